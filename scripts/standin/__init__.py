@@ -1,0 +1,1 @@
+"""A mirror in NVIDIA's layout, made without NVIDIA's server."""

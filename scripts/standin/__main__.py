@@ -1,0 +1,64 @@
+"""Makes the stand-in mirror, or what is missing of it, and prints its folder."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import installed, packing, sources
+from .catalogue import SETS, Archive
+
+CACHE = Path(os.environ.get("MINICTK_DEV_CACHE") or Path.home() / ".cache/minictk-dev")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="stand-in-mirror", description=__doc__)
+    parser.add_argument("sets", nargs="*", default=["12.9.1"], help=", ".join(SETS))
+    parser.add_argument("--level", type=int, default=0, help="compression level; NVIDIA's is 6")
+    parser.add_argument("--form", choices=["one-block", "blocks", "zip"], help="default: NVIDIA's")
+    parser.add_argument("--from-toolkit", type=Path, help="repack this installed toolkit instead")
+    parser.add_argument("--with-maths", action="store_true", help="and its maths libraries")
+    return parser.parse_args()
+
+
+def lay_out(archive: Archive, tree: Path) -> None:
+    if archive.conda:
+        sources.from_conda(archive, tree, CACHE)
+    elif archive.wheel:
+        sources.from_wheel(archive, tree)
+
+
+def main() -> None:
+    options = parse_arguments()
+    form = "installed" if options.from_toolkit else options.form or "native"
+    mirror = CACHE / "stand-in" / f"{form}-{options.level}"
+    mirror.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as scratch, ThreadPoolExecutor() as pool:
+        trees = Path(scratch)
+        if options.from_toolkit:
+            shutil.rmtree(mirror)
+            archives = installed.split(options.from_toolkit, trees, options.with_maths)
+        else:
+            archives = [archive for name in options.sets for archive in SETS[name]]
+        jobs = []
+        for archive in archives:
+            form = options.form or packing.native_form(archive)
+            redist, path = mirror / archive.product / "redist", packing.relative_path(archive, form)
+            job = None
+            if not (redist / path).exists():
+                print(f"repacking {archive.stem}", file=sys.stderr)
+                tree = trees / archive.stem
+                lay_out(archive, tree)
+                job = pool.submit(packing.compress, tree, redist / path, form, options.level)
+            jobs.append((job, archive, redist, path))
+        for job, archive, redist, path in jobs:
+            if job:
+                job.result()
+            packing.enter(archive, redist, path)
+    print(mirror)
+
+
+main()

@@ -1,0 +1,53 @@
+"""Compresses a laid-out tree and enters it in the mirror's manifest."""
+
+import hashlib
+import json
+import subprocess
+from pathlib import Path
+
+from .catalogue import Archive
+
+XZ_FLAGS = {"one-block": ["-T1"], "blocks": ["-T2", "--block-size=24MiB"]}
+
+
+def native_form(archive: Archive) -> str:
+    if archive.platform.startswith("windows"):
+        return "zip"
+    # cuBLAS is cut into blocks in every release, or it would take minutes to repack.
+    whole = archive.release.startswith("12.") and archive.component != "libcublas"
+    return "one-block" if whole else "blocks"
+
+
+def relative_path(archive: Archive, form: str) -> str:
+    extension = "zip" if form == "zip" else "tar.xz"
+    return f"{archive.component}/{archive.platform}/{archive.stem}.{extension}"
+
+
+def compress(tree: Path, output: Path, form: str, level: int) -> None:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    partial = output.with_name("partial-" + output.name)
+    partial.unlink(missing_ok=True)
+    if form == "zip":
+        command = ["zip", "-qry", f"-{max(level, 1)}", str(partial), tree.name]
+    else:
+        xz = " ".join(["xz", f"-{level}", *XZ_FLAGS[form]])
+        command = ["tar", "--format=gnu", "--sort=name", "-I", xz, "-cf", str(partial), tree.name]
+    subprocess.run(command, cwd=tree.parent, check=True)
+    partial.rename(output)
+
+
+def enter(archive: Archive, redist: Path, path: str) -> None:
+    file = redist / f"redistrib_{archive.release}.json"
+    manifest = json.loads(file.read_text()) if file.exists() else {}
+    manifest["release_label"] = archive.release
+    data = (redist / path).read_bytes()
+    entry = {
+        "relative_path": path,
+        "sha256": hashlib.sha256(data).hexdigest(),
+        "md5": hashlib.md5(data).hexdigest(),
+        "size": str(len(data)),
+    }
+    component = manifest.setdefault(archive.component, {"name": archive.component})
+    component["version"] = archive.version
+    component[archive.platform] = {archive.variant: entry} if archive.variant else entry
+    file.write_text(json.dumps(manifest, indent=2))

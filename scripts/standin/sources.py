@@ -1,0 +1,89 @@
+"""Lays out one archive's files as NVIDIA does, from conda-forge or from NVIDIA's wheels."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from .catalogue import Archive
+
+WHEEL_TAGS = {
+    "linux-x86_64": ["manylinux2014_x86_64", "manylinux_2_27_x86_64"],
+    "linux-sbsa": ["manylinux2014_aarch64"],
+    "windows-x86_64": ["win_amd64"],
+}
+
+
+def place(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    destination.unlink(missing_ok=True)
+    shutil.copy2(source, destination, follow_symlinks=False)
+
+
+def conda_packages(archive: Archive, root: Path) -> list[Path]:
+    """Installs the archive's packages and returns the folders that they are unpacked in."""
+    if not shutil.which("micromamba"):
+        sys.exit("error: micromamba is not on PATH; install it, or pass --from-toolkit DIR")
+    with tempfile.TemporaryDirectory() as scratch:
+        specs = [f"{name}={archive.version}" for name in archive.conda]
+        create = ["micromamba", "create", "-qy", "--no-deps", "-c", "conda-forge"]
+        subprocess.run([*create, "-r", root, "-p", f"{scratch}/env", *specs], check=True)
+        names = [record.stem for record in Path(scratch, "env/conda-meta").glob("*.json")]
+    unpacked = {index.parents[1].name: index.parents[1] for index in root.rglob("info/index.json")}
+    return [unpacked[name] for name in sorted(names)]
+
+
+def nvidia_path(path: Path) -> Path | None:
+    """Where a conda package's file lies in NVIDIA's archive; None for conda's own additions."""
+    parts = path.parts
+    if parts[0] == "targets":
+        return Path(*parts[2:]) if parts[2] in ("include", "lib") else None
+    if parts[:2] == ("lib", "pkgconfig"):
+        return Path("pkg-config", path.name)
+    if path == Path("info/licenses/LICENSE"):
+        return Path("LICENSE")
+    return path if parts[0] in ("bin", "nvvm") else None
+
+
+def from_conda(archive: Archive, tree: Path, cache: Path) -> None:
+    for package in conda_packages(archive, cache / "conda"):
+        for file in package.rglob("*"):
+            path = nvidia_path(file.relative_to(package)) if file.is_file() else None
+            if file.is_symlink() and "/" not in os.readlink(file):
+                path = nvidia_path(file.relative_to(package))
+            elif file.is_symlink():
+                continue
+            if path:
+                place(file, tree / path)
+        if (package / "bin/nvcc.profile").exists():
+            # conda's profile would hide that nvcc links from lib64.
+            patch = package / "info/recipe/parent/nvcc.profile.patch"
+            undo = ["patch", "-Rs", "--no-backup-if-mismatch", tree / "bin/nvcc.profile", patch]
+            subprocess.run(undo, check=True)
+    root = "cudaroot=/usr/local/cuda-" + archive.release.rsplit(".", 1)[0]
+    for file in tree.glob("pkg-config/*.pc"):
+        file.write_text(re.sub(r"(?m)^cudaroot=.*", root, file.read_text()))
+
+
+def from_wheel(archive: Archive, tree: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        tags = [f"--platform={tag}" for tag in WHEEL_TAGS[archive.platform]]
+        download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", scratch]
+        spec = f"{archive.wheel}=={archive.version}"
+        subprocess.run([*download, "--only-binary=:all:", *tags, spec], check=True)
+        with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
+            for name in wheel.namelist():
+                if name.lower().endswith("/license.txt"):
+                    path = "LICENSE"
+                elif name.startswith("nvidia/") and name.count("/") > 2 and name[-1] != "/":
+                    path = name.split("/", 2)[2].replace("bin/x86_64/nvvm", "nvvm/bin/x64/nvvm")
+                else:
+                    continue
+                place(Path(wheel.extract(name, scratch)), tree / path.replace("x86_64/", "x64/"))
+    # A wheel cannot hold the links that a linker looks for.
+    for library in list(tree.glob("lib/*.so.*")):
+        library.with_name(library.name.split(".so.")[0] + ".so").symlink_to(library.name)
