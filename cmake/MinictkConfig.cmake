@@ -1,0 +1,66 @@
+# Fetches a CUDA toolkit at configure time. Call it before project() enables CUDA:
+#
+#   find_package(Minictk REQUIRED)
+#   minictk_fetch(CUDA 12.9 WITH cublas)
+#   project(app LANGUAGES CXX CUDA)
+#
+# minictk_fetch([CUDA version] [COMPONENTS name...] [WITH name...] [PREFIX dir] [SLIM] [LOCKED]
+#               [OPTIONS argument...])
+#
+# With no CUDA, minictk.toml decides. Sets CUDAToolkit_ROOT, CMAKE_CUDA_COMPILER and, where the
+# default host compiler is too new, CMAKE_CUDA_HOST_COMPILER. A compiler of your choice is kept.
+find_program(MINICTK_EXECUTABLE minictk HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REQUIRED)
+
+function(minictk_fetch)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "SLIM;LOCKED" "CUDA;PREFIX" "COMPONENTS;WITH;OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "minictk_fetch: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  set(options ${arg_OPTIONS})
+  foreach(name CUDA PREFIX COMPONENTS WITH)
+    string(TOLOWER ${name} option)
+    foreach(value IN LISTS arg_${name})
+      list(APPEND options "--${option}=${value}")
+    endforeach()
+  endforeach()
+  foreach(name SLIM LOCKED)
+    string(TOLOWER ${name} option)
+    if(arg_${name})
+      list(APPEND options --${option})
+    endif()
+  endforeach()
+
+  foreach(step "fetch;--no-self-test" "env;--format=json")
+    execute_process(COMMAND "${MINICTK_EXECUTABLE}" ${step} ${options} ENCODING UTF-8
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" OUTPUT_VARIABLE exports RESULT_VARIABLE status)
+    if(NOT status EQUAL 0)
+      message(FATAL_ERROR "minictk could not get the CUDA toolkit; its message is above")
+    endif()
+  endforeach()
+  foreach(file minictk.toml minictk.lock)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    endif()
+  endforeach()
+
+  string(JSON root GET "${exports}" CUDA_PATH)
+  file(TO_CMAKE_PATH "${root}" root)
+  # FindCUDAToolkit caches its paths, so it would mix the two toolkits.
+  if(MINICTK_FETCHED_ROOT AND NOT MINICTK_FETCHED_ROOT STREQUAL root)
+    message(FATAL_ERROR "This build folder was configured with the toolkit at "
+      "${MINICTK_FETCHED_ROOT}. Configure it again with --fresh to use ${root}.")
+  endif()
+  set(MINICTK_FETCHED_ROOT "${root}" CACHE INTERNAL "")
+  set(CUDAToolkit_ROOT "${root}" CACHE PATH "The toolkit that minictk fetched" FORCE)
+  file(GLOB nvcc "${root}/bin/nvcc" "${root}/bin/nvcc.exe")
+  if(nvcc AND NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "")
+  endif()
+  if(CMAKE_GENERATOR MATCHES "Visual Studio" AND NOT CMAKE_GENERATOR_TOOLSET)
+    set(CMAKE_GENERATOR_TOOLSET "cuda=${root}" CACHE INTERNAL "")
+  endif()
+  string(JSON host ERROR_VARIABLE has_none GET "${exports}" CUDAHOSTCXX)
+  if(host AND NOT DEFINED CMAKE_CUDA_HOST_COMPILER)
+    set(CMAKE_CUDA_HOST_COMPILER "${host}" CACHE FILEPATH "")
+  endif()
+endfunction()

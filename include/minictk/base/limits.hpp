@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Input past these is refused. docs/guarantees.md states each beside the largest real value.
+namespace minictk::limits {
+
+constexpr std::uint64_t mebibyte = 1U << 20U;
+constexpr std::uint64_t document_bytes = 16 * mebibyte;
+constexpr int document_nesting = 32;
+constexpr std::size_t members = 200'000;
+constexpr std::size_t path_bytes = 1024;
+constexpr std::size_t path_depth = 64;
+constexpr std::uint64_t unpacked_bytes = 32 * mebibyte * 1024;
+constexpr std::uint64_t expansion_ratio = 100;
+constexpr std::uint64_t expansion_allowance = 4096 * mebibyte;
+constexpr std::uint64_t xz_dictionary_bytes = 64 * mebibyte;
+constexpr long redirects = 10;
+
+}  // namespace minictk::limits

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "minictk/check/check.hpp"
+#include "minictk/os/process.hpp"
+#include "minictk/redist/version.hpp"
+
+// Asks programs and files, because a static minictk can load neither libcuda nor the system's
+// glibc.
+namespace minictk::check {
+
+struct Driver {
+  std::string version;
+  // The newest CUDA line that it runs in full.
+  redist::Version cuda;
+};
+
+struct Gpu {
+  std::string name;
+  // 90 for sm_90.
+  unsigned architecture = 0;
+};
+
+std::optional<Driver> find_driver(const os::Variables& variables);
+std::vector<Gpu> find_gpus(const os::Variables& variables);
+std::optional<redist::Version> find_glibc(const os::Variables& variables);
+
+Check check_driver(const std::optional<Driver>& driver, const redist::Version& cuda);
+
+}  // namespace minictk::check

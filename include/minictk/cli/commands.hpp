@@ -1,0 +1,42 @@
+#pragma once
+
+#include "minictk/cli/invocation.hpp"
+
+namespace minictk::cli {
+
+struct Command {
+  // "fetch", or "cache prune".
+  std::string_view name;
+  std::string_view summary;
+  Options options = {};
+  // "FILE"; "[PRODUCT]" if it may be left out; "COMMAND..." for all that follows.
+  std::string_view operand = {};
+  // Null for one that only groups others.
+  void (*run)(const Invocation&) = nullptr;
+};
+
+// The parser, the help, the manual page and the completions are all made from this.
+const std::vector<Command>& commands();
+
+void run_fetch(const Invocation& invocation);
+void run_env(const Invocation& invocation);
+void run_run(const Invocation& invocation);
+void run_test(const Invocation& invocation);
+void run_doctor(const Invocation& invocation);
+void run_list_releases(const Invocation& invocation);
+void run_list_components(const Invocation& invocation);
+void run_provides(const Invocation& invocation);
+void run_key(const Invocation& invocation);
+void run_lock(const Invocation& invocation);
+void run_pack(const Invocation& invocation);
+void run_restore(const Invocation& invocation);
+void run_mirror(const Invocation& invocation);
+void run_cache_dir(const Invocation& invocation);
+void run_cache_list(const Invocation& invocation);
+void run_cache_verify(const Invocation& invocation);
+void run_cache_prune(const Invocation& invocation);
+void run_cache_clean(const Invocation& invocation);
+void run_completions(const Invocation& invocation);
+void run_man(const Invocation& invocation);
+
+}  // namespace minictk::cli

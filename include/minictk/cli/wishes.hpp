@@ -1,0 +1,42 @@
+#pragma once
+
+#include "minictk/cli/invocation.hpp"
+#include "minictk/cli/project_file.hpp"
+#include "minictk/install/lock_file.hpp"
+
+namespace minictk::cli {
+
+// What the flags, the variables, the project file and its lock ask for, in that order of
+// precedence.
+class Wishes {
+ public:
+  explicit Wishes(const Invocation& invocation);
+
+  // Whether a flag or variable, and not only a file, says anything of which toolkit.
+  static bool are_typed(const Arguments& arguments);
+  // Whether anything names a release or components.
+  bool name_a_toolkit() const;
+
+  redist::Platform platform() const;
+  // For `lock` and `mirror`.
+  std::vector<redist::Platform> platforms() const;
+  // `fallback` gives the release where nothing else does.
+  redist::Request request(const redist::Platform& platform,
+                          const redist::Selection* fallback = nullptr) const;
+
+  const Path& lock_path() const { return lock_path_; }
+  const std::optional<install::LockFile>& lock() const { return lock_; }
+  // Adds the project file's line to an error about a component that is named there.
+  Error located(const Error& error) const;
+
+ private:
+  redist::WantedRelease release(const redist::Selection* fallback) const;
+
+  const Invocation& invocation_;
+  const Arguments& arguments_;
+  ProjectFile project_;
+  Path lock_path_;
+  std::optional<install::LockFile> lock_;
+};
+
+}  // namespace minictk::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "minictk/install/sources.hpp"
+#include "minictk/redist/selection.hpp"
+#include "minictk/store/store.hpp"
+
+// A bundle is one tar in several zstd frames: minictk-bundle-v1/contents.json, then a frame for
+// each component with its files as NVIDIA lays them out, then the tar's end. It holds the store's
+// entries rather than the tree, so that restoring is a download's twin, and every tree is made by
+// one code.
+namespace minictk::install {
+
+struct Restored {
+  redist::Selection selection;
+  std::vector<store::Entry> entries;
+};
+
+// Readers of `file` see the old one or the whole new one.
+void write_bundle(const Sources& sources, const redist::Selection& selection,
+                  const std::vector<store::Entry>& entries, const Path& file);
+
+// Both throw ErrorKind::untrusted for a damaged bundle.
+redist::Selection read_bundle_selection(const Sources& sources, const Path& file);
+// Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
+Restored restore_bundle(const Sources& sources, const Path& file);
+
+}  // namespace minictk::install

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "minictk/install/sources.hpp"
+#include "minictk/redist/manifest.hpp"
+#include "minictk/redist/releases.hpp"
+
+namespace minictk::install {
+
+// Manifests and directory listings, from the cache or the mirrors. The cache does not tell mirrors
+// apart, so that a toolkit stays the same one when its mirror is gone.
+class Documents {
+ public:
+  enum class Reach : std::uint8_t { cache_only, cache_first, mirrors_only };
+  // What `cache_only` throws in place of making a request.
+  struct NotCached : std::exception {};
+
+  Documents(const Sources& sources, Reach reach) : sources_(sources), reach_(reach) {}
+
+  const redist::Manifest& manifest(const std::string& product, const redist::Version& release);
+  // Nothing if no mirror has it.
+  const redist::Manifest* manifest_if_present(const std::string& product,
+                                              const redist::Version& release);
+  // Newest first; empty if no mirror has a listing. Goes on to the next mirror, and past a listing
+  // that the cache has had for less than a day, until one has a release that is `wanted`.
+  redist::Versions releases(const std::string& product, bool accept_recent,
+                            const std::function<bool(const redist::Version&)>& wanted);
+
+  bool has_used_cache() const { return has_used_cache_; }
+
+ private:
+  std::optional<redist::Manifest> cached_manifest(const std::string& product,
+                                                  const redist::Version& release) const;
+  redist::Versions ask_for_releases(
+      const std::string& product, const std::function<bool(const redist::Version&)>& wanted) const;
+
+  const Sources& sources_;
+  Reach reach_;
+  bool has_used_cache_ = false;
+  std::map<std::string, redist::Manifest> manifests_;
+};
+
+std::string manifest_memo(const std::string& product, const redist::Version& release);
+
+}  // namespace minictk::install

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "minictk/install/sources.hpp"
+#include "minictk/net/download.hpp"
+#include "minictk/os/files.hpp"
+#include "minictk/redist/manifest.hpp"
+
+namespace minictk::install {
+
+// The archive is the one that the manifest names, so no other mirror can do better.
+class UnsafeArchive : public Error {
+ public:
+  explicit UnsafeArchive(const std::string& message)
+      : Error(
+            ErrorKind::untrusted, message,
+            "it matches the manifest's checksum, so report it to whoever publishes that manifest") {
+  }
+};
+
+// An archive on its way. What a failed or killed run leaves of it is resumed by the next.
+class Partial {
+ public:
+  // Without the archive's lock, a name of its own is used and nothing is resumed.
+  Partial(const Path& path, bool is_locked);
+  Partial(const Partial&) = delete;
+  Partial& operator=(const Partial&) = delete;
+  ~Partial();
+
+  const os::File& file() const { return file_; }
+
+  // Calls `attempt`, which calls `download`, for each mirror until one succeeds. Wrong bytes are
+  // dropped, and a mirror is not blamed for those that it did not send.
+  void fill(const Sources& sources, const redist::Artifact& artifact,
+            const std::function<void(const net::Url&)>& attempt) const;
+  void download(const Sources& sources, const net::Url& url, const redist::Artifact& artifact,
+                const std::function<void(std::uint64_t)>& on_growth,
+                const os::Cancellation& cancellation) const;
+
+  void remove();
+  void move_to(const Path& destination);
+
+ private:
+  os::Scratch private_name_;
+  Path path_;
+  os::File file_;
+  bool is_open_ = true;
+};
+
+}  // namespace minictk::install

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "minictk/install/sources.hpp"
+#include "minictk/os/process.hpp"
+#include "minictk/redist/selection.hpp"
+#include "minictk/store/store.hpp"
+
+// Bundles by key, in a folder, over HTTP or in S3. It only ever saves time: no failure here fails a
+// fetch.
+namespace minictk::install {
+
+// For s3://, the AWS_* variables give the keys, the region and the endpoint.
+SharedCache shared_cache_at(const std::string& place, net::Settings settings,
+                            const os::Variables& variables);
+
+std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
+                                                     const redist::Selection& selection);
+void save_shared(const Sources& sources, const redist::Selection& selection,
+                 const std::vector<store::Entry>& entries);
+
+}  // namespace minictk::install

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "minictk/store/cache.hpp"
+#include "minictk/toolkit/toolkit.hpp"
+
+// Looking after the cache. Only names that minictk makes are ever removed.
+namespace minictk::install {
+
+struct CachedToolkit {
+  toolkit::Toolkit toolkit;
+  std::uint64_t size = 0;
+  std::int64_t last_use = 0;
+};
+
+struct Retention {
+  std::optional<std::int64_t> max_age_seconds = {};
+  std::optional<std::uint64_t> max_size = {};
+};
+
+struct Pruned {
+  std::size_t toolkits = 0;
+  // A file that a prefix still links to frees nothing.
+  std::uint64_t freed_bytes = 0;
+};
+
+// Last used first.
+std::vector<CachedToolkit> list_toolkits(const store::Cache& cache);
+// Of the unpacked archives, whose files the toolkits share.
+std::uint64_t store_size(const store::Cache& cache);
+// Reads every file, and gives the damaged ones. Their mtime is moved, so that `fetch` repairs them.
+std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress);
+
+// Both wait for fetches under way, and leave a toolkit on which a command runs.
+Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress);
+Pruned clean_cache(const store::Cache& cache, Progress& progress);
+
+}  // namespace minictk::install

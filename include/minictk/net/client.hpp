@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include "minictk/base/progress.hpp"
+#include "minictk/net/transfer.hpp"
+
+namespace minictk::net {
+
+// The place answered, and has no such file.
+class NotFound : public Error {
+ public:
+  NotFound(const std::string& message, const std::string& hint)
+      : Error(ErrorKind::unavailable, message, hint) {}
+};
+
+// HTTP 403, which is also how a bucket that may not be listed says "no such file".
+class Forbidden : public Error {
+ public:
+  Forbidden(const std::string& message, const std::string& hint)
+      : Error(ErrorKind::unavailable, message, hint) {}
+};
+
+// Reads and writes HTTP(S) addresses and local files alike, with retries.
+class Client {
+ public:
+  Client(Settings settings, Progress& progress)
+      : settings_(std::move(settings)), progress_(progress) {}
+
+  bool can_reach(const Url& url) const { return !settings_.offline || url.local_path(); }
+  // Passes on the bytes from `offset`, each once: a reply that is cut, or ends before `size`, is
+  // resumed.
+  void get(const Url& url, const Sink& sink, const os::Cancellation& cancellation,
+           std::uint64_t offset = 0, std::uint64_t size = 0) const;
+  // Within the limit for documents. A local folder gives the names in it.
+  std::string get_text(const Url& url) const;
+  void put(const Url& url, const os::File& file, const os::Cancellation& cancellation) const;
+
+ private:
+  void require_reachable(const Url& url) const;
+  // Pauses before the next try, or throws.
+  void recover(const Url& url, const Failure& failure, unsigned failures,
+               const os::Cancellation& cancellation) const;
+
+  Settings settings_;
+  Progress& progress_;
+};
+
+}  // namespace minictk::net

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "minictk/base/text.hpp"
+#include "minictk/net/url.hpp"
+#include "minictk/os/cancellation.hpp"
+#include "minictk/os/file.hpp"
+
+// One HTTP request. Deciding whether to make another is the client's job.
+namespace minictk::net {
+
+using Sink = std::function<void(std::string_view)>;
+
+struct AwsCredentials {
+  std::string region;
+  std::string access_key;
+  std::string secret_key;
+  std::string session_token;
+};
+
+struct Settings {
+  std::chrono::seconds timeout{30};
+  unsigned retries = 4;
+  bool offline = false;
+  std::string ca_file = {};
+  std::string ca_folder = {};
+  std::string netrc_file = {};
+  std::optional<AwsCredentials> aws = {};
+};
+
+struct Transfer {
+  Url url;
+  // Gets the body from byte `offset` on, even from a server that ignores Range.
+  Sink sink = {};
+  std::uint64_t offset = 0;
+  // Makes it a PUT.
+  const os::File* upload = nullptr;
+};
+
+struct Failure {
+  std::string reason;
+  std::string hint = {};
+  long status = 0;
+  bool is_transient = false;
+  std::chrono::seconds retry_after{0};
+};
+
+std::optional<Failure> perform(const Transfer& transfer, const Settings& settings,
+                               const os::Cancellation& cancellation);
+std::string library_versions();
+
+}  // namespace minictk::net

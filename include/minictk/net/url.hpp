@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "minictk/base/path.hpp"
+
+namespace minictk::net {
+
+// An HTTP(S) address or a place on this machine. Credentials leave it only through `secret_text`.
+class Url {
+ public:
+  // Text with no scheme is a path.
+  static Url parse(const std::string& text);
+
+  // Percent-encodes `relative`, and keeps a query at the end.
+  Url operator/(std::string_view relative) const;
+  Url parent() const;
+  bool ends_with(std::string_view steps) const { return address_.ends_with(steps); }
+
+  bool is_https() const { return address_.starts_with("https://"); }
+  std::optional<Path> local_path() const {
+    return is_local_ ? std::optional(Path(address_)) : std::nullopt;
+  }
+  // Safe to show: no user, password or query.
+  std::string text() const;
+  std::string secret_text() const;
+
+ private:
+  bool is_local_ = false;
+  std::string address_;
+  std::string credentials_;
+  std::string query_;
+};
+
+}  // namespace minictk::net

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+namespace minictk::os {
+
+// While one exists, Ctrl-C and SIGTERM cancel every Cancellation instead of ending the process,
+// so that staging folders are removed on the way out. A second signal ends it at once.
+class CatchInterrupts {
+ public:
+  CatchInterrupts();
+  CatchInterrupts(const CatchInterrupts&) = delete;
+  CatchInterrupts& operator=(const CatchInterrupts&) = delete;
+  ~CatchInterrupts();
+};
+
+bool was_interrupted();
+// Ends the process as the caught signal would have, so that a calling shell stops too.
+[[noreturn]] void exit_as_interrupted();
+
+// Cancelled by its owner, by its parent, or by an interrupt.
+class Cancellation {
+ public:
+  Cancellation() = default;
+  explicit Cancellation(const Cancellation* parent) : parent_(parent) {}
+
+  void cancel() { cancelled_ = true; }
+  bool is_cancelled() const;
+  // Both throw ErrorKind::interrupted once cancelled.
+  void check() const;
+  void sleep(std::chrono::milliseconds duration) const;
+
+ private:
+  const Cancellation* parent_ = nullptr;
+  std::atomic<bool> cancelled_ = false;
+};
+
+}  // namespace minictk::os

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "minictk/base/progress.hpp"
+#include "minictk/os/cancellation.hpp"
+#include "minictk/os/file.hpp"
+
+namespace minictk::os {
+
+// A lock on a file that is never unlinked: removing it would let two processes lock two files of
+// one name. Where a lock cannot be had at all (a read-only cache, some network filesystems) the
+// object holds nothing, and the work goes on under names of its own.
+class Lock {
+ public:
+  enum class Mode : std::uint8_t { shared, exclusive };
+
+  // Says after a second that it is waiting for `awaited`.
+  static Lock wait(const Path& path, Mode mode, const std::string& awaited, Progress& progress,
+                   const Cancellation& cancellation = Cancellation());
+  // Nothing if another process has it.
+  static std::optional<Lock> try_take(const Path& path, Mode mode, Progress& progress);
+
+  bool is_held() const { return file_.has_value(); }
+  void keep_across_exec() const;
+
+ private:
+  std::optional<File> file_;
+};
+
+}  // namespace minictk::os

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "minictk/base/path.hpp"
+#include "minictk/base/text.hpp"
+
+namespace minictk::os {
+
+// Windows ignores case in the names of variables.
+struct VariableOrder {
+  bool operator()(const std::string& a, const std::string& b) const;
+};
+
+class Variables : public std::map<std::string, std::string, VariableOrder> {
+ public:
+  using map::map;
+  // An empty value is no value.
+  std::string get(const std::string& name) const;
+  Strings list(const std::string& name) const;
+};
+
+struct Outcome {
+  int status = 0;
+  // Both streams, as they were written.
+  std::string output;
+};
+
+// In UTF-8, without the program's name.
+Strings arguments(int argc, char** argv);
+Variables environment();
+// Searches the PATH of `variables`, unless `name` has a folder in it.
+std::optional<Path> find_program(const std::string& name, const Variables& variables);
+// A program that cannot be started gives status 127 and the reason.
+Outcome capture(const Strings& command, const Variables& variables);
+// Hands the terminal, the signals and the exit code over to the command.
+[[noreturn]] void become(const Strings& command, const Variables& variables);
+
+// The command line from which a Windows program gets exactly these arguments back.
+std::string windows_command_line(const Strings& command);
+// The same for a batch file, whose arguments cmd.exe reads first.
+std::string batch_command_line(const Strings& command);
+
+}  // namespace minictk::os

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "minictk/redist/platform.hpp"
+
+// What is known about the toolkit's components, by stem (see names.hpp).
+namespace minictk::redist {
+
+struct Component {
+  // A tool runs on the build machine, so --target does not fetch it for the other platform.
+  enum class Kind : std::uint8_t { library, tool };
+
+  std::string_view stem;
+  Kind kind = Kind::library;
+  // These two are separated by spaces. A file ending in * stands for all that begin so.
+  std::string_view needs = {};
+  std::string_view provides = {};
+};
+
+std::span<const Component> known_components();
+const Component* find_component(std::string_view stem);
+Strings default_components();
+// The members of a name such as apt's cuda-compiler; empty for any other.
+Strings group_members(std::string_view stem);
+// Why an installer's package is no component, if it is such a one.
+std::optional<std::string_view> why_not_a_component(std::string_view stem);
+// What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.
+std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
+                                     const Platform& platform);
+
+}  // namespace minictk::redist

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "minictk/base/digest.hpp"
+#include "minictk/base/path.hpp"
+#include "minictk/redist/platform.hpp"
+
+namespace minictk::redist {
+
+// An archive as a manifest, a lock or a bundle lists it, before anything of it is believed.
+struct Listing {
+  std::string name;
+  std::string version;
+  std::string platform_key;
+  // "cuda12", "cuda13.3", or empty.
+  std::string variant;
+  std::string path;
+  std::string sha256;
+  std::string size;
+};
+
+// An archive that can be asked for and verified.
+struct Artifact {
+  Listing listing;
+  std::string product;
+  Version release;
+  Sha256 sha256;
+  std::uint64_t size = 0;
+  // Holds the headers and libraries of --target.
+  bool for_target = false;
+  std::string reason = {};
+
+  // Throws ErrorKind::untrusted for a name or path that escapes, or a missing digest or size.
+  static Artifact check(Listing listing, const std::string& product, const Version& release);
+
+  const std::string& name() const { return listing.name; }
+  // Unique within a selection.
+  std::string label() const { return for_target ? name() + "-target" : name(); }
+  std::string path_on_mirror() const { return product + "/redist/" + listing.path; }
+};
+
+// One redistrib_<release>.json. An entry is judged only when it is asked for.
+struct Manifest {
+  std::string product;
+  Version release;
+  std::vector<Listing> listings = {};
+
+  static Manifest parse(std::string_view text, const std::string& product, const Version& release,
+                        const std::string& origin);
+  std::string to_text() const;
+
+  Strings names() const;
+  bool has_platform(const Platform& platform, const Version& cuda) const;
+  const Listing* find(const std::string& name, const Platform& platform, const Version& cuda) const;
+};
+
+}  // namespace minictk::redist

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "minictk/redist/manifest.hpp"
+
+namespace minictk::redist {
+
+// A toolkit, named by its archives. It is the dry run, a lock's entry, a tree's stamp, a bundle's
+// table of contents and, hashed, the key.
+struct Selection {
+  Version cuda;
+  Platform platform;
+  std::optional<Platform> target = {};
+  bool slim = false;
+  bool patch_glibc = true;
+  // Sorted by label.
+  std::vector<Artifact> artifacts = {};
+  // What was looked for and is not in the release. With it, a selection can tell without the
+  // manifest whether it is the whole answer to a request.
+  Strings absent = {};
+
+  std::string key() const;
+  const Artifact* find(const std::string& label) const;
+  // Whether the build machine's side has this component, in whatever archive the release keeps it.
+  bool has(const std::string& stem) const;
+  // A manifest of these artifacts alone.
+  Manifest manifest_of(const std::string& product) const;
+
+  // Leaves out the reasons, which depend on how the toolkit was asked for.
+  nlohmann::json to_json() const;
+  // Throws BadValue.
+  static Selection from_json(const nlohmann::json& json);
+};
+
+}  // namespace minictk::redist

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "minictk/base/progress.hpp"
+#include "minictk/os/lock.hpp"
+
+namespace minictk::store {
+
+// Where everything lies. Each folder's name carries the version of its format.
+class Cache {
+ public:
+  explicit Cache(Path root) : root_(std::move(root)) {}
+
+  const Path& root() const { return root_; }
+  Path store() const { return root_ / "store-v1"; }
+  Path toolkits() const { return root_ / "toolkits-v1"; }
+  Path downloads() const { return root_ / "downloads-v1"; }
+  Path staging() const { return root_ / "staging-v1"; }
+  Path metadata() const { return root_ / "metadata-v1"; }
+  Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
+
+  // Makes the folders for writing.
+  void prepare() const;
+  // Whoever reads the store or stages anything holds this shared; only prune holds it alone.
+  os::Lock lock_whole(os::Lock::Mode mode, Progress& progress) const;
+  // Renames it away first, so that nobody sees it half removed.
+  void discard(const Path& path) const;
+  // Removes what killed processes staged under `name`. The caller holds that name's lock.
+  void sweep_staging(const std::string& name) const;
+
+  // Small facts that can be found out again: a failure to keep or read one is a miss.
+  std::optional<std::string> recall(const std::string& name) const;
+  void remember(const std::string& name, std::string_view text) const;
+  std::optional<std::int64_t> seconds_since_remembered(const std::string& name) const;
+
+ private:
+  Path root_;
+};
+
+}  // namespace minictk::store

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "minictk/os/process.hpp"
+#include "minictk/redist/platform.hpp"
+
+namespace minictk::toolkit {
+
+// One variable. An empty value unsets it.
+struct Export {
+  std::string name;
+  std::string value;
+  // For a search path: the toolkit's folders, with which `value` begins.
+  Strings prepended = {};
+};
+
+using Exports = std::vector<Export>;
+
+struct Activation {
+  Path root;
+  redist::Version cuda;
+  redist::Platform platform;
+  bool ld_library_path = true;
+  // Named to nvcc and CMake in place of a default compiler that is too new.
+  std::optional<Path> host_compiler = {};
+};
+
+// Takes out what an earlier activation put into `current`, so that it can be applied twice.
+Exports exports_for(const Activation& activation, const os::Variables& current);
+os::Variables apply(const Exports& exports, os::Variables variables);
+// The host compiler that the user, and not an earlier activation, has named; empty if none.
+std::string users_host_compiler(const os::Variables& variables);
+
+}  // namespace minictk::toolkit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "minictk/redist/selection.hpp"
+#include "minictk/store/store.hpp"
+
+namespace minictk::toolkit {
+
+// Holds the stamp and the receipt of a tree.
+constexpr std::string_view records_folder = ".minictk";
+
+struct Item {
+  // With its path in the tree.
+  Member member;
+  // The file in the store; without one, a file holds `text`.
+  std::optional<Path> source = {};
+  std::string text = {};
+};
+
+struct TreePlan {
+  // Sorted by path.
+  std::vector<Item> items;
+  // Needed even when empty, or the links to them would dangle.
+  Strings folders;
+  // A file or two of each component, by which `env` sees that the tree is there.
+  Members probes;
+  Strings mended;
+  Strings warnings;
+};
+
+using ReadFile = std::function<std::string(const Path&)>;
+
+// `entries` go with `selection.artifacts`, one for one. Where components ship different files at
+// one path, the component whose name sorts first wins, with a warning.
+TreePlan plan_tree(const redist::Selection& selection, const std::vector<store::Entry>& entries,
+                   const ReadFile& read);
+
+}  // namespace minictk::toolkit

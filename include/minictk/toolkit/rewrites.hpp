@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// The only files of NVIDIA's whose text minictk changes.
+namespace minictk::toolkit {
+
+// glibc 2.41 declares sinpi and cospi, and 2.42 rsqrt, as noexcept; crt/math_functions.h declares
+// them without. Each such line gets a twin behind a test of glibc's version, since an older glibc
+// would reject the twin. A header that NVIDIA has mended comes back unchanged.
+std::string mend_math_header(std::string_view header);
+// The minor version, for a header as NVIDIA ships it.
+std::optional<unsigned> first_glibc_that_rejects(std::string_view header);
+
+// Roots a .pc file at its own place. `way_to_root` leads there from its folder.
+std::string make_pkg_config_movable(std::string_view text, std::string_view way_to_root);
+
+}  // namespace minictk::toolkit

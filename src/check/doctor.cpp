@@ -1,0 +1,170 @@
+#include "minictk/check/doctor.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/check/host_system.hpp"
+#include "minictk/check/self_test.hpp"
+#include "minictk/os/files.hpp"
+#include "minictk/os/machine.hpp"
+#include "minictk/toolkit/rewrites.hpp"
+
+namespace minictk::check {
+namespace {
+
+using Status = Check::Status;
+using toolkit::Toolkit;
+
+bool is_inside(const std::string& path, const Path& root) {
+  const auto real = os::real_path(os::absolute(path));
+  return real && (*real / "").text().starts_with((os::real_path(root).value_or(root) / "").text());
+}
+
+Check check_files(const Toolkit& toolkit) {
+  auto damaged = toolkit.find_damage(store::Scrutiny::every_byte);
+  if (damaged.empty()) return {"files", Status::passed, "every file is as it was verified"};
+  const auto count = damaged.size();
+  damaged.resize(std::min<std::size_t>(count, 5));
+  return {"files", Status::failed,
+          fmt::format("{} damaged or missing: {}", count, join(damaged, ", ")),
+          "run `minictk fetch` with the same options, or add --reinstall"};
+}
+
+Check check_compiler(const HostCompiler& host, const os::Variables& variables,
+                     const std::string& activate) {
+  if (!host.is_usable()) return {"compiler", Status::failed, host.problem, host.fix};
+  const bool is_named = variables.get("NVCC_CCBIN") == os::native(host.compiler.path);
+  if (host.origin == HostCompiler::Origin::substitute && !is_named) {
+    return {"compiler", Status::warning, host.problem,
+            fmt::format("{} names {} to nvcc instead", activate, host.compiler.description())};
+  }
+  return {"compiler", Status::passed, host.compiler.description()};
+}
+
+Check check_glibc(const Toolkit& toolkit, const os::Variables& variables) {
+  const auto glibc = find_glibc(variables);
+  if (!glibc)
+    return {"glibc", Status::failed, "no glibc was found, and NVIDIA's programs do not run on musl",
+            "use a distribution with glibc"};
+  const auto name = "glibc " + glibc->label();
+  const auto header = os::read_file(toolkit.root / "include/crt/math_functions.h").value_or("");
+  if (toolkit.mended.empty() &&
+      toolkit::first_glibc_that_rejects(header).value_or(UINT32_MAX) <= (*glibc)[1]) {
+    return {"glibc", Status::failed, name + " rejects this release's crt/math_functions.h",
+            "fetch it without --no-patch-glibc"};
+  }
+  return {
+      "glibc", Status::passed,
+      toolkit.mended.empty() ? name : name + "; crt/math_functions.h is mended for 2.41 and later"};
+}
+
+Check check_gpus(const Toolkit& toolkit, const os::Variables& variables) {
+  const auto gpus = find_gpus(variables);
+  if (gpus.empty()) return {"gpu", Status::skipped, "no GPU was found"};
+  std::vector<unsigned> known;
+  for (const auto& code :
+       split(os::capture({os::native(toolkit.root / "bin/nvcc"), "--list-gpu-code"}, variables)
+                 .output,
+             " \r\n")) {
+    if (const auto number = number_after(code, "sm_")) known.push_back(*number);
+  }
+  if (known.empty())
+    return {"gpu", Status::skipped, "no nvcc says which GPUs this release supports"};
+  Strings names;
+  for (const auto& gpu : gpus) {
+    names.push_back(fmt::format("{} (sm_{})", gpu.name, gpu.architecture));
+    const auto& release = toolkit.selection.cuda.label();
+    if (gpu.architecture < std::ranges::min(known)) {
+      return {"gpu", Status::failed,
+              fmt::format("CUDA {} no longer supports {}", release, names.back()),
+              gpu.architecture >= 50 ? "use --cuda 12" : "use --cuda 11"};
+    }
+    if (gpu.architecture > std::ranges::max(known)) {
+      return {"gpu", Status::warning,
+              fmt::format("{} is newer than CUDA {}, and runs its code only from PTX", names.back(),
+                          release),
+              "use --cuda driver"};
+    }
+  }
+  return {"gpu", Status::passed, join(names, ", ")};
+}
+
+Check check_path(const Toolkit& toolkit, const os::Variables& variables,
+                 const std::string& activate) {
+  const auto nvcc = os::find_program("nvcc", variables);
+  if (!nvcc) return {"path", Status::warning, "nvcc is not on PATH", activate};
+  if (!is_inside(nvcc->text(), toolkit.root))
+    return {"path", Status::failed,
+            "another nvcc comes first on PATH and shadows this one: " + os::native(*nvcc),
+            activate};
+  if (!os::exists(nvcc->parent() / "nvcc.profile"))
+    return {"path", Status::failed,
+            "nvcc finds no headers when it is run through the link " + os::native(*nvcc), activate};
+  return {"path", Status::passed, os::native(*nvcc)};
+}
+
+Check check_variables(const Toolkit& toolkit, const os::Variables& variables,
+                      const std::string& activate) {
+  Strings stale;
+  Strings left_by_env;
+  const auto examine = [&](const char* name, bool is_set_by_env) {
+    auto value = variables.get(name);
+    const bool is_program = std::string_view(name) == "CUDACXX" || std::string_view(name) == "NVCC";
+    // These two may name clang or `ccache nvcc` on purpose.
+    if (value.empty() ||
+        (is_program &&
+         (!name_of(replace_all(value, "\\", "/")).starts_with("nvcc") || value == "nvcc")))
+      return;
+    if (is_inside(value, toolkit.root)) return;
+    stale.push_back(fmt::format("{}={}", name, value));
+    if (!is_set_by_env) left_by_env.emplace_back(name);
+  };
+  for (const auto* name : {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"})
+    examine(name, true);
+  for (const auto* name : {"CUDA_TOOLKIT_ROOT_DIR", "CUDACXX", "NVCC"}) examine(name, false);
+  if (stale.empty()) return {"variables", Status::passed, "none names another toolkit"};
+  return {"variables", Status::failed, "these name another toolkit: " + join(stale, ", "),
+          left_by_env.empty()
+              ? activate
+              : fmt::format("unset {}, then {}", join(left_by_env, " and "), activate)};
+}
+
+Check check_stubs(const os::Variables& variables) {
+  for (const auto& folder : variables.list("LD_LIBRARY_PATH")) {
+    if (contains(split(folder, "/"), "stubs")) {
+      return {"stubs", Status::failed,
+              "LD_LIBRARY_PATH has " + folder +
+                  ", whose stubs can stand in for the real driver and libraries",
+              "take it out; only the linker needs it, through -L"};
+    }
+  }
+  return {"stubs", Status::passed, "none is on the run-time path"};
+}
+
+}  // namespace
+
+Checks diagnose(const Toolkit& toolkit, const HostCompiler& host, const os::Variables& variables,
+                const std::string& activate) {
+  const auto& selection = toolkit.selection;
+  Checks checks{check_files(toolkit)};
+  if (selection.platform != this_platform()) {
+    checks.push_back(
+        {"platform", Status::warning,
+         fmt::format("this toolkit is for {}, so it cannot build here", selection.platform.name),
+         "leave out --platform, or cross-compile with --target"});
+    return checks;
+  }
+  if (selection.has("nvcc")) {
+    checks.push_back(check_compiler(host, variables, activate));
+    checks.push_back(check_path(toolkit, variables, activate));
+  }
+  checks.push_back(check_variables(toolkit, variables, activate));
+  if (!os::is_windows) {
+    checks.push_back(check_glibc(toolkit, variables));
+    checks.push_back(check_stubs(variables));
+  }
+  checks.push_back(check_driver(find_driver(variables), selection.cuda));
+  checks.push_back(check_gpus(toolkit, variables));
+  return checks;
+}
+
+}  // namespace minictk::check

@@ -1,0 +1,193 @@
+#include "minictk/cli/chooser.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/net/download.hpp"
+#include "minictk/redist/names.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using redist::Selection;
+using toolkit::Toolkit;
+
+std::string describe(const Selection& selection) {
+  Strings names;
+  for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
+  return fmt::format("CUDA {} for {}{} ({})", selection.cuda.label(), selection.platform.name,
+                     selection.slim ? ", slim" : "", join(names, ", "));
+}
+
+}  // namespace
+
+Chooser::Chooser(const Invocation& invocation)
+    : invocation_(invocation),
+      sources_(invocation.sources()),
+      catalog_(sources_,
+               invocation.arguments.has("refresh") || invocation.arguments.has("upgrade")),
+      installer_(sources_) {}
+
+const Wishes& Chooser::wishes() { return wishes_ ? *wishes_ : wishes_.emplace(invocation_); }
+
+install::Placement Chooser::placement() const {
+  const auto mode = invocation_.arguments.value("link-mode");
+  if (!contains({"", "auto", "copy"}, mode))
+    throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
+  return {invocation_.path_option("prefix"), mode == "copy"};
+}
+
+const Selection* Chooser::held_for(const redist::Platform& platform) {
+  const auto& lock = wishes().lock();
+  return lock && !invocation_.arguments.has("upgrade") ? lock->find(platform) : nullptr;
+}
+
+void Chooser::extend_with_prefix(redist::Request& request) const {
+  const auto prefix = invocation_.path_option("prefix");
+  const auto earlier = prefix ? Toolkit::open(*prefix) : std::nullopt;
+  if (!earlier) return;
+  const auto& held = earlier->selection;
+  if (!request.cuda.accepts(held.cuda) || request.platform != held.platform ||
+      request.target != held.target)
+    return;
+  request.cuda = {held.cuda};
+  const auto is_named = [&](const std::string& product) {
+    const auto names_it = [&](const std::string& name) {
+      return redist::stem_of(name.substr(0, name.find('@'))).starts_with(product);
+    };
+    return std::ranges::any_of(request.components, names_it) ||
+           std::ranges::any_of(request.with, names_it);
+  };
+  for (const auto& artifact : held.artifacts) {
+    if (artifact.product == "cuda")
+      request.with.push_back(artifact.name());
+    else if (!is_named(artifact.product))
+      request.with.push_back(artifact.product + "@" + artifact.release.label());
+  }
+}
+
+Selection Chooser::resolve(const redist::Request& request) {
+  request_ = request;
+  try {
+    auto selection = catalog_.select(request, held_for(request.platform));
+    if (!selection.absent.empty()) {
+      invocation_.console.note(fmt::format("note: CUDA {} has no {} for {} here; going on without",
+                                           selection.cuda.label(), join(selection.absent, ", "),
+                                           selection.platform.name));
+    }
+    return selection;
+  } catch (const Error& error) {
+    throw wishes().located(error);
+  }
+}
+
+Selection Chooser::select(const redist::Platform& platform,
+                          const std::optional<redist::Version>& release) {
+  const auto& arguments = invocation_.arguments;
+  const auto* held = held_for(platform);
+  const auto& lock = wishes().lock();
+  const bool is_extending = arguments.has("extend");
+  if (!wishes().name_a_toolkit()) {
+    if (held != nullptr && !is_extending) return *held;
+    const auto prefix = invocation_.path_option("prefix");
+    if (auto earlier = prefix && !lock ? Toolkit::open(*prefix) : std::nullopt)
+      return earlier->selection;
+  }
+  const bool is_locked = arguments.has("locked");
+  if (is_locked && held == nullptr)
+    throw Error(ErrorKind::request, why_lock_is_stale(platform),
+                "add it with `minictk lock --platforms LIST`");
+
+  auto request = wishes().request(platform, held);
+  if (release && request.cuda.accepts(*release)) request.cuda = {*release};
+  auto pinned = held != nullptr ? redist::resolve_as(request, *held) : std::nullopt;
+  if (!pinned && is_locked)
+    throw Error(ErrorKind::request, why_lock_is_stale(platform), "update it with `minictk lock`");
+  if (is_extending) {
+    extend_with_prefix(request);
+    return resolve(request);
+  }
+  return pinned ? std::move(*pinned) : resolve(request);
+}
+
+std::string Chooser::why_lock_is_stale(const redist::Platform& platform) {
+  const auto* held = held_for(platform);
+  return os::native(wishes().lock_path()) +
+         (held != nullptr ? " no longer fits the request: it pins " + describe(*held)
+                          : fmt::format(" has nothing for {}", platform.name));
+}
+
+Selection Chooser::select() {
+  auto selection = select(wishes().platform());
+  if (request_ && wishes().lock() && !invocation_.arguments.has("extend")) {
+    invocation_.console.warn(why_lock_is_stale(selection.platform) + "; `minictk lock` updates it");
+  }
+  return selection;
+}
+
+std::vector<Selection> Chooser::select_every_platform() {
+  const auto& lock = wishes().lock();
+  std::optional<redist::Version> release;
+  if (lock && !invocation_.arguments.has("upgrade")) release = lock->selections.front().cuda;
+  std::vector<Selection> selections;
+  for (const auto& platform : wishes().platforms()) {
+    selections.push_back(select(platform, release));
+    release = selections.back().cuda;
+  }
+  return selections;
+}
+
+void Chooser::with_selection(const std::function<void(const Selection&)>& use) {
+  const auto selection = select();
+  const auto corrected = [&] {
+    return request_ ? catalog_.select_again(*request_, selection, held_for(selection.platform))
+                    : std::nullopt;
+  };
+  std::optional<Selection> fresh;
+  try {
+    use(selection);
+    return;
+  } catch (const net::Mismatch&) {
+    fresh = corrected();
+    if (!fresh) throw;
+  } catch (const net::NotFound&) {
+    if (catalog_.has_used_cached_manifest()) fresh = corrected();
+    if (!fresh) throw;
+  }
+  invocation_.console.warn("the manifest has changed since it was read; trying the new one");
+  use(*fresh);
+}
+
+std::optional<Toolkit> Chooser::open_prefix() {
+  const auto prefix = invocation_.path_option("prefix");
+  auto toolkit = prefix ? Toolkit::open(*prefix) : std::nullopt;
+  if (!toolkit || !Wishes::are_typed(invocation_.arguments)) return toolkit;
+  const auto& held = toolkit->selection;
+  const auto platform = invocation_.arguments.has("platform") ? wishes().platform() : held.platform;
+  bool holds_it = platform == held.platform;
+  if (holds_it && wishes().name_a_toolkit())
+    holds_it = redist::resolve_within(wishes().request(platform, &held), held).has_value();
+  if (holds_it && (invocation_.arguments.has("locked") || invocation_.arguments.has("lock-file")))
+    holds_it = select(platform).key() == held.key();
+  if (holds_it) return toolkit;
+  throw Error(ErrorKind::request,
+              fmt::format("{} holds {}, which is not what was asked for", os::native(toolkit->root),
+                          describe(held)),
+              "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
+}
+
+Toolkit Chooser::obtain() {
+  const auto place = placement();
+  installer_.check_placement(place);
+  auto toolkit = open_prefix();
+  if (toolkit && !toolkit->seems_present()) {
+    throw Error(ErrorKind::untrusted, "the toolkit at " + os::native(toolkit->root) + " is damaged",
+                "repair it with `minictk fetch --prefix`");
+  }
+  if (toolkit) return std::move(*toolkit);
+  Toolkit installed;
+  with_selection(
+      [&](const Selection& selection) { installed = installer_.install(selection, place); });
+  return installed;
+}
+
+}  // namespace minictk::cli

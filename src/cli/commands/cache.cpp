@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "minictk/base/json.hpp"
+#include "minictk/cli/commands.hpp"
+#include "minictk/cli/output.hpp"
+#include "minictk/install/upkeep.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::cli {
+namespace {
+
+struct Unit {
+  std::string_view spellings;
+  double factor;
+};
+
+constexpr auto time_units = std::to_array<Unit>({{"w week weeks", 604'800},
+                                                 {"d day days", 86'400},
+                                                 {"h hour hours", 3600},
+                                                 {"m min minutes", 60},
+                                                 {"s seconds", 1}});
+constexpr auto size_units = std::to_array<Unit>({{"b", 1},
+                                                 {"k kb", 1e3},
+                                                 {"m mb", 1e6},
+                                                 {"g gb", 1e9},
+                                                 {"t tb", 1e12},
+                                                 {"kib", 0x1p10},
+                                                 {"mib", 0x1p20},
+                                                 {"gib", 0x1p30},
+                                                 {"tib", 0x1p40}});
+
+std::optional<std::int64_t> quantity(const Arguments& arguments, std::string_view name,
+                                     std::span<const Unit> units, const char* example) {
+  if (!arguments.has(name)) return std::nullopt;
+  const auto text = lower_case(trim(arguments.value(name)));
+  const auto digits = text.substr(0, text.find_first_not_of("0123456789."));
+  char* end = nullptr;
+  const double number = std::strtod(digits.c_str(), &end);
+  auto spelling = trim(std::string_view(text).substr(digits.size()));
+  // A bare size is in bytes, but a bare age could be in anything.
+  if (spelling.empty() && (number == 0 || name == "max-size"))
+    spelling = units.front().spellings.substr(0, 1);
+  for (const auto& unit : units) {
+    if (!digits.empty() && *end == 0 && contains(split(unit.spellings, " "), spelling))
+      return static_cast<std::int64_t>(std::min(number * unit.factor, 1e18));
+  }
+  throw Error(ErrorKind::request, fmt::format("--{} cannot be {}", name, in_quotes(text)),
+              fmt::format("give a number and a unit, such as {}", example));
+}
+
+std::string ago(std::int64_t then) {
+  const auto seconds = static_cast<double>(os::seconds_now() - then);
+  for (const auto& unit : std::span(time_units).subspan(1, 3)) {
+    if (seconds >= unit.factor)
+      return fmt::format("{:.0f}{} ago", seconds / unit.factor, unit.spellings.front());
+  }
+  return "just now";
+}
+
+void report(const Invocation& invocation, install::Pruned pruned) {
+  print(invocation.wants_json() ? json_text({{"removed_toolkits", pruned.toolkits},
+                                             {"freed_bytes", pruned.freed_bytes}})
+                                : fmt::format("removed {} toolkit(s), freed {}\n", pruned.toolkits,
+                                              human_size(pruned.freed_bytes)));
+}
+
+}  // namespace
+
+void run_cache_dir(const Invocation& invocation) {
+  const auto folder = os::native(invocation.cache().root());
+  print(invocation.wants_json() ? json_text({{"dir", folder}}) : folder + "\n");
+}
+
+void run_cache_list(const Invocation& invocation) {
+  const auto cache = invocation.cache();
+  std::vector<Strings> rows{{"KEY", "SIZE", "LAST USE", "COMPONENTS"}};
+  auto toolkits = Json::array();
+  for (const auto& [toolkit, size, last_use] : install::list_toolkits(cache)) {
+    const auto& selection = toolkit.selection;
+    Strings names;
+    for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
+    rows.push_back({selection.key(), human_size(size), ago(last_use),
+                    join(names, ",") + (selection.slim ? " (slim)" : "")});
+    toolkits.push_back({{"key", selection.key()},
+                        {"cuda", selection.cuda.label()},
+                        {"platform", selection.platform.name},
+                        {"slim", selection.slim},
+                        {"root", os::native(toolkit.root)},
+                        {"size", size},
+                        {"last_use", last_use},
+                        {"components", names}});
+  }
+  const auto stored = install::store_size(cache);
+  print(invocation.wants_json() ? json_text({{"toolkits", toolkits}, {"store_bytes", stored}})
+                                : table(rows));
+  invocation.console.note(fmt::format("the toolkits share the store's {}", human_size(stored)));
+}
+
+void run_cache_verify(const Invocation& invocation) {
+  Strings damaged;
+  for (const auto& path : install::verify_cache(invocation.cache(), invocation.console))
+    damaged.push_back(os::native(path));
+  if (invocation.wants_json())
+    print(json_text({{"damaged", damaged}}));
+  else if (!damaged.empty())
+    print_line(join(damaged, "\n"));
+  if (!damaged.empty())
+    throw Error(ErrorKind::untrusted,
+                fmt::format("{} file(s) in the cache are damaged or missing", damaged.size()),
+                "`minictk fetch` repairs a toolkit; `minictk cache clean` removes them all");
+  invocation.console.note("every file is intact");
+}
+
+void run_cache_prune(const Invocation& invocation) {
+  install::Retention retention{quantity(invocation.arguments, "older-than", time_units, "30d")};
+  if (const auto size = quantity(invocation.arguments, "max-size", size_units, "10G"))
+    retention.max_size = static_cast<std::uint64_t>(*size);
+  if (!retention.max_age_seconds && !retention.max_size) retention.max_age_seconds = 30 * 86'400;
+  report(invocation, install::prune_cache(invocation.cache(), retention, invocation.console));
+}
+
+void run_cache_clean(const Invocation& invocation) {
+  report(invocation, install::clean_cache(invocation.cache(), invocation.console));
+}
+
+}  // namespace minictk::cli

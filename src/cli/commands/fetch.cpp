@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include "minictk/base/json.hpp"
+#include "minictk/check/host_system.hpp"
+#include "minictk/check/self_test.hpp"
+#include "minictk/cli/activation.hpp"
+#include "minictk/cli/chooser.hpp"
+#include "minictk/cli/commands.hpp"
+#include "minictk/cli/output.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using redist::Selection;
+
+Json plan_json(const Selection& selection, const Path& root, const Strings& downloads,
+               const net::Url& mirror) {
+  Json json = {{"cuda", selection.cuda.label()},
+               {"platform", selection.platform.name},
+               {"key", selection.key()},
+               {"root", os::native(root)},
+               {"slim", selection.slim}};
+  if (selection.target) json["target"] = selection.target->name;
+  std::uint64_t bytes = 0;
+  for (const auto& artifact : selection.artifacts) {
+    const bool is_cached = !contains(downloads, artifact.label());
+    bytes += is_cached ? 0 : artifact.size;
+    json["components"].push_back({{"name", artifact.name()},
+                                  {"version", artifact.listing.version},
+                                  {"url", (mirror / artifact.path_on_mirror()).text()},
+                                  {"sha256", artifact.sha256.hex()},
+                                  {"size", artifact.size},
+                                  {"reason", artifact.reason},
+                                  {"cached", is_cached}});
+    if (artifact.for_target) json["components"].back()["for_target"] = true;
+  }
+  json["download_bytes"] = bytes;
+  return json;
+}
+
+std::string plan_table(const Selection& selection, const Strings& downloads) {
+  std::vector<Strings> rows{{"COMPONENT", "VERSION", "SIZE", "STATE", "REASON"}};
+  std::uint64_t bytes = 0;
+  for (const auto& artifact : selection.artifacts) {
+    const bool is_cached = !contains(downloads, artifact.label());
+    bytes += is_cached ? 0 : artifact.size;
+    rows.push_back({artifact.label(), artifact.listing.version, human_size(artifact.size),
+                    is_cached ? "cached" : "download", artifact.reason});
+  }
+  return fmt::format("CUDA {} for {}: {} to download\n{}", selection.cuda.label(),
+                     selection.platform.name, human_size(bytes), table(rows));
+}
+
+void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit,
+                    const std::optional<check::Driver>& driver) {
+  auto& console = invocation.console;
+  const auto host = host_compiler_for(invocation, toolkit, true);
+  const auto setting = fmt::format(
+      "{} {} {} {} {} {}", MINICTK_VERSION, toolkit.selection.key(), host.compiler.description(),
+      host.problem, check::find_glibc(invocation.variables).value_or(redist::Version()).label(),
+      driver ? driver->version : "");
+  const auto memo = "self-tests/" + Sha256::of(setting).hex().substr(0, 32);
+  const auto cache = invocation.cache();
+  if (!invocation.arguments.has("reinstall") && cache.recall(memo) == setting) return;
+
+  const auto checks = check::self_test(toolkit, host, invocation.variables);
+  for (const auto& check : checks) {
+    if (check.status == check::Check::Status::failed)
+      console.warn(check_line(check));
+    else
+      console.note("  " + check_line(check));
+  }
+  if (check::has_failure(checks)) {
+    throw Error(ErrorKind::check,
+                "the self-test failed; the toolkit is kept at " + os::native(toolkit.root),
+                "`minictk doctor` looks for the cause; --no-self-test skips the test");
+  }
+  if (checks.front().status == check::Check::Status::passed) cache.remember(memo, setting);
+}
+
+}  // namespace
+
+void run_fetch(const Invocation& invocation) {
+  const auto& arguments = invocation.arguments;
+  Chooser chooser(invocation);
+  auto& installer = chooser.installer();
+  const auto& mirror = chooser.sources().mirrors.front();
+  auto placement = chooser.placement();
+  placement.check_every_file = true;
+  placement.reinstall = arguments.has("reinstall");
+  installer.check_placement(placement);
+
+  if (arguments.has("dry-run")) {
+    const auto selection = chooser.select();
+    const auto downloads = installer.plan_downloads(selection, placement);
+    print(invocation.wants_json()
+              ? json_text(plan_json(selection, installer.root_for(selection, placement), downloads,
+                                    mirror))
+              : plan_table(selection, downloads));
+    return;
+  }
+  toolkit::Toolkit toolkit;
+  chooser.with_selection([&](const Selection& selection) {
+    toolkit = installer.install(selection, placement);
+    // A stamp keeps no reasons.
+    toolkit.selection = selection;
+  });
+  const auto& selection = toolkit.selection;
+  if (selection.platform == check::this_platform()) {
+    const auto driver = check::find_driver(invocation.variables);
+    if (const auto verdict = check::check_driver(driver, selection.cuda); !verdict.fix.empty())
+      invocation.console.warn(verdict.detail + "; " + verdict.fix);
+    if (!arguments.has("no-self-test") && selection.has("nvcc"))
+      self_test_once(invocation, toolkit, driver);
+    invocation.console.hint("to use it: " + activation_command(invocation, toolkit));
+  }
+  print(invocation.wants_json()
+            ? json_text(plan_json(selection, toolkit.root, installer.downloaded(), mirror))
+            : os::native(toolkit.root) + "\n");
+}
+
+}  // namespace minictk::cli

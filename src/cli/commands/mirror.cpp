@@ -1,0 +1,18 @@
+#include "minictk/install/mirror.hpp"
+
+#include "minictk/base/json.hpp"
+#include "minictk/cli/chooser.hpp"
+#include "minictk/cli/commands.hpp"
+#include "minictk/cli/output.hpp"
+
+namespace minictk::cli {
+
+void run_mirror(const Invocation& invocation) {
+  Chooser chooser(invocation);
+  const auto folder = invocation.path_of(invocation.arguments.operands.front());
+  install::write_mirror(chooser.sources(), chooser.select_every_platform(), folder);
+  print(invocation.wants_json() ? json_text({{"mirror", os::native(folder)}})
+                                : os::native(folder) + "\n");
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,37 @@
+#include "minictk/redist/provides.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/base/json.hpp"
+#include "minictk/cli/chooser.hpp"
+#include "minictk/cli/commands.hpp"
+#include "minictk/cli/output.hpp"
+
+namespace minictk::cli {
+namespace {
+
+// The name that the chosen release has for it; with no release chosen, the short name.
+std::string component_in_release(const Invocation& invocation, const std::string& stem) {
+  Chooser chooser(invocation);
+  if (redist::WantedProduct::parse(stem) || !chooser.wishes().name_a_toolkit()) return stem;
+  const auto wished = chooser.wishes().request(chooser.wishes().platform());
+  const redist::Request request{
+      .cuda = wished.cuda, .platform = wished.platform, .components = {stem}, .no_deps = true};
+  return chooser.catalog().select(request).artifacts.front().name();
+}
+
+}  // namespace
+
+void run_provides(const Invocation& invocation) {
+  const auto& file = invocation.arguments.operands.front();
+  const auto stem = redist::provider_of(file);
+  if (!stem)
+    throw Error(ErrorKind::request, "no component is known to have " + in_quotes(file),
+                "name a header as it is included, a library as -lNAME after --, or a tool");
+  const auto component = component_in_release(invocation, *stem);
+  print(invocation.wants_json() ? json_text({{"name", file}, {"component", component}})
+                                : component + "\n");
+  invocation.console.hint(fmt::format("add it with --with {}", *stem));
+}
+
+}  // namespace minictk::cli

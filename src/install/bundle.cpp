@@ -1,0 +1,202 @@
+#include "minictk/install/bundle.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "minictk/archive/tar.hpp"
+#include "minictk/archive/zstd_frames.hpp"
+#include "minictk/base/json.hpp"
+#include "minictk/base/limits.hpp"
+#include "minictk/base/parallel.hpp"
+#include "minictk/os/machine.hpp"
+#include "minictk/toolkit/slim.hpp"
+
+namespace minictk::install {
+namespace {
+
+constexpr auto contents_folder = "minictk-bundle-v1";
+constexpr auto contents_file = "contents.json";
+
+// Ties each frame to its place in the table of contents.
+std::string listing_digest(Members members) {
+  std::ranges::sort(members, {}, &Member::path);
+  for (auto& member : members) member.mtime = 0;
+  return Sha256::of(store::receipt_text(members)).hex();
+}
+
+// Twins next to each other fall within zstd's window.
+Members packing_order(const store::Entry& entry, bool slim) {
+  auto members = slim ? toolkit::without_spares(entry.members) : entry.members;
+  std::ranges::stable_sort(
+      members, {}, [](const Member& member) { return replace_all(member.path, ".alt.", "."); });
+  return members;
+}
+
+std::uint64_t size_of(const Members& members) {
+  return std::accumulate(
+      members.begin(), members.end(), std::uint64_t{0},
+      [](std::uint64_t sum, const Member& member) { return sum + member.size + 512; });
+}
+
+void for_each_frame(const Sources& sources, const std::vector<std::uint64_t>& sizes,
+                    const std::function<void(std::size_t, const os::Cancellation&)>& work) {
+  std::vector<std::size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater<>(), [&](std::size_t i) { return sizes[i]; });
+  const auto threads = std::clamp<std::uint64_t>(os::usable_memory() / 2 / archive::frame_memory, 1,
+                                                 std::min(sources.threads(), 4U));
+  os::Cancellation cancellation;
+  for_each_parallel(
+      order.size(), threads, [&](std::size_t rank) { work(order[rank], cancellation); },
+      [&] { cancellation.cancel(); });
+}
+
+class BundleReader {
+ public:
+  BundleReader(const Sources& sources, const Path& path)
+      : sources_(sources), file_(os::File::open(path)), frames_(archive::read_frame_index(file_)) {
+    if (frames_.size() < 3) throw archive::malformed("it holds no component");
+    sources.cache.prepare();
+    const store::Staging scratch(sources.cache, "contents");
+    unpack(frames_.front(), scratch, {limits::document_bytes}, os::Cancellation());
+    contents_ = parse_json(os::read_file(scratch.files() / contents_file).value_or(""),
+                           "its table of contents", ErrorKind::untrusted);
+    if (!contents_.is_object() || contents_["format"] != 1)
+      throw archive::malformed("its format is unknown to this minictk, which may be too old");
+    selection_ = redist::Selection::from_json(contents_["selection"]);
+    if (contents_["key"] != selection_.key() || frames_.size() != selection_.artifacts.size() + 2)
+      throw archive::malformed("it does not hold what its table of contents says");
+  }
+
+  const redist::Selection& selection() const { return selection_; }
+
+  Restored restore() {
+    const auto& artifacts = selection_.artifacts;
+    std::deque<store::Staging> stagings;
+    std::vector<std::uint64_t> sizes;
+    for (std::size_t i = 0; i < artifacts.size(); ++i) {
+      stagings.emplace_back(sources_.cache, "bundle");
+      sizes.push_back(frames_[i + 1].size);
+    }
+    std::vector<Members> members(artifacts.size());
+    const auto& digests = contents_["listings"];
+    for_each_frame(sources_, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
+      members[i] =
+          unpack(frames_[i + 1], stagings[i],
+                 {archive::Rules::byte_limit_for(sizes[i]), selection_.platform.is_windows()},
+                 cancellation);
+      if (listing_digest(members[i]) != string_member(digests, artifacts[i].label().c_str()))
+        throw archive::malformed("the files of " + artifacts[i].label() +
+                                 " do not match their checksum");
+    });
+    check_end();
+    Restored restored{selection_, {}};
+    for (std::size_t i = 0; i < artifacts.size(); ++i) {
+      restored.entries.push_back(stagings[i].publish(
+          store::bundle_entry_name(artifacts[i].sha256, selection_.key()), std::move(members[i])));
+    }
+    return restored;
+  }
+
+ private:
+  Members unpack(archive::FrameSpan frame, const store::Staging& staging, archive::Rules rules,
+                 const os::Cancellation& cancellation) const {
+    archive::Writer writer(staging.files(), std::move(rules));
+    archive::read_tar(*archive::read_frame(file_, frame, cancellation), writer);
+    return writer.finish();
+  }
+
+  void check_end() const {
+    const os::Cancellation cancellation;
+    const auto end = archive::read_frame(file_, frames_.back(), cancellation);
+    if (end->next() != archive::tar_end_marker() || !end->next().empty())
+      throw archive::malformed("its end is corrupt");
+  }
+
+  const Sources& sources_;
+  os::File file_;
+  std::vector<archive::FrameSpan> frames_;
+  Json contents_;
+  redist::Selection selection_;
+};
+
+template <class Work>
+auto reading(const Sources& sources, const Path& file, const Work& work) {
+  try {
+    const os::CatchInterrupts catching;
+    BundleReader reader(sources, file);
+    return work(reader);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::untrusted) throw;
+    throw Error(error.kind(),
+                fmt::format("the bundle {} is refused: {}", os::native(file), error.what()),
+                "make it again with `minictk pack`");
+  }
+}
+
+}  // namespace
+
+void write_bundle(const Sources& sources, const redist::Selection& selection,
+                  const std::vector<store::Entry>& entries, const Path& file) {
+  struct Part {
+    Path root;
+    Members members;
+    std::string folder;
+  };
+  const os::CatchInterrupts catching;
+  os::make_folders(file.parent());
+  const os::Scratch scratch(file);
+  std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
+  Json contents = {{"format", 1}, {"key", selection.key()}, {"selection", selection.to_json()}};
+  std::vector<std::uint64_t> sizes{0};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    parts.push_back({entries[i].files(), packing_order(entries[i], selection.slim),
+                     selection.artifacts[i].label()});
+    contents["listings"][parts.back().folder] = listing_digest(parts.back().members);
+    sizes.push_back(size_of(parts.back().members));
+  }
+  const auto text = json_text(contents);
+  os::write_file(scratch.path() / contents_file, text);
+  parts.front().members = {{contents_file, Member::Type::file, text.size(), 0, content_hash(text)}};
+  sizes.push_back(0);
+
+  const auto frame_path = [&](std::size_t i) { return scratch.path() / std::to_string(i); };
+  for_each_frame(sources, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
+    archive::write_frame(os::File::create(frame_path(i)), sizes[i], [&](const net::Sink& compress) {
+      const net::Sink sink = [&](std::string_view bytes) {
+        cancellation.check();
+        compress(bytes);
+      };
+      if (i == parts.size())
+        sink(archive::tar_end_marker());
+      else
+        archive::write_tar_members(parts[i].root, parts[i].members, parts[i].folder, sink);
+    });
+  });
+
+  auto whole = os::File::open_or_create(frame_path(0));
+  sizes[0] = whole.size();
+  for (std::size_t i = 1; i < sizes.size(); ++i) {
+    const auto frame = os::File::open(frame_path(i));
+    sizes[i] = frame.size();
+    os::copy_contents(frame, whole, whole.size());
+  }
+  whole.write(whole.size(), archive::frame_index(sizes));
+  whole.close();
+  if (os::is_folder(file) || !os::rename(frame_path(0), file))
+    throw Error(ErrorKind::request, os::native(file) + " is a folder",
+                "name a file, such as cuda.tar.zst");
+}
+
+redist::Selection read_bundle_selection(const Sources& sources, const Path& file) {
+  return reading(sources, file, [](const BundleReader& reader) { return reader.selection(); });
+}
+
+Restored restore_bundle(const Sources& sources, const Path& file) {
+  return reading(sources, file, [](BundleReader& reader) { return reader.restore(); });
+}
+
+}  // namespace minictk::install

@@ -1,0 +1,96 @@
+#include "minictk/install/mirror.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "minictk/base/limits.hpp"
+#include "minictk/base/parallel.hpp"
+#include "minictk/install/partial.hpp"
+#include "minictk/redist/releases.hpp"
+
+namespace minictk::install {
+namespace {
+
+using redist::Artifact;
+
+bool holds(const Path& path, const Artifact& artifact) {
+  const auto file = os::File::open_if_present(path);
+  if (!file || file->size() != artifact.size) return false;
+  Sha256Hasher hasher;
+  os::for_each_chunk(*file, [&](std::string_view bytes) { hasher.update(bytes); });
+  return hasher.finish() == artifact.sha256;
+}
+
+void copy_archive(const Sources& sources, const Artifact& artifact, const Path& folder,
+                  const os::Cancellation& cancellation) {
+  const auto path = folder / artifact.path_on_mirror();
+  if (holds(path, artifact)) return;
+  os::make_folders(path.parent());
+  Partial partial(path + ".part", true);
+  partial.fill(sources, artifact, [&](const net::Url& url) {
+    partial.download(sources, url, artifact, [](std::uint64_t) {}, cancellation);
+  });
+  partial.move_to(path);
+}
+
+void enter_in_manifest(const Artifact& artifact, const Path& redist_folder) {
+  const auto path = redist_folder / redist::manifest_name(artifact.release);
+  const auto text = os::read_file(path, limits::document_bytes);
+  auto manifest =
+      text ? redist::Manifest::parse(*text, artifact.product, artifact.release, os::native(path))
+           : redist::Manifest{artifact.product, artifact.release};
+  const auto& listing = artifact.listing;
+  const auto is_its_place = [&](const redist::Listing& other) {
+    return other.name == listing.name && other.platform_key == listing.platform_key &&
+           (other.variant == listing.variant || other.variant.empty() || listing.variant.empty());
+  };
+  // A manifest that lists it already, such as NVIDIA's own, stays as it is.
+  if (std::ranges::any_of(manifest.listings, [&](const auto& other) {
+        return is_its_place(other) && other.sha256 == listing.sha256 && other.path == listing.path;
+      }))
+    return;
+  std::erase_if(manifest.listings, is_its_place);
+  manifest.listings.push_back(listing);
+  os::write_file(path, manifest.to_text());
+}
+
+void write_index(const Path& redist_folder) {
+  std::string page = "<!doctype html>\n<title>Releases</title>\n<ul>\n";
+  for (const auto& release : redist::scan_index(join(os::list_folder(redist_folder), "\n"))) {
+    page += fmt::format("<li><a href='{0}'>{0}</a></li>\n", redist::manifest_name(release));
+  }
+  os::write_file(redist_folder / "index.html", page + "</ul>\n");
+}
+
+}  // namespace
+
+void write_mirror(const Sources& sources, const std::vector<redist::Selection>& selections,
+                  const Path& folder) {
+  std::map<std::string, const Artifact*> by_path;
+  for (const auto& selection : selections) {
+    for (const auto& artifact : selection.artifacts) by_path[artifact.path_on_mirror()] = &artifact;
+  }
+  std::vector<const Artifact*> archives;
+  archives.reserve(by_path.size());
+  for (const auto& [path, artifact] : by_path) archives.push_back(artifact);
+
+  os::make_folders(folder);
+  const auto lock = os::Lock::wait(folder / ".minictk-lock", os::Lock::Mode::exclusive,
+                                   "another minictk that is writing this mirror", sources.progress);
+  const os::CatchInterrupts catching;
+  os::Cancellation cancellation;
+  for_each_parallel(
+      archives.size(), 6,
+      [&](std::size_t i) { copy_archive(sources, *archives[i], folder, cancellation); },
+      [&] { cancellation.cancel(); });
+  for (const auto& selection : selections) {
+    for (const auto& artifact : selection.artifacts) {
+      enter_in_manifest(artifact, folder / artifact.product / "redist");
+      write_index(folder / artifact.product / "redist");
+    }
+  }
+}
+
+}  // namespace minictk::install

@@ -1,0 +1,72 @@
+#include "minictk/install/partial.hpp"
+
+#include "minictk/net/mirrors.hpp"
+
+namespace minictk::install {
+
+Partial::Partial(const Path& path, bool is_locked)
+    : private_name_(path),
+      path_(is_locked ? path : private_name_.path()),
+      file_(os::File::open_or_create(path_)) {}
+
+Partial::~Partial() {
+  try {
+    if (is_open_ && file_.size() == 0) remove();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an empty file does no harm.
+  }
+}
+
+void Partial::fill(const Sources& sources, const redist::Artifact& artifact,
+                   const std::function<void(const net::Url&)>& attempt) const {
+  std::exception_ptr refusal;
+  net::try_mirrors(sources.mirrors, artifact.path_on_mirror(), sources.progress,
+                   [&](const net::Url& url) {
+                     for (bool is_resumed = file_.size() > 0;; is_resumed = false) {
+                       try {
+                         attempt(url);
+                         return;
+                       } catch (const UnsafeArchive&) {
+                         file_.resize(0);
+                         refusal = std::current_exception();
+                         return;
+                       } catch (const net::Mismatch&) {
+                         file_.resize(0);
+                         if (!is_resumed) throw;
+                       }
+                     }
+                   });
+  if (refusal) std::rethrow_exception(refusal);
+}
+
+void Partial::download(const Sources& sources, const net::Url& url,
+                       const redist::Artifact& artifact,
+                       const std::function<void(std::uint64_t)>& on_growth,
+                       const os::Cancellation& cancellation) const {
+  const auto label = artifact.label();
+  const auto report = [&](std::uint64_t size) {
+    on_growth(size);
+    sources.progress.transferred(label, size, artifact.size);
+  };
+  try {
+    net::download(sources.client, url, {artifact.sha256, artifact.size}, file_, report,
+                  cancellation);
+  } catch (...) {
+    sources.progress.transfer_ended(label);
+    throw;
+  }
+  sources.progress.transfer_ended(label);
+}
+
+void Partial::remove() {
+  is_open_ = false;
+  file_.close();
+  os::remove_file(path_);
+}
+
+void Partial::move_to(const Path& destination) {
+  is_open_ = false;
+  file_.close();
+  os::rename(path_, destination);
+}
+
+}  // namespace minictk::install

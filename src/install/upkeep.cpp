@@ -1,0 +1,205 @@
+#include "minictk/install/upkeep.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "minictk/install/installer.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::install {
+namespace {
+
+using Mode = os::Lock::Mode;
+
+bool is_toolkit_name(const std::string& name) { return name.starts_with("minictk-v1-"); }
+
+std::vector<Path> ours_in(const Path& folder, bool (*is_ours)(const std::string&)) {
+  std::vector<Path> paths;
+  for (const auto& name : os::list_folder(folder)) {
+    if (is_ours(name)) paths.push_back(folder / name);
+  }
+  return paths;
+}
+
+std::int64_t mtime_of(const Path& path) { return os::info(path).value_or(os::FileInfo()).mtime; }
+
+// Counts the names that each file has within the cache.
+class Usage {
+ public:
+  explicit Usage(const store::Cache& cache) {
+    for (const auto& folder :
+         {cache.store(), cache.toolkits(), cache.downloads(), cache.staging()}) {
+      os::walk(folder, [&](const Path& file, const os::FileInfo& found) {
+        const auto id = os::identity(file);
+        if (names_[{id.device, id.index}]++ == 0) size_ += found.size;
+      });
+    }
+  }
+
+  std::uint64_t size() const { return size_; }
+  std::uint64_t freed() const { return freed_; }
+
+  void remove(const Path& path) {
+    os::walk(path, [&](const Path& file, const os::FileInfo& found) {
+      const auto id = os::identity(file);
+      os::remove_file(file);
+      if (id.names <= 1) freed_ += found.size;
+      if (--names_[{id.device, id.index}] == 0) size_ -= found.size;
+    });
+    os::remove_tree(path);
+  }
+
+ private:
+  std::map<std::pair<std::uint64_t, std::uint64_t>, int> names_;
+  std::uint64_t size_ = 0;
+  std::uint64_t freed_ = 0;
+};
+
+struct Candidate {
+  Path path;
+  std::int64_t last_use;
+  bool is_toolkit = false;
+  Strings entries = {};
+};
+
+class Pruner {
+ public:
+  Pruner(const store::Cache& cache, Progress& progress)
+      : cache_(cache),
+        progress_(progress),
+        whole_(cache.lock_whole(Mode::exclusive, progress)),
+        usage_(cache) {}
+
+  void prune(Retention retention) {
+    const auto now = os::seconds_now();
+    // With the cache to ourselves all staging is abandoned; without locks, only its age tells.
+    for (const auto& staged : ours_in(
+             cache_.staging(), [](const std::string& name) { return name.ends_with(".tmp"); })) {
+      if (whole_.is_held() || now - mtime_of(staged) > 86'400) usage_.remove(staged);
+    }
+    for (const auto& candidate : oldest_first()) {
+      const bool is_old =
+          retention.max_age_seconds &&
+          std::max<std::int64_t>(now - candidate.last_use, 0) >= *retention.max_age_seconds;
+      if (is_old || usage_.size() > retention.max_size.value_or(UINT64_MAX)) remove(candidate);
+    }
+  }
+
+  void forget_metadata() {
+    // A toolkit that is in use must still be found under its partial version.
+    if (ours_in(cache_.toolkits(), is_toolkit_name).empty()) usage_.remove(cache_.metadata());
+  }
+
+  Pruned result() const { return {toolkits_removed_, usage_.freed()}; }
+
+ private:
+  // An entry counts as used whenever a toolkit of it is, and comes after that toolkit.
+  std::vector<Candidate> oldest_first() const {
+    std::vector<Candidate> candidates;
+    std::map<std::string, std::int64_t> entry_uses;
+    for (const auto& root : ours_in(cache_.toolkits(), is_toolkit_name)) {
+      const auto toolkit = toolkit::Toolkit::open(root);
+      const auto& added = candidates.emplace_back(Candidate{
+          root, mtime_of(toolkit::stamp_path(root)), true, toolkit ? toolkit->entries : Strings()});
+      for (const auto& entry : added.entries)
+        entry_uses[entry] = std::max(entry_uses[entry], added.last_use);
+    }
+    for (const auto& entry : ours_in(cache_.store(), store::is_entry_name)) {
+      candidates.push_back(
+          {entry, std::max(mtime_of(entry / "receipt"), entry_uses[entry.name()])});
+    }
+    for (const auto& partial : ours_in(cache_.downloads(), store::is_entry_name))
+      candidates.push_back({partial, mtime_of(partial)});
+    std::ranges::stable_sort(candidates, {}, &Candidate::last_use);
+    return candidates;
+  }
+
+  void remove(const Candidate& candidate) {
+    const auto name = candidate.path.name();
+    if (contains(entries_in_use_, name)) return;
+    const auto unused = candidate.is_toolkit ? os::Lock::try_take(use_lock_path(cache_, name),
+                                                                  Mode::exclusive, progress_)
+                                             : os::Lock();
+    if (!unused) {
+      progress_.note("keeping " + name + ", on which a command is running");
+      entries_in_use_.insert(entries_in_use_.end(), candidate.entries.begin(),
+                             candidate.entries.end());
+      return;
+    }
+    os::make_folders(cache_.staging());
+    const os::Scratch grave(cache_.staging() / name);
+    os::rename(candidate.path, grave.path());
+    usage_.remove(grave.path());
+    toolkits_removed_ += candidate.is_toolkit ? 1 : 0;
+  }
+
+  const store::Cache& cache_;
+  Progress& progress_;
+  os::Lock whole_;
+  Usage usage_;
+  Strings entries_in_use_;
+  std::size_t toolkits_removed_ = 0;
+};
+
+}  // namespace
+
+std::vector<CachedToolkit> list_toolkits(const store::Cache& cache) {
+  std::vector<CachedToolkit> listed;
+  for (const auto& root : ours_in(cache.toolkits(), is_toolkit_name)) {
+    auto toolkit = toolkit::Toolkit::open(root);
+    if (!toolkit) continue;
+    listed.push_back({std::move(*toolkit), 0, mtime_of(toolkit::stamp_path(root))});
+    for (const auto& member : store::read_receipt(toolkit::receipt_path(root)).value_or(Members()))
+      listed.back().size += member.size;
+  }
+  std::ranges::sort(listed, std::greater<>(), &CachedToolkit::last_use);
+  return listed;
+}
+
+std::uint64_t store_size(const store::Cache& cache) {
+  std::uint64_t size = 0;
+  for (const auto& entry : ours_in(cache.store(), store::is_entry_name)) {
+    for (const auto& member : store::read_receipt(entry / "receipt").value_or(Members()))
+      size += member.is_file() ? member.size : 0;
+  }
+  return size;
+}
+
+std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
+  std::vector<Path> damaged;
+  if (!os::exists(cache.root())) return damaged;
+  const auto whole = cache.lock_whole(Mode::shared, progress);
+  const auto verify = [&](const Path& root, const Path& receipt, bool has_links) {
+    const auto members = store::read_receipt(receipt);
+    if (!members) damaged.push_back(receipt);
+    for (const auto& member : members.value_or(Members())) {
+      if ((!has_links && !member.is_file()) ||
+          store::is_intact(root, member, store::Scrutiny::every_byte))
+        continue;
+      damaged.push_back(root / member.path);
+      if (member.is_file()) os::touch(damaged.back());
+    }
+  };
+  for (const auto& entry : ours_in(cache.store(), store::is_entry_name))
+    verify(entry / "files", entry / "receipt", false);
+  for (const auto& root : ours_in(cache.toolkits(), is_toolkit_name))
+    verify(root, toolkit::receipt_path(root), true);
+  return damaged;
+}
+
+Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress) {
+  if (!os::exists(cache.root())) return {};
+  Pruner pruner(cache, progress);
+  pruner.prune(retention);
+  return pruner.result();
+}
+
+Pruned clean_cache(const store::Cache& cache, Progress& progress) {
+  if (!os::exists(cache.root())) return {};
+  Pruner pruner(cache, progress);
+  pruner.prune({.max_age_seconds = 0});
+  pruner.forget_metadata();
+  return pruner.result();
+}
+
+}  // namespace minictk::install

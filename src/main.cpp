@@ -1,0 +1,54 @@
+#include "minictk/archive/libraries.hpp"
+#include "minictk/cli/output.hpp"
+#include "minictk/cli/parser.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace {
+
+using namespace minictk;
+
+// `run` keeps the low exit codes for its command.
+constexpr int run_failed = 125;
+
+void print_version(bool with_libraries) {
+  cli::print_line("minictk " MINICTK_VERSION);
+  if (!with_libraries) return;
+  for (const auto& library : archive::library_versions()) cli::print_line(library);
+  cli::print_line(net::library_versions());
+}
+
+void carry_out(const cli::CommandLine& line, const os::Variables& variables,
+               cli::Console& console) {
+  using Verbosity = cli::Console::Verbosity;
+  if (line.arguments.has("verbose")) console.set_verbosity(Verbosity::verbose);
+  if (line.arguments.has("quiet")) console.set_verbosity(Verbosity::quiet);
+  if (!line.help.empty())
+    cli::print(line.help);
+  else if (line.wants_version)
+    print_version(line.arguments.has("verbose"));
+  else
+    line.command->run({line.arguments, variables, console});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  os::prepare_process();
+  const auto variables = os::environment();
+  cli::Console console(variables);
+  cli::CommandLine line;
+  int status = 0;
+  try {
+    line.parse(os::arguments(argc, argv), variables);
+    carry_out(line, variables, console);
+  } catch (const Error& error) {
+    console.error(error.what(), error.hint());
+    status = static_cast<int>(error.kind());
+  } catch (const std::exception& error) {
+    console.error(error.what(), "if this machine is short of memory or threads, try --jobs 1");
+    status = static_cast<int>(ErrorKind::machine);
+  }
+  if (os::was_interrupted()) os::exit_as_interrupted();
+  const bool is_run = line.command != nullptr && line.command->run == cli::run_run;
+  return is_run && status > 0 && status < run_failed ? run_failed : status;
+}

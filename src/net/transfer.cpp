@@ -1,0 +1,241 @@
+#include "minictk/net/transfer.hpp"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <memory>
+
+#include "minictk/base/limits.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::net {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+bool is_transient(CURLcode code) {
+  constexpr std::array transient = {CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY,
+                                    CURLE_COULDNT_CONNECT,      CURLE_PARTIAL_FILE,
+                                    CURLE_OPERATION_TIMEDOUT,   CURLE_SSL_CONNECT_ERROR,
+                                    CURLE_GOT_NOTHING,          CURLE_SEND_ERROR,
+                                    CURLE_RECV_ERROR,           CURLE_HTTP2,
+                                    CURLE_HTTP2_STREAM};
+  return std::ranges::find(transient, code) != transient.end();
+}
+
+class Session {
+ public:
+  Session(const Transfer& transfer, const Settings& settings)
+      : transfer_(transfer), settings_(settings) {
+    set_up_request();
+    set_up_trust();
+    if (settings.aws) sign(*settings.aws);
+    set(CURLOPT_HTTPHEADER, headers_.get());
+    curl_multi_add_handle(multi_.get(), easy_.get());
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+
+  // The multi interface lets this loop, not libcurl's one-second tick, notice a stall or Ctrl-C.
+  std::optional<Failure> run(const os::Cancellation& cancellation) {
+    for (int running = 1; curl_multi_perform(multi_.get(), &running) == CURLM_OK && running > 0;) {
+      cancellation.check();
+      if (Clock::now() - last_byte_ > settings_.timeout) {
+        return Failure{fmt::format("timed out: no data for {} s", settings_.timeout.count()),
+                       "check the network, or raise --timeout", 0, true};
+      }
+      curl_multi_poll(multi_.get(), nullptr, 0, 50, nullptr);
+    }
+    if (thrown_) std::rethrow_exception(thrown_);
+    int queued = 0;
+    const auto* message = curl_multi_info_read(multi_.get(), &queued);
+    return judge(message != nullptr ? message->data.result : CURLE_FAILED_INIT);
+  }
+
+ private:
+  template <class Value>
+  void set(CURLoption option, Value value) {
+    curl_easy_setopt(easy_.get(), option, value);
+  }
+
+  void add_header(const std::string& header) {
+    headers_.reset(curl_slist_append(headers_.release(), header.c_str()));
+  }
+
+  void set_up_request() {
+    set(CURLOPT_URL, transfer_.url.secret_text().c_str());
+    set(CURLOPT_USERAGENT, "minictk/" MINICTK_VERSION);
+    set(CURLOPT_NOSIGNAL, 1L);
+#if LIBCURL_VERSION_NUM >= 0x075700
+    // Or Ctrl-C would wait for a name lookup that hangs.
+    set(CURLOPT_QUICK_EXIT, 1L);
+#endif
+    set(CURLOPT_FAILONERROR, 1L);
+    set(CURLOPT_BUFFERSIZE, 512L * 1024);
+    set(CURLOPT_ERRORBUFFER, error_text_.data());
+    set(CURLOPT_WRITEFUNCTION, &Session::on_body);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_HEADERFUNCTION, &Session::on_header);
+    set(CURLOPT_HEADERDATA, this);
+    if (transfer_.offset > 0) set(CURLOPT_RANGE, fmt::format("{}-", transfer_.offset).c_str());
+    if (transfer_.upload == nullptr) return;
+    set(CURLOPT_UPLOAD, 1L);
+    set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(transfer_.upload->size()));
+    set(CURLOPT_READFUNCTION, &Session::on_upload);
+    set(CURLOPT_READDATA, this);
+  }
+
+  void set_up_trust() {
+    // libcurl would forward a session token to wherever a redirect led.
+    set(CURLOPT_FOLLOWLOCATION, settings_.aws || transfer_.upload != nullptr ? 0L : 1L);
+    set(CURLOPT_MAXREDIRS, limits::redirects);
+    set(CURLOPT_NETRC, static_cast<long>(settings_.aws ? CURL_NETRC_IGNORED : CURL_NETRC_OPTIONAL));
+    if (!settings_.netrc_file.empty()) set(CURLOPT_NETRC_FILE, settings_.netrc_file.c_str());
+    set(CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
+    const auto bundle =
+        settings_.ca_file.empty() ? os::certificate_bundle() : Path(settings_.ca_file);
+    for (const auto option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) {
+      if (bundle) set(option, bundle->text().c_str());
+    }
+    if (!settings_.ca_folder.empty()) set(CURLOPT_CAPATH, settings_.ca_folder.c_str());
+#if LIBCURL_VERSION_NUM >= 0x075500
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+    set(CURLOPT_PROTOCOLS, static_cast<long>(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+#endif
+  }
+
+  void sign(const AwsCredentials& aws) {
+    if (aws.access_key.empty()) return;
+    set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", aws.region).c_str());
+    set(CURLOPT_USERNAME, aws.access_key.c_str());
+    set(CURLOPT_PASSWORD, aws.secret_key.c_str());
+    add_header("x-amz-content-sha256: UNSIGNED-PAYLOAD");
+    if (!aws.session_token.empty()) add_header("x-amz-security-token: " + aws.session_token);
+  }
+
+  long status() const {
+    long code = 0;
+    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
+    return code;
+  }
+
+  std::size_t take_header(std::string_view line) {
+    const auto header = lower_case(line);
+    if (header.starts_with("location:") && status() / 100 == 3) {
+      // Judged at each hop, since HTTP may lead to HTTPS first.
+      const auto next = trim(std::string_view(header).substr(9));
+      is_downgrade_ = is_secure_ && next.starts_with("http:");
+      is_secure_ = is_secure_ || next.starts_with("https:");
+      if (is_downgrade_) return 0;
+    }
+    if (header.starts_with("content-range:") && status() == 206) {
+      position_ = parse_number(split(header + " ?", ": -").at(3)).value_or(transfer_.offset);
+    }
+    return line.size();
+  }
+
+  std::size_t take_body(std::string_view bytes) {
+    if (status() / 100 != 2 || !transfer_.sink) return bytes.size();
+    const auto known = position_ < transfer_.offset
+                           ? std::min<std::uint64_t>(transfer_.offset - position_, bytes.size())
+                           : 0;
+    position_ += bytes.size();
+    if (known < bytes.size()) transfer_.sink(bytes.substr(known));
+    return bytes.size();
+  }
+
+  // No exception may cross libcurl.
+  template <class Work>
+  static std::size_t guarded(void* self, std::size_t on_failure, const Work& work) {
+    auto& session = *static_cast<Session*>(self);
+    try {
+      const std::size_t result = work(session);
+      session.last_byte_ = Clock::now();
+      return result;
+    } catch (...) {
+      session.thrown_ = std::current_exception();
+      return on_failure;
+    }
+  }
+
+  static std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* self) {
+    return guarded(self, 0, [&](Session& session) { return session.take_header({data, size}); });
+  }
+
+  static std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* self) {
+    return guarded(self, 0, [&](Session& session) { return session.take_body({data, size}); });
+  }
+
+  static std::size_t on_upload(char* data, std::size_t /*one*/, std::size_t size, void* self) {
+    return guarded(self, CURL_READFUNC_ABORT, [&](Session& session) {
+      const auto got = session.transfer_.upload->read(session.uploaded_, {data, size});
+      session.uploaded_ += got;
+      return got;
+    });
+  }
+
+  std::optional<Failure> judge(CURLcode code) const {
+    if (is_downgrade_)
+      return Failure{"refused a redirect from HTTPS to HTTP", "use a mirror that stays on HTTPS"};
+    const auto http = status();
+    if (code == CURLE_OK && http / 100 == 2) return std::nullopt;
+    if (code == CURLE_OK || code == CURLE_HTTP_RETURNED_ERROR) {
+      curl_off_t pause = 0;
+      curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &pause);
+      const bool is_denied = http == 401 || http == 403 || http == 407;
+      return Failure{fmt::format("HTTP {}", http),
+                     is_denied ? "check the credentials, in the address or in ~/.netrc" : "", http,
+                     http == 408 || http == 429 || http >= 500,
+                     std::chrono::seconds(std::clamp<curl_off_t>(pause, 0, 60))};
+    }
+    std::string reason = error_text_[0] != 0 ? error_text_.data() : curl_easy_strerror(code);
+    // libcurl quotes a malformed proxy address whole, password and all.
+    if (contains(reason, "@")) reason = curl_easy_strerror(code);
+    const bool is_tls = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
+    if (is_tls)
+      return Failure{"the certificate is not trusted: " + reason,
+                     "set SSL_CERT_FILE to the bundle that holds your CA"};
+    return Failure{reason, "", 0, is_transient(code)};
+  }
+
+  const Transfer& transfer_;
+  const Settings& settings_;
+  std::array<char, CURL_ERROR_SIZE> error_text_{};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
+                                                                       curl_slist_free_all};
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(),
+                                                               curl_multi_cleanup};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+  Clock::time_point last_byte_ = Clock::now();
+  std::exception_ptr thrown_;
+  // Of the next byte of the body, within the whole file.
+  std::uint64_t position_ = 0;
+  std::uint64_t uploaded_ = 0;
+  bool is_secure_ = transfer_.url.is_https();
+  bool is_downgrade_ = false;
+};
+
+}  // namespace
+
+std::optional<Failure> perform(const Transfer& transfer, const Settings& settings,
+                               const os::Cancellation& cancellation) {
+  // On first use, so that a cached toolkit never pays for starting TLS.
+  static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (started != CURLE_OK)
+    throw Error(ErrorKind::machine,
+                std::string("libcurl cannot start: ") + curl_easy_strerror(started));
+  return Session(transfer, settings).run(cancellation);
+}
+
+std::string library_versions() {
+  const auto* info = curl_version_info(CURLVERSION_NOW);
+  return fmt::format("libcurl {} ({})", info->version,
+                     info->ssl_version != nullptr ? info->ssl_version : "no TLS");
+}
+
+}  // namespace minictk::net

@@ -1,0 +1,118 @@
+#include "minictk/os/files.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <random>
+
+namespace minictk::os {
+
+File File::open(const Path& path) {
+  if (auto file = open_if_present(path)) return std::move(*file);
+  throw Error(ErrorKind::machine, "there is no file " + native(path));
+}
+
+bool exists(const Path& path) {
+  const auto found = info(path);
+  return found && (found->type != FileInfo::Type::link || real_path(path));
+}
+
+bool is_folder(const Path& path) {
+  auto found = info(path);
+  if (found && found->type == FileInfo::Type::link) {
+    const auto real = real_path(path);
+    found = real ? info(*real) : std::nullopt;
+  }
+  return found && found->type == FileInfo::Type::folder;
+}
+
+void make_folders(const Path& path) {
+  if (is_folder(path)) return;
+  if (path.parent() != path) make_folders(path.parent());
+  if (!make_folder(path) && !is_folder(path)) {
+    throw Error(ErrorKind::machine, native(path) + " is not a folder",
+                "move it away, or name another folder");
+  }
+}
+
+void remove_tree(const Path& path) {
+  const auto found = info(path);
+  if (!found) return;
+  if (found->type != FileInfo::Type::folder) {
+    remove_file(path);
+    return;
+  }
+  for (const auto& name : list_folder(path)) remove_tree(path / name);
+  remove_folder_if_empty(path);
+}
+
+void walk(const Path& root, const std::function<void(const Path&, const FileInfo&)>& visit) {
+  const auto found = info(root);
+  if (!found) return;
+  if (found->type != FileInfo::Type::folder) {
+    visit(root, *found);
+    return;
+  }
+  for (const auto& name : list_folder(root)) walk(root / name, visit);
+}
+
+std::optional<std::string> read_file(const Path& path, std::uint64_t limit) {
+  const auto file = File::open_if_present(path);
+  if (!file) return std::nullopt;
+  // The files of /proc claim to be empty, so the size is only a first guess.
+  const auto step = std::min(file->size(), limit) + 4096;
+  std::string bytes;
+  for (std::size_t got = step; got == step && bytes.size() <= limit;) {
+    const auto offset = bytes.size();
+    bytes.resize(offset + step);
+    got = file->read(offset, std::span(bytes).subspan(offset));
+    bytes.resize(offset + got);
+  }
+  return bytes;
+}
+
+void for_each_chunk(const File& file, const std::function<void(std::string_view)>& use) {
+  std::string buffer(std::min<std::uint64_t>(file.size() + 1, 1U << 18U), '\0');
+  std::uint64_t offset = 0;
+  while (const auto got = file.read(offset, buffer)) {
+    use({buffer.data(), got});
+    offset += got;
+  }
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  make_folders(path.parent());
+  const Scratch scratch(path);
+  auto file = File::create(scratch.path());
+  file.write(0, bytes);
+  file.close();
+  if (!rename(scratch.path(), path))
+    throw Error(ErrorKind::machine, native(path) + " is a folder", "move it away");
+}
+
+void append_to_file(const Path& path, std::string_view bytes) {
+  auto file = File::open_or_create(path);
+  file.write(file.size(), bytes);
+  file.close();
+}
+
+void copy_contents(const File& from, const File& to, std::uint64_t offset) {
+  for_each_chunk(from, [&](std::string_view chunk) {
+    to.write(offset, chunk);
+    offset += chunk.size();
+  });
+}
+
+Scratch::Scratch(const Path& stem) {
+  std::random_device random;
+  path_ = stem + fmt::format(".{:08x}{:04x}.tmp", random(), random() & 0xffffU);
+}
+
+Scratch::~Scratch() {
+  try {
+    remove_tree(path_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `cache prune` sweeps what is left.
+  }
+}
+
+}  // namespace minictk::os

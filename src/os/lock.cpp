@@ -1,0 +1,47 @@
+#include "minictk/os/lock.hpp"
+
+#include "minictk/os/files.hpp"
+
+namespace minictk::os {
+namespace {
+
+std::optional<File> open_lock_file(const Path& path, Progress& progress) {
+  try {
+    make_folders(path.parent());
+    return File::open_or_create(path);
+  } catch (const Error& error) {
+    progress.detail(std::string("going on without a lock: ") + error.what());
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::optional<Lock> Lock::try_take(const Path& path, Mode mode, Progress& progress) {
+  Lock lock;
+  lock.file_ = open_lock_file(path, progress);
+  if (!lock.file_) return lock;
+  const auto result = lock.file_->try_lock(mode == Mode::exclusive);
+  if (result == File::LockResult::busy) return std::nullopt;
+  if (result == File::LockResult::unsupported) {
+    progress.warn("this filesystem has no locks, so downloads are neither shared nor resumed");
+    lock.file_.reset();
+  }
+  return lock;
+}
+
+Lock Lock::wait(const Path& path, Mode mode, const std::string& awaited, Progress& progress,
+                const Cancellation& cancellation) {
+  constexpr int tries_a_second = 50;
+  for (int tries = 0;; ++tries) {
+    if (auto lock = try_take(path, mode, progress)) return std::move(*lock);
+    if (tries == tries_a_second) progress.note("waiting for " + awaited);
+    cancellation.sleep(std::chrono::milliseconds(1000 / tries_a_second));
+  }
+}
+
+void Lock::keep_across_exec() const {
+  if (file_) file_->keep_across_exec();
+}
+
+}  // namespace minictk::os

@@ -1,0 +1,106 @@
+#include "minictk/os/filesystem.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "failure.hpp"
+
+namespace minictk::os {
+
+std::optional<FileInfo> info(const Path& path) {
+  struct stat status{};
+  if (::lstat(path.text().c_str(), &status) != 0) {
+    if (is_absent()) return std::nullopt;
+    fail("look at", path);
+  }
+  FileInfo found{.size = static_cast<std::uint64_t>(status.st_size),
+                 .mtime = status.st_mtime,
+                 .executable = (status.st_mode & S_IXUSR) != 0};
+  if (S_ISREG(status.st_mode)) found.type = FileInfo::Type::file;
+  if (S_ISDIR(status.st_mode)) found.type = FileInfo::Type::folder;
+  if (S_ISLNK(status.st_mode)) found.type = FileInfo::Type::link;
+  return found;
+}
+
+FileIdentity identity(const Path& file) {
+  struct stat status{};
+  if (::lstat(file.text().c_str(), &status) != 0) fail("look at", file);
+  return {status.st_dev, status.st_ino, status.st_nlink};
+}
+
+Strings list_folder(const Path& folder) {
+  const auto close = [](DIR* opened) { ::closedir(opened); };
+  const std::unique_ptr<DIR, decltype(close)> stream(::opendir(folder.text().c_str()));
+  if (!stream && !is_absent()) fail("list", folder);
+  Strings names;
+  while (const dirent* entry = stream ? ::readdir(stream.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  return names;
+}
+
+bool make_folder(const Path& path) {
+  if (::mkdir(path.text().c_str(), 0777) == 0) return true;
+  if (errno != EEXIST) fail("create", path);
+  return false;
+}
+
+void remove_file(const Path& path) {
+  if (::unlink(path.text().c_str()) != 0 && !is_absent()) fail("remove", path);
+}
+
+bool remove_folder_if_empty(const Path& path) { return ::rmdir(path.text().c_str()) == 0; }
+
+bool rename(const Path& from, const Path& to) {
+  if (std::rename(from.text().c_str(), to.text().c_str()) == 0) return true;
+  if (errno != ENOTEMPTY && errno != EEXIST && errno != EISDIR) fail("rename", from);
+  return false;
+}
+
+bool try_hard_link(const Path& existing, const Path& link) {
+  return ::link(existing.text().c_str(), link.text().c_str()) == 0;
+}
+
+void make_symlink(const std::string& target, const Path& link) {
+  if (::symlink(target.c_str(), link.text().c_str()) != 0) fail("create the link", link);
+}
+
+std::string read_symlink(const Path& link) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(link.text(), ignored).string();
+}
+
+void touch(const Path& path) { ::utimensat(AT_FDCWD, path.text().c_str(), nullptr, 0); }
+
+std::uint64_t free_space(const Path& folder) {
+  struct statvfs status{};
+  // Some network filesystems report no size at all.
+  if (::statvfs(folder.text().c_str(), &status) != 0 || status.f_blocks == 0) return UINT64_MAX;
+  return status.f_bavail * status.f_frsize;
+}
+
+Path absolute(const std::string& path) {
+  auto text = std::filesystem::absolute(path).lexically_normal().string();
+  if (text.size() > 1 && text.ends_with('/')) text.pop_back();
+  return Path(text);
+}
+
+std::optional<Path> real_path(const Path& path) {
+  std::array<char, PATH_MAX> resolved{};
+  if (::realpath(path.text().c_str(), resolved.data()) == nullptr) return std::nullopt;
+  return Path(resolved.data());
+}
+
+std::string native(const Path& path) { return path.text(); }
+
+}  // namespace minictk::os

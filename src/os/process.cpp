@@ -1,0 +1,78 @@
+#include "minictk/os/process.hpp"
+
+#include "minictk/base/error.hpp"
+#include "minictk/os/files.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::os {
+namespace {
+
+// Backslashes are special only before a quote, the closing one included.
+std::string in_windows_quotes(const std::string& argument, std::string_view escaped_quote) {
+  std::string text = "\"";
+  std::size_t backslashes = 0;
+  for (const char c : argument) {
+    if (c == '"')
+      text.append(backslashes, '\\').append(escaped_quote);
+    else
+      text += c;
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+  }
+  return text.append(backslashes, '\\') + '"';
+}
+
+}  // namespace
+
+bool VariableOrder::operator()(const std::string& a, const std::string& b) const {
+  return is_windows ? lower_case(a) < lower_case(b) : a < b;
+}
+
+std::string Variables::get(const std::string& name) const {
+  const auto found = find(name);
+  return found == end() ? "" : found->second;
+}
+
+Strings Variables::list(const std::string& name) const { return split(get(name), list_separator); }
+
+std::optional<Path> find_program(const std::string& name, const Variables& variables) {
+  Strings endings = is_windows ? Strings{".exe", ".com", ".cmd", ".bat"} : Strings{};
+  if (!is_windows || contains(name_of(name), ".")) endings.insert(endings.begin(), "");
+  const bool has_folder = name.find_first_of(is_windows ? "/\\" : "/") != std::string::npos;
+  for (const auto& folder : has_folder ? Strings{""} : variables.list("PATH")) {
+    for (const auto& ending : endings) {
+      const auto candidate = (has_folder ? absolute(name) : absolute(folder) / name) + ending;
+      const auto real = real_path(candidate);
+      const auto found = real ? info(*real) : std::nullopt;
+      if (found && found->type == FileInfo::Type::file && (is_windows || found->executable))
+        return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string windows_command_line(const Strings& command) {
+  Strings words;
+  for (const auto& argument : command) {
+    const bool is_plain =
+        !argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos;
+    words.push_back(is_plain ? argument : in_windows_quotes(argument, "\\\""));
+  }
+  return join(words, " ");
+}
+
+std::string batch_command_line(const Strings& command) {
+  Strings words;
+  for (const auto& argument : command) {
+    if (argument.find_first_of("%\r\n") != std::string::npos) {
+      throw Error(ErrorKind::not_executable,
+                  "a batch file would run " + in_quotes(argument) + " as code",
+                  "leave % and line breaks out of its arguments");
+    }
+    const bool is_plain =
+        !argument.empty() && argument.find_first_of(" \t\"&|<>^()!,;=") == std::string::npos;
+    words.push_back(is_plain ? argument : in_windows_quotes(argument, "\"\""));
+  }
+  return "cmd.exe /d /v:off /s /c \"" + join(words, " ") + "\"";
+}
+
+}  // namespace minictk::os

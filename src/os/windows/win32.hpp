@@ -1,0 +1,54 @@
+#pragma once
+
+#include <windows.h>
+
+#include <filesystem>
+#include <string>
+#include <system_error>
+
+#include "minictk/base/text.hpp"
+#include "minictk/os/file.hpp"
+
+namespace minictk::os {
+
+inline std::wstring widen(const std::string& text) {
+  return std::filesystem::path(std::u8string(text.begin(), text.end())).wstring();
+}
+
+inline std::string narrow(const std::wstring& text) {
+  const auto encoded = std::filesystem::path(text).u8string();
+  return {encoded.begin(), encoded.end()};
+}
+
+// The \\?\ form has no 260-character limit, whatever the registry says.
+inline std::wstring long_form(const Path& path) {
+  const auto text = replace_all(path.text(), "/", "\\");
+  return widen(text.starts_with(R"(\\)") ? R"(\\?\UNC)" + text.substr(1) : R"(\\?\)" + text);
+}
+
+inline std::string last_error_text() {
+  return std::system_category().message(static_cast<int>(GetLastError()));
+}
+
+[[noreturn]] inline void fail(const char* action, const Path& path) {
+  const auto code = GetLastError();
+  const auto reason = last_error_text();
+  const auto message = std::string("cannot ") + action + " " + path.text() + ": " + reason;
+  if (code == ERROR_DISK_FULL || code == ERROR_HANDLE_DISK_FULL) throw DiskFull(message);
+  throw Error(ErrorKind::machine, message,
+              code == ERROR_ACCESS_DENIED
+                  ? "check its permissions, and close the programs that use it"
+                  : "");
+}
+
+inline bool is_absent() {
+  const auto code = GetLastError();
+  return code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ||
+         code == ERROR_INVALID_NAME || code == ERROR_DIRECTORY;
+}
+
+constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+constexpr std::int64_t ticks_a_second = 10'000'000;
+constexpr std::int64_t seconds_from_1601_to_1970 = 11'644'473'600;
+
+}  // namespace minictk::os

@@ -1,0 +1,138 @@
+#include "minictk/redist/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/base/json.hpp"
+#include "minictk/base/limits.hpp"
+
+namespace minictk::redist {
+namespace {
+
+bool is_plain_name(const std::string& name) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789_.+-";
+  const auto path = RelativePath::parse(name);
+  return path && path->fits_windows() && name.size() <= 100 && name[0] != '.' &&
+         lower_case(name).find_first_not_of(allowed) == std::string::npos;
+}
+
+bool is_archive_entry(const Json& entry) {
+  return entry.contains("relative_path") || entry.contains("sha256");
+}
+
+Listing read_entry(Listing listing, const Json& entry) {
+  listing.path = string_member(entry, "relative_path");
+  listing.sha256 = string_member(entry, "sha256");
+  const auto size = entry.find("size");
+  listing.size =
+      size != entry.end() && size->is_number() ? size->dump() : string_member(entry, "size");
+  return listing;
+}
+
+// 0: not for this CUDA. A variant for this very line beats one for its major.
+int fit_of(const std::string& variant, const Version& cuda) {
+  if (variant.empty()) return 1;
+  const auto built_for =
+      variant.starts_with("cuda") ? Version::parse(variant.substr(4)) : std::nullopt;
+  if (!built_for || (*built_for)[0] != cuda[0]) return 0;
+  return cuda.begins_with(*built_for) ? 1 + static_cast<int>(built_for->size()) : 1;
+}
+
+}  // namespace
+
+Artifact Artifact::check(Listing listing, const std::string& product, const Version& release) {
+  const auto refuse = [&](const char* key, const std::string& fault) {
+    return BadValue({key},
+                    fmt::format("the entry for {} in {} {} {}", in_quotes(listing.name),
+                                in_quotes(product), release.label(), fault),
+                    "try again with --refresh, or with another mirror");
+  };
+  if (!is_plain_name(listing.name) || !is_plain_name(product))
+    throw refuse("name", "has an unsafe name");
+  const auto path = RelativePath::parse(listing.path);
+  if (!path || !path->fits_windows())
+    throw refuse("path", "has the unsafe relative_path " + in_quotes(listing.path));
+  const auto sha256 = Sha256::parse(listing.sha256);
+  if (!sha256) throw refuse("sha256", "has no valid sha256");
+  const auto size = parse_number(listing.size);
+  if (!size) throw refuse("size", "has no valid size");
+  if (*size > limits::unpacked_bytes)
+    throw refuse("size", "has a size past the limit of " + human_size(limits::unpacked_bytes));
+  if (has_control_character(listing.version)) throw refuse("version", "has an unsafe version");
+  listing.path = path->text();
+  listing.sha256 = sha256->hex();
+  return {std::move(listing), product, release, *sha256, *size};
+}
+
+Manifest Manifest::parse(std::string_view text, const std::string& product, const Version& release,
+                         const std::string& origin) {
+  const std::string hint =
+      "check the mirror's address, and whether a proxy or login page answers in its place";
+  if (trim(text).starts_with('<'))
+    throw Error(ErrorKind::untrusted, origin + " is an HTML page, not a JSON manifest", hint);
+  const auto json = parse_json(text, origin, ErrorKind::untrusted, hint);
+  Manifest manifest{product, release};
+  for (const auto& [name, component] : json.items()) {
+    if (!json.is_object() || !component.is_object()) continue;
+    for (const auto& [key, platform] : component.items()) {
+      if (!platform.is_object()) continue;
+      Listing listing{name, string_member(component, "version"), key, "", "", "", ""};
+      if (is_archive_entry(platform)) {
+        manifest.listings.push_back(read_entry(listing, platform));
+        continue;
+      }
+      for (const auto& [variant, entry] : platform.items()) {
+        listing.variant = variant;
+        if (is_archive_entry(entry)) manifest.listings.push_back(read_entry(listing, entry));
+      }
+    }
+  }
+  if (manifest.listings.empty())
+    throw Error(ErrorKind::untrusted, origin + " is no manifest: it lists no archive", hint);
+  return manifest;
+}
+
+std::string Manifest::to_text() const {
+  Json json = {{"release_label", release.label()}, {"release_product", product}};
+  for (const auto& listing : listings) {
+    json[listing.name]["version"] = listing.version;
+    auto& platform = json[listing.name][listing.platform_key];
+    auto& entry = listing.variant.empty() ? platform : platform[listing.variant];
+    entry = {{"relative_path", listing.path}, {"sha256", listing.sha256}, {"size", listing.size}};
+  }
+  return json_text(json);
+}
+
+Strings Manifest::names() const {
+  Strings found;
+  for (const auto& listing : listings) {
+    if (found.empty() || found.back() != listing.name) found.push_back(listing.name);
+  }
+  return found;
+}
+
+bool Manifest::has_platform(const Platform& platform, const Version& cuda) const {
+  const auto keys = platform.keys(cuda);
+  return std::ranges::any_of(
+      listings, [&](const Listing& listing) { return contains(keys, listing.platform_key); });
+}
+
+const Listing* Manifest::find(const std::string& name, const Platform& platform,
+                              const Version& cuda) const {
+  auto keys = platform.keys(cuda);
+  if (!platform.is_windows()) keys.emplace_back("linux-all");
+  keys.emplace_back("source");
+  for (const auto& key : keys) {
+    const Listing* best = nullptr;
+    for (const auto& listing : listings) {
+      if (listing.name != name || listing.platform_key != key) continue;
+      if (fit_of(listing.variant, cuda) > (best != nullptr ? fit_of(best->variant, cuda) : 0))
+        best = &listing;
+    }
+    if (best != nullptr) return best;
+  }
+  return nullptr;
+}
+
+}  // namespace minictk::redist

@@ -1,0 +1,83 @@
+#include "minictk/redist/products.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "minictk/redist/names.hpp"
+
+namespace minictk::redist {
+namespace {
+
+constexpr auto library = Component::Kind::library;
+
+constexpr auto products = std::to_array<Product>({
+    {{"cudnn", library, "cudart cublas nvrtc", "cudnn* libcudnn*"}, "cudnn", "", "9.10.2"},
+    {{"nccl", library, "cudart", "nccl* libnccl"}, "nccl"},
+    {{"cutensor", library, "cudart cublas", "cutensor* libcutensor*"}, "libcutensor", "2.3"},
+    {{"cusparselt", library, "cudart cusparse nvrtc", "cusparselt.h libcusparselt"},
+     "libcusparse_lt",
+     "0.8"},
+    {{"cudss", library, "cudart cublas", "cudss* libcudss*"}, "libcudss"},
+    {{"nvshmem", library, "cudart", "nvshmem* libnvshmem*"}, "libnvshmem"},
+    {{"nvcomp", library, "cudart", "nvcomp* libnvcomp*"}, "nvcomp"},
+});
+
+}  // namespace
+
+std::span<const Product> known_products() { return products; }
+
+std::optional<WantedProduct> WantedProduct::parse(const std::string& name) {
+  const auto at = name.find('@');
+  const auto stem = stem_of(name.substr(0, at));
+  for (const auto& product : products) {
+    if (!stem.starts_with(product.component.stem)) continue;
+    // apt puts the major version in the name.
+    const auto in_name = stem.substr(product.component.stem.size());
+    if (!in_name.empty() && !parse_number(in_name)) continue;
+    auto text = at == std::string::npos ? in_name : name.substr(at + 1);
+    if (text.starts_with('v')) text.erase(0, 1);
+    if (text.empty() || text == "latest") return WantedProduct{&product, {}};
+    if (const auto version = Version::parse(text)) return WantedProduct{&product, *version};
+    throw Error(ErrorKind::request, in_quotes(name) + " has no version after its @",
+                "write it as cudnn@9 or cudnn@9.10");
+  }
+  return std::nullopt;
+}
+
+std::string WantedProduct::text() const {
+  return product->name() + (version.size() == 0 ? "" : "@" + version.label());
+}
+
+Versions WantedProduct::candidates(const Versions& releases, const Version& cuda) const {
+  const auto first = Version::parse(product->first_with_variants);
+  const auto last = Version::parse(product->last_for_cuda_11);
+  Versions found;
+  for (const auto& release : releases) {
+    // A label may be shorter than the version of what it lists: 9.10.2 holds 9.10.2.21.
+    if (!release.begins_with(version) && !version.begins_with(release)) continue;
+    if (release.cuda_major().value_or(cuda[0]) != cuda[0]) continue;
+    if (first && release < *first && version.size() < 2) continue;
+    if (last && cuda[0] == 11 && release > *last && !release.begins_with(*last)) continue;
+    found.push_back(release);
+  }
+  return found;
+}
+
+const Listing* WantedProduct::find_in(const Manifest& manifest, const Platform& platform,
+                                      const Version& cuda) const {
+  const auto* listing = manifest.find(std::string(product->key), platform, cuda);
+  if (listing == nullptr) return nullptr;
+  const bool is_named = manifest.release.begins_with(version) ||
+                        Version::parse(listing->version).value_or(Version()).begins_with(version);
+  const bool says_its_cuda = !listing->variant.empty() || manifest.release.cuda_major() == cuda[0];
+  return is_named && (says_its_cuda || version.size() >= 2) ? listing : nullptr;
+}
+
+bool predates(const Manifest& manifest, const Version& cuda) {
+  return std::ranges::all_of(manifest.listings, [&](const Listing& listing) {
+    return listing.platform_key == "source" ||
+           number_after(listing.variant, "cuda").value_or(cuda[0]) < cuda[0];
+  });
+}
+
+}  // namespace minictk::redist

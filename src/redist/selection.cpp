@@ -1,0 +1,142 @@
+#include "minictk/redist/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/base/json.hpp"
+#include "minictk/redist/components.hpp"
+#include "minictk/redist/names.hpp"
+
+namespace minictk::redist {
+namespace {
+
+Version version_member(const Json& object, const char* key) {
+  const auto text = string_member(object, key);
+  if (const auto version = Version::parse(text)) return *version;
+  throw BadValue({key}, fmt::format("'{}' must be a version, not {}", key, in_quotes(text)));
+}
+
+bool flag_member(const Json& object, const char* key) {
+  const auto member = object.find(key);
+  if (member != object.end() && !member->is_boolean())
+    throw BadValue({key}, fmt::format("'{}' must be true or false", key));
+  return member != object.end() && member->get<bool>();
+}
+
+Json artifact_json(const Artifact& artifact) {
+  const auto& listing = artifact.listing;
+  Json json = {{"name", listing.name},
+               {"version", listing.version},
+               {"product", artifact.product},
+               {"release", artifact.release.label()},
+               {"platform", listing.platform_key},
+               {"path", listing.path},
+               {"sha256", listing.sha256},
+               {"size", artifact.size}};
+  if (!listing.variant.empty()) json["variant"] = listing.variant;
+  if (artifact.for_target) json["for_target"] = true;
+  return json;
+}
+
+Artifact read_artifact(const Json& json) {
+  require_only(json, {"name", "version", "product", "release", "platform", "path", "sha256", "size",
+                      "variant", "for_target"});
+  const auto text = [&](const char* key) { return string_member(json, key); };
+  const auto size = json.value("size", Json());
+  const Listing listing{text("name"),
+                        text("version"),
+                        text("platform"),
+                        text("variant"),
+                        text("path"),
+                        text("sha256"),
+                        size.is_string() ? text("size") : size.dump()};
+  auto artifact = Artifact::check(listing, text("product"), version_member(json, "release"));
+  artifact.for_target = flag_member(json, "for_target");
+  artifact.reason = "pinned";
+  return artifact;
+}
+
+}  // namespace
+
+std::string Selection::key() const {
+  auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
+                              platform.name, target ? target->name : "", slim, patch_glibc);
+  for (const auto& artifact : artifacts)
+    identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
+  return fmt::format("minictk-v1-{}-{}-{}", cuda.label(), platform.name,
+                     Sha256::of(identity).hex().substr(0, 20));
+}
+
+const Artifact* Selection::find(const std::string& label) const {
+  const auto found = std::ranges::find(artifacts, label, &Artifact::label);
+  return found == artifacts.end() ? nullptr : &*found;
+}
+
+bool Selection::has(const std::string& stem) const {
+  const auto holder = holder_of(stem, cuda, platform);
+  return std::ranges::any_of(artifacts, [&](const Artifact& artifact) {
+    return !artifact.for_target && stem_of(artifact.name()) == holder;
+  });
+}
+
+Manifest Selection::manifest_of(const std::string& product) const {
+  Manifest manifest{product, cuda};
+  for (const auto& artifact : artifacts) {
+    if (artifact.product != product) continue;
+    manifest.release = artifact.release;
+    manifest.listings.push_back(artifact.listing);
+  }
+  return manifest;
+}
+
+Json Selection::to_json() const {
+  Json json = {{"cuda", cuda.label()},
+               {"platform", platform.name},
+               {"slim", slim},
+               {"patch_glibc", patch_glibc}};
+  if (target) json["target"] = target->name;
+  if (!absent.empty()) json["absent"] = absent;
+  for (const auto& artifact : artifacts) json["components"].push_back(artifact_json(artifact));
+  return json;
+}
+
+Selection Selection::from_json(const Json& json) {
+  require_only(json, {"cuda", "platform", "target", "slim", "patch_glibc", "absent", "components"});
+  const auto platform_member = [&](const char* key) {
+    try {
+      return Platform::parse(string_member(json, key));
+    } catch (const Error& error) {
+      throw BadValue({key}, error.what());
+    }
+  };
+  Selection selection{version_member(json, "cuda"), platform_member("platform")};
+  if (json.contains("target")) selection.target = platform_member("target");
+  selection.slim = flag_member(json, "slim");
+  selection.patch_glibc = flag_member(json, "patch_glibc");
+  for (const auto& name : json.value("absent", Json::array())) {
+    if (!name.is_string()) throw BadValue({"absent"}, "'absent' must list names");
+    selection.absent.push_back(name.get<std::string>());
+  }
+  const auto components = json.find("components");
+  if (components == json.end() || !components->is_array() || components->empty() ||
+      components->size() > 1000) {
+    throw BadValue({"components"}, "'components' must list 1 to 1000 archives");
+  }
+  for (const auto& entry : *components) {
+    try {
+      auto artifact = read_artifact(entry);
+      if (selection.find(artifact.label()) != nullptr)
+        throw BadValue({"name"}, in_quotes(artifact.name()) + " is listed twice");
+      if (artifact.for_target && !selection.target)
+        throw BadValue({"for_target"}, "'for_target' needs a target");
+      selection.artifacts.push_back(std::move(artifact));
+    } catch (const BadValue& error) {
+      throw error.within({"components", std::to_string(selection.artifacts.size())});
+    }
+  }
+  std::ranges::sort(selection.artifacts, {}, &Artifact::label);
+  return selection;
+}
+
+}  // namespace minictk::redist

@@ -1,0 +1,56 @@
+#include "minictk/store/cache.hpp"
+
+#include "minictk/base/limits.hpp"
+#include "minictk/os/files.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::store {
+
+void Cache::prepare() const {
+  // Backup tools skip a tagged folder, so one that holds anything of the user's gets no tag.
+  const auto names = os::list_folder(root_);
+  const bool is_all_ours = std::all_of(
+      names.begin(), names.end(), [](const std::string& name) { return name.ends_with("-v1"); });
+  for (const auto& folder : {store(), toolkits(), downloads(), staging()}) os::make_folders(folder);
+  if (is_all_ours)
+    os::append_to_file(root_ / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
+}
+
+os::Lock Cache::lock_whole(os::Lock::Mode mode, Progress& progress) const {
+  return os::Lock::wait(lock("cache"), mode, "another minictk to finish with the cache", progress);
+}
+
+void Cache::discard(const Path& path) const {
+  if (!os::info(path)) return;
+  os::make_folders(staging());
+  const os::Scratch grave(staging() / path.name());
+  os::rename(path, grave.path());
+}
+
+void Cache::sweep_staging(const std::string& name) const {
+  for (const auto& staged : os::list_folder(staging())) {
+    if (staged.starts_with(name)) os::remove_tree(staging() / staged);
+  }
+}
+
+std::optional<std::string> Cache::recall(const std::string& name) const {
+  try {
+    return os::read_file(metadata() / name, limits::document_bytes);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void Cache::remember(const std::string& name, std::string_view text) const {
+  try {
+    os::write_file(metadata() / name, text);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only cache still serves.
+  }
+}
+
+std::optional<std::int64_t> Cache::seconds_since_remembered(const std::string& name) const {
+  const auto found = os::info(metadata() / name);
+  return found ? std::optional(os::seconds_now() - found->mtime) : std::nullopt;
+}
+
+}  // namespace minictk::store

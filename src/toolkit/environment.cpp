@@ -1,0 +1,126 @@
+#include "minictk/toolkit/environment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "minictk/os/files.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::toolkit {
+namespace {
+
+constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
+constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
+constexpr std::array compiler_variables = {"NVCC_CCBIN", "CUDAHOSTCXX"};
+// Every folder that any activation puts on a search path.
+constexpr std::array search_folders = {"bin",      "bin/x64",      "bin/arm64",
+                                       "nvvm/bin", "nvvm/bin/x64", "nvvm/bin/arm64",
+                                       "lib",      "nvvm/lib64",   "lib/pkgconfig"};
+
+// Git Bash hands a path back with other slashes, and perhaps another case.
+std::string comparable(const std::string& path) {
+  return os::is_windows ? lower_case(replace_all(path, "\\", "/")) : path;
+}
+
+Strings path_folders(const Activation& activation) {
+  if (!activation.platform.is_windows()) return {"bin"};
+  Strings folders;
+  for (const std::string parent : {"bin", "nvvm/bin"}) {
+    folders.push_back(parent);
+    // The toolkit's DLLs moved there in CUDA 13, and cuDNN's at a release of its own.
+    const auto dlls = fmt::format("{}/{}", parent, activation.platform.folder);
+    if (activation.cuda[0] >= 13 || os::is_folder(activation.root / dlls)) folders.push_back(dlls);
+  }
+  return folders;
+}
+
+std::string spelt(const Path& path, const Activation& activation) {
+  return activation.platform.is_windows() ? os::native(path) : path.text();
+}
+
+Export search_path(const std::string& name, const Strings& folders, const Activation& activation,
+                   const os::Variables& current) {
+  Export result{name, ""};
+  Strings dropped;
+  for (const auto& folder : folders) {
+    result.prepended.push_back(spelt(activation.root / folder, activation));
+    dropped.push_back(comparable(result.prepended.back()));
+  }
+  if (const auto earlier = current.get(active_root); !earlier.empty()) {
+    for (const auto* folder : search_folders)
+      dropped.push_back(comparable((Path(earlier) / folder).text()));
+  }
+  auto entries = result.prepended;
+  for (const auto& entry : current.list(name)) {
+    if (!contains(dropped, comparable(entry))) entries.push_back(entry);
+  }
+  result.value = join(entries, os::list_separator);
+  return result;
+}
+
+bool is_users(const std::string& value, const os::Variables& variables) {
+  return !value.empty() && value != variables.get(active_compiler);
+}
+
+void add_host_compiler(Exports& exports, const Activation& activation,
+                       const os::Variables& current) {
+  const auto compiler = activation.host_compiler ? os::native(*activation.host_compiler) : "";
+  if (compiler.empty() && current.get(active_compiler).empty()) return;
+  for (const auto* name : compiler_variables) {
+    if (!is_users(current.get(name), current)) exports.push_back({name, compiler});
+  }
+  exports.push_back({active_compiler, compiler});
+}
+
+}  // namespace
+
+Exports exports_for(const Activation& activation, const os::Variables& current) {
+  const auto root = spelt(activation.root, activation);
+  const auto versioned = fmt::format("CUDA_PATH_V{}_{}", activation.cuda[0], activation.cuda[1]);
+  // Tools disagree on which of these wins, so all are set.
+  Exports exports{{"CUDA_PATH", root},
+                  {"CUDA_HOME", root},
+                  {"CUDA_ROOT", root},
+                  {"CUDAToolkit_ROOT", root},
+                  {versioned, root}};
+  for (const auto& [name, value] : current) {
+    if (name.starts_with("CUDA_PATH_V") && name != versioned && !value.empty() &&
+        value == current.get(active_root))
+      exports.push_back({name, ""});
+  }
+  exports.push_back(search_path("PATH", path_folders(activation), activation, current));
+
+  const bool is_linux = !activation.platform.is_windows();
+  const auto add_if_changed = [&](const std::string& name, const Strings& folders) {
+    auto list = search_path(name, folders, activation, current);
+    if (!folders.empty() || split(list.value, os::list_separator) != current.list(name))
+      exports.push_back(std::move(list));
+  };
+  add_if_changed("LD_LIBRARY_PATH",
+                 is_linux && activation.ld_library_path ? Strings{"lib", "nvvm/lib64"} : Strings());
+  add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
+  add_host_compiler(exports, activation, current);
+  exports.push_back({active_root, root});
+  return exports;
+}
+
+os::Variables apply(const Exports& exports, os::Variables variables) {
+  for (const auto& variable : exports) {
+    if (variable.value.empty())
+      variables.erase(variable.name);
+    else
+      variables[variable.name] = variable.value;
+  }
+  return variables;
+}
+
+std::string users_host_compiler(const os::Variables& variables) {
+  for (const auto* name : compiler_variables) {
+    if (is_users(variables.get(name), variables)) return variables.get(name);
+  }
+  return {};
+}
+
+}  // namespace minictk::toolkit

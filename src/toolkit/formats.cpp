@@ -1,0 +1,170 @@
+#include "minictk/toolkit/formats.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "minictk/base/digest.hpp"
+#include "minictk/base/json.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::toolkit {
+namespace {
+
+constexpr auto formats = std::to_array<std::pair<std::string_view, Format>>({
+    {"sh", Format::sh},
+    {"bash", Format::sh},
+    {"zsh", Format::sh},
+    {"fish", Format::fish},
+    {"powershell", Format::powershell},
+    {"pwsh", Format::powershell},
+    {"cmd", Format::cmd},
+    {"github", Format::github},
+    {"json", Format::json},
+    {"dotenv", Format::dotenv},
+    {"dockerfile", Format::dockerfile},
+    {"cibuildwheel", Format::cibuildwheel},
+});
+
+std::string in_sh_quotes(const std::string& text) {
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+const std::string& on_one_line(const Export& variable) {
+  if (variable.value.find_first_of("\r\n") == std::string::npos) return variable.value;
+  throw Error(ErrorKind::request,
+              variable.name + " holds a line break, which this format cannot express",
+              "take it out of the variable, or use another --format");
+}
+
+// Git Bash wants its PATH as /c/..., and hands other variables to Windows programs as they are.
+std::string for_git_bash(const Export& variable) {
+  auto value = replace_all(variable.value, "\\", "/");
+  if (variable.name != "PATH") return value;
+  auto entries = split(value, ";");
+  for (auto& entry : entries) {
+    if (entry.size() > 1 && entry[1] == ':')
+      entry.replace(0, 2, "/" + lower_case(entry.substr(0, 1)));
+  }
+  return join(entries, ":");
+}
+
+std::string sh_line(const Export& variable) {
+  if (variable.value.empty()) return "unset " + variable.name;
+  return fmt::format("export {}={}", variable.name,
+                     in_sh_quotes(os::is_windows ? for_git_bash(variable) : variable.value));
+}
+
+std::string fish_line(const Export& variable) {
+  if (variable.value.empty()) return fmt::format("set -e {};", variable.name);
+  return fmt::format("set -gx {} '{}';", variable.name,
+                     replace_all(replace_all(variable.value, "\\", "\\\\"), "'", "\\'"));
+}
+
+std::string powershell_line(const Export& variable) {
+  // Bytes survive whatever code page PowerShell decodes this with, and its taking ‘ and ’ for '.
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (!std::ranges::all_of(variable.value, is_plain)) {
+    Strings bytes;
+    for (const char c : variable.value)
+      bytes.push_back(std::to_string(static_cast<unsigned char>(c)));
+    return fmt::format("$env:{} = [Text.Encoding]::UTF8.GetString([byte[]]({}))", variable.name,
+                       join(bytes, ","));
+  }
+  if (variable.value.empty()) return fmt::format("$env:{} = $null", variable.name);
+  return fmt::format("$env:{} = '{}'", variable.name, replace_all(variable.value, "'", "''"));
+}
+
+// For a batch file. A quote in PATH means nothing to Windows, and here it would end the text.
+std::string cmd_line(const Export& variable) {
+  return fmt::format("set \"{}={}\"", variable.name,
+                     replace_all(replace_all(on_one_line(variable), "\"", ""), "%", "%%"));
+}
+
+std::string github_line(const Export& variable) {
+  if (variable.value.find_first_of("\r\n") == std::string::npos)
+    return variable.name + "=" + variable.value;
+  // A value cannot contain its own digest.
+  return fmt::format("{0}<<{1}\n{2}\n{1}", variable.name, Sha256::of(variable.value).hex(),
+                     variable.value);
+}
+
+// The other machine's old value follows ours, with no empty element where it has none.
+std::string elsewhere_value(const Export& variable, const std::string& old_value_if_any) {
+  const std::string separator = os::is_windows && !variable.value.starts_with('/') ? ";" : ":";
+  const auto ours =
+      variable.prepended.empty() ? variable.value : join(variable.prepended, separator);
+  auto text = replace_all(ours, "\\", "\\\\");
+  if (!variable.prepended.empty())
+    text += variable.name == "PATH" ? separator + "$PATH" : old_value_if_any;
+  return fmt::format("{}=\"{}\"", variable.name, text);
+}
+
+std::string line_of(const Export& variable, Format format) {
+  switch (format) {
+    case Format::sh: return sh_line(variable);
+    case Format::fish: return fish_line(variable);
+    case Format::powershell: return powershell_line(variable);
+    case Format::cmd: return cmd_line(variable);
+    case Format::github: return github_line(variable);
+    case Format::dockerfile:
+      return "ENV " + elsewhere_value(variable, fmt::format("${{{0}:+:${0}}}", variable.name));
+    // cibuildwheel's own parser knows no ${NAME:+...}, but it does run commands.
+    case Format::cibuildwheel:
+      return elsewhere_value(
+          variable, fmt::format("$(sh -c 'printf %s \"${{{0}:+:${0}}}\"')", variable.name));
+    default: return variable.name + "=" + on_one_line(variable);
+  }
+}
+
+}  // namespace
+
+Format parse_format(std::string_view name) {
+  Strings names;
+  for (const auto& [known, format] : formats) {
+    if (known == lower_case(name)) return format;
+    names.emplace_back(known);
+  }
+  throw Error(ErrorKind::request, "unknown format " + in_quotes(name),
+              "the formats are " + join(names, ", "));
+}
+
+bool is_for_elsewhere(Format format) {
+  return format == Format::dotenv || format == Format::dockerfile || format == Format::cibuildwheel;
+}
+
+std::string render(const Exports& exports, Format format) {
+  if (format == Format::json) {
+    Json json;
+    for (const auto& variable : exports) json[variable.name] = variable.value;
+    return json_text(json);
+  }
+  Strings lines;
+  for (const auto& variable : exports) {
+    const bool is_left_out = format == Format::github
+                                 ? variable.name == "PATH"
+                                 : is_for_elsewhere(format) && variable.value.empty();
+    if (!is_left_out) lines.push_back(line_of(variable, format));
+  }
+  return join(lines, format == Format::cibuildwheel ? " " : "\n") + "\n";
+}
+
+std::string github_path_lines(const Exports& exports) {
+  std::string lines;
+  for (const auto& variable : exports) {
+    // The runner prepends each line, so the last ends up first.
+    for (const auto& folder : variable.name == "PATH" ? variable.prepended : Strings())
+      lines.insert(0, folder + "\n");
+  }
+  return lines;
+}
+
+std::string shell_word(const std::string& text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789_-+.,/:=@";
+  return !text.empty() && lower_case(text).find_first_not_of(plain) == std::string::npos
+             ? text
+             : in_sh_quotes(text);
+}
+
+}  // namespace minictk::toolkit

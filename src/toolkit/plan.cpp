@@ -1,0 +1,226 @@
+#include "minictk/toolkit/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "minictk/base/json.hpp"
+#include "minictk/base/limits.hpp"
+#include "minictk/redist/names.hpp"
+#include "minictk/toolkit/rewrites.hpp"
+#include "minictk/toolkit/slim.hpp"
+
+namespace minictk::toolkit {
+namespace {
+
+using redist::Artifact;
+
+std::optional<std::string> inside(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) ? std::optional(std::string(path.substr(folder.size())))
+                                  : std::nullopt;
+}
+
+Item link_item(std::string path, std::string target) {
+  return {{.path = std::move(path), .type = Member::Type::link, .link_target = std::move(target)}};
+}
+
+Item text_item(std::string path, std::string text, std::int64_t mtime) {
+  const Member member{std::move(path), Member::Type::file, text.size(), mtime, content_hash(text)};
+  return {member, std::nullopt, std::move(text)};
+}
+
+class Planner {
+ public:
+  Planner(const redist::Selection& selection, const ReadFile& read)
+      : selection_(selection), read_(read) {}
+
+  void add_component(const Artifact& artifact, const store::Entry& entry) {
+    owner_ = artifact.label();
+    stem_ = redist::stem_of(artifact.name());
+    const auto files = entry.files();
+    const auto slimmed = selection_.slim ? without_spares(entry.members) : Members();
+    const auto& members = selection_.slim ? slimmed : entry.members;
+    const auto links = selection_.platform.is_windows() ? links_among(members) : Links();
+    std::optional<Member> largest;
+    for (const auto& listed : members) {
+      const auto* member =
+          links.contains(listed.path) ? file_behind(listed, links, members) : &listed;
+      if (member == nullptr) continue;
+      mtime_ = std::max(mtime_, member->mtime);
+      for (auto& path : places_of(listed.path, artifact)) {
+        Item item{*member, member->is_file() ? std::optional(files / member->path) : std::nullopt};
+        item.member.path = std::move(path);
+        const auto* placed = add(rewritten(std::move(item), artifact));
+        if (placed != nullptr && placed->is_file() && (!largest || placed->size > largest->size))
+          largest = *placed;
+      }
+    }
+    if (largest) plan_.probes.push_back(*largest);
+  }
+
+  TreePlan finish() {
+    owner_ = "minictk";
+    add_version_files();
+    if (!selection_.platform.is_windows()) add_linux_links();
+    if (const auto nvcc = items_.find("bin/nvcc");
+        nvcc != items_.end() && nvcc->second.first.member.is_file())
+      plan_.probes.push_back(nvcc->second.first.member);
+
+    Members members{{.path = std::string(records_folder)}};
+    for (auto& [key, owned] : items_) {
+      members.push_back({.path = key,
+                         .type = owned.first.member.type,
+                         .link_target = owned.first.member.link_target});
+      plan_.items.push_back(std::move(owned.first));
+    }
+    if (const auto conflict = find_conflict(members)) {
+      throw Error(ErrorKind::untrusted, "these components cannot share one tree: " + *conflict,
+                  "fetch them into separate toolkits");
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  // A Windows tree has no links: each becomes the file that it leads to.
+  static const Member* file_behind(const Member& link, const Links& links, const Members& members) {
+    const auto target = follow_links(link.path, links).value_or("");
+    const auto found = std::ranges::lower_bound(members, target, {}, &Member::path);
+    return found != members.end() && found->path == target && found->is_file() ? &*found : nullptr;
+  }
+
+  std::string target_folder() const {
+    return "targets/" + selection_.target.value_or(selection_.platform).folder_in(selection_.cuda) +
+           "/";
+  }
+
+  Strings places_of(const std::string& path, const Artifact& artifact) const {
+    if (path == "LICENSE") return {"licenses/" + artifact.label() + "/LICENSE"};
+    if (path == "version.json" || path == "version.txt") return {};
+    auto places = selection_.platform.is_windows() ? windows_places(path) : linux_places(path);
+    // The code that nvcc generates includes this from the target's folder.
+    if (selection_.target && !artifact.for_target && path == "include/fatbinary_section.h") places.push_back(target_folder() + path);
+    if (!artifact.for_target) return places;
+    std::erase_if(places, [](const std::string& place) {
+      return !place.starts_with("include/") && !place.starts_with("lib/");
+    });
+    for (auto& place : places) place.insert(0, target_folder());
+    return places;
+  }
+
+  // Old releases of some products hold a folder of libraries for each CUDA major.
+  std::optional<std::string> for_this_major(const std::string& path) const {
+    return path.starts_with("lib/1") ? inside(path, fmt::format("lib/{}/", selection_.cuda[0]))
+                                     : std::nullopt;
+  }
+
+  Strings linux_places(const std::string& path) const {
+    if (const auto name = inside(path, "pkg-config/")) {
+      Strings places{"lib/pkgconfig/" + *name};
+      const auto dash = name->rfind('-');
+      if (name->ends_with(".pc") && dash != std::string::npos &&
+          redist::Version::parse(name->substr(dash + 1, name->size() - dash - 4))) {
+        places.push_back("lib/pkgconfig/" + name->substr(0, dash) + ".pc");
+      }
+      return places;
+    }
+    // lib64 is a link to lib, so these files are still found where the archive had them.
+    if (const auto rest = inside(path, "lib64/")) return {"lib/" + *rest};
+    if (const auto rest = for_this_major(path)) return {path, "lib/" + *rest};
+    return {path};
+  }
+
+  Strings windows_places(const std::string& path) const {
+    if (path.starts_with("visual_studio_integration/")) return {"extras/" + path};
+    Strings places{path};
+    if (folder_of(path) == "lib" || for_this_major(path)) {
+      const auto name = name_of(path);
+      if (name.ends_with(".lib"))
+        places.push_back(fmt::format("lib/{}/{}", selection_.platform.folder, name));
+      if (name.ends_with(".dll")) places.push_back(fmt::format("bin/{}", name));
+      if (stem_ == "cupti") places.push_back(fmt::format("extras/CUPTI/lib64/{}", name));
+    }
+    if (stem_ == "cupti" && path.starts_with("include/")) places.push_back("extras/CUPTI/" + path);
+    return places;
+  }
+
+  Item rewritten(Item item, const Artifact& artifact) {
+    const auto& member = item.member;
+    if (!item.source || member.size > limits::document_bytes) return item;
+    const bool is_pc =
+        member.path.ends_with(".pc") && folder_of(member.path).ends_with("lib/pkgconfig");
+    const bool is_math =
+        selection_.patch_glibc && member.path.ends_with("include/crt/math_functions.h");
+    if (!is_pc && !is_math) return item;
+    const auto original = read_(*item.source);
+    auto text =
+        is_math ? mend_math_header(original)
+                : make_pkg_config_movable(original, artifact.for_target ? "../../../.." : "../..");
+    if (text == original) return item;
+    if (is_math) plan_.mended.push_back(member.path);
+    return text_item(member.path, std::move(text), member.mtime);
+  }
+
+  // Null if the path was taken.
+  const Member* add(Item item) {
+    auto key = selection_.platform.is_windows() ? lower_case(item.member.path) : item.member.path;
+    if (const auto earlier = items_.find(key); earlier != items_.end()) {
+      const auto& [kept, owner] = earlier->second;
+      if (kept.member.hash != item.member.hash ||
+          kept.member.link_target != item.member.link_target) {
+        plan_.warnings.push_back(
+            fmt::format("{} and {} ship different files at {}; keeping that of {}", owner, owner_,
+                        in_quotes(key), owner));
+      }
+      return nullptr;
+    }
+    return &items_.emplace(std::move(key), std::pair(std::move(item), owner_))
+                .first->second.first.member;
+  }
+
+  void add_version_files() {
+    Json versions = {{"cuda", {{"name", "CUDA SDK"}, {"version", selection_.cuda.label()}}}};
+    for (const auto& artifact : selection_.artifacts) {
+      versions.emplace(artifact.name(),
+                       Json{{"name", artifact.name()}, {"version", artifact.listing.version}});
+    }
+    add(text_item("version.json", json_text(versions), mtime_));
+    add(text_item("version.txt", "CUDA Version " + selection_.cuda.label() + "\n", mtime_));
+  }
+
+  void add_linux_links() {
+    plan_.folders = {"include", "lib"};
+    const auto host = "targets/" + selection_.platform.folder_in(selection_.cuda);
+    add(link_item("lib64", "lib"));
+    add(link_item(host + "/include", "../../include"));
+    add(link_item(host + "/lib", "../../lib"));
+    // Apart from lib/stubs, which CMake writes into RUNPATH: there it would hide a real driver.
+    if (items_.contains("lib/stubs/libcuda.so"))
+      add(link_item("stubs/libcuda.so.1", "../lib/stubs/libcuda.so"));
+    if (selection_.has("cupti")) {
+      add(link_item("extras/CUPTI/include", "../../include"));
+      add(link_item("extras/CUPTI/lib64", "../../lib"));
+    }
+  }
+
+  const redist::Selection& selection_;
+  const ReadFile& read_;
+  std::string owner_;
+  std::string stem_;
+  std::int64_t mtime_ = 0;
+  // With the component that each came from.
+  std::map<std::string, std::pair<Item, std::string>> items_;
+  TreePlan plan_;
+};
+
+}  // namespace
+
+TreePlan plan_tree(const redist::Selection& selection, const std::vector<store::Entry>& entries,
+                   const ReadFile& read) {
+  Planner planner(selection, read);
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    planner.add_component(selection.artifacts[i], entries[i]);
+  return planner.finish();
+}
+
+}  // namespace minictk::toolkit

@@ -1,0 +1,65 @@
+#include "minictk/toolkit/slim.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "minictk/base/path.hpp"
+#include "minictk/base/text.hpp"
+
+namespace minictk::toolkit {
+namespace {
+
+bool is_alt(std::string_view path) { return contains(name_of(path), ".alt."); }
+
+// The path of a static library without "_static..." or its extension; nothing for any other file.
+std::optional<std::string> static_stem(const std::string& path) {
+  const auto name = name_of(path);
+  const auto mark = name.find("_static");
+  if (!name.ends_with(".a") && !(name.ends_with(".lib") && mark != std::string_view::npos))
+    return std::nullopt;
+  const auto stem = name.substr(0, std::min(mark, name.rfind('.')));
+  // nvcc links the static runtime by default.
+  if (stem == "libcudart" || stem == "cudart") return std::nullopt;
+  return path.substr(0, path.size() - name.size() + stem.size());
+}
+
+// The same for a shared library or an import library.
+std::optional<std::string> shared_stem(const std::string& path) {
+  const auto name = name_of(path);
+  auto end = name.ends_with(".so") ? name.size() - 3 : name.find(".so.");
+  if (name.ends_with(".lib") && !contains(name, "_static")) end = name.size() - 4;
+  if (end == std::string_view::npos) return std::nullopt;
+  return path.substr(0, path.size() - name.size() + end);
+}
+
+}  // namespace
+
+bool is_probably_spare(const std::string& path) {
+  if (is_alt(path)) return true;
+  // Known to have no twin. One that is missing here costs a second unpacking, never a file.
+  const auto name = name_of(path);
+  if (contains(name, "nvptxcompiler") || contains(name, "lapack") || contains(name, "metis"))
+    return false;
+  return contains(name, "_static") && static_stem(path);
+}
+
+Members without_spares(const Members& members) {
+  std::set<std::string> shared;
+  for (const auto& member : members) {
+    if (auto stem = shared_stem(member.path)) shared.insert(std::move(*stem));
+  }
+  Members kept;
+  for (const auto& member : members) {
+    const auto stem = static_stem(member.path);
+    if (!is_alt(member.path) && !(stem && shared.contains(*stem))) kept.push_back(member);
+  }
+  return kept;
+}
+
+bool has_all_but_spares(const Members& members) {
+  return std::ranges::none_of(without_spares(members), [](const Member& member) {
+    return member.type == Member::Type::left_out;
+  });
+}
+
+}  // namespace minictk::toolkit
