@@ -1,0 +1,28 @@
+if(MINICTK_FUZZERS)
+  add_executable(minictk_fuzz fuzz/main.cpp fuzz/properties.cpp)
+  target_link_libraries(minictk_fuzz PRIVATE minictk_core)
+  target_link_options(minictk_fuzz PRIVATE -fsanitize=fuzzer)
+  return()
+endif()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(minictk_tests ${unit_tests} fuzz/properties.cpp)
+target_include_directories(minictk_tests PRIVATE .)
+target_link_libraries(minictk_tests PRIVATE minictk_core)
+
+# Debian 12 has Catch2 2, which is one header; newer systems have 3.
+if(MINICTK_STATIC_ROOT)
+  file(COPY /usr/include/catch2 DESTINATION system)
+  target_include_directories(minictk_tests SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/system")
+else()
+  find_package(Catch2 REQUIRED)
+endif()
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_link_libraries(minictk_tests PRIVATE Catch2::Catch2WithMain)
+else()
+  file(CONFIGURE OUTPUT main.cpp CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+  target_sources(minictk_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/main.cpp")
+endif()
+# Tests are run once; compiling them is what takes the time.
+target_compile_options(minictk_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+add_test(NAME unit COMMAND minictk_tests)

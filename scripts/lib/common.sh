@@ -62,3 +62,10 @@ install_python_tools() {
   "$dev_cache/venv/bin/pip" install -q -r "$repo/scripts/requirements.txt" >&2
   cp "$repo/scripts/requirements.txt" "$dev_cache/venv/"
 }
+
+# The release's dependencies are built anew whenever their pins or recipes change.
+release_work() {
+  echo "$dev_cache/release-$(cat "$repo"/scripts/release.d/{sources.txt,dependencies} | sha256sum | cut -c 1-12)"
+}
+
+install_conda_tools() { conda_install tools powershell zig=0.12.0 actionlint act minio-server patchelf; }

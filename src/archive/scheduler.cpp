@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <utility>
-#include "minictk/base/error.hpp"
 
+#include "minictk/base/error.hpp"
 #include "minictk/base/limits.hpp"
 
 namespace minictk::archive {

@@ -8,8 +8,8 @@
 #include "minictk/archive/source.hpp"
 #include "minictk/archive/zip_directory.hpp"
 #include "minictk/base/limits.hpp"
-#include "minictk/base/text.hpp"
 #include "minictk/base/parallel.hpp"
+#include "minictk/base/text.hpp"
 
 namespace minictk::archive {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "minictk/net/download.hpp"
-#include "minictk/redist/names.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -41,28 +40,17 @@ const Selection* Chooser::held_for(const redist::Platform& platform) {
   return lock && !invocation_.arguments.has("upgrade") ? lock->find(platform) : nullptr;
 }
 
-void Chooser::extend_with_prefix(redist::Request& request) const {
-  const auto prefix = invocation_.path_option("prefix");
+Selection Chooser::extended(Selection selection) const {
+  const auto prefix = invocation_.arguments.has("extend") ? invocation_.path_option("prefix") : std::nullopt;
   const auto earlier = prefix ? Toolkit::open(*prefix) : std::nullopt;
-  if (!earlier) return;
+  if (!earlier) return selection;
   const auto& held = earlier->selection;
-  if (!request.cuda.accepts(held.cuda) || request.platform != held.platform ||
-      request.target != held.target)
-    return;
-  request.cuda = {held.cuda};
-  const auto is_named = [&](const std::string& product) {
-    const auto names_it = [&](const std::string& name) {
-      return redist::stem_of(name.substr(0, name.find('@'))).starts_with(product);
-    };
-    return std::ranges::any_of(request.components, names_it) ||
-           std::ranges::any_of(request.with, names_it);
-  };
+  if (held.cuda != selection.cuda || held.platform != selection.platform || held.target != selection.target) return selection;
   for (const auto& artifact : held.artifacts) {
-    if (artifact.product == "cuda")
-      request.with.push_back(artifact.name());
-    else if (!is_named(artifact.product))
-      request.with.push_back(artifact.product + "@" + artifact.release.label());
+    if (selection.find(artifact.label()) == nullptr) selection.artifacts.push_back(artifact);
   }
+  std::ranges::sort(selection.artifacts, {}, &redist::Artifact::label);
+  return selection;
 }
 
 Selection Chooser::resolve(const redist::Request& request) {
@@ -85,9 +73,8 @@ Selection Chooser::select(const redist::Platform& platform,
   const auto& arguments = invocation_.arguments;
   const auto* held = held_for(platform);
   const auto& lock = wishes().lock();
-  const bool is_extending = arguments.has("extend");
   if (!wishes().name_a_toolkit()) {
-    if (held != nullptr && !is_extending) return *held;
+    if (held != nullptr) return *held;
     const auto prefix = invocation_.path_option("prefix");
     if (auto earlier = prefix && !lock ? Toolkit::open(*prefix) : std::nullopt)
       return earlier->selection;
@@ -102,10 +89,6 @@ Selection Chooser::select(const redist::Platform& platform,
   auto pinned = held != nullptr ? redist::resolve_as(request, *held) : std::nullopt;
   if (!pinned && is_locked)
     throw Error(ErrorKind::request, why_lock_is_stale(platform), "update it with `minictk lock`");
-  if (is_extending) {
-    extend_with_prefix(request);
-    return resolve(request);
-  }
   return pinned ? std::move(*pinned) : resolve(request);
 }
 
@@ -118,10 +101,8 @@ std::string Chooser::why_lock_is_stale(const redist::Platform& platform) {
 
 Selection Chooser::select() {
   auto selection = select(wishes().platform());
-  if (request_ && wishes().lock() && !invocation_.arguments.has("extend")) {
-    invocation_.console.warn(why_lock_is_stale(selection.platform) + "; `minictk lock` updates it");
-  }
-  return selection;
+  if (request_ && wishes().lock()) {
+    invocation_.console.warn(why_lock_is_stale(selection.platform) + "; `minictk lock` updates it"); } return extended(std::move(selection));
 }
 
 std::vector<Selection> Chooser::select_every_platform() {
@@ -154,7 +135,7 @@ void Chooser::with_selection(const std::function<void(const Selection&)>& use) {
     if (!fresh) throw;
   }
   invocation_.console.warn("the manifest has changed since it was read; trying the new one");
-  use(*fresh);
+  use(extended(*fresh));
 }
 
 std::optional<Toolkit> Chooser::open_prefix() {

@@ -55,6 +55,32 @@ std::string without_addresses(const std::string& message) {
   return join(words, " ");
 }
 
+bool takes_a_value(const std::string& word, const Options& options) {
+  return std::ranges::any_of(options, [&](const Option& option) {
+    return !option.value.empty() &&
+           (word == fmt::format("--{}", option.name) || word == std::string{'-', option.letter});
+  });
+}
+
+// What follows "--", or begins with the command of `run`, is not ours to parse.
+Strings take_literal_words(Strings& words) {
+  const auto& run = *std::ranges::find(commands(), "run", &Command::name);
+  Strings positional;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const bool is_option = word->starts_with('-');
+    if (*word == "--" || (!is_option && positional == Strings{"run"})) {
+      Strings literal(word + (*word == "--" ? 1 : 0), words.end());
+      words.erase(word, words.end());
+      return literal;
+    }
+    if (!is_option) positional.push_back(*word);
+    if (word + 1 != words.end() &&
+        (takes_a_value(*word, global_options()) || takes_a_value(*word, run.options)))
+      ++word;
+  }
+  return {};
+}
+
 void check_operands(const Command& command, const Strings& operands, const std::string& hint) {
   const auto& operand = command.operand;
   const std::size_t least = operand.empty() || operand.starts_with('[') ? 0 : 1;
@@ -70,9 +96,7 @@ void check_operands(const Command& command, const Strings& operands, const std::
 }  // namespace
 
 void CommandLine::parse(Strings words, const os::Variables& variables) {
-  const auto dashes = std::ranges::find(words, "--");
-  const Strings literal(dashes == words.end() ? dashes : dashes + 1, words.end());
-  words.erase(dashes, words.end());
+  const auto literal = take_literal_words(words);
   // CLI11 would take the next word for the value of "--cuda=".
   std::erase_if(words, [](const std::string& word) {
     return word.starts_with("--") && word.find('=') == word.size() - 1;
@@ -97,11 +121,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
     if (!contains(words, entry.name.substr(space + 1))) continue;
     declare(*parser, entry.options);
     if (entry.operand.empty()) continue;
-    parser->add_option("operand")->description(std::string(entry.operand))
-        ->type_name("")
-        ->expected(0, -1)
-        ->allow_extra_args();
-    parser->positionals_at_end(entry.operand.ends_with("..."));
+    parser->add_option("operand")->description(std::string(entry.operand))->type_name("");
   }
 
   const auto identify = [&] {

@@ -53,8 +53,10 @@ Versions WantedProduct::candidates(const Versions& releases, const Version& cuda
   const auto last = Version::parse(product->last_for_cuda_11);
   Versions found;
   for (const auto& release : releases) {
-    // A label may be shorter than the version of what it lists: 9.10.2 holds 9.10.2.21.
-    if (!release.begins_with(version) && !version.begins_with(release)) continue;
+    // A label shares only three numbers with the version of what it lists: 9.10.2 holds 9.10.2.21.
+    if (!release.begins_with(version.size() > 3 ? Version::of({version[0], version[1], version[2]})
+                                                : version))
+      continue;
     if (release.cuda_major().value_or(cuda[0]) != cuda[0]) continue;
     if (first && release < *first && version.size() < 2) continue;
     if (last && cuda[0] == 11 && release > *last && !release.begins_with(*last)) continue;

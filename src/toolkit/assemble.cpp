@@ -84,6 +84,9 @@ class Assembler {
       else
         os::write_file(receipt_path(root_), store::receipt_text(receipt_));
       toolkit_.write_stamp();
+    } catch (const os::DiskFull&) {
+      if (is_fresh_) roll_back();
+      throw too_small();
     } catch (const Error&) {
       if (is_fresh_) roll_back();
       throw;
@@ -99,6 +102,17 @@ class Assembler {
         ErrorKind::request,
         fmt::format("{} is in the way, and minictk did not put it there", os::native(root_ / path)),
         "move it away, or name another --prefix");
+  }
+
+  Error too_small() const {
+    std::uint64_t size = 0;
+    for (const auto& member : receipt_) size += member.size;
+    return {
+        ErrorKind::machine,
+        fmt::format("not enough disk space at {}: {} are free, and a copy of the toolkit needs {}",
+                    os::native(root_), human_size(os::free_space(root_)), human_size(size)),
+        "free some space, use --slim, or keep the prefix on the cache's disk, where files are "
+        "linked"};
   }
 
   bool is_ours(const std::string& path) const {

@@ -99,7 +99,8 @@ class Planner {
     if (path == "version.json" || path == "version.txt") return {};
     auto places = selection_.platform.is_windows() ? windows_places(path) : linux_places(path);
     // The code that nvcc generates includes this from the target's folder.
-    if (selection_.target && !artifact.for_target && path == "include/fatbinary_section.h") places.push_back(target_folder() + path);
+    if (selection_.target && !artifact.for_target && path == "include/fatbinary_section.h")
+      places.push_back(target_folder() + path);
     if (!artifact.for_target) return places;
     std::erase_if(places, [](const std::string& place) {
       return !place.starts_with("include/") && !place.starts_with("lib/");

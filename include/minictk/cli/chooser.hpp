@@ -38,7 +38,7 @@ class Chooser {
                            const std::optional<redist::Version>& release = {});
   std::string why_lock_is_stale(const redist::Platform& platform);
   const redist::Selection* held_for(const redist::Platform& platform);
-  void extend_with_prefix(redist::Request& request) const;
+  redist::Selection extended(redist::Selection selection) const;
   redist::Selection resolve(const redist::Request& request);
 
   const Invocation& invocation_;

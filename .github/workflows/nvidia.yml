@@ -1,0 +1,44 @@
+# No test may reach NVIDIA's server, so this is what notices when it changes.
+name: NVIDIA's server
+
+on:
+  schedule:
+    - cron: "17 4 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/release
+      - uses: actions/upload-artifact@v4
+        with: { name: dist, path: dist }
+
+  fetch:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2022]
+        cuda: ["12.9", "13.0", latest]
+    runs-on: ${{ matrix.os }}
+    defaults: { run: { shell: bash } }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { name: dist, path: dist }
+      - uses: ./
+        with:
+          cuda-version: ${{ matrix.cuda }}
+          cuda-components: nvcc,nvrtc,nvjitlink,cublas,cudnn
+          minictk-url: file:///${{ github.workspace }}/dist
+          use-github-cache: "false"
+      - name: A build that was skipped is a failure here
+        run: |
+          minictk test --prefix cuda_toolkit | tee checks.txt
+          grep -q 'vector-add-build: passed' checks.txt

@@ -1,0 +1,54 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    # The tests mount small disks and hide folders, which needs the privilege.
+    container: { image: "rust:1-bookworm", options: --privileged }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          generate-run-shell: false
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/minictk-dev
+          key: dev-${{ hashFiles('scripts/**') }}
+          restore-keys: dev-
+      - run: git config --global --add safe.directory "$PWD" && .ci/run
+
+  build-for-windows:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/release windows-x86_64
+      - run: cp build/release-windows-x86_64/tests/minictk_tests.exe dist/
+      - uses: actions/upload-artifact@v4
+        with: { name: windows, path: "dist/*.exe" }
+
+  windows:
+    needs: build-for-windows
+    runs-on: windows-latest
+    defaults: { run: { shell: bash } }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { name: windows, path: dist }
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.12" }
+      - run: dist/minictk_tests.exe
+      - run: pip install pytest
+      - run: pytest tests/e2e/test_{slim,hostile,repair,project}.py
+        env:
+          MINICTK_TEST_BINARY: dist/minictk-windows-x86_64.exe

@@ -1,0 +1,10 @@
+# The program itself goes on PATH, with no Python launcher before it.
+set(name minictk)
+if(WIN32 OR MINICTK_BINARY MATCHES "\\.exe$")
+  set(name minictk.exe)
+endif()
+install(PROGRAMS "${MINICTK_BINARY}" DESTINATION "${SKBUILD_SCRIPTS_DIR}" RENAME ${name})
+install(FILES cmake/MinictkConfig.cmake DESTINATION "${SKBUILD_DATA_DIR}/share/cmake/Minictk")
+if(MINICTK_NOTICES)
+  install(FILES "${MINICTK_NOTICES}" DESTINATION "${SKBUILD_METADATA_DIR}/licenses")
+endif()

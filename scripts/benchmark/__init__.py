@@ -1,0 +1,1 @@
+"""Times minictk as ratios to baselines in the same run."""

@@ -1,0 +1,86 @@
+"""Runs commands under hyperfine, and prints each result against its target."""
+
+import json
+import shlex
+import statistics
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+EMPTY_OUT = "rm -rf out; mkdir out; sync"
+
+
+@dataclass
+class Bench:
+    binary: Path
+    dev_cache: Path
+    scratch: Path
+    port: int
+    runs: int
+    missed: list[str] = field(default_factory=list)
+
+    def url(self, form: str, port: int = 0) -> str:
+        return f"http://127.0.0.1:{port or self.port}/stand-in/{form}-6"
+
+    def archives(self, form: str) -> list[Path]:
+        """The default set, largest first."""
+        found = (self.dev_cache / f"stand-in/{form}-6").rglob("*-archive.*")
+        return sorted(
+            (path for path in found if "cublas" not in path.name), key=lambda p: -p.stat().st_size
+        )
+
+    def minictk(self, command: str, mirror: object, cache: str = "out") -> str:
+        return f"{self.binary} {command} -q --cuda 12.9.1 --mirror {mirror} --cache-dir {cache}"
+
+    def fetch(self, mirror: object, options: str = "", cache: str = "out") -> str:
+        return self.minictk(f"fetch --no-self-test {options}", mirror, cache)
+
+    def shell(self, script: str) -> str:
+        return subprocess.check_output(["bash", "-ec", script], cwd=self.scratch, text=True).strip()
+
+    def seconds(self, *commands: str, prepare: str = EMPTY_OUT, batch: int = 1, runs: int = 0) -> list[float]:
+        """Medians. The commands take turns, so that a machine's drift falls on all alike."""
+        export = self.scratch / "times.json"
+        options = ["-N", "--style=none", f"--runs={batch}", f"--export-json={export}"]
+        options += [f"--prepare=sh -c {shlex.quote(prepare)}"] if prepare else []
+        times: list[list[float]] = [[] for _ in commands]
+        for _ in range(runs or self.runs):
+            result = subprocess.run(
+                ["hyperfine", *options, *commands], cwd=self.scratch, capture_output=True, check=False
+            )
+            if result.returncode != 0:
+                raise SystemExit(result.stderr.decode())
+            for own, measured in zip(times, json.loads(export.read_text())["results"], strict=True):
+                own += measured["times"]
+        return [statistics.median(own) for own in times]
+
+    def seconds_and_megabytes(self, command: str) -> tuple[float, float]:
+        figures = self.shell(f"{EMPTY_OUT}; command time -f '%e %M' {command} 2>&1 >/dev/null")
+        seconds, kibibytes = figures.split()[-2:]
+        return float(seconds), int(kibibytes) * 1024 / 1e6
+
+    def row(self, job: str, figures: str, value: float, unit: str, most: float = 0, least: float = 0) -> None:
+        is_met = least <= value <= (most or value)
+        target = f"≤ {most:g}{unit}" if most else f"≥ {least:g}{unit}" if least else ""
+        print(f"| {job} | {figures} | {value:.3g}{unit} | {target}{'' if is_met else ' MISSED'} |", flush=True)
+        if not is_met:
+            self.missed.append(job)
+
+    def ratio(self, job: str, ours: float, baseline: float, most: float = 0) -> None:
+        self.row(job, against(ours, baseline), ours / baseline, "x", most=most)
+
+    def speedup(self, job: str, ours: float, baseline: float, least: float) -> None:
+        self.row(job, against(ours, baseline), baseline / ours, "x as fast", least=least)
+
+
+def against(ours: float, baseline: float) -> str:
+    scale, unit = (1000, "ms") if max(ours, baseline) < 0.2 else (1, "s")
+    return f"{ours * scale:.2f} {unit} against {baseline * scale:.2f} {unit}"
+
+
+def in_bash(script: str) -> str:
+    return f"bash -ec {shlex.quote(script)}"
+
+
+def words(items: list[Path] | list[str]) -> str:
+    return " ".join(map(str, items))

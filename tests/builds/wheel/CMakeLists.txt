@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.22)
+set(CMAKE_CUDA_ARCHITECTURES 80)
+project(saxpy LANGUAGES CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_library(saxpy SHARED ../saxpy.cu)
+target_link_options(saxpy PRIVATE LINKER:--no-as-needed)
+target_link_libraries(saxpy PRIVATE CUDA::cuda_driver)
+install(TARGETS saxpy DESTINATION saxpy)

@@ -1,0 +1,51 @@
+import subprocess
+
+import pytest
+from harness.archives import TOOLKIT, Mirror
+from harness.program import Program
+from harness.server import Server
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    made = Mirror(tmp_path / "mirror")
+    for name, files in TOOLKIT.items():
+        made.add(name, files)
+    return made
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(folder, certificate=None):
+        servers.append(Server(folder, certificate))
+        return servers[-1]
+
+    yield start
+    for started in servers:
+        started.stop()
+
+
+@pytest.fixture
+def server(serve, mirror):
+    return serve(mirror)
+
+
+@pytest.fixture
+def ctk(tmp_path, server):
+    return Program(tmp_path, server.url)
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    """A private CA, and its certificate for localhost."""
+    folder = tmp_path_factory.mktemp("certificate")
+    new = "openssl req -x509 -newkey rsa:2048 -nodes -days 2".split()
+    for options in (
+        "-subj /CN=CA -keyout ca.key -out ca.pem",
+        "-subj /CN=localhost -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key"
+        " -addext subjectAltName=DNS:localhost,DNS:mirror.test -addext basicConstraints=CA:FALSE",
+    ):
+        subprocess.run([*new, *options.split()], cwd=folder, check=True, capture_output=True)
+    return folder

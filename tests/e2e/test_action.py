@@ -1,0 +1,133 @@
+"""action.yml under act, with a folder standing in for GitHub's cache, and the install script."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from harness.program import BINARY, REPO, native_only, need, tool
+
+pytestmark = native_only
+CACHE_STEPS = {
+    "restore": 'if cp "$STORE/$KEY" "$FILE"; then echo hit=true >>"$GITHUB_OUTPUT"; fi',
+    "save": 'mkdir -p "$STORE"; cp "$FILE" "$STORE/$KEY"',
+}
+
+
+def write(path, document):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(document, indent=1))
+
+
+def write_cache_action(folder):
+    for name, script in CACHE_STEPS.items():
+        variables = {"KEY": "${{ inputs.key }}", "FILE": "${{ inputs.path }}"}
+        step = {"id": "it", "shell": "bash", "run": script, "env": variables}
+        action = {
+            "inputs": {"key": {}, "path": {}},
+            "outputs": {"cache-hit": {"value": "${{ steps.it.outputs.hit }}"}},
+            "runs": {"using": "composite", "steps": [step]},
+        }
+        write(folder / name / "action.yml", action)
+
+
+@pytest.fixture
+def release(tmp_path):
+    folder = tmp_path / "release"
+    folder.mkdir()
+    name = f"minictk-linux-{os.uname().machine}"
+    shutil.copy(BINARY, folder / name)
+    (folder / "SHA256SUMS").write_text(f"{hashlib.sha256(BINARY.read_bytes()).hexdigest()}  {name}\n")
+    return folder
+
+
+@pytest.fixture
+def job(ctk, mirror, release, tmp_path):
+    """Runs a job on a fresh runner, and gives what its last step sees."""
+    work = tmp_path / "work"
+    shutil.copytree(REPO / "scripts", work / "action/scripts")
+    shutil.copy(REPO / "action.yml", work / "action")
+    write_cache_action(tmp_path / "cache-action")
+    # act's own servers listen beyond loopback, so it gets a network of its own.
+    alone = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    need(subprocess.run([*alone, "true"], check=False).returncode == 0, "network namespaces")
+
+    def run(*uses, succeeds=True):
+        shutil.rmtree(ctk.cache, ignore_errors=True)
+        look = f'(env; cd "$CUDA_PATH"; find . -type f | sed s/$/=file/) >{tmp_path}/seen'
+        outputs = {f"OUT_{n}": "${{ steps.last.outputs." + n + " }}" for n in ("cuda", "key")}
+        outputs["HIT"] = "${{ steps.last.outputs.cache-hit }}"
+        steps = [{"uses": "actions/checkout@v4"}]
+        steps += [{"uses": "./action", "with": {"minictk-url": release.as_uri(), **u}} for u in uses]
+        steps[-1]["id"] = "last"
+        steps.append({"run": look, "env": outputs})
+        workflow = {"on": "push", "jobs": {"job": {"runs-on": "ubuntu-latest", "steps": steps}}}
+        write(work / ".github/workflows/job.yml", workflow)
+        subprocess.run([tool("actionlint"), ".github/workflows/job.yml"], cwd=work, check=True)
+        command = [tool("act"), "-P", "ubuntu-latest=-self-hosted", "--no-cache-server"]
+        command += ["--container-daemon-socket", "-", "--action-offline-mode"]
+        command += ["--local-repository", f"actions/cache@v4={tmp_path}/cache-action"]
+        variables = ctk.env | {"MINICTK_MIRROR": str(mirror), "STORE": str(tmp_path / "store")}
+        variables |= {"PATH": "/usr/bin:/bin:/usr/sbin", "ACT_DISABLE_VERSION_CHECK": "1"}
+        result = subprocess.run(
+            [*alone, *command], cwd=work, env=variables, capture_output=True, text=True, check=False
+        )
+        assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
+        if not succeeds:
+            return result.stdout
+        return dict(line.partition("=")[::2] for line in (tmp_path / "seen").read_text().splitlines())
+
+    return run
+
+
+def test_a_miss_and_then_a_hit(job, mirror, tmp_path):
+    inputs = {"host-platform": "linux-64", "cuda-version": "12.9.1"}
+    miss = job(inputs)
+    assert (miss["HIT"], miss["OUT_cuda"]) == ("false", "12.9.1")
+    assert miss["PATH"].startswith(miss["CUDA_PATH"] + "/bin:")
+    assert miss["CUDA_HOME"].endswith("/cuda_toolkit")
+    for archive in mirror.folder.rglob("*.tar.xz"):
+        archive.unlink()
+    hit = job(inputs)
+    assert (hit["HIT"], hit["OUT_key"]) == ("true", miss["OUT_key"])
+    assert "./lib/libnvrtc.so" in hit
+
+
+def test_a_lock_needs_no_mirror_on_a_hit_and_a_damaged_bundle_is_a_miss(job, ctk, mirror, tmp_path):
+    ctk("lock", "--cuda", "12.9", "-c", "cublas", cwd=tmp_path / "work")
+    inputs = {"lock-file": "minictk.lock"}
+    bundle = tmp_path / "store" / job(inputs)["OUT_key"]
+    sound = bundle.read_bytes()
+    bundle.write_bytes(sound[:-50])
+    assert job(inputs)["HIT"] == "false"
+    bundle.write_bytes(sound)
+    shutil.rmtree(mirror.folder)
+    assert "./include/cublas_v2.h" in job(inputs)
+
+
+def test_a_second_use_adds_its_components(job):
+    installer = {"cuda": "12.9", "sub-packages": '["nvrtc_dev"]', "method": "network"}
+    seen = job({"cuda-version": "12.9.1", "cuda-components": "cuda_cccl"}, installer)
+    assert {"./include/nv/target", "./lib/libnvrtc.so"} <= seen.keys()
+    assert "./bin/nvcc" not in seen
+
+
+def test_the_installers_empty_list_is_the_compiler_and_the_libraries(job):
+    seen = job({"cuda": "12.9.1", "sub-packages": "[]", "linux-local-args": "[]"})
+    assert {"./bin/nvcc", "./include/cublas_v2.h"} <= seen.keys()
+
+
+def test_inputs_stay_text(job, tmp_path):
+    code = f'nvcc"; touch {tmp_path}/pwned; $(touch {tmp_path}/pwned) "'
+    assert "unknown component" in job({"cuda": "12.9", "cuda-components": code}, succeeds=False)
+    assert not (tmp_path / "pwned").exists()
+
+
+def test_the_install_script_verifies_the_checksum(ctk, serve, release):
+    script = f"sh {REPO}/scripts/install.sh {serve(release).url} 'my bin'"
+    assert ctk.shell(f"{script}; 'my bin/minictk' --version").splitlines()[1].startswith("minictk 0")
+    next(release.glob("minictk-*")).write_text("tampered")
+    assert "checksum" in ctk.shell(f"{script} 2>&1 || true")
+    assert [path.read_bytes() for path in (ctk.folder / "my bin").iterdir()] == [BINARY.read_bytes()]

@@ -1,0 +1,138 @@
+"""Exports, in the real shells."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from harness.program import linux_only, native_only, tool
+
+pytestmark = linux_only
+ODD_ROOT = "my 'cuda' é ‘x’ (1) & #; \\ %A% !"  # noqa: RUF001
+ODD_ENTRY = '/o\'dd "$(touch pwned)" `touch pwned` \\'
+DUMP = f"{sys.executable} -c 'import json, os; print(json.dumps(dict(os.environ)))'"
+SHELLS = {
+    "dash": ("sh", ["-c", f'eval "$(cat exports)"; {DUMP}']),
+    "bash": ("bash", ["-c", f'eval "$(cat exports)"; {DUMP}']),
+    "zsh": ("zsh", ["-fc", f'eval "$(cat exports)"; {DUMP}']),
+    "fish": ("fish", ["--no-config", "-c", f"cat exports | source; {DUMP}"]),
+    "pwsh": ("powershell", ["-NoProfile", "-c", f"cat exports | Out-String | iex; {DUMP}"]),
+}
+
+
+@pytest.mark.parametrize("root_name", ["plain", ODD_ROOT])
+@pytest.mark.parametrize("shell", SHELLS)
+def test_exports_stay_text_in_every_shell(ctk, shell, root_name):
+    root = ctk.fetch("--prefix", root_name)
+    ctk.env["LD_LIBRARY_PATH"] = ODD_ENTRY
+    form, arguments = SHELLS[shell]
+    (ctk.folder / "exports").write_text(ctk("env", "--prefix", root, "--shell", form).stdout)
+    seen = subprocess.check_output([tool(shell), *arguments], env=ctk.env, cwd=ctk.folder)
+    expected = ctk.json("env", "--prefix", root)
+    assert expected["LD_LIBRARY_PATH"] == f"{root}/lib:{root}/nvvm/lib64:{ODD_ENTRY}"
+    assert json.loads(seen).items() >= expected.items()
+    assert not (ctk.folder / "pwned").exists()
+
+
+def test_env_sets_what_each_tool_reads_with_no_empty_element(ctk):
+    exports = ctk.json("env", "--cuda", "12.9", PKG_CONFIG_PATH=":/a::")
+    root = exports["CUDA_PATH"]
+    for name in ("CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_PATH_V12_9"):
+        assert exports[name] == root
+    assert exports["PATH"] == f"{root}/bin:/usr/bin:/bin"
+    assert exports["LD_LIBRARY_PATH"] == f"{root}/lib:{root}/nvvm/lib64"
+    assert exports["PKG_CONFIG_PATH"] == f"{root}/lib/pkgconfig:/a"
+    assert "LD_LIBRARY_PATH" not in ctk.json("env", "--cuda", "12.9", "--no-ld-library-path")
+
+
+def test_env_is_the_same_twice_and_takes_out_an_earlier_toolkit(ctk, mirror):
+    mirror.add("cuda_cccl", {"include/new": b""}, release="13.0.0")
+    first = ctk.json("env", "--cuda", "12.9")
+    assert ctk.json("env", "--cuda", "12.9", **first) == first
+    second = ctk.json("env", "--cuda", "13", "-c", "cccl", "--no-ld-library-path", **first)
+    assert first["CUDA_PATH"] not in json.dumps(second)
+    assert second["CUDA_PATH_V12_9"] == second["LD_LIBRARY_PATH"] == ""
+
+
+def test_a_windows_13_toolkit_has_its_dll_folders_on_path(ctk, mirror):
+    mirror.add("cuda_cudart", {"bin/x64/cudart64_13.dll": b""}, release="13.0.0")
+    exports = ctk.json("env", "--cuda", "13", "-c", "cudart", "--platform", "win-64")
+    folders = [entry.removeprefix(exports["CUDA_PATH"]) for entry in exports["PATH"].split(":")]
+    assert folders[:4] == ["/bin", "/bin/x64", "/nvvm/bin", "/nvvm/bin/x64"]
+
+
+def test_github_gets_its_three_files(ctk, tmp_path):
+    files = {f"GITHUB_{name}": tmp_path / name for name in ("ENV", "PATH", "OUTPUT")}
+    (tmp_path / "ENV").write_text("EARLIER=1")
+    result = ctk("env", "--cuda", "12.9", "--format", "github", PKG_CONFIG_PATH="a\nX=1", **files)
+    root = ctk.fetch()
+    assert result.stdout == ""
+    lines = (tmp_path / "ENV").read_text().splitlines()
+    assert lines[:2] == ["EARLIER=1", f"CUDA_PATH={root}"]
+    assert lines[lines.index("X=1") - 2] == f"PKG_CONFIG_PATH<<{lines[lines.index('X=1') + 1]}"
+    assert (tmp_path / "PATH").read_text() == f"{root}/bin\n"
+    assert (tmp_path / "OUTPUT").read_text() == f"CUDA_PATH={root}\ncuda=12.9.1\nkey={root.name}\n"
+    assert "GITHUB_ENV" in ctk("env", "--cuda", "12.9", "--format", "github", code=2).stderr
+
+
+def elsewhere(ctk, form, **options):
+    return ctk("env", "--cuda", "12.9", "--prefix", "/opt/my cuda", "--format", form, **options)
+
+
+def test_formats_for_another_machine_only_print(ctk, server):
+    assert 'ENV PATH="/opt/my cuda/bin:$PATH"\n' in elsewhere(ctk, "dockerfile").stdout
+    assert "CUDA_HOME=/opt/my cuda\n" in elsewhere(ctk, "dotenv").stdout
+    assert "line break" in elsewhere(ctk, "dotenv", code=2, PKG_CONFIG_PATH="a\nX=1").stderr
+    assert server.requests == []
+    assert not ctk.cache.exists()
+
+
+@pytest.mark.parametrize("old", ["", "/old"])
+def test_cibuildwheels_own_parser_reads_its_format(ctk, old):
+    environment = pytest.importorskip("cibuildwheel.environment")
+    parsed = environment.parse_environment(elsewhere(ctk, "cibuildwheel").stdout)
+    values = parsed.as_dictionary({"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": old})
+    assert values["PATH"] == "/opt/my cuda/bin:/usr/bin:/bin"
+    assert values["LD_LIBRARY_PATH"] == f"/opt/my cuda/lib:/opt/my cuda/nvvm/lib64:{old}".strip(":")
+
+
+def test_run_passes_on_arguments_status_and_signals(ctk):
+    run = ("run", "--cuda", "12.9")
+    assert ctk(*run, "--", "nvcc").stdout == "fake nvcc\n"
+    assert ctk(*run, "printf", "%s|", "a b", "--json", "", "[x,y]").stdout == "a b|--json||[x,y]|"
+    assert ctk(*run, "echo", "a", "--", "b=").stdout == "a -- b=\n"
+    ctk(*run, "--", "sh", "-c", "exit 3", code=3)
+    ctk(*run, "--", "sh", "-c", "kill -PIPE $$", code=-signal.SIGPIPE)
+
+
+def test_runs_own_failures_have_their_own_codes(ctk):
+    (ctk.folder / "text").write_text("")
+    ctk("run", "--cuda", "12.7", "--", "true", code=125)
+    ctk("run", "--cuda", "12.9", code=125)
+    ctk("run", "--cuda", "12.9", "--", "./text", code=126)
+    ctk("run", "--cuda", "12.9", "--", "absent", code=127)
+
+
+@native_only
+@pytest.mark.parametrize(
+    ("shell", "script"),
+    [
+        ("bash", ". ./c; COMP_WORDS=(minictk cache pr); COMP_CWORD=2; _minictk; echo $COMPREPLY"),
+        ("zsh", "compdef(){}; compadd(){ echo $@ }; . ./c; words=(m cache p); CURRENT=3; _minictk"),
+        ("fish", "source c; complete -C 'minictk cache pr'"),
+        ("pwsh", "cat c | Out-String | iex; (TabExpansion2 'minictk cache pr' 16).CompletionMatches"),
+    ],
+)
+def test_completions_work_in_their_shell(ctk, shell, script):
+    (ctk.folder / "c").write_text(ctk("completions", shell).stdout)
+    offered = subprocess.check_output([tool(shell), "-c", script], env=ctk.env, cwd=ctk.folder)
+    assert b"prune" in offered
+
+
+def test_the_manual_page_has_every_option(ctk):
+    page = ctk("man").stdout.replace("\\-", "-")
+    for command in ([], ["fetch"], ["env"], ["cache", "prune"]):
+        words = ctk(*command, "--help").stdout.replace(",", " ").split()
+        options = {word.strip("`)") for word in words if word.startswith("--")}
+        assert {option for option in options if option not in page} <= {"--help", "--version"}

@@ -1,0 +1,113 @@
+"""The host compiler, the driver and the doctor, with stand-ins for the programs that are asked."""
+
+import json
+
+import pytest
+from harness.archives import TOOLKIT
+from harness.program import linux_only
+
+pytestmark = linux_only
+CUDA = ("--cuda", "12.9.1")
+
+
+def script(ctk, name, text):
+    path = ctk.folder / "bin" / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def compiler(ctk, name, version):
+    return script(ctk, name, f"echo '#define __GNUC__ {version}'")
+
+
+def driver(ctk, version, cuda, capability="9.0"):
+    banner = f"| NVIDIA-SMI {version}  Driver Version: {version}  CUDA Version: {cuda} |"
+    script(ctk, "nvidia-smi", f"[ $# = 0 ] && echo '{banner}' || echo 'Some GPU, {capability}'")
+
+
+def with_nvcc(mirror, text):
+    files = {"include/crt/host_config.h": b"#if __GNUC__ > 14\n", "bin/nvcc.profile": b""}
+    mirror.add("cuda_nvcc", TOOLKIT["cuda_nvcc"] | files | {"bin/nvcc": text.encode()})
+
+
+@pytest.fixture(autouse=True)
+def bare_machine(ctk, mirror):
+    with_nvcc(mirror, "#!/bin/sh\necho sm_75 sm_90\n")
+    script(ctk, "getconf", "echo glibc 2.41")
+    ctk.env["PATH"] = str(ctk.folder / "bin")
+
+
+def findings(ctk, *options, code, **variables):
+    checks = ctk.json("doctor", *CUDA, *options, code=code, **variables)["checks"]
+    assert all(check["fix"] for check in checks if check["status"] in ("failed", "warning"))
+    return {check["name"]: json.dumps(check) for check in checks if check["status"] == "failed"}
+
+
+def test_with_no_compiler_the_self_test_is_skipped_and_says_what_to_install(ctk):
+    assert "install g++" in ctk("fetch", *CUDA).stderr
+    assert {check["status"] for check in ctk.json("test", *CUDA)["checks"]} == {"skipped"}
+    ctk("test", *CUDA, "--require-gpu", code=5)
+
+
+def test_a_failed_self_test_exits_5_and_keeps_the_toolkit(ctk, mirror):
+    compiler(ctk, "g++", 12)
+    with_nvcc(mirror, "#!/bin/sh\necho broken; exit 1\n")
+    for _ in range(2):
+        result = ctk("fetch", *CUDA, "-c", "nvcc", code=5)
+        assert (result.stdout, "broken" in result.stderr) == ("", True)
+    assert len(ctk.json("cache", "list")["toolkits"]) == 1
+
+
+def test_a_fitting_compiler_replaces_one_that_is_too_new(ctk):
+    compiler(ctk, "g++", 15)
+    assert "g++-14" in ctk("env", *CUDA).stderr
+    assert "g++-14" in findings(ctk, code=5)["compiler"]
+    older = compiler(ctk, "g++-13", 13)
+    assert "up to 14" in ctk("env", *CUDA).stderr
+    exports = ctk.json("env", *CUDA)
+    assert exports["NVCC_CCBIN"] == exports["CUDAHOSTCXX"] == older
+    assert ctk.json("env", *CUDA, **exports) == exports
+    compiler(ctk, "g++", " 14")
+    assert ctk.json("env", *CUDA, **exports)["NVCC_CCBIN"] == ""
+
+
+@pytest.mark.parametrize("name", ["NVCC_CCBIN", "CUDAHOSTCXX"])
+def test_a_users_choice_of_compiler_is_never_overridden(ctk, name):
+    compiler(ctk, "g++-13", 13)
+    exports = ctk.json("env", *CUDA, **{name: compiler(ctk, "g++", 15)})
+    assert not {"NVCC_CCBIN", "CUDAHOSTCXX"} & exports.keys()
+
+
+def test_cuda_driver_is_the_newest_that_the_driver_runs(ctk, mirror):
+    for release in ("12.4.1", "12.6.0", "12.6.3"):
+        mirror.add("cuda_cccl", {"a": b""}, release)
+    assert "no NVIDIA driver" in ctk.refuses(2, cuda="driver")
+    driver(ctk, "565.57.01", "12.7")
+    assert "12.6.3" in ctk.fetch("-c", "cccl", cuda="driver").name
+    warning = ctk("fetch", *CUDA, "--no-self-test").stderr
+    assert "CUDA 12.9.1 is newer than the driver: driver 565.57.01 runs CUDA up to 12.7" in warning
+
+
+def test_the_doctor_finds_each_fault_and_none_where_there_is_none(ctk):
+    compiler(ctk, "g++", 12)
+    driver(ctk, "580.65.06", "13.0")
+    active = ctk.json("env", *CUDA)
+    assert findings(ctk, code=0, **active) == {}
+    assert ctk("doctor", **active).stdout.count("passed") == 8
+    assert set(findings(ctk, "--no-patch-glibc", code=5)) == {"glibc"}
+    assert set(findings(ctk, code=5, CUDA_HOME="/opt/other")) == {"variables"}
+    assert "unset CUDACXX" in findings(ctk, code=5, CUDACXX="/opt/other/bin/nvcc")["variables"]
+    assert set(findings(ctk, code=5, LD_LIBRARY_PATH="/opt/lib/stubs")) == {"stubs"}
+    script(ctk, "nvcc", "")
+    driver(ctk, "470.57.02", "11.4", "6.1")
+    (ctk.fetch() / "include/cuda.h").unlink()
+    assert set(findings(ctk, code=5)) == {"files", "path", "driver", "gpu"}
+
+
+def test_provides_names_the_component_of_this_release(ctk):
+    assert ctk("provides", "cublas_v2.h").stdout == "cublas\n"
+    assert ctk("provides", *CUDA, "--", "-lnvrtc").stdout == "cuda_nvrtc\n"
+    assert ctk("provides", *CUDA, "crt/host_config.h").stdout == "cuda_nvcc\n"
+    ctk("provides", "stdio.h", code=2)

@@ -1,0 +1,174 @@
+#include "properties.hpp"
+
+#include <lzma.h>
+
+#include <algorithm>
+
+#include "minictk/archive/xz_reader.hpp"
+#include "minictk/archive/zip_directory.hpp"
+#include "minictk/install/lock_file.hpp"
+#include "minictk/os/files.hpp"
+#include "minictk/redist/names.hpp"
+#include "minictk/redist/releases.hpp"
+#include "minictk/store/receipt.hpp"
+
+namespace minictk::fuzz {
+namespace {
+
+bool version_keeps_its_label(const std::string& input) {
+  const auto version = redist::Version::parse(input);
+  return !version || (version->label() == input && version->begins_with(*version) &&
+                      redist::scan_index(redist::manifest_name(*version)).size() <= 1);
+}
+
+bool list_is_stable(const std::string& input) {
+  const auto list = redist::parse_list(input);
+  const auto has_plain_stem = [](const std::string& name) {
+    return !contains(redist::stem_of(name), "-");
+  };
+  return std::ranges::all_of(list, has_plain_stem) &&
+         redist::parse_list("," + join(list, ",")) == list;
+}
+
+bool index_is_sorted_and_real(const std::string& input) {
+  const auto releases = redist::scan_index(input);
+  return std::ranges::is_sorted(releases, std::greater<>()) &&
+         std::ranges::all_of(releases, [&](const auto& release) {
+           return contains(input, redist::manifest_name(release));
+         });
+}
+
+bool path_stays_inside(const std::string& input) {
+  const auto path = RelativePath::parse(input);
+  return !path || (follow_links(path->text(), {}) == path->text() &&
+                   RelativePath::parse(path->text()) == path &&
+                   (!path->fits_windows() || !contains(input, ":")));
+}
+
+bool receipt_round_trips(const std::string& input) {
+  // With a right checksum, so that the lines themselves are reached.
+  std::string checksum(16, '0');
+  auto hash = content_hash(input);
+  for (auto digit = checksum.rbegin(); digit != checksum.rend(); ++digit, hash >>= 4U)
+    *digit = "0123456789abcdef"[hash & 15U];
+  const auto members = store::parse_receipt(input + checksum + "\n");
+  return !members || store::parse_receipt(store::receipt_text(*members)) == members;
+}
+
+bool lock_round_trips(const std::string& input) {
+  const auto text = install::LockFile::parse(input, "lock").to_text();
+  return install::LockFile::parse(text, "lock").to_text() == text;
+}
+
+std::uint8_t* bytes_of(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
+
+std::string xz_example() {
+  std::string plain(3000, 'a');
+  std::string packed(4096, '\0');
+  lzma_mt options{};
+  options.threads = 1;
+  options.block_size = 1024;
+  options.check = LZMA_CHECK_CRC32;
+  lzma_stream stream = LZMA_STREAM_INIT;
+  if (lzma_stream_encoder_mt(&stream, &options) != LZMA_OK) return {};
+  stream.next_in = bytes_of(plain);
+  stream.avail_in = plain.size();
+  stream.next_out = bytes_of(packed);
+  stream.avail_out = packed.size();
+  for (auto result = LZMA_OK; result == LZMA_OK;) result = lzma_code(&stream, LZMA_FINISH);
+  std::size_t size = stream.total_out;
+  lzma_end(&stream);
+  // A second stream, whose one block does not state its sizes.
+  if (lzma_easy_encoder(&stream, 0, LZMA_CHECK_CRC64) != LZMA_OK) return {};
+  stream.next_in = bytes_of(plain);
+  stream.avail_in = plain.size();
+  for (auto result = LZMA_OK; result == LZMA_OK;) result = lzma_code(&stream, LZMA_FINISH);
+  size += stream.total_out;
+  lzma_end(&stream);
+  return packed.substr(0, size);
+}
+
+template <class Use>
+auto with_file(const std::string& contents, const Use& use) {
+  const os::Scratch scratch(os::absolute("fuzz"));
+  const auto file = os::File::create(scratch.path());
+  file.write(0, contents);
+  return use(file);
+}
+
+// liblzma's own stream decoder is the oracle.
+bool xz_agrees_with_liblzma(const std::string& input) {
+  constexpr std::size_t most = 1U << 18U;
+  std::string expected(most, '\0');
+  std::uint64_t memory = 66U << 20U;
+  std::size_t read = 0;
+  std::size_t written = 0;
+  auto packed = input;
+  const auto verdict =
+      lzma_stream_buffer_decode(&memory, LZMA_CONCATENATED, nullptr, bytes_of(packed), &read,
+                                packed.size(), bytes_of(expected), &written, most);
+  expected.resize(written);
+  return with_file(input, [&](const os::File& file) {
+    archive::Arrival arrival(file, input.size());
+    arrival.grow_to(input.size());
+    archive::Scheduler scheduler(2, 1U << 30U);
+    const os::Cancellation cancellation;
+    archive::XzReader reader(arrival, scheduler, cancellation, false);
+    std::string decoded;
+    try {
+      for (auto bytes = reader.next(); !bytes.empty() && decoded.size() < most;
+           bytes = reader.next())
+        decoded += bytes;
+    } catch (const Error&) {
+      return verdict != LZMA_OK;
+    }
+    return decoded.size() >= most || (verdict == LZMA_OK && decoded == expected);
+  });
+}
+
+std::string zip_example() {
+  const std::string local = std::string("PK\3\4", 4) + std::string(26, '\0');
+  auto entry = std::string("PK\1\2", 4) + std::string(42, '\0') + "t/a";
+  entry[28] = 3;
+  auto end = std::string("PK\5\6", 4) + std::string(18, '\0');
+  end[10] = 1;
+  end[12] = static_cast<char>(entry.size());
+  end[16] = static_cast<char>(local.size());
+  return local + entry + end;
+}
+
+bool zip_members_lie_in_the_file(const std::string& input) {
+  return with_file(input, [&](const os::File& file) {
+    return std::ranges::all_of(archive::read_zip_directory(file), [&](const auto& member) {
+      return contains(input, member.header.name) &&
+             archive::find_zip_data(file, member) > member.header_offset;
+    });
+  });
+}
+
+}  // namespace
+
+std::vector<Property> properties() {
+  const auto lock =
+      R"({"format":1,"platforms":{"linux-64":{"cuda":"12.9.1","platform":"linux-64","slim":true,"components":[{"name":"a","product":"cuda","release":"12.9.1","path":"a.zip","size":1,"sha256":")" +
+      std::string(64, 'a') + R"("}]}}})";
+  return {{"version", version_keeps_its_label, "2.32.6-cuda12.9"},
+          {"list", list_is_stable, R"(["nvcc", "libcublas-dev-12-9, cudnn@9"])"},
+          {"index", index_is_sorted_and_real,
+           "<a href='redistrib_12.9.1.json'>redistrib_12.10.0.json</a>"},
+          {"path", path_stays_inside, "./top/a/..b//con.h"},
+          {"receipt", receipt_round_trips, "f\t3\t17\tab\tbin/a\t\nl\t0\t0\t0\tlib64\tlib\n"},
+          {"lock", lock_round_trips, lock},
+          {"xz", xz_agrees_with_liblzma, xz_example()},
+          {"zip", zip_members_lie_in_the_file, zip_example()}};
+}
+
+bool holds_or_refuses(const Property& property, const std::string& input) {
+  try {
+    return property.holds(input);
+  } catch (const Error& error) {
+    return error.kind() != ErrorKind::machine;
+  }
+}
+
+}  // namespace minictk::fuzz

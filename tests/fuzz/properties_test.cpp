@@ -1,0 +1,37 @@
+#include "properties.hpp"
+
+#include <random>
+
+#include "testing.hpp"
+
+namespace minictk::fuzz {
+namespace {
+
+std::string mutated(std::string text, std::mt19937& random) {
+  for (auto edits = 1 + (random() % 3); edits > 0 && !text.empty(); --edits) {
+    const auto at = random() % text.size();
+    switch (random() % 4) {
+      case 0: text[at] = static_cast<char>(random()); break;
+      case 1: text.erase(at, 1 + (random() % 8)); break;
+      case 2: text.insert(at, text.substr(random() % text.size(), 1 + (random() % 8))); break;
+      default: text[at] = text[random() % text.size()];
+    }
+  }
+  return text;
+}
+
+TEST_CASE("Each parser accepts its example and survives its mutations") {
+  std::mt19937 random(1);
+  for (const auto& property : properties()) {
+    INFO(property.name);
+    REQUIRE(property.holds(property.example));
+    for (int round = 0; round < 1000; ++round) {
+      const auto input = mutated(property.example, random);
+      INFO(in_quotes(input));
+      REQUIRE(holds_or_refuses(property, input));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace minictk::fuzz

@@ -1,0 +1,75 @@
+#include "minictk/redist/resolve.hpp"
+
+#include "testing.hpp"
+
+namespace minictk::redist {
+namespace {
+
+Manifest manifest_of(const std::vector<unsigned>& release, const char* names) {
+  Manifest manifest{"cuda", Version::of(release)};
+  for (const auto& name : split(names, " "))
+    manifest.listings.push_back(
+        {name, "1", "linux-x86_64", "", name + ".tar.xz", Sha256::of(name).hex(), "1"});
+  return manifest;
+}
+
+Request request_for(const char* components) {
+  return {
+      .cuda = {}, .platform = Platform::parse("linux-64"), .components = split(components, " ")};
+}
+
+Selection select(const Request& request, const Manifest& manifest) {
+  return resolve(request, manifest,
+                 [](const WantedProduct&, const Platform&) { return std::nullopt; });
+}
+
+std::string names_of(const Selection& selection) {
+  Strings names;
+  for (const auto& artifact : selection.artifacts) names.push_back(artifact.name());
+  return join(names, " ");
+}
+
+Manifest cuda_12() {
+  return manifest_of({12, 9, 1},
+                     "cuda_nvcc cuda_cudart cuda_cccl cuda_nvrtc libcublas libbrandnew");
+}
+
+TEST_CASE("A folded or renamed component is found where the release has it") {
+  const auto cuda_13_3 = manifest_of({13, 3, 0}, "cuda_nvcc cuda_cudart cccl cuda_crt libnvvm");
+  CHECK(names_of(select(request_for("cudart"), cuda_12())) == "cuda_cccl cuda_cudart cuda_nvcc");
+  CHECK(names_of(select(request_for("cudart"), cuda_13_3)) == "cccl cuda_crt cuda_cudart");
+  CHECK(names_of(select(request_for("cuda_cccl"), cuda_13_3)) == "cccl");
+}
+
+TEST_CASE("A name that is new in a manifest needs no table") {
+  CHECK(names_of(select(request_for("brandnew"), cuda_12())) == "libbrandnew");
+}
+
+TEST_CASE("A missing component can be skipped, and a misspelt one cannot") {
+  auto request = request_for("nvrtc cufft");
+  CHECK(contains(error_of([&] { select(request, cuda_12()); }), "--skip-missing"));
+  request.skip_missing = true;
+  CHECK(select(request, cuda_12()).absent == Strings{"cufft"});
+  request.components = {"cudrat"};
+  CHECK(contains(error_of([&] { select(request, cuda_12()); }), "did you mean 'cudart'"));
+}
+
+TEST_CASE("A selection answers a request only if it lacks nothing of it") {
+  auto bare = request_for("cublas");
+  bare.no_deps = true;
+  CHECK(resolve_as(bare, select(bare, cuda_12())));
+  CHECK_FALSE(resolve_as(request_for("cublas"), select(bare, cuda_12())));
+
+  const auto whole = select(request_for(""), cuda_12());
+  CHECK(resolve_as(request_for(""), whole));
+  CHECK(resolve_within(request_for("nvrtc"), whole));
+  CHECK_FALSE(resolve_as(request_for("nvrtc"), whole));
+}
+
+TEST_CASE("The key of a selection never changes") {
+  CHECK(select(request_for("nvrtc"), cuda_12()).key() ==
+        "minictk-v1-12.9.1-linux-64-7a207ee60fd913460b95");
+}
+
+}  // namespace
+}  // namespace minictk::redist
