@@ -23,6 +23,8 @@ else()
   file(CONFIGURE OUTPUT main.cpp CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
   target_sources(minictk_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/main.cpp")
 endif()
+set_target_properties(minictk_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${unit_tests} PROPERTIES UNITY_GROUP tests)
 # Tests are run once; compiling them is what takes the time.
 target_compile_options(minictk_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 add_test(NAME unit COMMAND minictk_tests)

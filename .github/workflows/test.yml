@@ -50,5 +50,6 @@ jobs:
       - run: dist/minictk_tests.exe
       - run: pip install pytest
       - run: pytest tests/e2e/test_{slim,hostile,repair,project}.py
+          tests/e2e/test_network.py::test_an_untrusted_certificate_is_refused
         env:
           MINICTK_TEST_BINARY: dist/minictk-windows-x86_64.exe

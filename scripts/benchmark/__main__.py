@@ -23,14 +23,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("groups", nargs="*", default=names, help=", ".join(names))
     parser.add_argument("--binary", type=Path, default=Path("build/minictk"))
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--chart", type=Path, help="write the rivals' times there, as SVG")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(names):
         parser.error(f"unknown group: {', '.join(unknown)}")
 
     dev_cache = Path(os.environ["MINICTK_DEV_CACHE"])
-    with tempfile.TemporaryDirectory(dir=dev_cache) as scratch, nginx(dev_cache, Path(scratch)) as port:
+    with (
+        tempfile.TemporaryDirectory(dir=dev_cache) as scratch,
+        nginx(dev_cache, Path(scratch)) as port,
+    ):
         bench = Bench(options.binary.resolve(), dev_cache, Path(scratch), port, options.runs)
         print("| Job | Measured | Result | Target |\n|---|---|---|---|")
         for name in options.groups:

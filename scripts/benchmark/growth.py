@@ -28,11 +28,15 @@ def compare(bench: Bench, what: str, once: list[bytes], tenfold: list[bytes]) ->
     figures = []
     for name, archives in (("once", once), ("tenfold", tenfold)):
         mirror = bench.scratch / name
-        figures.append(bench.seconds_and_megabytes(bench.fetch(mirror, write_mirror(mirror, archives))))
+        figures.append(
+            bench.seconds_and_megabytes(bench.fetch(mirror, write_mirror(mirror, archives)))
+        )
         bench.shell(f"rm -r {mirror}")
     (time_1, memory_1), (time_10, memory_10) = figures
     bench.ratio(f"ten times the {what}, against once", time_10, time_1)
-    bench.row("its peak memory, with two threads", f"once: {memory_1:.0f} MB", memory_10, " MB", 400)
+    bench.row(
+        "its peak memory, with two threads", f"once: {memory_1:.0f} MB", memory_10, " MB", 400
+    )
 
 
 def growth(bench: Bench) -> None:

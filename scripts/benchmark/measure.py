@@ -38,20 +38,25 @@ class Bench:
     def shell(self, script: str) -> str:
         return subprocess.check_output(["bash", "-ec", script], cwd=self.scratch, text=True).strip()
 
-    def seconds(self, *commands: str, prepare: str = EMPTY_OUT, batch: int = 1, runs: int = 0) -> list[float]:
+    def seconds(
+        self, *commands: str, prepare: str = EMPTY_OUT, batch: int = 1, is_slow: bool = False
+    ) -> list[float]:
         """Medians. The commands take turns, so that a machine's drift falls on all alike."""
         export = self.scratch / "times.json"
         options = ["-N", "--style=none", f"--runs={batch}", f"--export-json={export}"]
         options += [f"--prepare=sh -c {shlex.quote(prepare)}"] if prepare else []
         times: list[list[float]] = [[] for _ in commands]
-        for _ in range(runs or self.runs):
+        for _ in range((self.runs + 1) // 2 if is_slow else self.runs):
             result = subprocess.run(
-                ["hyperfine", *options, *commands], cwd=self.scratch, capture_output=True, check=False
+                ["hyperfine", *options, *commands],
+                cwd=self.scratch,
+                capture_output=True,
+                check=False,
             )
             if result.returncode != 0:
                 raise SystemExit(result.stderr.decode())
             for own, measured in zip(times, json.loads(export.read_text())["results"], strict=True):
-                own += measured["times"]
+                own.extend(measured["times"])
         return [statistics.median(own) for own in times]
 
     def seconds_and_megabytes(self, command: str) -> tuple[float, float]:
@@ -59,10 +64,15 @@ class Bench:
         seconds, kibibytes = figures.split()[-2:]
         return float(seconds), int(kibibytes) * 1024 / 1e6
 
-    def row(self, job: str, figures: str, value: float, unit: str, most: float = 0, least: float = 0) -> None:
+    def row(
+        self, job: str, figures: str, value: float, unit: str, most: float = 0, least: float = 0
+    ) -> None:
         is_met = least <= value <= (most or value)
         target = f"≤ {most:g}{unit}" if most else f"≥ {least:g}{unit}" if least else ""
-        print(f"| {job} | {figures} | {value:.3g}{unit} | {target}{'' if is_met else ' MISSED'} |", flush=True)
+        print(
+            f"| {job} | {figures} | {value:.3g}{unit} | {target}{'' if is_met else ' MISSED'} |",
+            flush=True,
+        )
         if not is_met:
             self.missed.append(job)
 

@@ -22,7 +22,9 @@ def micromamba(bench: Bench) -> str:
     """From an explicit list, so that it solves nothing. Its packages are zstd."""
     names = [f"{name}-{part.version}" for part in SETS["12.9.1"] for name in part.conda]
     packages = [next((bench.dev_cache / "conda").rglob(f"{name}-*.conda")) for name in names]
-    urls = [f"http://127.0.0.1:{bench.port}/{path.relative_to(bench.dev_cache)}" for path in packages]
+    urls = [
+        f"http://127.0.0.1:{bench.port}/{path.relative_to(bench.dev_cache)}" for path in packages
+    ]
     (bench.scratch / "explicit.txt").write_text("\n".join(["@EXPLICIT", *urls]))
     out = bench.scratch / "out"
     return f"micromamba create -qy --no-rc -r {out} -p {out}/env -f explicit.txt"
@@ -39,7 +41,7 @@ def rivals(bench: Bench) -> dict[str, float]:
         "NVIDIA's parse_redist.py": in_bash(f"cd out; nvidia-binarchive -u {manifest} -o toolkit"),
         "curl, tar, tar.gz and cp": shell_steps(bench),
     }
-    times = dict(zip(commands, bench.seconds(*commands.values(), runs=3), strict=True))
+    times = dict(zip(commands, bench.seconds(*commands.values(), is_slow=True), strict=True))
     for name, seconds in list(times.items())[1:]:
         bench.ratio(f"{name}, against a plain cold fetch", seconds, times["minictk"])
     return times

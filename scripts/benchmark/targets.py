@@ -8,7 +8,9 @@ from .servers import slow_link
 
 def side_by_side(bench: Bench) -> str:
     cores = len(os.sched_getaffinity(0))
-    return in_bash(f"echo {words(bench.archives('one-block'))} | xargs -n1 -P{cores} xz -dc >/dev/null")
+    return in_bash(
+        f"echo {words(bench.archives('one-block'))} | xargs -n1 -P{cores} xz -dc >/dev/null"
+    )
 
 
 def cold(bench: Bench) -> None:
@@ -27,13 +29,13 @@ def link(bench: Bench) -> None:
         paths = [path.relative_to(bench.dev_cache) for path in bench.archives("one-block")]
         download = "curl -sfZ --parallel-immediate " + words([f"{base}/{path}" for path in paths])
         fetch = bench.fetch(bench.url("one-block", port))
-        ours, *alone = bench.seconds(fetch, download, side_by_side(bench), runs=3)
+        ours, *alone = bench.seconds(fetch, download, side_by_side(bench), is_slow=True)
     bench.ratio("cold at 25 MB/s, against the slower of download and decode", ours, max(alone), 1.3)
 
 
 def threads(bench: Bench) -> None:
     fetch = bench.fetch(bench.url("blocks"), "-c cublas --no-deps")
-    two, one = bench.seconds(f"{fetch} -j2", f"{fetch} -j1", runs=3)
+    two, one = bench.seconds(f"{fetch} -j2", f"{fetch} -j1", is_slow=True)
     bench.speedup("cuBLAS in blocks, `-j2` against `-j1`", two, one, 1.75)
 
 
@@ -58,7 +60,7 @@ def bundles(bench: Bench) -> None:
     mirror = bench.url("blocks")
     root = bench.shell(bench.fetch(mirror, cache="warm"))
     pack = bench.minictk("pack -o out/bundle", mirror, "warm")
-    ours, gzip = bench.seconds(pack, f"tar -czf out/tree.tgz -C {root} .", runs=3)
+    ours, gzip = bench.seconds(pack, f"tar -czf out/tree.tgz -C {root} .", is_slow=True)
     bench.speedup("`pack`, against `tar -czf`", ours, gzip, 10)
     bench.shell(f"{pack}; mv out/bundle .; tar -I zstd -cf tree.tar.zst -C {root} .")
     bench.row("the bundle's size", "", (bench.scratch / "bundle").stat().st_size / 1e6, " MB", 230)

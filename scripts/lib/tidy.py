@@ -1,4 +1,7 @@
-"""Runs clang-tidy on the files named on stdin, but for those that have passed as they are now."""
+"""Runs clang-tidy on the files named on stdin, but for those that have passed as they are now.
+
+Nearly all of its time goes to library headers, so the files of a module are read as one.
+"""
 
 import hashlib
 import os
@@ -30,8 +33,17 @@ def flags_for(file: str, cuda: Path) -> list[str]:
     return ["-std=c++20", *COMMON, *(windows_flags() if "/windows/" in file else [])]
 
 
-def passes(file: str, cuda: Path) -> bool:
-    flags = flags_for(file, cuda)
+def group_of(file: str) -> str:
+    if "/windows/" in file:
+        return "windows"
+    if file.startswith("src/"):
+        return file.split("/")[1].replace("main.cpp", "cli")
+    return "tests" if file.endswith("_test.cpp") else file
+
+
+def passes(files: list[str], cuda: Path) -> bool:
+    *others, file = files
+    flags = [*flags_for(file, cuda), *(f"--include=./{other}" for other in others)]
     # With comments, since NOLINT is one; without line marks, which name this checkout.
     source = subprocess.check_output(["clang++-19", "-E", "-C", "-P", "-dD", *flags, file])
     identity = source.replace(bytes(cuda), b"") + Path(".clang-tidy").read_bytes()
@@ -51,7 +63,7 @@ def unpack_cuda_headers(folder: Path) -> None:
     for name in ("bin", "lib64", "nvvm/libdevice"):
         (folder / name).mkdir(parents=True)
     for archive in STAND_IN.glob("cuda/redist/*/linux-x86_64/*.tar.xz"):
-        if "-12.9." in archive.name and "cublas" not in archive.name or "-10.3." in archive.name:
+        if ("-12.9." in archive.name and "cublas" not in archive.name) or "-10.3." in archive.name:
             headers = ["--strip-components=1", "--wildcards", "*-archive/include/*"]
             subprocess.run(["tar", "-xf", archive, *headers], cwd=folder, check=True)
 
@@ -63,8 +75,12 @@ def main() -> int:
         scratch = Path(tempfile.mkdtemp(dir=cuda.parent))
         unpack_cuda_headers(scratch)
         scratch.rename(cuda)
+    groups: dict[str, list[str]] = {}
+    for file in sys.stdin.read().split():
+        groups.setdefault(group_of(file), []).append(file)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda file: passes(file, cuda), sys.stdin.read().split()))
+        largest_first = sorted(groups.values(), key=len, reverse=True)
+        results = list(pool.map(lambda files: passes(files, cuda), largest_first))
     return 0 if all(results) else 1
 
 

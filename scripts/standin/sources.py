@@ -62,8 +62,8 @@ def from_conda(archive: Archive, tree: Path, cache: Path) -> None:
         if (package / "bin/nvcc.profile").exists():
             # conda's profile would hide that nvcc links from lib64.
             patch = package / "info/recipe/parent/nvcc.profile.patch"
-            undo = ["patch", "-Rs", "--no-backup-if-mismatch", tree / "bin/nvcc.profile", patch]
-            subprocess.run(undo, check=True)
+            undo = ["patch", "-Rs", "--no-backup-if-mismatch"]
+            subprocess.run([*undo, tree / "bin/nvcc.profile", patch], check=True)
     root = "cudaroot=/usr/local/cuda-" + archive.release.rsplit(".", 1)[0]
     for file in tree.glob("pkg-config/*.pc"):
         file.write_text(re.sub(r"(?m)^cudaroot=.*", root, file.read_text()))

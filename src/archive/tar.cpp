@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 
 #include <exception>
+#include <filesystem>
 #include <memory>
 
 #include "minictk/base/limits.hpp"
@@ -17,15 +18,28 @@ using Handle = std::unique_ptr<::archive, decltype(&archive_free)>;
 
 std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-// Names are bytes on Linux. On Windows libarchive would convert them to the ANSI code page.
+// Names are bytes on Linux. On Windows only the wide forms escape the C locale's code page.
+std::string name_in(archive_entry* entry, const char* (*raw)(archive_entry*),
+                    const wchar_t* (*wide)(archive_entry*)) {
+  if (!os::is_windows) return text_or_empty(raw(entry));
+  const auto* name = wide(entry);
+  const auto encoded = std::filesystem::path(name != nullptr ? name : L"").u8string();
+  return {encoded.begin(), encoded.end()};
+}
+
+void set_name(archive_entry* entry, void (*raw)(archive_entry*, const char*),
+              void (*wide)(archive_entry*, const wchar_t*), const std::string& name) {
+  if (os::is_windows)
+    wide(entry, std::filesystem::path(std::u8string(name.begin(), name.end())).wstring().c_str());
+  else
+    raw(entry, name.c_str());
+}
+
 Header header_of(archive_entry* entry) {
-  const auto text = [&](auto* raw, auto* utf8) {
-    return text_or_empty((os::is_windows ? utf8 : raw)(entry));
-  };
-  Header header{text(archive_entry_pathname, archive_entry_pathname_utf8), Header::Type::special,
-                static_cast<unsigned>(archive_entry_perm(entry)),
+  Header header{name_in(entry, archive_entry_pathname, archive_entry_pathname_w),
+                Header::Type::special, static_cast<unsigned>(archive_entry_perm(entry)),
                 static_cast<std::uint64_t>(archive_entry_size(entry)),
-                text(archive_entry_hardlink, archive_entry_hardlink_utf8)};
+                name_in(entry, archive_entry_hardlink, archive_entry_hardlink_w)};
   const auto type = archive_entry_filetype(entry);
   if (!header.link.empty())
     header.type = Header::Type::hard_link;
@@ -35,7 +49,7 @@ Header header_of(archive_entry* entry) {
     header.type = Header::Type::folder;
   else if (type == AE_IFLNK) {
     header.type = Header::Type::symlink;
-    header.link = text(archive_entry_symlink, archive_entry_symlink_utf8);
+    header.link = name_in(entry, archive_entry_symlink, archive_entry_symlink_w);
   }
   return header;
 }
@@ -59,7 +73,8 @@ class TarReader {
     // A tar's padding is kilobytes; anything like this much after it is a bomb.
     std::uint64_t trailing = 0;
     while (const auto size = source_.next().size()) {
-      if ((trailing += size) > 64 * limits::mebibyte)
+      trailing += size;
+      if (trailing > 64 * limits::mebibyte)
         throw malformed("it has data past the limit after the tar's end");
     }
   }
@@ -109,8 +124,8 @@ class TarReader {
     return static_cast<la_ssize_t>(guarded(self, [&](TarReader& reader) {
       const auto bytes = reader.source_.next();
       // Headers and the data of folders are bytes too, though the writer never sees them.
-      if ((reader.bytes_read_ += bytes.size()) >
-          reader.writer_.byte_limit() + (limits::members * 4096)) {
+      reader.bytes_read_ += bytes.size();
+      if (reader.bytes_read_ > reader.writer_.byte_limit() + (limits::members * 4096)) {
         throw malformed("it unpacks past the limit of " + human_size(reader.writer_.byte_limit()));
       }
       *data = bytes.data();
@@ -142,14 +157,13 @@ std::string header_bytes(const Member& member, const std::string& name) {
   if (os::is_windows) archive_write_set_options(tar.get(), "hdrcharset=UTF-8");
   archive_write_set_bytes_per_block(tar.get(), 0);
   archive_write_open_memory(tar.get(), bytes.data(), bytes.size(), &used);
-  (os::is_windows ? archive_entry_set_pathname_utf8 : archive_entry_set_pathname)(entry.get(),
-                                                                                  name.c_str());
+  set_name(entry.get(), archive_entry_set_pathname, archive_entry_copy_pathname_w, name);
   archive_entry_set_filetype(entry.get(), member.is_file() ? AE_IFREG : AE_IFLNK);
   archive_entry_set_perm(entry.get(), member.type == Member::Type::file ? 0644 : 0755);
   archive_entry_set_size(entry.get(), static_cast<la_int64_t>(member.size));
   if (!member.is_file())
-    (os::is_windows ? archive_entry_set_symlink_utf8 : archive_entry_set_symlink)(
-        entry.get(), member.link_target.c_str());
+    set_name(entry.get(), archive_entry_set_symlink, archive_entry_copy_symlink_w,
+             member.link_target);
   if (archive_write_header(tar.get(), entry.get()) != ARCHIVE_OK)
     throw Error(ErrorKind::machine, "cannot pack " + in_quotes(name));
   auto header = bytes.substr(0, used);

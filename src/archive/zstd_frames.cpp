@@ -62,10 +62,12 @@ void write_frame(const os::File& file, std::uint64_t size_hint,
                  const std::function<void(const std::function<void(std::string_view)>&)>& produce) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                      ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 3);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  // NVIDIA's libraries come as near twins, 100 MB apart.
+  // NVIDIA's libraries come as near twins, 100 MB apart. Their matches are so long that a sparse
+  // search finds them.
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, 1);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_ldmHashRateLog, 9);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog,
                          std::clamp(static_cast<int>(std::bit_width(size_hint)), 20, window_log));
   std::string output(buffer_bytes, '\0');

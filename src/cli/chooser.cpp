@@ -17,13 +17,18 @@ std::string describe(const Selection& selection) {
                      selection.slim ? ", slim" : "", join(names, ", "));
 }
 
+install::Catalog::Freshness freshness_of(const Arguments& arguments) {
+  using Freshness = install::Catalog::Freshness;
+  if (arguments.has("refresh")) return Freshness::fresh_and_pinned;
+  return arguments.has("upgrade") ? Freshness::fresh : Freshness::cached;
+}
+
 }  // namespace
 
 Chooser::Chooser(const Invocation& invocation)
     : invocation_(invocation),
       sources_(invocation.sources()),
-      catalog_(sources_,
-               invocation.arguments.has("refresh") || invocation.arguments.has("upgrade")),
+      catalog_(sources_, freshness_of(invocation.arguments)),
       installer_(sources_) {}
 
 const Wishes& Chooser::wishes() { return wishes_ ? *wishes_ : wishes_.emplace(invocation_); }
@@ -41,11 +46,14 @@ const Selection* Chooser::held_for(const redist::Platform& platform) {
 }
 
 Selection Chooser::extended(Selection selection) const {
-  const auto prefix = invocation_.arguments.has("extend") ? invocation_.path_option("prefix") : std::nullopt;
+  const auto prefix =
+      invocation_.arguments.has("extend") ? invocation_.path_option("prefix") : std::nullopt;
   const auto earlier = prefix ? Toolkit::open(*prefix) : std::nullopt;
   if (!earlier) return selection;
   const auto& held = earlier->selection;
-  if (held.cuda != selection.cuda || held.platform != selection.platform || held.target != selection.target) return selection;
+  if (held.cuda != selection.cuda || held.platform != selection.platform ||
+      held.target != selection.target)
+    return selection;
   for (const auto& artifact : held.artifacts) {
     if (selection.find(artifact.label()) == nullptr) selection.artifacts.push_back(artifact);
   }
@@ -57,11 +65,16 @@ Selection Chooser::resolve(const redist::Request& request) {
   request_ = request;
   try {
     auto selection = catalog_.select(request, held_for(request.platform));
-    if (!selection.absent.empty()) {
-      invocation_.console.note(fmt::format("note: CUDA {} has no {} for {} here; going on without",
-                                           selection.cuda.label(), join(selection.absent, ", "),
-                                           selection.platform.name));
-    }
+    const auto lack =
+        fmt::format("going on without {}, which the manifest of CUDA {} lacks for {}",
+                    join(selection.absent, ", "), selection.cuda.label(), selection.platform.name);
+    if (!selection.absent.empty() && request.skip_missing)
+      invocation_.console.note("note: " + lack);
+    else if (!selection.absent.empty())
+      invocation_.console.warn(lack + "; --refresh reads it again");
+    else if (selection.artifacts.empty())
+      invocation_.console.warn(
+          "this release has nothing of what was named, so the toolkit is empty");
     return selection;
   } catch (const Error& error) {
     throw wishes().located(error);
@@ -78,13 +91,18 @@ Selection Chooser::select(const redist::Platform& platform,
     const auto prefix = invocation_.path_option("prefix");
     if (auto earlier = prefix && !lock ? Toolkit::open(*prefix) : std::nullopt)
       return earlier->selection;
+    if (prefix && !lock)
+      throw Error(ErrorKind::request,
+                  os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
+                  "check the path, or pass --cuda 12.9");
   }
   const bool is_locked = arguments.has("locked");
   if (is_locked && held == nullptr)
     throw Error(ErrorKind::request, why_lock_is_stale(platform),
-                "add it with `minictk lock --platforms LIST`");
+                fmt::format("add it with `minictk lock --platform {}`", platform.name));
 
-  auto request = wishes().request(platform, held);
+  auto request = wishes().request(
+      platform, lock ? &(held != nullptr ? *held : lock->selections.front()) : nullptr);
   if (release && request.cuda.accepts(*release)) request.cuda = {*release};
   auto pinned = held != nullptr ? redist::resolve_as(request, *held) : std::nullopt;
   if (!pinned && is_locked)
@@ -102,15 +120,17 @@ std::string Chooser::why_lock_is_stale(const redist::Platform& platform) {
 Selection Chooser::select() {
   auto selection = select(wishes().platform());
   if (request_ && wishes().lock()) {
-    invocation_.console.warn(why_lock_is_stale(selection.platform) + "; `minictk lock` updates it"); } return extended(std::move(selection));
+    invocation_.console.warn(why_lock_is_stale(selection.platform) + "; `minictk lock` updates it");
+  }
+  return extended(std::move(selection));
 }
 
-std::vector<Selection> Chooser::select_every_platform() {
+std::vector<Selection> Chooser::select_each(const std::vector<redist::Platform>& platforms) {
   const auto& lock = wishes().lock();
   std::optional<redist::Version> release;
   if (lock && !invocation_.arguments.has("upgrade")) release = lock->selections.front().cuda;
   std::vector<Selection> selections;
-  for (const auto& platform : wishes().platforms()) {
+  for (const auto& platform : platforms) {
     selections.push_back(select(platform, release));
     release = selections.back().cuda;
   }
@@ -162,7 +182,7 @@ Toolkit Chooser::obtain() {
   auto toolkit = open_prefix();
   if (toolkit && !toolkit->seems_present()) {
     throw Error(ErrorKind::untrusted, "the toolkit at " + os::native(toolkit->root) + " is damaged",
-                "repair it with `minictk fetch --prefix`");
+                "repair it by running the `minictk fetch` that made it");
   }
   if (toolkit) return std::move(*toolkit);
   Toolkit installed;

@@ -33,6 +33,20 @@ Strings listed(const Arguments& arguments, std::string_view name) {
   return all;
 }
 
+// Where a lock or a prefix alone names the toolkit, options add to it.
+void inherit(redist::Request& request, const redist::Selection& earlier) {
+  request.slim = request.slim || earlier.slim;
+  request.patch_glibc =
+      request.patch_glibc && (earlier.patch_glibc || earlier.platform.is_windows());
+  if (!request.target) request.target = earlier.target;
+  if (!request.components.empty()) return;
+  for (const auto& artifact : earlier.artifacts) {
+    request.components.push_back(artifact.product == "cuda"
+                                     ? artifact.name()
+                                     : artifact.product + "@" + artifact.release.line().label());
+  }
+}
+
 void check_target(redist::Request& request) {
   if (request.target == request.platform) request.target.reset();
   if (!request.target) return;
@@ -97,7 +111,8 @@ std::vector<redist::Platform> Wishes::platforms() const {
 
 redist::WantedRelease Wishes::release(const redist::Selection* fallback) const {
   const auto text = arguments_.has("cuda") ? arguments_.value("cuda") : project_.cuda;
-  if (text.empty() && fallback != nullptr) return {fallback->cuda};
+  if (text.empty() && fallback != nullptr)
+    return {arguments_.has("upgrade") ? fallback->cuda.line() : fallback->cuda};
   if (text.empty())
     throw Error(ErrorKind::request, "no CUDA release was named",
                 "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
@@ -124,6 +139,8 @@ redist::Request Wishes::request(const redist::Platform& platform,
     request.components = project_.components;
     request.with.insert(request.with.end(), project_.with.begin(), project_.with.end());
   }
+  if (fallback != nullptr && !arguments_.has("cuda") && project_.cuda.empty())
+    inherit(request, *fallback);
   if (arguments_.has("target"))
     request.target = redist::Platform::parse(arguments_.value("target"));
   check_target(request);

@@ -58,7 +58,7 @@ class BundleReader {
  public:
   BundleReader(const Sources& sources, const Path& path)
       : sources_(sources), file_(os::File::open(path)), frames_(archive::read_frame_index(file_)) {
-    if (frames_.size() < 3) throw archive::malformed("it holds no component");
+    if (frames_.size() < 2) throw archive::malformed("it has no table of contents");
     sources.cache.prepare();
     const store::Staging scratch(sources.cache, "contents");
     unpack(frames_.front(), scratch, {limits::document_bytes}, os::Cancellation());
@@ -147,6 +147,10 @@ void write_bundle(const Sources& sources, const redist::Selection& selection,
     std::string folder;
   };
   const os::CatchInterrupts catching;
+  if (const auto found = os::info(file); found && found->type != os::FileInfo::Type::file) {
+    throw Error(ErrorKind::request, os::native(file) + " is a folder, link, pipe or device",
+                "name a plain file, such as cuda.tar.zst");
+  }
   os::make_folders(file.parent());
   const os::Scratch scratch(file);
   std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
@@ -186,9 +190,7 @@ void write_bundle(const Sources& sources, const redist::Selection& selection,
   }
   whole.write(whole.size(), archive::frame_index(sizes));
   whole.close();
-  if (os::is_folder(file) || !os::rename(frame_path(0), file))
-    throw Error(ErrorKind::request, os::native(file) + " is a folder",
-                "name a file, such as cuda.tar.zst");
+  os::rename(frame_path(0), file);
 }
 
 redist::Selection read_bundle_selection(const Sources& sources, const Path& file) {

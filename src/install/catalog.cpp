@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/os/files.hpp"
+#include "minictk/store/store.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
@@ -49,6 +50,10 @@ std::optional<Version> Catalog::pinned(const std::string& name) const {
   return refresh_ ? std::nullopt : Version::parse(sources_.cache.recall(name).value_or(""));
 }
 
+void Catalog::pin(const std::string& name, const std::string& label) const {
+  if (may_pin_) sources_.cache.remember(name, label);
+}
+
 const Manifest& Catalog::find_cuda(const redist::WantedRelease& wanted,
                                    Documents& documents) const {
   redist::refuse_if_too_old(wanted);
@@ -66,7 +71,7 @@ const Manifest& Catalog::find_cuda(const redist::WantedRelease& wanted,
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == settled; });
   if (const auto* manifest = first_present(candidates, documents)) {
-    if (!wanted.is_latest()) sources_.cache.remember(cuda_pin(wanted), manifest->release.label());
+    if (!wanted.is_latest()) pin(cuda_pin(wanted), manifest->release.label());
     return *manifest;
   }
   const auto offered = listed.empty() ? redist::known_cuda_releases() : listed;
@@ -81,16 +86,16 @@ std::optional<Manifest> Catalog::find_product(const redist::WantedProduct& wante
                                               const redist::Platform& platform, const Version& cuda,
                                               Documents& documents) const {
   const auto product = wanted.product->name();
-  const auto pin = fmt::format("pins/{}-cuda{}-{}", wanted.text(), cuda[0], platform.name);
+  const auto pin_name = fmt::format("pins/{}-cuda{}-{}", wanted.text(), cuda[0], platform.name);
   const auto fits = [&](const Manifest* manifest) {
     return manifest != nullptr && wanted.find_in(*manifest, platform, cuda) != nullptr;
   };
-  if (const auto release = pinned(pin)) {
+  if (const auto release = pinned(pin_name)) {
     if (const auto* manifest = documents.manifest_if_present(product, *release); fits(manifest))
       return *manifest;
   }
   // With --skip-missing, a toolkit that goes without it must not ask again either.
-  if (!refresh_ && sources_.cache.recall(pin) == "none") return std::nullopt;
+  if (documents.may_use_cache() && sources_.cache.recall(pin_name) == "none") return std::nullopt;
 
   auto releases = documents.releases(product, false, [&](const Version& release) {
     return !wanted.candidates({release}, cuda).empty();
@@ -107,12 +112,12 @@ std::optional<Manifest> Catalog::find_product(const redist::WantedProduct& wante
   for (const auto& release : wanted.candidates(releases, cuda)) {
     const auto* manifest = documents.manifest_if_present(product, release);
     if (fits(manifest)) {
-      sources_.cache.remember(pin, release.label());
+      pin(pin_name, release.label());
       return *manifest;
     }
     if (manifest != nullptr && redist::predates(*manifest, cuda)) break;
   }
-  sources_.cache.remember(pin, "none");
+  pin(pin_name, "none");
   return std::nullopt;
 }
 
@@ -130,6 +135,7 @@ Selection Catalog::resolve(const redist::Request& request, const Selection* held
       });
   if (held != nullptr) keep_held_archives(selection, *held);
   has_used_cached_manifest_ = documents.has_used_cache();
+  has_resolved_ = true;
   return selection;
 }
 
@@ -137,48 +143,79 @@ Selection Catalog::resolve(const redist::Request& request, const Selection* held
 // back.
 std::optional<Selection> Catalog::from_cached_toolkit(const redist::Request& request,
                                                       bool any_release) const {
-  const auto pin = pinned(cuda_pin(request.cuda));
+  const auto settled = pinned(cuda_pin(request.cuda));
   std::optional<Selection> newest;
   for (const auto& name : refresh_ ? Strings() : os::list_folder(sources_.cache.toolkits())) {
     const auto toolkit = toolkit::Toolkit::open(sources_.cache.toolkits() / name);
     if (!toolkit) continue;
-    const bool is_meant = pin ? toolkit->selection.cuda == *pin
-                              : request.cuda.is_exact() || any_release ||
-                                    (toolkit->is_from_bundle() && !request.cuda.is_latest());
+    const bool is_meant =
+        any_release || (settled ? toolkit->selection.cuda == *settled
+                                : request.cuda.is_exact() ||
+                                      (toolkit->is_from_bundle() && !request.cuda.is_latest()));
     auto answer = is_meant ? redist::resolve_as(request, toolkit->selection) : std::nullopt;
     if (answer && (!newest || answer->cuda > newest->cuda)) newest = std::move(answer);
   }
-  if (newest && !pin && !request.cuda.is_exact() && !request.cuda.is_latest())
-    sources_.cache.remember(cuda_pin(request.cuda), newest->cuda.label());
+  if (newest && !settled && !request.cuda.is_exact() && !request.cuda.is_latest())
+    pin(cuda_pin(request.cuda), newest->cuda.label());
   return newest;
 }
 
-Selection Catalog::select(const redist::Request& request, const Selection* held) {
+bool Catalog::is_stored(const Selection& selection) const {
+  const auto has = [&](const std::string& entry) {
+    return os::exists(sources_.cache.store() / entry);
+  };
+  return os::exists(sources_.cache.toolkits() / selection.key()) ||
+         std::ranges::all_of(selection.artifacts, [&](const redist::Artifact& artifact) {
+           return has(store::full_entry_name(artifact.sha256)) ||
+                  has(store::slim_entry_name(artifact.sha256));
+         });
+}
+
+Selection Catalog::select_cheaply(const redist::Request& request, const Selection* held) {
   if (refresh_) return resolve(request, held, documents());
+  const auto cached_toolkit = [&](bool any_release) {
+    return held == nullptr ? from_cached_toolkit(request, any_release) : std::nullopt;
+  };
   try {
-    return resolve(request, held, {sources_, Reach::cache_only});
+    const auto selection = resolve(request, held, {sources_, Reach::cache_only});
+    const bool can_be_had =
+        sources_.client.can_reach(sources_.mirrors.front()) || is_stored(selection);
+    return can_be_had ? selection : cached_toolkit(true).value_or(selection);
   } catch (const Documents::NotCached&) {
-    if (auto cached = held == nullptr ? from_cached_toolkit(request, false) : std::nullopt)
-      return std::move(*cached);
-  } catch (const redist::NotInManifest&) {
-    // The cached manifest may be that of a mirror that has grown since, or of a smaller one.
-    const auto verdict = std::current_exception();
-    try {
-      return resolve(request, held, {sources_, Reach::mirrors_only});
-    } catch (const Error&) {
-      std::rethrow_exception(verdict);
-    }
+    if (auto cached = cached_toolkit(false)) return std::move(*cached);
   }
   try {
     return resolve(request, held, documents());
   } catch (const Error& error) {
-    auto cached = error.kind() == ErrorKind::unavailable && held == nullptr
-                      ? from_cached_toolkit(request, true)
-                      : std::nullopt;
+    auto cached = error.kind() == ErrorKind::unavailable ? cached_toolkit(true) : std::nullopt;
     if (!cached) throw;
     sources_.progress.warn(
         fmt::format("{}; making do with the cached CUDA {}", error.what(), cached->cuda.label()));
     return std::move(*cached);
+  }
+}
+
+std::optional<Selection> Catalog::ask_every_mirror(const redist::Request& request,
+                                                   const Selection* held) {
+  try {
+    return resolve(request, held, {sources_, Reach::every_mirror});
+  } catch (const Error& error) {
+    sources_.progress.detail(error.what());
+    return std::nullopt;
+  }
+}
+
+// What a manifest lacks may be on a later mirror, or on one that has grown since it was cached.
+Selection Catalog::select(const redist::Request& request, const Selection* held) {
+  try {
+    const auto selection = select_cheaply(request, held);
+    const bool may_have_more =
+        !selection.absent.empty() && has_resolved_ && !documents().has_heard_all(selection.cuda);
+    return may_have_more ? ask_every_mirror(request, held).value_or(selection) : selection;
+  } catch (const redist::NotInManifest&) {
+    auto selection = ask_every_mirror(request, held);
+    if (!selection) throw;
+    return std::move(*selection);
   }
 }
 

@@ -12,17 +12,46 @@ constexpr std::int64_t seconds_a_day = 86'400;
 
 std::string listing_memo(const std::string& product) { return "listings/" + product; }
 
-}  // namespace
-
 std::string manifest_memo(const std::string& product, const redist::Version& release) {
   return "manifests/" + product + "/" + redist::manifest_name(release);
 }
 
+std::string origin_memo(const std::string& product, const redist::Version& release) {
+  return "origins/" + product + "-" + release.label();
+}
+
+std::string addresses_of(const std::vector<net::Url>& mirrors) {
+  std::string lines;
+  for (const auto& mirror : mirrors) lines += mirror.text() + "\n";
+  return lines;
+}
+
+}  // namespace
+
+bool Documents::has_heard_all(const redist::Version& cuda) const {
+  return sources_.cache.recall(origin_memo("cuda", cuda)) == addresses_of(sources_.mirrors);
+}
+
+redist::Manifest Documents::ask_for_manifest(const std::string& product,
+                                             const redist::Version& release) const {
+  const bool asks_all = reach_ == Reach::every_mirror || sources_.mirrors.size() == 1;
+  redist::Manifest joined{product, release};
+  net::try_mirrors(sources_.mirrors, product + "/redist/" + redist::manifest_name(release),
+                   sources_.progress, [&](const net::Url& url) {
+                     joined.add_missing(redist::Manifest::parse(sources_.client.get_text(url),
+                                                                product, release, url.text()));
+                     return !asks_all;
+                   });
+  sources_.cache.remember(manifest_memo(product, release), joined.to_text());
+  sources_.cache.remember(origin_memo(product, release),
+                          asks_all ? addresses_of(sources_.mirrors) : "");
+  return joined;
+}
+
 std::optional<redist::Manifest> Documents::cached_manifest(const std::string& product,
                                                            const redist::Version& release) const {
-  const auto text = reach_ == Reach::mirrors_only
-                        ? std::nullopt
-                        : sources_.cache.recall(manifest_memo(product, release));
+  const auto text =
+      may_use_cache() ? sources_.cache.recall(manifest_memo(product, release)) : std::nullopt;
   try {
     return text ? std::optional(
                       redist::Manifest::parse(*text, product, release, "the cached manifest"))
@@ -41,13 +70,7 @@ const redist::Manifest& Documents::manifest(const std::string& product,
     return manifests_[memo] = std::move(*cached);
   }
   if (reach_ == Reach::cache_only) throw NotCached();
-  net::try_mirrors(sources_.mirrors, product + "/redist/" + redist::manifest_name(release),
-                   sources_.progress, [&](const net::Url& url) {
-                     const auto text = sources_.client.get_text(url);
-                     manifests_[memo] = redist::Manifest::parse(text, product, release, url.text());
-                     sources_.cache.remember(memo, text);
-                   });
-  return manifests_[memo];
+  return manifests_[memo] = ask_for_manifest(product, release);
 }
 
 const redist::Manifest* Documents::manifest_if_present(const std::string& product,
@@ -70,8 +93,7 @@ redist::Versions Documents::ask_for_releases(
                        } catch (const net::Forbidden& error) {
                          throw net::NotFound(error.what(), error.hint());
                        }
-                       if (std::ranges::none_of(redist::scan_index(pages), wanted))
-                         throw net::NotFound(url.text() + " lists no such release", "");
+                       return std::ranges::any_of(redist::scan_index(pages), wanted);
                      });
   } catch (const net::NotFound& error) {
     sources_.progress.detail(error.what());
@@ -83,8 +105,8 @@ redist::Versions Documents::releases(const std::string& product, bool accept_rec
                                      const std::function<bool(const redist::Version&)>& wanted) {
   const auto& cache = sources_.cache;
   auto remembered = redist::scan_index(cache.recall(listing_memo(product)).value_or(""));
-  const bool may_reuse = reach_ != Reach::mirrors_only;
-  if (may_reuse && accept_recent && std::ranges::any_of(remembered, wanted) &&
+
+  if (may_use_cache() && accept_recent && std::ranges::any_of(remembered, wanted) &&
       cache.seconds_since_remembered(listing_memo(product)).value_or(seconds_a_day) <
           seconds_a_day) {
     return remembered;
@@ -100,7 +122,7 @@ redist::Versions Documents::releases(const std::string& product, bool accept_rec
     if (remembered.empty())
       remembered =
           redist::scan_index(join(os::list_folder(cache.metadata() / "manifests" / product), "\n"));
-    if (error.kind() != ErrorKind::unavailable || !may_reuse ||
+    if (error.kind() != ErrorKind::unavailable || !may_use_cache() ||
         std::ranges::none_of(remembered, wanted))
       throw;
     sources_.progress.warn(std::string(error.what()) +

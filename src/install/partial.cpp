@@ -24,11 +24,11 @@ void Partial::fill(const Sources& sources, const redist::Artifact& artifact,
                      for (bool is_resumed = file_.size() > 0;; is_resumed = false) {
                        try {
                          attempt(url);
-                         return;
+                         return true;
                        } catch (const UnsafeArchive&) {
                          file_.resize(0);
                          refusal = std::current_exception();
-                         return;
+                         return true;
                        } catch (const net::Mismatch&) {
                          file_.resize(0);
                          if (!is_resumed) throw;

@@ -7,13 +7,14 @@
 namespace minictk::net {
 
 void try_mirrors(const std::vector<Url>& mirrors, const std::string& path, Progress& progress,
-                 const std::function<void(const Url&)>& attempt) {
+                 const std::function<bool(const Url&)>& attempt) {
   std::exception_ptr worst;
   int worst_rank = 0;
+  bool has_answer = false;
   for (const auto& mirror : mirrors) {
     try {
-      attempt(mirror / path);
-      return;
+      if (attempt(mirror / path)) return;
+      has_answer = true;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::unavailable && error.kind() != ErrorKind::untrusted) throw;
       const bool is_missing = dynamic_cast<const NotFound*>(&error) != nullptr;
@@ -28,7 +29,7 @@ void try_mirrors(const std::vector<Url>& mirrors, const std::string& path, Progr
         progress.warn(std::string(error.what()) + "; trying the next mirror");
     }
   }
-  std::rethrow_exception(worst);
+  if (!has_answer) std::rethrow_exception(worst);
 }
 
 }  // namespace minictk::net

@@ -40,7 +40,7 @@ std::optional<Path> find_program(const std::string& name, const Variables& varia
   const bool has_folder = name.find_first_of(is_windows ? "/\\" : "/") != std::string::npos;
   for (const auto& folder : has_folder ? Strings{""} : variables.list("PATH")) {
     for (const auto& ending : endings) {
-      const auto candidate = (has_folder ? absolute(name) : absolute(folder) / name) + ending;
+      auto candidate = (has_folder ? absolute(name) : absolute(folder) / name) + ending;
       const auto real = real_path(candidate);
       const auto found = real ? info(*real) : std::nullopt;
       if (found && found->type == FileInfo::Type::file && (is_windows || found->executable))

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
@@ -84,7 +85,8 @@ Manifest Manifest::parse(std::string_view text, const std::string& product, cons
       }
       for (const auto& [variant, entry] : platform.items()) {
         listing.variant = variant;
-        if (is_archive_entry(entry)) manifest.listings.push_back(read_entry(listing, entry));
+        if (!variant.empty() && is_archive_entry(entry))
+          manifest.listings.push_back(read_entry(listing, entry));
       }
     }
   }
@@ -94,14 +96,25 @@ Manifest Manifest::parse(std::string_view text, const std::string& product, cons
 }
 
 std::string Manifest::to_text() const {
-  Json json = {{"release_label", release.label()}, {"release_product", product}};
+  auto json = Json::object();
   for (const auto& listing : listings) {
-    json[listing.name]["version"] = listing.version;
     auto& platform = json[listing.name][listing.platform_key];
     auto& entry = listing.variant.empty() ? platform : platform[listing.variant];
     entry = {{"relative_path", listing.path}, {"sha256", listing.sha256}, {"size", listing.size}};
   }
+  for (const auto& listing : listings) json[listing.name].emplace("version", listing.version);
+  json.emplace("release_label", release.label());
+  json.emplace("release_product", product);
   return json_text(json);
+}
+
+void Manifest::add_missing(const Manifest& other) {
+  std::set<std::pair<std::string, std::string>> had;
+  for (const auto& listing : listings) had.emplace(listing.name, listing.platform_key);
+  for (const auto& listing : other.listings) {
+    if (!had.contains({listing.name, listing.platform_key})) listings.push_back(listing);
+  }
+  std::ranges::stable_sort(listings, {}, &Listing::name);
 }
 
 Strings Manifest::names() const {

@@ -8,19 +8,25 @@
 namespace minictk::redist {
 namespace {
 
-constexpr auto library = Component::Kind::library;
-
 constexpr auto products = std::to_array<Product>({
-    {{"cudnn", library, "cudart cublas nvrtc", "cudnn* libcudnn*"}, "cudnn", "", "9.10.2"},
-    {{"nccl", library, "cudart", "nccl* libnccl"}, "nccl"},
-    {{"cutensor", library, "cudart cublas", "cutensor* libcutensor*"}, "libcutensor", "2.3"},
-    {{"cusparselt", library, "cudart cusparse nvrtc", "cusparselt.h libcusparselt"},
+    {{"cudnn", {}, "cudart cublas nvrtc", "cudnn* libcudnn*"}, "cudnn", "", "9.10.2"},
+    {{"nccl", {}, "cudart", "nccl* libnccl"}, "nccl"},
+    {{"cutensor", {}, "cudart cublas", "cutensor* libcutensor*"}, "libcutensor", "2.3"},
+    {{"cusparselt", {}, "cudart cusparse nvrtc", "cusparselt.h libcusparselt"},
      "libcusparse_lt",
      "0.8"},
-    {{"cudss", library, "cudart cublas", "cudss* libcudss*"}, "libcudss"},
-    {{"nvshmem", library, "cudart", "nvshmem* libnvshmem*"}, "libnvshmem"},
-    {{"nvcomp", library, "cudart", "nvcomp* libnvcomp*"}, "nvcomp"},
+    {{"cudss", {}, "cudart cublas", "cudss* libcudss*"}, "libcudss"},
+    {{"nvshmem", {}, "cudart", "nvshmem* libnvshmem*"}, "libnvshmem"},
+    {{"nvcomp", {}, "cudart", "nvcomp* libnvcomp*"}, "nvcomp"},
 });
+
+// apt puts the version in the name, as in libcudnn9-dev, and people write cudnn-9.10.
+std::string version_after(const std::string& name, const std::string& product) {
+  const auto at = name.find(product);
+  auto rest = at == std::string::npos ? "" : name.substr(at + product.size());
+  if (rest.starts_with('-') || rest.starts_with('_')) rest.erase(0, 1);
+  return rest.substr(0, rest.find_first_not_of("0123456789."));
+}
 
 }  // namespace
 
@@ -31,10 +37,9 @@ std::optional<WantedProduct> WantedProduct::parse(const std::string& name) {
   const auto stem = stem_of(name.substr(0, at));
   for (const auto& product : products) {
     if (!stem.starts_with(product.component.stem)) continue;
-    // apt puts the major version in the name.
     const auto in_name = stem.substr(product.component.stem.size());
     if (!in_name.empty() && !parse_number(in_name)) continue;
-    auto text = at == std::string::npos ? in_name : name.substr(at + 1);
+    auto text = at == std::string::npos ? version_after(name, product.name()) : name.substr(at + 1);
     if (text.starts_with('v')) text.erase(0, 1);
     if (text.empty() || text == "latest") return WantedProduct{&product, {}};
     if (const auto version = Version::parse(text)) return WantedProduct{&product, *version};

@@ -32,14 +32,19 @@ class Resolver {
   }
 
   Selection run() {
-    for (const auto& name : request_.components) wish_for(name, "requested");
-    for (const auto& name : request_.with) wish_for(name, "requested");
+    auto named = request_.components;
+    named.insert(named.end(), request_.with.begin(), request_.with.end());
+    // cudnn@9.9 goes before cudnn@9, which it satisfies.
+    std::ranges::stable_sort(named, std::greater<>(), [](const std::string& name) {
+      return std::ranges::count(name, '.') + std::ranges::count(name, '@');
+    });
+    for (const auto& name : named) wish_for(name, "requested");
     for (const auto& name : request_.components.empty() ? default_components() : Strings())
       wish_for(name, "default");
     for (; !wishes_.empty(); wishes_.pop_front()) grant(wishes_.front());
-    if (selection_.artifacts.empty()) {
-      throw NotInManifest(fmt::format("CUDA {} has none of these components for {}", cuda().label(),
-                                      request_.platform.name),
+    if (selection_.artifacts.empty() && request_.components.empty()) {
+      throw NotInManifest(fmt::format("CUDA {} has none of the default components for {}",
+                                      cuda().label(), request_.platform.name),
                           list_hint(request_.platform));
     }
     std::ranges::sort(selection_.artifacts, {}, &Artifact::label);
@@ -115,6 +120,8 @@ class Resolver {
 
   void grant_product(const Wish& wish, const WantedProduct& wanted) {
     const auto& platform = platform_of(wish);
+    if (wanted.find_in(selection_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
+      return;
     const auto manifest = lookup_(wanted, platform);
     const auto* listing = manifest ? wanted.find_in(*manifest, platform, cuda()) : nullptr;
     if (!manifest || listing == nullptr) {

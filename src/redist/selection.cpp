@@ -95,6 +95,7 @@ Json Selection::to_json() const {
                {"platform", platform.name},
                {"slim", slim},
                {"patch_glibc", patch_glibc}};
+  json["components"] = Json::array();
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
   for (const auto& artifact : artifacts) json["components"].push_back(artifact_json(artifact));
@@ -119,9 +120,8 @@ Selection Selection::from_json(const Json& json) {
     selection.absent.push_back(name.get<std::string>());
   }
   const auto components = json.find("components");
-  if (components == json.end() || !components->is_array() || components->empty() ||
-      components->size() > 1000) {
-    throw BadValue({"components"}, "'components' must list 1 to 1000 archives");
+  if (components == json.end() || !components->is_array() || components->size() > 1000) {
+    throw BadValue({"components"}, "'components' must list at most 1000 archives");
   }
   for (const auto& entry : *components) {
     try {

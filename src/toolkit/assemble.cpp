@@ -60,6 +60,12 @@ class Assembler {
       for (auto& member : store::read_receipt(file).value_or(Members()))
         owned_.emplace(member.path, member);
     }
+    has_lost_records_ = owned_.empty();
+    // The stamp of this very toolkit vouches for its paths as well as a receipt would.
+    const auto earlier = Toolkit::open(root_);
+    is_repair_ = earlier && earlier->selection.key() == toolkit.selection.key();
+    for (std::size_t i = 0; has_lost_records_ && is_repair_ && i < plan.items.size(); ++i)
+      owned_.emplace(plan.items[i].member.path, plan.items[i].member);
     folders_.insert(plan.folders.begin(), plan.folders.end());
     for (const auto& item : plan.items) add_folders_above(item.member.path, folders_);
     is_fresh_ = std::ranges::all_of(os::list_folder(root_),
@@ -73,9 +79,7 @@ class Assembler {
     journal.insert(journal.end(), receipt_.begin(), receipt_.end());
     os::write_file(journal_path(), store::receipt_text(journal));
     // A repair leaves the stamp, so that builds that use the tree meanwhile carry on.
-    if (const auto earlier = Toolkit::open(root_);
-        !earlier || earlier->selection.key() != toolkit_.selection.key())
-      os::remove_file(stamp_path(root_));
+    if (!is_repair_) os::remove_file(stamp_path(root_));
     try {
       if (!is_fresh_) remove_stale();
       place_missing(cancellation);
@@ -152,7 +156,8 @@ class Assembler {
     // Size and mtime vouch only for the file that the receipt lists.
     const bool is_listed = earlier != owned_.end() && earlier->second.hash == member.hash;
     if (is_listed) expected.mtime = earlier->second.mtime;
-    if (store::is_intact(root_, expected,
+    if ((is_ours(member.path) || has_lost_records_) &&
+        store::is_intact(root_, expected,
                          is_listed ? store::Scrutiny::quick : store::Scrutiny::every_byte)) {
       if (!options_.replace_all) member = expected;
       return !options_.replace_all;
@@ -200,6 +205,8 @@ class Assembler {
   const TreePlan& plan_;
   Assembly options_;
   bool is_fresh_ = false;
+  bool is_repair_ = false;
+  bool has_lost_records_ = false;
   std::unordered_map<std::string, Member> owned_;
   Folders folders_;
   Members receipt_;

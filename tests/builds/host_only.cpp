@@ -4,6 +4,4 @@
 
 #include <cstdio>
 
-int main() {
-  std::printf("%d\n", cudaGetErrorName(cudaSuccess) != nullptr ? CUDART_VERSION : 0);
-}
+int main() { std::printf("%d\n", cudaGetErrorName(cudaSuccess) != nullptr ? CUDART_VERSION : 0); }

@@ -39,7 +39,9 @@ def release(tmp_path):
     folder.mkdir()
     name = f"minictk-linux-{os.uname().machine}"
     shutil.copy(BINARY, folder / name)
-    (folder / "SHA256SUMS").write_text(f"{hashlib.sha256(BINARY.read_bytes()).hexdigest()}  {name}\n")
+    (folder / "SHA256SUMS").write_text(
+        f"{hashlib.sha256(BINARY.read_bytes()).hexdigest()}  {name}\n"
+    )
     return folder
 
 
@@ -60,7 +62,9 @@ def job(ctk, mirror, release, tmp_path):
         outputs = {f"OUT_{n}": "${{ steps.last.outputs." + n + " }}" for n in ("cuda", "key")}
         outputs["HIT"] = "${{ steps.last.outputs.cache-hit }}"
         steps = [{"uses": "actions/checkout@v4"}]
-        steps += [{"uses": "./action", "with": {"minictk-url": release.as_uri(), **u}} for u in uses]
+        steps += [
+            {"uses": "./action", "with": {"minictk-url": release.as_uri(), **u}} for u in uses
+        ]
         steps[-1]["id"] = "last"
         steps.append({"run": look, "env": outputs})
         workflow = {"on": "push", "jobs": {"job": {"runs-on": "ubuntu-latest", "steps": steps}}}
@@ -77,7 +81,9 @@ def job(ctk, mirror, release, tmp_path):
         assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
         if not succeeds:
             return result.stdout
-        return dict(line.partition("=")[::2] for line in (tmp_path / "seen").read_text().splitlines())
+        return dict(
+            line.partition("=")[::2] for line in (tmp_path / "seen").read_text().splitlines()
+        )
 
     return run
 
@@ -127,7 +133,11 @@ def test_inputs_stay_text(job, tmp_path):
 
 def test_the_install_script_verifies_the_checksum(ctk, serve, release):
     script = f"sh {REPO}/scripts/install.sh {serve(release).url} 'my bin'"
-    assert ctk.shell(f"{script}; 'my bin/minictk' --version").splitlines()[1].startswith("minictk 0")
+    assert (
+        ctk.shell(f"{script}; 'my bin/minictk' --version").splitlines()[1].startswith("minictk 0")
+    )
     next(release.glob("minictk-*")).write_text("tampered")
     assert "checksum" in ctk.shell(f"{script} 2>&1 || true")
-    assert [path.read_bytes() for path in (ctk.folder / "my bin").iterdir()] == [BINARY.read_bytes()]
+    assert [path.read_bytes() for path in (ctk.folder / "my bin").iterdir()] == [
+        BINARY.read_bytes()
+    ]

@@ -112,3 +112,39 @@ def test_a_mirror_of_a_lock_serves_each_of_its_platforms(ctk):
     manifest = (ctk.folder / "out/cuda/redist/redistrib_12.9.1.json").read_text()
     assert manifest.count("linux-x86_64") == manifest.count("windows-x86_64") == 6
     ctk.fetch("--locked", "--platform", "win-64", "--mirror", "out", "--offline", cuda=None)
+
+
+def test_a_partial_mirror_does_not_shrink_what_others_give(ctk, server, mirror):
+    key = ctk("key", "--cuda", "12.9", "--cache-dir", "other").stdout
+    ctk("mirror", "part", "--cuda", "12.9", "-c", "cccl", "--cache-dir", "other")
+    assert "without cudart" in ctk("env", "--cuda", "12.9", "--mirror", "part", "-q").stderr
+    assert ctk("key", "--cuda", "12.9").stdout == key
+    both = ("--mirror", "part", "--mirror", server.url, "--cache-dir", "third")
+    assert ctk("key", "--cuda", "12.9", *both).stdout == key
+
+
+def test_a_product_that_was_missing_is_looked_for_again(ctk, mirror):
+    mirror.add("cudnn", {"a": b""}, "9.1.0", "cudnn", "cuda12")
+    ctk.refuses(2, "-c", "cudnn@9.2")
+    mirror.add("cudnn", {"b": b""}, "9.2.0", "cudnn", "cuda12")
+    assert (ctk.fetch("-c", "cudnn@9.2") / "b").exists()
+    assert (ctk.fetch("-c", "cudnn@9,cudnn@9.1") / "a").exists()
+
+
+def test_offline_a_bundle_beats_a_pinned_release_that_was_never_fetched(ctk, mirror, bundle):
+    shutil.rmtree(ctk.cache)
+    mirror.add("cuda_cccl", {"a": b""}, "12.9.2")
+    assert "12.9.2" in ctk("key", "--cuda", "12.9").stdout
+    root = restore(ctk, bundle)
+    assert ctk.fetch("--offline", cuda="12.9") == root
+
+
+def test_pack_replaces_only_a_plain_file(ctk):
+    (ctk.folder / "folder").mkdir()
+    assert "plain file" in ctk("pack", "--cuda", "12.9", "-o", "folder", code=2).stderr
+
+
+def test_names_with_accents_survive_a_bundle(ctk, mirror):
+    mirror.add("extra", {"é 漢.h": b"a"})
+    ctk("pack", "--cuda", "12.9", "-c", "extra", "-o", "a")
+    assert (restore(ctk, "a", "--cache-dir", "other") / "é 漢.h").exists()

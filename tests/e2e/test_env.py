@@ -121,7 +121,10 @@ def test_runs_own_failures_have_their_own_codes(ctk):
         ("bash", ". ./c; COMP_WORDS=(minictk cache pr); COMP_CWORD=2; _minictk; echo $COMPREPLY"),
         ("zsh", "compdef(){}; compadd(){ echo $@ }; . ./c; words=(m cache p); CURRENT=3; _minictk"),
         ("fish", "source c; complete -C 'minictk cache pr'"),
-        ("pwsh", "cat c | Out-String | iex; (TabExpansion2 'minictk cache pr' 16).CompletionMatches"),
+        (
+            "pwsh",
+            "cat c | Out-String | iex; (TabExpansion2 'minictk cache pr' 16).CompletionMatches",
+        ),
     ],
 )
 def test_completions_work_in_their_shell(ctk, shell, script):

@@ -222,3 +222,8 @@ def test_a_terminal_gets_bars_and_a_log_gets_lines(ctk, server):
 def test_only_linux_assembles_linux_trees(ctk):
     assert "linux-64" in ctk("key", "--cuda", "12.9", "--platform", "linux-64").stdout
     ctk.fetch("--platform", "linux-64", code=2 if IS_WINDOWS else 0)
+
+
+def test_a_component_from_a_later_release_is_no_error_even_alone(ctk, mirror):
+    mirror.add("cuda_cccl", {"a": b""}, release="11.8.0")
+    assert (ctk.fetch("-c", "nvjitlink", cuda="11.8") / "version.txt").exists()

@@ -87,7 +87,9 @@ PAST_A_LIMIT = {
 @pytest.mark.parametrize("case", UNSAFE)
 def test_an_unsafe_member_is_refused(ctk, mirror, tmp_path, case, form):
     members = [
-        Member(m.name.format(outside=tmp_path), m.data, m.mode, m.kind, m.link.format(outside=tmp_path))
+        Member(
+            m.name.format(outside=tmp_path), m.data, m.mode, m.kind, m.link.format(outside=tmp_path)
+        )
         for m in UNSAFE[case]
     ]
     mirror.add("extra", FORMS[form](members))

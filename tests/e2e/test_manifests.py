@@ -118,7 +118,9 @@ def test_a_product_for_another_or_an_unstated_cuda_is_not_taken(ctk, cuda, name)
 )
 def test_dependencies_follow_the_release(ctk, choice, expected):
     cuda, platform, names = choice.split()
-    assert set(ctk.plan("--cuda", cuda, "--platform", platform, "-c", names)) == set(expected.split())
+    assert set(ctk.plan("--cuda", cuda, "--platform", platform, "-c", names)) == set(
+        expected.split()
+    )
 
 
 def test_a_jetson_gets_its_own_archives_until_cuda_13(ctk):

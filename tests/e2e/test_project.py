@@ -8,7 +8,9 @@ import pytest
 from harness.archives import TOOLKIT
 from harness.program import PLATFORM
 
-PROJECT = f'cuda = "12.9"\ncomponents = ["nvcc"]\nplatforms = ["{PLATFORM}", "linux-64", "win-64"]\n'
+PROJECT = (
+    f'cuda = "12.9"\ncomponents = ["nvcc"]\nplatforms = ["{PLATFORM}", "linux-64", "win-64"]\n'
+)
 
 
 @pytest.fixture
@@ -30,7 +32,9 @@ def test_the_key_depends_on_the_toolkit_and_nothing_else(ctk, server, mirror):
 
     usual = key("-c", "nvcc,cublas")
     assert re.fullmatch(rf"minictk-v1-12\.9\.1-{PLATFORM}-[0-9a-f]+\n", usual)
-    assert key("-c", '["libcublas-dev", "CUDA_NVCC"]', "--mirror", mirror, "--cache-dir", "b") == usual
+    assert (
+        key("-c", '["libcublas-dev", "CUDA_NVCC"]', "--mirror", mirror, "--cache-dir", "b") == usual
+    )
     assert key("-c", "cublas_dev") == usual
     assert len({usual, key(), key("-c", "cublas", "--slim"), key("-c", "cublas", "--no-deps")}) == 4
     assert server.asked(".tar.xz") == []
@@ -141,3 +145,24 @@ def test_a_mistake_in_the_lock_has_its_line(ctk, lock, old, new, cause):
     assert cause in message
     ctk("lock", "--upgrade")
     ctk("key", "--locked")
+
+
+def test_locking_one_more_platform_keeps_the_others_and_the_components(ctk):
+    ctk("lock", "--cuda", "12.9", "-c", "nvrtc", "--slim", "--platforms", "linux-64,win-64")
+    ctk("lock", "--platform", "linux-aarch64")
+    ctk("lock", "--with", "cccl")
+    ctk("lock", "--upgrade")
+    platforms = json.loads((ctk.folder / "minictk.lock").read_text())["platforms"]
+    assert len(platforms) == 3
+    for pinned in platforms.values():
+        assert [part["name"] for part in pinned["components"]] == ["cuda_cccl", "cuda_nvrtc"]
+        assert pinned["slim"]
+    assert "win-64 is no longer" in ctk("lock", "--platforms", "linux-64").stderr
+
+
+def test_one_projects_upgrade_does_not_move_other_roots(ctk, mirror):
+    key = ctk("key", "--cuda", "12.9", "-c", "cccl").stdout
+    mirror.add("cuda_cccl", {"a": b""}, release="12.9.2")
+    (ctk.folder / "other").mkdir()
+    assert "12.9.2" in ctk("lock", "--cuda", "12.9", "--upgrade", cwd=ctk.folder / "other").stderr
+    assert ctk("key", "--cuda", "12.9", "-c", "cccl").stdout == key

@@ -105,9 +105,10 @@ def test_another_release_leaves_no_stale_file_and_keeps_the_users(ctk, mirror):
     assert not (root / "bin").exists()
 
 
-def test_a_users_file_in_the_way_is_never_replaced(ctk):
+@pytest.mark.parametrize("data", [b"mine", b"// cublas\n"], ids=["different", "the same"])
+def test_a_users_file_in_the_way_is_never_replaced(ctk, data):
     root = ctk.fetch("--prefix", "prefix")
-    (root / "include/cublas_v2.h").write_bytes(b"mine")
+    (root / "include/cublas_v2.h").write_bytes(data)
     before = tree_of(root)
     assert "cublas_v2.h" in ctk.refuses(2, "--prefix", "prefix", "--with", "cublas")
     assert tree_of(root) == before
@@ -127,7 +128,9 @@ def test_only_fetch_changes_an_existing_prefix(ctk):
     root = ctk.fetch("--prefix", "prefix")
     ctk("env", "--prefix", root, "--cuda", "12", "-c", "nvcc")
     for command in ("env", "test", "pack", "doctor"):
-        assert "holds CUDA 12.9.1" in ctk(command, "--prefix", root, "--with", "cublas", code=2).stderr
+        assert (
+            "holds CUDA 12.9.1" in ctk(command, "--prefix", root, "--with", "cublas", code=2).stderr
+        )
     (root / "include/cuda.h").unlink()
     assert (ctk.fetch("--prefix", root, cuda=None) / "include/cuda.h").exists()
 
@@ -151,3 +154,11 @@ def test_link_mode_copy_shares_nothing_with_the_cache(ctk):
 def test_a_root_that_nvcc_or_path_cannot_bear_is_refused(ctk, option, name):
     assert "cannot bear" in ctk.refuses(2, option, "./" + name)
     assert not (ctk.folder / name).exists()
+
+
+def test_a_prefix_with_a_damaged_receipt_is_repaired(ctk):
+    root = ctk.fetch("--prefix", "prefix")
+    expected = tree_of(root)
+    (root / ".minictk/receipt").write_text("junk")
+    overwrite(root / "include/cuda.h", b"")
+    assert tree_of(ctk.fetch("--prefix", "prefix")) == expected

@@ -15,8 +15,9 @@ STAND_IN = r"""
 #include <stdio.h>
 int wmain(int argc, wchar_t** argv) {
   char text[4096];
-  if (wcsstr(argv[0], L"cl.exe")) return !puts(wcsstr(argv[0], L"14.5") ? "Version 19.50.1" : "Version 19.44.1");
-  if (wcsstr(argv[0], L"vswhere")) return !puts(getenv("STUDIO"));
+  if (wcsstr(argv[0], L"cl.exe"))
+    return puts(wcsstr(argv[0], L"14.5") ? "Version 19.50.1" : "Version 19.44.1") < 0;
+  if (wcsstr(argv[0], L"vswhere")) return puts(getenv("STUDIO")) < 0;
   for (int i = 1; i < argc; ++i) {
     WideCharToMultiByte(CP_UTF8, 0, argv[i], -1, text, sizeof text, 0, 0);
     puts(text);
@@ -84,9 +85,9 @@ def test_nvidias_own_windows_programs_run_from_the_tree(ctk):
     assert "release 13.0" in ctk("run", *choice, "nvcc", "--version").stdout
     root = ctk.fetch(*choice, cuda=None)
     (ctk.folder / "a.c").write_text(
-        "#include <nvrtc.h>\n#include <stdio.h>\nint main() { nvrtcProgram p; static char ptx[9999];"
+        "#include <nvrtc.h>\n#include <stdio.h>\nint main() { nvrtcProgram p; char ptx[9999];"
         'nvrtcCreateProgram(&p, "__global__ void k(int* a) { *a = 1; }", "k.cu", 0, 0, 0);'
-        "int result = nvrtcCompileProgram(p, 0, 0); nvrtcGetPTX(p, ptx); puts(ptx); return result; }"
+        "int rc = nvrtcCompileProgram(p, 0, 0); nvrtcGetPTX(p, ptx); puts(ptx); return rc; }"
     )
     build = [tool("x86_64-w64-mingw32-gcc-posix"), "a.c", f"-I{root}/include"]
     subprocess.run([*build, root / "bin/x64/nvrtc64_130_0.dll"], cwd=ctk.folder, check=True)

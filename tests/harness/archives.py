@@ -158,8 +158,9 @@ TOOLKIT = {
         "lib/libcudart.so": "libcudart.so.12",
         "lib/libcudart_static.a": b"static runtime",
         "lib/stubs/libcuda.so": b"stub",
-        "pkg-config/cudart-12.9.pc": b"cudaroot=/usr/local/cuda-12.9\nName: cudart\nDescription: x\n"
-        b"Version: 12.9\nLibs: -L${cudaroot}/targets/x86_64-linux/lib -lcudart\n",
+        "pkg-config/cudart-12.9.pc": b"cudaroot=/usr/local/cuda-12.9\nName: cudart\n"
+        b"Description: x\nVersion: 12.9\n"
+        b"Libs: -L${cudaroot}/targets/x86_64-linux/lib -lcudart\n",
         "LICENSE": b"cudart's terms",
     },
     "cuda_cccl": {"include/nv/target": b"// target\n"},
@@ -177,7 +178,9 @@ TOOLKIT = {
 def tree_of(root):
     """Every file's bytes and every link's target, without minictk's records."""
     return {
-        str(path.relative_to(root)): str(path.readlink()) if path.is_symlink() else path.read_bytes()
+        str(path.relative_to(root)): str(path.readlink())
+        if path.is_symlink()
+        else path.read_bytes()
         for path in Path(root).rglob("*")
         if (path.is_symlink() or path.is_file()) and ".minictk" not in path.parts
     }

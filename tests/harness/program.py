@@ -90,7 +90,7 @@ class Program:
             out, err = process.communicate(timeout=300)
         finally:
             process.kill()
-        assert process.returncode == code, out + err
+        assert process.returncode == code, f"exit {process.returncode}: {out}{err}"
         return subprocess.CompletedProcess(arguments, code, out, err)
 
     def shell(self, script):

@@ -83,7 +83,9 @@ class Server(ThreadingHTTPServer):
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate / "server.pem", certificate / "server.key")
             self.socket = context.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https://localhost' if certificate else 'http://127.0.0.1'}:{self.server_port}"
+        self.url = (
+            f"{'https://localhost' if certificate else 'http://127.0.0.1'}:{self.server_port}"
+        )
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def on(self, part, *faults):

@@ -94,7 +94,10 @@ def test_cargo_with_the_cc_crate(ctk, release):
     need(Path("/usr/share/cargo/registry").is_dir(), "librust-cc-dev")
     ctk.env["PATH"] += f":{cargo.parent}"
     ctk.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
-    vendored = ("source.crates-io.replace-with='d'", "source.d.directory='/usr/share/cargo/registry'")
+    vendored = (
+        "source.crates-io.replace-with='d'",
+        "source.d.directory='/usr/share/cargo/registry'",
+    )
     settings = " ".join(f"--config {shlex.quote(setting)}" for setting in vendored)
     script = f"cd cargo; cargo run -q --offline {settings}"
     assert builds(ctk, release, script, "nvcc,cublas,curand")

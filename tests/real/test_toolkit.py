@@ -7,7 +7,9 @@ import pytest
 from harness.program import stand_in, tool
 
 ADDED = re.compile(r"\.minictk/|version\.(json|txt)$|lib64$|targets/|stubs/libcuda\.so\.1$")
-REWRITTEN = re.compile(r"LICENSE$|licenses/|pkg-config/|lib/pkgconfig/|include/crt/math_functions\.h$")
+REWRITTEN = re.compile(
+    r"LICENSE$|licenses/|pkg-config/|lib/pkgconfig/|include/crt/math_functions\.h$"
+)
 
 
 def statuses(ctk, *choice):

@@ -41,6 +41,7 @@ TEST_CASE("A product may carry its version") {
   CHECK(text("nvidia-cudnn-cu12") == "cudnn");
   CHECK(text("libcudnn9-dev-cuda-12") == "cudnn@9");
   CHECK(text("libcusparse_lt@0.8") == "cusparselt@0.8");
+  CHECK(text("cudnn-9.10") == "cudnn@9.10");
   CHECK(text("cusparse") == "none");
 }
 

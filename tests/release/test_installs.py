@@ -58,7 +58,15 @@ def test_the_static_file_fetches_over_https_as_nobody(tmp_path, serve, certifica
     need(os.geteuid() == 0, "root, for chroot")
     root = tmp_path / "root"
     if glibc:
-        create = [tool("micromamba"), "create", "-qy", "-c", "conda-forge", "-r", DEV_CACHE / "conda"]
+        create = [
+            tool("micromamba"),
+            "create",
+            "-qy",
+            "-c",
+            "conda-forge",
+            "-r",
+            DEV_CACHE / "conda",
+        ]
         subprocess.run([*create, "-p", tmp_path / "e", f"sysroot_linux-64={glibc}"], check=True)
         shutil.copytree(tmp_path / "e/x86_64-conda-linux-gnu/sysroot", root, symlinks=True)
     for folder in ((root / bundle).parent, root / "home"):

@@ -23,7 +23,7 @@ class Chooser {
   // From the lock, where it fits.
   redist::Selection select();
   // All of one release, which is the lock's if that still fits.
-  std::vector<redist::Selection> select_every_platform();
+  std::vector<redist::Selection> select_each(const std::vector<redist::Platform>& platforms);
   // Calls `use` with the selection. If the archives are not as the manifest says, reads that again
   // once, since NVIDIA has corrected a manifest in place.
   void with_selection(const std::function<void(const redist::Selection&)>& use);

@@ -20,7 +20,7 @@ class Wishes {
   redist::Platform platform() const;
   // For `lock` and `mirror`.
   std::vector<redist::Platform> platforms() const;
-  // `fallback` gives the release where nothing else does.
+  // Where nothing else names a release, the request starts from `fallback`.
   redist::Request request(const redist::Platform& platform,
                           const redist::Selection* fallback = nullptr) const;
 

@@ -11,7 +11,17 @@ namespace minictk::install {
 // a configured build.
 class Catalog {
  public:
-  Catalog(const Sources& sources, bool refresh) : sources_(sources), refresh_(refresh) {}
+  enum class Freshness : std::uint8_t {
+    cached,
+    // For one project's lock, which must not move other projects' roots.
+    fresh,
+    fresh_and_pinned,
+  };
+
+  Catalog(const Sources& sources, Freshness freshness)
+      : sources_(sources),
+        refresh_(freshness != Freshness::cached),
+        may_pin_(freshness != Freshness::fresh) {}
 
   // What `held` has of the answer is kept as it is there.
   redist::Selection select(const redist::Request& request, const redist::Selection* held = nullptr);
@@ -29,6 +39,11 @@ class Catalog {
     return {sources_, refresh_ ? Documents::Reach::mirrors_only : Documents::Reach::cache_first};
   }
   std::optional<redist::Version> pinned(const std::string& name) const;
+  void pin(const std::string& name, const std::string& label) const;
+  redist::Selection select_cheaply(const redist::Request& request, const redist::Selection* held);
+  std::optional<redist::Selection> ask_every_mirror(const redist::Request& request,
+                                                    const redist::Selection* held);
+  bool is_stored(const redist::Selection& selection) const;
   const redist::Manifest& find_cuda(const redist::WantedRelease& wanted,
                                     Documents& documents) const;
   std::optional<redist::Manifest> find_product(const redist::WantedProduct& wanted,
@@ -42,7 +57,10 @@ class Catalog {
 
   const Sources& sources_;
   bool refresh_;
+  bool may_pin_;
   bool has_used_cached_manifest_ = false;
+  // False while only cached toolkits have answered.
+  bool has_resolved_ = false;
 };
 
 }  // namespace minictk::install

@@ -13,7 +13,13 @@ namespace minictk::install {
 // apart, so that a toolkit stays the same one when its mirror is gone.
 class Documents {
  public:
-  enum class Reach : std::uint8_t { cache_only, cache_first, mirrors_only };
+  enum class Reach : std::uint8_t {
+    cache_only,
+    cache_first,
+    mirrors_only,
+    // Joins their manifests, since one that `minictk mirror` wrote lists only part of a release.
+    every_mirror,
+  };
   // What `cache_only` throws in place of making a request.
   struct NotCached : std::exception {};
 
@@ -28,9 +34,14 @@ class Documents {
   redist::Versions releases(const std::string& product, bool accept_recent,
                             const std::function<bool(const redist::Version&)>& wanted);
 
+  // Whether the cached manifest is all that these very mirrors had to say.
+  bool has_heard_all(const redist::Version& cuda) const;
+  bool may_use_cache() const { return reach_ == Reach::cache_only || reach_ == Reach::cache_first; }
   bool has_used_cache() const { return has_used_cache_; }
 
  private:
+  redist::Manifest ask_for_manifest(const std::string& product,
+                                    const redist::Version& release) const;
   std::optional<redist::Manifest> cached_manifest(const std::string& product,
                                                   const redist::Version& release) const;
   redist::Versions ask_for_releases(
@@ -41,7 +52,5 @@ class Documents {
   bool has_used_cache_ = false;
   std::map<std::string, redist::Manifest> manifests_;
 };
-
-std::string manifest_memo(const std::string& product, const redist::Version& release);
 
 }  // namespace minictk::install

@@ -8,10 +8,10 @@
 
 namespace minictk::net {
 
-// Calls `attempt` with each mirror's address for `path` until one call returns. If none does,
-// throws the failure that says most: a fault before a server that is down, and that before a
-// missing file.
+// Calls `attempt` with each mirror's address for `path` until one call returns true. If every call
+// throws, so does this, with the failure that says most: a fault before a server that is down, and
+// that before a missing file.
 void try_mirrors(const std::vector<Url>& mirrors, const std::string& path, Progress& progress,
-                 const std::function<void(const Url&)>& attempt);
+                 const std::function<bool(const Url&)>& attempt);
 
 }  // namespace minictk::net

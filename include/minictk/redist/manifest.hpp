@@ -53,6 +53,9 @@ struct Manifest {
                         const std::string& origin);
   std::string to_text() const;
 
+  // Takes what `other` has for components and platforms that this one lacks.
+  void add_missing(const Manifest& other);
+
   Strings names() const;
   bool has_platform(const Platform& platform, const Version& cuda) const;
   const Listing* find(const std::string& name, const Platform& platform, const Version& cuda) const;

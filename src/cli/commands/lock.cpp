@@ -8,7 +8,17 @@ namespace minictk::cli {
 void run_lock(const Invocation& invocation) {
   Chooser chooser(invocation);
   const auto& earlier = chooser.wishes().lock();
-  const install::LockFile lock{chooser.select_every_platform()};
+  auto platforms = chooser.wishes().platforms();
+  for (const auto& selection : earlier ? earlier->selections : std::vector<redist::Selection>()) {
+    if (std::ranges::find(platforms, selection.platform) != platforms.end()) continue;
+    // --platform names this job's platform, and says nothing against the others.
+    if (invocation.arguments.has("platform") && !invocation.arguments.has("platforms"))
+      platforms.push_back(selection.platform);
+    else
+      invocation.console.warn(fmt::format(
+          "{} is no longer among the platforms, so its pins are dropped", selection.platform.name));
+  }
+  const install::LockFile lock{chooser.select_each(platforms)};
   const auto& path = chooser.wishes().lock_path();
   if (earlier && earlier->to_text() == lock.to_text()) {
     invocation.console.note(os::native(path) + " is up to date");

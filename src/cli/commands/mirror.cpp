@@ -10,7 +10,8 @@ namespace minictk::cli {
 void run_mirror(const Invocation& invocation) {
   Chooser chooser(invocation);
   const auto folder = invocation.path_of(invocation.arguments.operands.front());
-  install::write_mirror(chooser.sources(), chooser.select_every_platform(), folder);
+  install::write_mirror(chooser.sources(), chooser.select_each(chooser.wishes().platforms()),
+                        folder);
   print(invocation.wants_json() ? json_text({{"mirror", os::native(folder)}})
                                 : os::native(folder) + "\n");
 }

@@ -17,7 +17,12 @@ std::string component_in_release(const Invocation& invocation, const std::string
   const auto wished = chooser.wishes().request(chooser.wishes().platform());
   const redist::Request request{
       .cuda = wished.cuda, .platform = wished.platform, .components = {stem}, .no_deps = true};
-  return chooser.catalog().select(request).artifacts.front().name();
+  const auto selection = chooser.catalog().select(request);
+  if (!selection.artifacts.empty()) return selection.artifacts.front().name();
+  throw Error(
+      ErrorKind::request,
+      fmt::format("it belongs to {}, which is newer than CUDA {}", stem, selection.cuda.label()),
+      "choose a later release");
 }
 
 }  // namespace
