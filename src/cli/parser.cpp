@@ -24,6 +24,23 @@ void declare(CLI::App& app, const Options& options) {
   }
 }
 
+std::map<std::string_view, CLI::App*> declare_commands(CLI::App& app, const Strings& words) {
+  std::map<std::string_view, CLI::App*> parsers;
+  for (const auto& entry : commands()) {
+    const auto space = entry.name.find(' ');
+    auto* parent = space == std::string_view::npos ? &app : parsers[entry.name.substr(0, space)];
+    auto* parser = parsers[entry.name] = parent->add_subcommand(
+        std::string(entry.name.substr(space + 1)), std::string(entry.summary));
+    parser->footer("`minictk --help` lists the options of every command.");
+    // Every start would otherwise pay for every command's options.
+    if (!contains(words, entry.name.substr(space + 1))) continue;
+    declare(*parser, entry.options);
+    if (entry.operand.empty()) continue;
+    parser->add_option("operand")->description(std::string(entry.operand))->type_name("");
+  }
+  return parsers;
+}
+
 void collect(const CLI::App& app, const Options& options, const os::Variables& variables,
              Arguments& arguments) {
   for (const auto& option : options)
@@ -110,19 +127,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   app.allow_windows_style_options(false)->fallthrough()->require_subcommand(0, 1);
   app.add_flag("-V,--version", wants_version, "Print the version; with -v, the libraries' too");
   declare(app, global_options());
-  std::map<std::string_view, CLI::App*> parsers;
-  for (const auto& entry : commands()) {
-    const auto space = entry.name.find(' ');
-    auto* parent = space == std::string_view::npos ? &app : parsers[entry.name.substr(0, space)];
-    auto* parser = parsers[entry.name] = parent->add_subcommand(
-        std::string(entry.name.substr(space + 1)), std::string(entry.summary));
-    parser->footer("`minictk --help` lists the options of every command.");
-    // Declaring every command's options would be a tenth of a warm `env`.
-    if (!contains(words, entry.name.substr(space + 1))) continue;
-    declare(*parser, entry.options);
-    if (entry.operand.empty()) continue;
-    parser->add_option("operand")->description(std::string(entry.operand))->type_name("");
-  }
+  auto parsers = declare_commands(app, words);
 
   const auto identify = [&] {
     for (const auto& entry : commands()) {

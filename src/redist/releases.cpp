@@ -28,7 +28,7 @@ constexpr auto lines = std::to_array<Line>({
 
 void sort_newest_first(Versions& versions) {
   std::ranges::sort(versions, std::greater<>());
-  versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
+  versions.erase(std::ranges::unique(versions).begin(), versions.end());
 }
 
 }  // namespace

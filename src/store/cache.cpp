@@ -1,5 +1,7 @@
 #include "minictk/store/cache.hpp"
 
+#include <algorithm>
+
 #include "minictk/base/limits.hpp"
 #include "minictk/os/files.hpp"
 #include "minictk/os/machine.hpp"
@@ -9,8 +11,8 @@ namespace minictk::store {
 void Cache::prepare() const {
   // Backup tools skip a tagged folder, so one that holds anything of the user's gets no tag.
   const auto names = os::list_folder(root_);
-  const bool is_all_ours = std::all_of(
-      names.begin(), names.end(), [](const std::string& name) { return name.ends_with("-v1"); });
+  const bool is_all_ours =
+      std::ranges::all_of(names, [](const std::string& name) { return name.ends_with("-v1"); });
   for (const auto& folder : {store(), toolkits(), downloads(), staging()}) os::make_folders(folder);
   if (is_all_ours)
     os::append_to_file(root_ / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -169,6 +170,11 @@ class Assembler {
     return false;
   }
 
+  void remove_if_empty(const Folders& folders) const {
+    for (const auto& folder : std::views::reverse(folders))
+      os::remove_folder_if_empty(root_ / folder);
+  }
+
   void remove_stale() {
     auto stale = owned_;
     for (const auto& member : receipt_) stale.erase(member.path);
@@ -178,8 +184,7 @@ class Assembler {
       if (found && found->type != os::FileInfo::Type::folder) os::remove_file(root_ / path);
       add_folders_above(path, emptied);
     }
-    std::for_each(emptied.rbegin(), emptied.rend(),
-                  [&](const std::string& folder) { os::remove_folder_if_empty(root_ / folder); });
+    remove_if_empty(emptied);
   }
 
   void place_missing(const os::Cancellation& cancellation) const {
@@ -195,8 +200,7 @@ class Assembler {
 
   void roll_back() const {
     for (const auto* item : missing_) os::remove_file(root_ / item->member.path);
-    std::for_each(folders_.rbegin(), folders_.rend(),
-                  [&](const std::string& folder) { os::remove_folder_if_empty(root_ / folder); });
+    remove_if_empty(folders_);
     os::remove_tree(root_ / records_folder);
   }
 

@@ -15,8 +15,9 @@ bool is_alt(std::string_view path) { return contains(name_of(path), ".alt."); }
 std::optional<std::string> static_stem(const std::string& path) {
   const auto name = name_of(path);
   const auto mark = name.find("_static");
-  if (!name.ends_with(".a") && !(name.ends_with(".lib") && mark != std::string_view::npos))
-    return std::nullopt;
+  const bool is_static =
+      name.ends_with(".a") || (name.ends_with(".lib") && mark != std::string_view::npos);
+  if (!is_static) return std::nullopt;
   const auto stem = name.substr(0, std::min(mark, name.rfind('.')));
   // nvcc links the static runtime by default.
   if (stem == "libcudart" || stem == "cudart") return std::nullopt;
