@@ -38,7 +38,7 @@ else()
   list(FILTER sources EXCLUDE REGEX "/src/[a-z]+/windows/")
 endif()
 add_library(minictk_core STATIC ${sources} ${embedded_kernels})
-# The sanitizer and release builds compile each module as one file, in a third of the time.
+# The presets compile each module as one file, which parses the libraries' headers far less often.
 set_target_properties(minictk_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE ".*/src/([a-z]+)/.*" "\\1" module "${source}")

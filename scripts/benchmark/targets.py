@@ -35,8 +35,10 @@ def link(bench: Bench) -> None:
 
 def threads(bench: Bench) -> None:
     fetch = bench.fetch(bench.url("blocks"), "-c cublas --no-deps")
-    two, one = bench.seconds(f"{fetch} -j2", f"{fetch} -j1", is_slow=True)
-    bench.speedup("cuBLAS in blocks, `-j2` against `-j1`", two, one, 1.75)
+    xz = f"xz -dc {next((bench.dev_cache / 'stand-in/blocks-6').rglob('libcublas-*'))}"
+    times = bench.seconds(f"{fetch} -j2", f"{fetch} -j1", f"{xz} -T2", f"{xz} -T1", is_slow=True)
+    bench.speedup("cuBLAS in blocks, `-j2` against `-j1`", times[0], times[1], 1.75)
+    bench.speedup("the same for `xz -dc` alone", times[2], times[3], 0)
 
 
 def zips(bench: Bench) -> None:
