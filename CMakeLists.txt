@@ -26,6 +26,8 @@ if(MSVC)
   add_compile_options(/W3 /utf-8 /permissive- /bigobj)
 else()
   add_compile_options(-Wall -Wextra $<$<BOOL:${MINICTK_WERROR}>:-Werror>)
+  # Clang blames the caller for what libstdc++ 12's own stable_sort uses.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endif()
 
 include(cmake/dependencies.cmake)

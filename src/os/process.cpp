@@ -36,7 +36,7 @@ Strings Variables::list(const std::string& name) const { return split(get(name),
 
 std::optional<Path> find_program(const std::string& name, const Variables& variables) {
   Strings endings = is_windows ? Strings{".exe", ".com", ".cmd", ".bat"} : Strings{};
-  if (!is_windows || contains(name_of(name), ".")) endings.insert(endings.begin(), "");
+  if (!is_windows || contains(name_of(name), ".")) endings.emplace_back();
   const bool has_folder = name.find_first_of(is_windows ? "/\\" : "/") != std::string::npos;
   for (const auto& folder : has_folder ? Strings{""} : variables.list("PATH")) {
     for (const auto& ending : endings) {
