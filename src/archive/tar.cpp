@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <array>
 #include <exception>
 #include <filesystem>
 #include <memory>
@@ -148,15 +149,24 @@ class TarReader {
 
 // libarchive lays out the header; the data goes straight to the sink.
 std::string header_bytes(const Member& member, const std::string& name) {
-  std::string bytes((4 * limits::path_bytes) + 4096, '\0');
-  std::size_t used = 0;
+  struct Collected {
+    std::array<char, (4 * limits::path_bytes) + 4096> bytes{};
+    std::size_t size = 0;
+  } collected;
+  // On closing, libarchive pads the member with zeros; what does not fit is dropped.
+  const auto collect = [](::archive*, void* self, const void* data, std::size_t size) {
+    auto& into = *static_cast<Collected*>(self);
+    into.size += std::string_view(static_cast<const char*>(data), size)
+                     .copy(into.bytes.data() + into.size, into.bytes.size() - into.size);
+    return static_cast<la_ssize_t>(size);
+  };
   const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
                                                                             archive_entry_free);
   const Handle tar(archive_write_new(), archive_free);
   archive_write_set_format_gnutar(tar.get());
   if (os::is_windows) archive_write_set_options(tar.get(), "hdrcharset=UTF-8");
   archive_write_set_bytes_per_block(tar.get(), 0);
-  archive_write_open_memory(tar.get(), bytes.data(), bytes.size(), &used);
+  archive_write_open(tar.get(), &collected, nullptr, collect, nullptr);
   set_name(entry.get(), archive_entry_set_pathname, archive_entry_copy_pathname_w, name);
   archive_entry_set_filetype(entry.get(), member.is_file() ? AE_IFREG : AE_IFLNK);
   archive_entry_set_perm(entry.get(), member.type == Member::Type::file ? 0644 : 0755);
@@ -166,10 +176,7 @@ std::string header_bytes(const Member& member, const std::string& name) {
              member.link_target);
   if (archive_write_header(tar.get(), entry.get()) != ARCHIVE_OK)
     throw Error(ErrorKind::machine, "cannot pack " + in_quotes(name));
-  auto header = bytes.substr(0, used);
-  // Or freeing would try to pad the member with zeros.
-  archive_write_fail(tar.get());
-  return header;
+  return {collected.bytes.data(), collected.size};
 }
 
 }  // namespace

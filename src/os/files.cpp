@@ -18,12 +18,9 @@ bool exists(const Path& path) {
 }
 
 bool is_folder(const Path& path) {
-  auto found = info(path);
-  if (found && found->type == FileInfo::Type::link) {
-    const auto real = real_path(path);
-    found = real ? info(*real) : std::nullopt;
-  }
-  return found && found->type == FileInfo::Type::folder;
+  const auto type = info(path).value_or(FileInfo()).type;
+  const auto real = type == FileInfo::Type::link ? real_path(path) : std::nullopt;
+  return (real ? info(*real).value_or(FileInfo()).type : type) == FileInfo::Type::folder;
 }
 
 void make_folders(const Path& path) {
