@@ -122,7 +122,7 @@ def test_a_wheel_by_the_cibuildwheel_recipe_has_no_driver_stub(ctk, release):
 
     for name in ("auditwheel", "patchelf"):
         (ctk.folder / name).symlink_to(tool(name))
-    ctk.env["PATH"] += f":{ctk.folder}"
+    ctk.env["PATH"] = f"{ctk.folder}:/usr/bin:/bin"
     ctk.env = environment.parse_environment(recipe["environment"]).as_dictionary(ctk.env)
     fetch = recipe["before-all"].replace("pipx run minictk", str(BINARY)).replace("12.9", release)
     repair = recipe["repair-wheel-command"].format(dest_dir="repaired", wheel="dist/*.whl")
