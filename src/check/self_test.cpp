@@ -89,8 +89,10 @@ class SelfTest {
   }
 
   Checks run() {
-    for (const auto& source : kernel_sources())
-      os::write_file(scratch_.path() / source.name, source.text);
+    // A container with no compiler may have no /tmp either.
+    for (const auto& source : kernel_sources()) {
+      if (obstacle_.detail.empty()) os::write_file(scratch_.path() / source.name, source.text);
+    }
     std::vector<std::function<Checks()>> jobs{[&] { return vector_add(); }};
     if (selection_.has("nvrtc"))
       jobs.emplace_back([&] { return Checks{runtime_compile({"nvrtc", "nvrtc.h", "nvrtc"})}; });
