@@ -84,8 +84,8 @@ def test_the_static_file_fetches_over_https_as_nobody(tmp_path, serve, certifica
     toolkit = subprocess.check_output([*chroot, *FETCH.split()], env=env, text=True).strip()
     assert (root / toolkit[1:] / "bin/nvcc").is_file()
     if glibc:
-        nvcc = [*chroot, "run", "--cuda", "12.9", "nvcc", "--version"]
-        assert b"release 12.9" in subprocess.check_output(nvcc, env=env)
+        run = [*chroot, "run", "--cuda", "12.9", "/lib64/libc.so.6"]
+        assert f"version {glibc}" in subprocess.check_output(run, env=env, text=True)
 
 
 def test_the_mend_is_needed_and_enough_on_debian_13(ctk):
