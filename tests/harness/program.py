@@ -74,7 +74,7 @@ class Program:
 
     def start(self, *arguments, cwd=None, **env):
         return subprocess.Popen(
-            [*self.wrapper, *RUNNER, BINARY, *map(str, arguments)],
+            [*self.wrapper, *map(shutil.which, RUNNER), BINARY, *map(str, arguments)],
             env=self.env | {name: str(value) for name, value in env.items()},
             cwd=cwd or self.folder,
             stdin=subprocess.DEVNULL,
