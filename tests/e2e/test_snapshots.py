@@ -1,0 +1,134 @@
+"""What each release printed, which programs written against it rely on.
+
+A snapshot is recorded once, by running this file with MINICTK_TEST_RECORD=NAME and that release's
+MINICTK_TEST_BINARY. A later release may add options and JSON members, and nothing else.
+"""
+
+import json
+import os
+import re
+import shlex
+import zipfile
+from pathlib import Path
+
+import pytest
+from harness.archives import TOOLKIT, Mirror, members_of, zipped
+from harness.program import Program, linux_only, native_only
+
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+COMMANDS = (
+    "fetch|env|run|test|doctor|list|list releases|list components|provides|key|lock|pack|restore|"
+    "mirror|cache|cache dir|cache list|cache verify|cache prune|cache clean|completions|man"
+).split("|")
+FORMATS = "sh fish powershell cmd json dotenv dockerfile cibuildwheel".split()
+FETCH = "fetch --no-self-test --cuda 12.9"
+COMMAND_LINES = [
+    "--help",
+    *(f"{command} --help" for command in COMMANDS),
+    "list releases",
+    "list releases cudnn --json",
+    "list components --cuda 12.9",
+    "list components --cuda 12.9 --json",
+    "provides cublas_v2.h",
+    "provides --cuda 12.9 --json -- -lnvrtc",
+    "key --cuda 12.9",
+    "key --cuda latest --json",
+    "key --cuda 12.9 --slim",
+    "key --cuda 12.9 --no-patch-glibc",
+    "key --cuda 12.9 --platform win-64",
+    "key --cuda 12.9 --target linux-aarch64",
+    "key --cuda 12.9 -c cublas --no-deps",
+    "key --cuda 12.9 --with cudnn,cufft --skip-missing",
+    f"{FETCH} --dry-run --with cudnn",
+    f"{FETCH} --dry-run --json --target linux-aarch64",
+    FETCH,
+    f"{FETCH} --json --with cublas",
+    f"{FETCH} --prefix p -c nvrtc --slim",
+    f"{FETCH} --prefix p -c nvcc --slim --extend --json",
+    "key --prefix p",
+    *(f"env --cuda 12.9 --format {form}" for form in FORMATS),
+    "env --prefix p --no-ld-library-path --json",
+    "run --cuda 12.9 -- nvcc",
+    "test --cuda 12.9 -c nvrtc --json",
+    "pack --cuda 12.9",
+    "pack --prefix p -o b.tar.zst --json",
+    "restore b.tar.zst",
+    "restore b.tar.zst --prefix q --json",
+    "mirror out --cuda 12.9 --json",
+    "cache dir --json",
+    "cache verify --json",
+    "cache prune",
+    "cache prune --json",
+    "fetch",
+    "fetch --cuda 12.7",
+    "fetch --cuda 12.9 --bogus",
+    "fetch --cuda 12.9 -c cufft",
+    "fetch --cuda 12.9 --locked",
+    "fetch --cuda 12.9 -c broken",
+    "fetch --cuda 12.9 --cache-dir b.tar.zst",
+    "env --prefix p --with cublas",
+    "restore absent",
+    "test --cuda 12.9 -c nvrtc --require-gpu",
+    "run --cuda 12.7 -- true",
+    "run --cuda 12.9 -- absent",
+    "lock --cuda 12.9 -c nvrtc --platforms linux-64,win-64",
+    "key --locked",
+    "key --locked --platform win-64",
+    "key --with cccl",
+    "key --with cccl --locked",
+]
+
+
+def stable_mirror(folder):
+    """Nothing is compressed, so the digests do not depend on a library's version."""
+
+    def stored(files):
+        return zipped(members_of(files), zipfile.ZIP_STORED)
+
+    mirror = Mirror(folder)
+    for name, files in TOOLKIT.items():
+        mirror.add(name, stored(files))
+    mirror.add("cudnn", stored({"include/cudnn.h": b""}), "9.1.0", "cudnn", "cuda12")
+    mirror.add("broken", stored({"a": b""}), sha256="0" * 64)
+    return mirror
+
+
+def understood(command, output):
+    if command.endswith("--help"):
+        # The layout is CLI11's, and differs between its versions.
+        options = re.findall(r"(?<![\w`-])--?[a-zA-Z][a-z-]*|MINICTK_\w+", output)
+        return dict.fromkeys(sorted(options), True)
+    return json.loads(output) if output.startswith("{") else output.splitlines()
+
+
+def limited_to(released, now):
+    if isinstance(released, dict) and isinstance(now, dict):
+        return {key: limited_to(value, now.get(key)) for key, value in released.items()}
+    if isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
+        return list(map(limited_to, released, now))
+    return now
+
+
+@pytest.fixture(scope="module")
+def transcript(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("transcript")
+    ctk = Program(folder, stable_mirror(folder / "mirror"))
+    results = {}
+    for command in COMMAND_LINES:
+        process = ctk.start(*shlex.split(command), MINICTK_PLATFORM="linux-64")
+        output = process.communicate()[0].replace(str(folder), "/home")
+        results[command] = {"exit": process.returncode, "stdout": understood(command, output)}
+    if name := os.environ.get("MINICTK_TEST_RECORD"):
+        lines = [f"{json.dumps(command)}: {json.dumps(said)}" for command, said in results.items()]
+        (SNAPSHOTS / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    return results
+
+
+@linux_only
+@native_only
+def test_every_release_is_answered_as_it_answered(transcript):
+    snapshots = list(SNAPSHOTS.glob("*.json"))
+    assert snapshots
+    for snapshot in snapshots:
+        for command, released in json.loads(snapshot.read_text()).items():
+            assert limited_to(released, transcript[command]) == released, command
