@@ -2,18 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/releases.hpp"
 #include "minictk/os/files.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/redist/releases.hpp"
 
 namespace minictk::check {
 namespace {
 
-std::optional<redist::Version> first_version_after(std::string_view text, std::string_view marker) {
+std::optional<cuda::Version> first_version_after(std::string_view text, std::string_view marker) {
   const auto at = text.find(marker);
   if (at == std::string_view::npos) return std::nullopt;
   for (const auto& word : split(text.substr(at + marker.size(), 100), " |\r\n")) {
-    if (auto version = redist::Version::parse(word); version && version->size() > 1) return version;
+    if (auto version = cuda::Version::parse(word); version && version->size() > 1) return version;
   }
   return std::nullopt;
 }
@@ -30,8 +30,8 @@ std::optional<Driver> find_driver(const os::Variables& variables) {
                                   "NVRM version");
   if (!version) return std::nullopt;
   auto cuda = report.status == 0 ? first_version_after(report.output, "CUDA ") : std::nullopt;
-  if (!cuda) cuda = redist::newest_line_for_driver((*version)[0]);
-  return Driver{version->label(), cuda.value_or(redist::Version::of({11, 3}))};
+  if (!cuda) cuda = cuda::newest_line_for_driver((*version)[0]);
+  return Driver{version->label(), cuda.value_or(cuda::Version::of({11, 3}))};
 }
 
 std::vector<Gpu> find_gpus(const os::Variables& variables) {
@@ -40,14 +40,14 @@ std::vector<Gpu> find_gpus(const os::Variables& variables) {
   std::vector<Gpu> gpus;
   for (const auto& line : report.status == 0 ? split(report.output, "\r\n") : Strings()) {
     const auto comma = line.rfind(',');
-    const auto capability = redist::Version::parse(trim(std::string_view(line).substr(comma + 1)));
+    const auto capability = cuda::Version::parse(trim(std::string_view(line).substr(comma + 1)));
     if (capability)
       gpus.push_back({line.substr(0, comma), ((*capability)[0] * 10) + (*capability)[1]});
   }
   return gpus;
 }
 
-std::optional<redist::Version> find_glibc(const os::Variables& variables) {
+std::optional<cuda::Version> find_glibc(const os::Variables& variables) {
   auto searched = variables;
   searched["PATH"] += ":/usr/bin:/bin";
   return os::is_windows
@@ -56,7 +56,7 @@ std::optional<redist::Version> find_glibc(const os::Variables& variables) {
                                    "glibc");
 }
 
-Check check_driver(const std::optional<Driver>& driver, const redist::Version& cuda) {
+Check check_driver(const std::optional<Driver>& driver, const cuda::Version& cuda) {
   if (!driver)
     return {"driver", Check::Status::skipped, "no NVIDIA driver was found; building needs none"};
   const auto runs =

@@ -6,9 +6,9 @@
 
 #include "minictk/base/parallel.hpp"
 #include "minictk/check/kernels.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/os/files.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/redist/names.hpp"
 #include "minictk/toolkit/environment.hpp"
 
 namespace minictk::check {
@@ -200,7 +200,7 @@ class SelfTest {
                : built;
   }
 
-  Check cross_build(const redist::Platform& target) const {
+  Check cross_build(const cuda::Platform& target) const {
     const std::string name = "vector-add-cross-build";
     const auto compiler = os::find_program("aarch64-linux-gnu-g++", variables_);
     if (!compiler)
@@ -217,7 +217,7 @@ class SelfTest {
   }
 
   const toolkit::Toolkit& toolkit_;
-  const redist::Selection& selection_;
+  const cuda::Selection& selection_;
   const HostCompiler& host_;
   os::Variables variables_;
   os::Scratch scratch_;
@@ -227,10 +227,10 @@ class SelfTest {
 
 }  // namespace
 
-redist::Platform this_platform() {
+cuda::Platform this_platform() {
   const auto architecture = os::architecture();
-  return redist::Platform::of_machine(os::is_windows, architecture,
-                                      architecture == "aarch64" && os::is_jetson());
+  return cuda::Platform::of_machine(os::is_windows, architecture,
+                                    architecture == "aarch64" && os::is_jetson());
 }
 
 Checks self_test(const toolkit::Toolkit& toolkit, const HostCompiler& host,

@@ -7,7 +7,7 @@
 namespace minictk::cli {
 namespace {
 
-using redist::Selection;
+using cuda::Selection;
 using toolkit::Toolkit;
 
 std::string describe(const Selection& selection) {
@@ -40,7 +40,7 @@ install::Placement Chooser::placement() const {
   return {invocation_.path_option("prefix"), mode == "copy"};
 }
 
-const Selection* Chooser::held_for(const redist::Platform& platform) {
+const Selection* Chooser::held_for(const cuda::Platform& platform) {
   const auto& lock = wishes().lock();
   return lock && !invocation_.arguments.has("upgrade") ? lock->find(platform) : nullptr;
 }
@@ -57,11 +57,11 @@ Selection Chooser::extended(Selection selection) const {
   for (const auto& artifact : held.artifacts) {
     if (selection.find(artifact.label()) == nullptr) selection.artifacts.push_back(artifact);
   }
-  std::ranges::sort(selection.artifacts, {}, &redist::Artifact::label);
+  std::ranges::sort(selection.artifacts, {}, &cuda::Artifact::label);
   return selection;
 }
 
-Selection Chooser::resolve(const redist::Request& request) {
+Selection Chooser::resolve(const cuda::Request& request) {
   request_ = request;
   try {
     auto selection = catalog_.select(request, held_for(request.platform));
@@ -81,8 +81,8 @@ Selection Chooser::resolve(const redist::Request& request) {
   }
 }
 
-Selection Chooser::select(const redist::Platform& platform,
-                          const std::optional<redist::Version>& release) {
+Selection Chooser::select(const cuda::Platform& platform,
+                          const std::optional<cuda::Version>& release) {
   const auto& arguments = invocation_.arguments;
   const auto* held = held_for(platform);
   const auto& lock = wishes().lock();
@@ -104,13 +104,13 @@ Selection Chooser::select(const redist::Platform& platform,
   auto request = wishes().request(
       platform, lock ? &(held != nullptr ? *held : lock->selections.front()) : nullptr);
   if (release && request.cuda.accepts(*release)) request.cuda = {*release};
-  auto pinned = held != nullptr ? redist::resolve_as(request, *held) : std::nullopt;
+  auto pinned = held != nullptr ? cuda::resolve_as(request, *held) : std::nullopt;
   if (!pinned && is_locked)
     throw Error(ErrorKind::request, why_lock_is_stale(platform), "update it with `minictk lock`");
   return pinned ? std::move(*pinned) : resolve(request);
 }
 
-std::string Chooser::why_lock_is_stale(const redist::Platform& platform) {
+std::string Chooser::why_lock_is_stale(const cuda::Platform& platform) {
   const auto* held = held_for(platform);
   return os::native(wishes().lock_path()) +
          (held != nullptr ? " no longer fits the request: it pins " + describe(*held)
@@ -125,9 +125,9 @@ Selection Chooser::select() {
   return extended(std::move(selection));
 }
 
-std::vector<Selection> Chooser::select_each(const std::vector<redist::Platform>& platforms) {
+std::vector<Selection> Chooser::select_each(const std::vector<cuda::Platform>& platforms) {
   const auto& lock = wishes().lock();
-  std::optional<redist::Version> release;
+  std::optional<cuda::Version> release;
   if (lock && !invocation_.arguments.has("upgrade")) release = lock->selections.front().cuda;
   std::vector<Selection> selections;
   for (const auto& platform : platforms) {
@@ -166,7 +166,7 @@ std::optional<Toolkit> Chooser::open_prefix() {
   const auto platform = invocation_.arguments.has("platform") ? wishes().platform() : held.platform;
   bool holds_it = platform == held.platform;
   if (holds_it && wishes().name_a_toolkit())
-    holds_it = redist::resolve_within(wishes().request(platform, &held), held).has_value();
+    holds_it = cuda::resolve_within(wishes().request(platform, &held), held).has_value();
   if (holds_it && (invocation_.arguments.has("locked") || invocation_.arguments.has("lock-file")))
     holds_it = select(platform).key() == held.key();
   if (holds_it) return toolkit;

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -33,7 +33,7 @@ std::string release_of(const toml::node& value) {
   const auto* whole = value.as_integer();
   auto text =
       whole != nullptr ? std::to_string(whole->get()) : std::string(trim(text_of(value, "cuda")));
-  if (!text.empty() && lower_case(text) != "driver") redist::WantedRelease::parse(text);
+  if (!text.empty() && lower_case(text) != "driver") cuda::WantedRelease::parse(text);
   return text;
 }
 
@@ -68,7 +68,7 @@ class Reader {
       return;
     }
     line_ = value.source().begin.line;
-    for (const auto& word : redist::parse_list(text_of(value, key))) use(word);
+    for (const auto& word : cuda::parse_list(text_of(value, key))) use(word);
   }
 
   void read_key(const std::string& spelt, const toml::node& value) {
@@ -82,11 +82,11 @@ class Reader {
       });
     } else if (key == "platforms")
       for_each_word(value, key, [&](const std::string& name) {
-        project_.platforms.push_back(redist::Platform::parse(name));
+        project_.platforms.push_back(cuda::Platform::parse(name));
       });
     else if (key == "target")
       for_each_word(value, key, [&](const std::string& name) {
-        project_.target = redist::Platform::parse(name);
+        project_.target = cuda::Platform::parse(name);
       });
     else if (key == "slim")
       project_.slim = flag_of(value, key);

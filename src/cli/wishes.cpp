@@ -7,8 +7,8 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/check/host_system.hpp"
 #include "minictk/check/self_test.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/os/files.hpp"
-#include "minictk/redist/names.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -27,14 +27,14 @@ Path find_project_folder() {
 Strings listed(const Arguments& arguments, std::string_view name) {
   Strings all;
   for (const auto& value : arguments.values(name)) {
-    const auto words = redist::parse_list(value);
+    const auto words = cuda::parse_list(value);
     all.insert(all.end(), words.begin(), words.end());
   }
   return all;
 }
 
 // Where a lock or a prefix alone names the toolkit, options add to it.
-void inherit(redist::Request& request, const redist::Selection& earlier) {
+void inherit(cuda::Request& request, const cuda::Selection& earlier) {
   request.slim = request.slim || earlier.slim;
   request.patch_glibc =
       request.patch_glibc && (earlier.patch_glibc || earlier.platform.is_windows());
@@ -47,7 +47,7 @@ void inherit(redist::Request& request, const redist::Selection& earlier) {
   }
 }
 
-void check_target(redist::Request& request) {
+void check_target(cuda::Request& request) {
   if (request.target == request.platform) request.target.reset();
   if (!request.target) return;
   const auto is_arm =
@@ -93,15 +93,15 @@ bool Wishes::name_a_toolkit() const {
          std::ranges::any_of(selection_options_and({}), is_given);
 }
 
-redist::Platform Wishes::platform() const {
-  return arguments_.has("platform") ? redist::Platform::parse(arguments_.value("platform"))
+cuda::Platform Wishes::platform() const {
+  return arguments_.has("platform") ? cuda::Platform::parse(arguments_.value("platform"))
                                     : check::this_platform();
 }
 
-std::vector<redist::Platform> Wishes::platforms() const {
-  std::vector<redist::Platform> all;
+std::vector<cuda::Platform> Wishes::platforms() const {
+  std::vector<cuda::Platform> all;
   for (const auto& name : listed(arguments_, "platforms"))
-    all.push_back(redist::Platform::parse(name));
+    all.push_back(cuda::Platform::parse(name));
   if (all.empty() && !arguments_.has("platform")) all = project_.platforms;
   if (all.empty() && !arguments_.has("platform") && lock_) {
     for (const auto& selection : lock_->selections) all.push_back(selection.platform);
@@ -109,14 +109,14 @@ std::vector<redist::Platform> Wishes::platforms() const {
   return all.empty() ? std::vector{platform()} : all;
 }
 
-redist::WantedRelease Wishes::release(const redist::Selection* fallback) const {
+cuda::WantedRelease Wishes::release(const cuda::Selection* fallback) const {
   const auto text = arguments_.has("cuda") ? arguments_.value("cuda") : project_.cuda;
   if (text.empty() && fallback != nullptr)
     return {arguments_.has("upgrade") ? fallback->cuda.line() : fallback->cuda};
   if (text.empty())
     throw Error(ErrorKind::request, "no CUDA release was named",
                 "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
-  if (lower_case(trim(text)) != "driver") return redist::WantedRelease::parse(text);
+  if (lower_case(trim(text)) != "driver") return cuda::WantedRelease::parse(text);
   const auto driver = check::find_driver(invocation_.variables);
   if (!driver)
     throw Error(ErrorKind::request, "--cuda driver was given, but no NVIDIA driver was found",
@@ -124,25 +124,24 @@ redist::WantedRelease Wishes::release(const redist::Selection* fallback) const {
   return {{}, driver->cuda};
 }
 
-redist::Request Wishes::request(const redist::Platform& platform,
-                                const redist::Selection* fallback) const {
-  redist::Request request{release(fallback),
-                          platform,
-                          project_.target,
-                          listed(arguments_, "components"),
-                          listed(arguments_, "with"),
-                          project_.no_deps || arguments_.has("no-deps"),
-                          project_.skip_missing || arguments_.has("skip-missing"),
-                          project_.slim || arguments_.has("slim"),
-                          !project_.no_patch_glibc && !arguments_.has("no-patch-glibc")};
+cuda::Request Wishes::request(const cuda::Platform& platform,
+                              const cuda::Selection* fallback) const {
+  cuda::Request request{release(fallback),
+                        platform,
+                        project_.target,
+                        listed(arguments_, "components"),
+                        listed(arguments_, "with"),
+                        project_.no_deps || arguments_.has("no-deps"),
+                        project_.skip_missing || arguments_.has("skip-missing"),
+                        project_.slim || arguments_.has("slim"),
+                        !project_.no_patch_glibc && !arguments_.has("no-patch-glibc")};
   if (request.components.empty()) {
     request.components = project_.components;
     request.with.insert(request.with.end(), project_.with.begin(), project_.with.end());
   }
   if (fallback != nullptr && !arguments_.has("cuda") && project_.cuda.empty())
     inherit(request, *fallback);
-  if (arguments_.has("target"))
-    request.target = redist::Platform::parse(arguments_.value("target"));
+  if (arguments_.has("target")) request.target = cuda::Platform::parse(arguments_.value("target"));
   check_target(request);
   return request;
 }

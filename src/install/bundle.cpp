@@ -66,12 +66,12 @@ class BundleReader {
                            "its table of contents", ErrorKind::untrusted);
     if (!contents_.is_object() || contents_["format"] != 1)
       throw archive::malformed("its format is unknown to this minictk, which may be too old");
-    selection_ = redist::Selection::from_json(contents_["selection"]);
+    selection_ = cuda::Selection::from_json(contents_["selection"]);
     if (contents_["key"] != selection_.key() || frames_.size() != selection_.artifacts.size() + 2)
       throw archive::malformed("it does not hold what its table of contents says");
   }
 
-  const redist::Selection& selection() const { return selection_; }
+  const cuda::Selection& selection() const { return selection_; }
 
   Restored restore() {
     const auto& artifacts = selection_.artifacts;
@@ -120,7 +120,7 @@ class BundleReader {
   os::File file_;
   std::vector<archive::FrameSpan> frames_;
   Json contents_;
-  redist::Selection selection_;
+  cuda::Selection selection_;
 };
 
 template <class Work>
@@ -139,7 +139,7 @@ auto reading(const Sources& sources, const Path& file, const Work& work) {
 
 }  // namespace
 
-void write_bundle(const Sources& sources, const redist::Selection& selection,
+void write_bundle(const Sources& sources, const cuda::Selection& selection,
                   const std::vector<store::Entry>& entries, const Path& file) {
   struct Part {
     Path root;
@@ -193,7 +193,7 @@ void write_bundle(const Sources& sources, const redist::Selection& selection,
   os::rename(frame_path(0), file);
 }
 
-redist::Selection read_bundle_selection(const Sources& sources, const Path& file) {
+cuda::Selection read_bundle_selection(const Sources& sources, const Path& file) {
   return reading(sources, file, [](const BundleReader& reader) { return reader.selection(); });
 }
 

@@ -11,15 +11,15 @@
 namespace minictk::install {
 namespace {
 
-using redist::Manifest;
-using redist::Selection;
-using redist::Version;
+using cuda::Manifest;
+using cuda::Selection;
+using cuda::Version;
 using Reach = Documents::Reach;
 
-std::string cuda_pin(const redist::WantedRelease& wanted) { return "pins/cuda-" + wanted.text(); }
+std::string cuda_pin(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.text(); }
 
 // A bucket that may not be listed answers 403 for a file that it lacks.
-const Manifest* first_present(const redist::Versions& candidates, Documents& documents) {
+const Manifest* first_present(const cuda::Versions& candidates, Documents& documents) {
   std::exception_ptr refusal;
   for (const auto& release : candidates) {
     try {
@@ -36,7 +36,7 @@ void keep_held_archives(Selection& selection, const Selection& held) {
   for (auto& artifact : selection.artifacts) {
     const auto* pinned = held.find(artifact.label());
     if (pinned == nullptr || pinned->release != artifact.release ||
-        pinned->listing.platform_key != artifact.listing.platform_key)
+        pinned->info.platform_key != artifact.info.platform_key)
       continue;
     const auto reason = artifact.reason;
     artifact = *pinned;
@@ -54,9 +54,8 @@ void Catalog::pin(const std::string& name, const std::string& label) const {
   if (may_pin_) sources_.cache.remember(name, label);
 }
 
-const Manifest& Catalog::find_cuda(const redist::WantedRelease& wanted,
-                                   Documents& documents) const {
-  redist::refuse_if_too_old(wanted);
+const Manifest& Catalog::find_cuda(const cuda::WantedRelease& wanted, Documents& documents) const {
+  cuda::refuse_if_too_old(wanted);
   const auto settled = wanted.is_exact() ? wanted.start : pinned(cuda_pin(wanted));
   if (const auto* manifest = settled && wanted.accepts(*settled)
                                  ? documents.manifest_if_present("cuda", *settled)
@@ -64,26 +63,26 @@ const Manifest& Catalog::find_cuda(const redist::WantedRelease& wanted,
     return *manifest;
 
   const auto is_wanted = [&](const Version& release) {
-    return wanted.accepts(release) && redist::is_usable_cuda(release);
+    return wanted.accepts(release) && cuda::is_usable_cuda(release);
   };
   const auto listed = documents.releases("cuda", wanted.is_latest(), is_wanted);
-  auto candidates = listed.empty() ? redist::guess_cuda_releases(wanted) : listed;
+  auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == settled; });
   if (const auto* manifest = first_present(candidates, documents)) {
     if (!wanted.is_latest()) pin(cuda_pin(wanted), manifest->release.label());
     return *manifest;
   }
-  const auto offered = listed.empty() ? redist::known_cuda_releases() : listed;
-  if (std::ranges::none_of(offered, is_wanted)) throw redist::no_such_release(wanted, offered);
+  const auto offered = listed.empty() ? cuda::known_cuda_releases() : listed;
+  if (std::ranges::none_of(offered, is_wanted)) throw cuda::no_such_release(wanted, offered);
   throw Error(ErrorKind::unavailable,
               fmt::format("no manifest of CUDA {} was found at {}", wanted.text(),
                           (sources_.mirrors.front() / "cuda/redist/").text()),
               "check the address; a mirror is the place that holds cuda/redist/");
 }
 
-std::optional<Manifest> Catalog::find_product(const redist::WantedProduct& wanted,
-                                              const redist::Platform& platform, const Version& cuda,
+std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
+                                              const cuda::Platform& platform, const Version& cuda,
                                               Documents& documents) const {
   const auto product = wanted.product->name();
   const auto pin_name = fmt::format("pins/{}-cuda{}-{}", wanted.text(), cuda[0], platform.name);
@@ -115,19 +114,19 @@ std::optional<Manifest> Catalog::find_product(const redist::WantedProduct& wante
       pin(pin_name, release.label());
       return *manifest;
     }
-    if (manifest != nullptr && redist::predates(*manifest, cuda)) break;
+    if (manifest != nullptr && cuda::predates(*manifest, cuda)) break;
   }
   pin(pin_name, "none");
   return std::nullopt;
 }
 
-Selection Catalog::resolve(const redist::Request& request, const Selection* held,
+Selection Catalog::resolve(const cuda::Request& request, const Selection* held,
                            Documents documents) {
   const bool keeps_release = held != nullptr && request.cuda.accepts(held->cuda);
   const auto& cuda =
-      find_cuda(keeps_release ? redist::WantedRelease{held->cuda} : request.cuda, documents);
-  auto selection = redist::resolve(
-      request, cuda, [&](const redist::WantedProduct& wanted, const redist::Platform& platform) {
+      find_cuda(keeps_release ? cuda::WantedRelease{held->cuda} : request.cuda, documents);
+  auto selection = cuda::resolve(
+      request, cuda, [&](const cuda::WantedProduct& wanted, const cuda::Platform& platform) {
         auto manifest = held != nullptr ? held->manifest_of(wanted.product->name()) : Manifest();
         return wanted.find_in(manifest, platform, cuda.release) != nullptr
                    ? std::optional(std::move(manifest))
@@ -141,7 +140,7 @@ Selection Catalog::resolve(const redist::Request& request, const Selection* held
 
 // A cached toolkit can answer with no manifest: after a restore, or when only part of a cache came
 // back.
-std::optional<Selection> Catalog::from_cached_toolkit(const redist::Request& request,
+std::optional<Selection> Catalog::from_cached_toolkit(const cuda::Request& request,
                                                       bool any_release) const {
   const auto settled = pinned(cuda_pin(request.cuda));
   std::optional<Selection> newest;
@@ -152,7 +151,7 @@ std::optional<Selection> Catalog::from_cached_toolkit(const redist::Request& req
         any_release || (settled ? toolkit->selection.cuda == *settled
                                 : request.cuda.is_exact() ||
                                       (toolkit->is_from_bundle() && !request.cuda.is_latest()));
-    auto answer = is_meant ? redist::resolve_as(request, toolkit->selection) : std::nullopt;
+    auto answer = is_meant ? cuda::resolve_as(request, toolkit->selection) : std::nullopt;
     if (answer && (!newest || answer->cuda > newest->cuda)) newest = std::move(answer);
   }
   if (newest && !settled && !request.cuda.is_exact() && !request.cuda.is_latest())
@@ -165,13 +164,13 @@ bool Catalog::is_stored(const Selection& selection) const {
     return os::exists(sources_.cache.store() / entry);
   };
   return os::exists(sources_.cache.toolkits() / selection.key()) ||
-         std::ranges::all_of(selection.artifacts, [&](const redist::Artifact& artifact) {
+         std::ranges::all_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
            return has(store::full_entry_name(artifact.sha256)) ||
                   has(store::slim_entry_name(artifact.sha256));
          });
 }
 
-Selection Catalog::select_cheaply(const redist::Request& request, const Selection* held) {
+Selection Catalog::select_cheaply(const cuda::Request& request, const Selection* held) {
   if (refresh_) return resolve(request, held, documents());
   const auto cached_toolkit = [&](bool any_release) {
     return held == nullptr ? from_cached_toolkit(request, any_release) : std::nullopt;
@@ -195,7 +194,7 @@ Selection Catalog::select_cheaply(const redist::Request& request, const Selectio
   }
 }
 
-std::optional<Selection> Catalog::ask_every_mirror(const redist::Request& request,
+std::optional<Selection> Catalog::ask_every_mirror(const cuda::Request& request,
                                                    const Selection* held) {
   try {
     return resolve(request, held, {sources_, Reach::every_mirror});
@@ -206,31 +205,31 @@ std::optional<Selection> Catalog::ask_every_mirror(const redist::Request& reques
 }
 
 // What a manifest lacks may be on a later mirror, or on one that has grown since it was cached.
-Selection Catalog::select(const redist::Request& request, const Selection* held) {
+Selection Catalog::select(const cuda::Request& request, const Selection* held) {
   try {
     const auto selection = select_cheaply(request, held);
     const bool may_have_more =
         !selection.absent.empty() && has_resolved_ && !documents().has_heard_all(selection.cuda);
     return may_have_more ? ask_every_mirror(request, held).value_or(selection) : selection;
-  } catch (const redist::NotInManifest&) {
+  } catch (const cuda::NotInManifest&) {
     auto selection = ask_every_mirror(request, held);
     if (!selection) throw;
     return std::move(*selection);
   }
 }
 
-std::optional<Selection> Catalog::select_again(const redist::Request& request,
+std::optional<Selection> Catalog::select_again(const cuda::Request& request,
                                                const Selection& earlier, const Selection* held) {
   auto exact = request;
   exact.cuda = {earlier.cuda};
   try {
     auto fresh = resolve(exact, held, {sources_, Reach::mirrors_only});
-    const auto path_of = [](const redist::Artifact& artifact) { return artifact.listing.path; };
+    const auto path_of = [](const cuda::Artifact& artifact) { return artifact.info.path; };
     const bool is_same =
         fresh.key() == earlier.key() &&
         std::ranges::equal(fresh.artifacts, earlier.artifacts, {}, path_of, path_of) &&
-        std::ranges::equal(fresh.artifacts, earlier.artifacts, {}, &redist::Artifact::size,
-                           &redist::Artifact::size);
+        std::ranges::equal(fresh.artifacts, earlier.artifacts, {}, &cuda::Artifact::size,
+                           &cuda::Artifact::size);
     return is_same ? std::nullopt : std::optional(std::move(fresh));
   } catch (const Error& error) {
     sources_.progress.detail(error.what());
@@ -238,19 +237,19 @@ std::optional<Selection> Catalog::select_again(const redist::Request& request,
   }
 }
 
-Manifest Catalog::cuda_manifest(const redist::WantedRelease& wanted) {
+Manifest Catalog::cuda_manifest(const cuda::WantedRelease& wanted) {
   auto source = documents();
   return find_cuda(wanted, source);
 }
 
-redist::Versions Catalog::releases(const std::string& product) {
+cuda::Versions Catalog::releases(const std::string& product) {
   auto source = documents();
   auto found = source.releases(product, true, [](const Version&) { return true; });
   if (product == "cuda") {
     const bool has_listing = !found.empty();
-    if (!has_listing) found = redist::guess_cuda_releases({});
+    if (!has_listing) found = cuda::guess_cuda_releases({});
     std::erase_if(found, [&](const Version& release) {
-      return !redist::is_usable_cuda(release) ||
+      return !cuda::is_usable_cuda(release) ||
              (!has_listing && source.manifest_if_present(product, release) == nullptr);
     });
   }

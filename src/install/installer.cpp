@@ -14,7 +14,7 @@ namespace minictk::install {
 namespace {
 
 using Mode = os::Lock::Mode;
-using redist::Selection;
+using cuda::Selection;
 using toolkit::Toolkit;
 
 void refuse_foreign_platform(const Selection& selection) {
@@ -68,7 +68,7 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection,
 }
 
 std::optional<store::Entry> Installer::find_entry(const Selection& selection,
-                                                  const redist::Artifact& artifact) const {
+                                                  const cuda::Artifact& artifact) const {
   if (auto entry = find_verified_entry(sources_.cache, artifact.sha256, selection.slim))
     return entry;
   auto entry =
@@ -87,7 +87,7 @@ Strings Installer::plan_downloads(const Selection& selection, const Placement& p
 
 std::vector<store::Entry> Installer::gather(const Selection& selection, bool reinstall) {
   std::vector<store::Entry> entries(selection.artifacts.size());
-  std::vector<redist::Artifact> missing;
+  std::vector<cuda::Artifact> missing;
   std::vector<std::size_t> slots;
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {

@@ -19,7 +19,7 @@ LockFile read_lock(const Json& json) {
   LockFile lock;
   for (const auto& platform : platforms.items()) {
     try {
-      lock.selections.push_back(redist::Selection::from_json(platform.value()));
+      lock.selections.push_back(cuda::Selection::from_json(platform.value()));
       if (lock.selections.back().platform.name != platform.key())
         throw BadValue({"platform"}, "this is not the platform that it is listed under");
     } catch (const BadValue& error) {
@@ -49,8 +49,8 @@ std::string LockFile::to_text() const {
   return json_text(json);
 }
 
-const redist::Selection* LockFile::find(const redist::Platform& platform) const {
-  const auto found = std::ranges::find(selections, platform, &redist::Selection::platform);
+const cuda::Selection* LockFile::find(const cuda::Platform& platform) const {
+  const auto found = std::ranges::find(selections, platform, &cuda::Selection::platform);
   return found == selections.end() ? nullptr : &*found;
 }
 

@@ -7,13 +7,13 @@
 
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
+#include "minictk/cuda/releases.hpp"
 #include "minictk/install/partial.hpp"
-#include "minictk/redist/releases.hpp"
 
 namespace minictk::install {
 namespace {
 
-using redist::Artifact;
+using cuda::Artifact;
 
 bool holds(const Path& path, const Artifact& artifact) {
   const auto file = os::File::open_if_present(path);
@@ -36,37 +36,37 @@ void copy_archive(const Sources& sources, const Artifact& artifact, const Path& 
 }
 
 void enter_in_manifest(const Artifact& artifact, const Path& redist_folder) {
-  const auto path = redist_folder / redist::manifest_name(artifact.release);
+  const auto path = redist_folder / cuda::manifest_name(artifact.release);
   const auto text = os::read_file(path, limits::document_bytes);
   auto manifest =
-      text ? redist::Manifest::parse(*text, artifact.product, artifact.release, os::native(path))
-           : redist::Manifest{artifact.product, artifact.release};
-  const auto& listing = artifact.listing;
-  const auto is_its_place = [&](const redist::Listing& other) {
-    return other.name == listing.name && other.platform_key == listing.platform_key &&
-           (other.variant == listing.variant || other.variant.empty() || listing.variant.empty());
+      text ? cuda::Manifest::parse(*text, artifact.product, artifact.release, os::native(path))
+           : cuda::Manifest{artifact.product, artifact.release};
+  const auto& info = artifact.info;
+  const auto is_its_place = [&](const cuda::ArchiveInfo& other) {
+    return other.name == info.name && other.platform_key == info.platform_key &&
+           (other.variant == info.variant || other.variant.empty() || info.variant.empty());
   };
   // A manifest that lists it already, such as NVIDIA's own, stays as it is.
-  if (std::ranges::any_of(manifest.listings, [&](const auto& other) {
-        return is_its_place(other) && other.sha256 == listing.sha256 && other.path == listing.path;
+  if (std::ranges::any_of(manifest.archives, [&](const auto& other) {
+        return is_its_place(other) && other.sha256 == info.sha256 && other.path == info.path;
       }))
     return;
-  std::erase_if(manifest.listings, is_its_place);
-  manifest.listings.push_back(listing);
+  std::erase_if(manifest.archives, is_its_place);
+  manifest.archives.push_back(info);
   os::write_file(path, manifest.to_text());
 }
 
 void write_index(const Path& redist_folder) {
   std::string page = "<!doctype html>\n<title>Releases</title>\n<ul>\n";
-  for (const auto& release : redist::scan_index(join(os::list_folder(redist_folder), "\n"))) {
-    page += fmt::format("<li><a href='{0}'>{0}</a></li>\n", redist::manifest_name(release));
+  for (const auto& release : cuda::scan_index(join(os::list_folder(redist_folder), "\n"))) {
+    page += fmt::format("<li><a href='{0}'>{0}</a></li>\n", cuda::manifest_name(release));
   }
   os::write_file(redist_folder / "index.html", page + "</ul>\n");
 }
 
 }  // namespace
 
-void write_mirror(const Sources& sources, const std::vector<redist::Selection>& selections,
+void write_mirror(const Sources& sources, const std::vector<cuda::Selection>& selections,
                   const Path& folder) {
   std::map<std::string, const Artifact*> by_path;
   for (const auto& selection : selections) {

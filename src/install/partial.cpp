@@ -16,7 +16,7 @@ Partial::~Partial() {
   }
 }
 
-void Partial::fill(const Sources& sources, const redist::Artifact& artifact,
+void Partial::fill(const Sources& sources, const cuda::Artifact& artifact,
                    const std::function<void(const net::Url&)>& attempt) const {
   std::exception_ptr refusal;
   net::try_mirrors(sources.mirrors, artifact.path_on_mirror(), sources.progress,
@@ -38,8 +38,7 @@ void Partial::fill(const Sources& sources, const redist::Artifact& artifact,
   if (refusal) std::rethrow_exception(refusal);
 }
 
-void Partial::download(const Sources& sources, const net::Url& url,
-                       const redist::Artifact& artifact,
+void Partial::download(const Sources& sources, const net::Url& url, const cuda::Artifact& artifact,
                        const std::function<void(std::uint64_t)>& on_growth,
                        const os::Cancellation& cancellation) const {
   const auto label = artifact.label();

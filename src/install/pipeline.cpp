@@ -21,7 +21,7 @@ namespace {
 // Takes one archive from the mirrors into the store.
 class Job {
  public:
-  Job(const Sources& sources, const redist::Artifact& artifact, Unpacking options,
+  Job(const Sources& sources, const cuda::Artifact& artifact, Unpacking options,
       archive::Scheduler& scheduler, const os::Cancellation& cancellation)
       : sources_(sources),
         artifact_(artifact),
@@ -47,7 +47,7 @@ class Job {
   }
 
  private:
-  bool is_zip() const { return lower_case(artifact_.listing.path).ends_with(".zip"); }
+  bool is_zip() const { return lower_case(artifact_.info.path).ends_with(".zip"); }
 
   Members unpack(const os::File& file, archive::Arrival& arrival, const store::Staging& staging,
                  bool slim, const os::Cancellation& cancellation) const {
@@ -64,8 +64,8 @@ class Job {
       return writer.finish();
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::untrusted) throw;
-      throw UnsafeArchive(fmt::format("the archive {} is refused: {}",
-                                      name_of(artifact_.listing.path), error.what()));
+      throw UnsafeArchive(
+          fmt::format("the archive {} is refused: {}", name_of(artifact_.info.path), error.what()));
     }
   }
 
@@ -109,7 +109,7 @@ class Job {
   }
 
   const Sources& sources_;
-  const redist::Artifact& artifact_;
+  const cuda::Artifact& artifact_;
   Unpacking options_;
   archive::Scheduler& scheduler_;
   const os::Cancellation& cancellation_;
@@ -139,7 +139,7 @@ std::optional<store::Entry> find_verified_entry(const store::Cache& cache, const
 }
 
 std::vector<store::Entry> download_and_unpack(const Sources& sources,
-                                              const std::vector<redist::Artifact>& artifacts,
+                                              const std::vector<cuda::Artifact>& artifacts,
                                               Unpacking options) {
   const auto& cache = sources.cache;
   cache.prepare();

@@ -8,12 +8,12 @@
 namespace minictk::install {
 namespace {
 
-net::Url bundle_url(const SharedCache& shared, const redist::Selection& selection) {
+net::Url bundle_url(const SharedCache& shared, const cuda::Selection& selection) {
   return shared.url / (selection.key() + ".tar.zst");
 }
 
 void download_bundle(const net::Client& client, const net::Url& url, const Path& path,
-                     const redist::Selection& selection) {
+                     const cuda::Selection& selection) {
   // Generous, since zstd is at most some times worse than xz; it only stops an endless reply.
   std::uint64_t limit = 256 * limits::mebibyte;
   for (const auto& artifact : selection.artifacts) limit += 10 * artifact.size;
@@ -60,7 +60,7 @@ SharedCache shared_cache_at(const std::string& place, net::Settings settings,
 }
 
 std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
-                                                     const redist::Selection& selection) {
+                                                     const cuda::Selection& selection) {
   if (!sources.shared_cache) return std::nullopt;
   const net::Client client(sources.shared_cache->settings, sources.progress);
   const auto url = bundle_url(*sources.shared_cache, selection);
@@ -88,7 +88,7 @@ std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
   return std::nullopt;
 }
 
-void save_shared(const Sources& sources, const redist::Selection& selection,
+void save_shared(const Sources& sources, const cuda::Selection& selection,
                  const std::vector<store::Entry>& entries) {
   if (!sources.shared_cache || sources.shared_cache->is_read_only) return;
   const net::Client client(sources.shared_cache->settings, sources.progress);

@@ -7,14 +7,14 @@
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/toolkit/rewrites.hpp"
 #include "minictk/toolkit/slim.hpp"
 
 namespace minictk::toolkit {
 namespace {
 
-using redist::Artifact;
+using cuda::Artifact;
 
 std::optional<std::string> inside(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) ? std::optional(std::string(path.substr(folder.size())))
@@ -32,12 +32,12 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
 
 class Planner {
  public:
-  Planner(const redist::Selection& selection, const ReadFile& read)
+  Planner(const cuda::Selection& selection, const ReadFile& read)
       : selection_(selection), read_(read) {}
 
   void add_component(const Artifact& artifact, const store::Entry& entry) {
     owner_ = artifact.label();
-    stem_ = redist::stem_of(artifact.name());
+    stem_ = cuda::stem_of(artifact.name());
     const auto files = entry.files();
     const auto slimmed = selection_.slim ? without_spares(entry.members) : Members();
     const auto& members = selection_.slim ? slimmed : entry.members;
@@ -120,7 +120,7 @@ class Planner {
       Strings places{"lib/pkgconfig/" + *name};
       const auto dash = name->rfind('-');
       if (name->ends_with(".pc") && dash != std::string::npos &&
-          redist::Version::parse(name->substr(dash + 1, name->size() - dash - 4))) {
+          cuda::Version::parse(name->substr(dash + 1, name->size() - dash - 4))) {
         places.push_back("lib/pkgconfig/" + name->substr(0, dash) + ".pc");
       }
       return places;
@@ -183,7 +183,7 @@ class Planner {
     Json versions = {{"cuda", {{"name", "CUDA SDK"}, {"version", selection_.cuda.label()}}}};
     for (const auto& artifact : selection_.artifacts) {
       versions.emplace(artifact.name(),
-                       Json{{"name", artifact.name()}, {"version", artifact.listing.version}});
+                       Json{{"name", artifact.name()}, {"version", artifact.info.version}});
     }
     add(text_item("version.json", json_text(versions), mtime_));
     add(text_item("version.txt", "CUDA Version " + selection_.cuda.label() + "\n", mtime_));
@@ -204,7 +204,7 @@ class Planner {
     }
   }
 
-  const redist::Selection& selection_;
+  const cuda::Selection& selection_;
   const ReadFile& read_;
   std::string owner_;
   std::string stem_;
@@ -216,7 +216,7 @@ class Planner {
 
 }  // namespace
 
-TreePlan plan_tree(const redist::Selection& selection, const std::vector<store::Entry>& entries,
+TreePlan plan_tree(const cuda::Selection& selection, const std::vector<store::Entry>& entries,
                    const ReadFile& read) {
   Planner planner(selection, read);
   for (std::size_t i = 0; i < entries.size(); ++i)

@@ -20,7 +20,7 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
   if (!text) return std::nullopt;
   try {
     const auto json = parse_json(*text, "the stamp", ErrorKind::untrusted);
-    Toolkit toolkit{root, redist::Selection::from_json(json.at("selection")),
+    Toolkit toolkit{root, cuda::Selection::from_json(json.at("selection")),
                     json.at("entries").get<Strings>(), json.at("copied").get<bool>(),
                     json.at("mended_for_glibc").get<Strings>()};
     for (const auto& probe : json.at("probes").items())

@@ -6,35 +6,35 @@
 
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip_directory.hpp"
+#include "minictk/cuda/names.hpp"
+#include "minictk/cuda/releases.hpp"
 #include "minictk/install/lock_file.hpp"
 #include "minictk/os/files.hpp"
-#include "minictk/redist/names.hpp"
-#include "minictk/redist/releases.hpp"
 #include "minictk/store/receipt.hpp"
 
 namespace minictk::fuzz {
 namespace {
 
 bool version_keeps_its_label(const std::string& input) {
-  const auto version = redist::Version::parse(input);
+  const auto version = cuda::Version::parse(input);
   return !version || (version->label() == input && version->begins_with(*version) &&
-                      redist::scan_index(redist::manifest_name(*version)).size() <= 1);
+                      cuda::scan_index(cuda::manifest_name(*version)).size() <= 1);
 }
 
 bool list_is_stable(const std::string& input) {
-  const auto list = redist::parse_list(input);
+  const auto list = cuda::parse_list(input);
   const auto has_plain_stem = [](const std::string& name) {
-    return !contains(redist::stem_of(name), "-");
+    return !contains(cuda::stem_of(name), "-");
   };
   return std::ranges::all_of(list, has_plain_stem) &&
-         redist::parse_list("," + join(list, ",")) == list;
+         cuda::parse_list("," + join(list, ",")) == list;
 }
 
 bool index_is_sorted_and_real(const std::string& input) {
-  const auto releases = redist::scan_index(input);
+  const auto releases = cuda::scan_index(input);
   return std::ranges::is_sorted(releases, std::greater<>()) &&
          std::ranges::all_of(releases, [&](const auto& release) {
-           return contains(input, redist::manifest_name(release));
+           return contains(input, cuda::manifest_name(release));
          });
 }
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "minictk/check/check.hpp"
+#include "minictk/cuda/version.hpp"
 #include "minictk/os/process.hpp"
-#include "minictk/redist/version.hpp"
 
 // Asks programs and files, because a static minictk can load neither libcuda nor the system's
 // glibc.
@@ -13,7 +13,7 @@ namespace minictk::check {
 struct Driver {
   std::string version;
   // The newest CUDA line that it runs in full.
-  redist::Version cuda;
+  cuda::Version cuda;
 };
 
 struct Gpu {
@@ -24,8 +24,8 @@ struct Gpu {
 
 std::optional<Driver> find_driver(const os::Variables& variables);
 std::vector<Gpu> find_gpus(const os::Variables& variables);
-std::optional<redist::Version> find_glibc(const os::Variables& variables);
+std::optional<cuda::Version> find_glibc(const os::Variables& variables);
 
-Check check_driver(const std::optional<Driver>& driver, const redist::Version& cuda);
+Check check_driver(const std::optional<Driver>& driver, const cuda::Version& cuda);
 
 }  // namespace minictk::check

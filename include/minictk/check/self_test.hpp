@@ -6,7 +6,7 @@
 
 namespace minictk::check {
 
-redist::Platform this_platform();
+cuda::Platform this_platform();
 
 // Builds the programs of kernels/ with this toolkit and no other in reach, and runs what this
 // machine can.

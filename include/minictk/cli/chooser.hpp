@@ -21,12 +21,12 @@ class Chooser {
   install::Placement placement() const;
 
   // From the lock, where it fits.
-  redist::Selection select();
+  cuda::Selection select();
   // All of one release, which is the lock's if that still fits.
-  std::vector<redist::Selection> select_each(const std::vector<redist::Platform>& platforms);
+  std::vector<cuda::Selection> select_each(const std::vector<cuda::Platform>& platforms);
   // Calls `use` with the selection. If the archives are not as the manifest says, reads that again
   // once, since NVIDIA has corrected a manifest in place.
-  void with_selection(const std::function<void(const redist::Selection&)>& use);
+  void with_selection(const std::function<void(const cuda::Selection&)>& use);
 
   // The toolkit at --prefix, if there is one. Throws if it does not hold what was asked for.
   std::optional<toolkit::Toolkit> open_prefix();
@@ -34,12 +34,12 @@ class Chooser {
   toolkit::Toolkit obtain();
 
  private:
-  redist::Selection select(const redist::Platform& platform,
-                           const std::optional<redist::Version>& release = {});
-  std::string why_lock_is_stale(const redist::Platform& platform);
-  const redist::Selection* held_for(const redist::Platform& platform);
-  redist::Selection extended(redist::Selection selection) const;
-  redist::Selection resolve(const redist::Request& request);
+  cuda::Selection select(const cuda::Platform& platform,
+                         const std::optional<cuda::Version>& release = {});
+  std::string why_lock_is_stale(const cuda::Platform& platform);
+  const cuda::Selection* held_for(const cuda::Platform& platform);
+  cuda::Selection extended(cuda::Selection selection) const;
+  cuda::Selection resolve(const cuda::Request& request);
 
   const Invocation& invocation_;
   install::Sources sources_;
@@ -47,7 +47,7 @@ class Chooser {
   install::Installer installer_;
   std::optional<Wishes> wishes_;
   // That of the last selection, unless it was pinned whole.
-  std::optional<redist::Request> request_;
+  std::optional<cuda::Request> request_;
 };
 
 }  // namespace minictk::cli

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "minictk/redist/resolve.hpp"
+#include "minictk/cuda/resolve.hpp"
 
 namespace minictk::cli {
 
@@ -11,8 +11,8 @@ struct ProjectFile {
   std::string cuda;
   Strings components;
   Strings with;
-  std::vector<redist::Platform> platforms;
-  std::optional<redist::Platform> target;
+  std::vector<cuda::Platform> platforms;
+  std::optional<cuda::Platform> target;
   bool slim = false;
   bool no_deps = false;
   bool skip_missing = false;

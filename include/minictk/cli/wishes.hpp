@@ -17,12 +17,12 @@ class Wishes {
   // Whether anything names a release or components.
   bool name_a_toolkit() const;
 
-  redist::Platform platform() const;
+  cuda::Platform platform() const;
   // For `lock` and `mirror`.
-  std::vector<redist::Platform> platforms() const;
+  std::vector<cuda::Platform> platforms() const;
   // Where nothing else names a release, the request starts from `fallback`.
-  redist::Request request(const redist::Platform& platform,
-                          const redist::Selection* fallback = nullptr) const;
+  cuda::Request request(const cuda::Platform& platform,
+                        const cuda::Selection* fallback = nullptr) const;
 
   const Path& lock_path() const { return lock_path_; }
   const std::optional<install::LockFile>& lock() const { return lock_; }
@@ -30,7 +30,7 @@ class Wishes {
   Error located(const Error& error) const;
 
  private:
-  redist::WantedRelease release(const redist::Selection* fallback) const;
+  cuda::WantedRelease release(const cuda::Selection* fallback) const;
 
   const Invocation& invocation_;
   const Arguments& arguments_;

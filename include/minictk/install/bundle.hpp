@@ -1,7 +1,7 @@
 #pragma once
 
+#include "minictk/cuda/selection.hpp"
 #include "minictk/install/sources.hpp"
-#include "minictk/redist/selection.hpp"
 #include "minictk/store/store.hpp"
 
 // A bundle is one tar in several zstd frames: minictk-bundle-v1/contents.json, then a frame for
@@ -11,16 +11,16 @@
 namespace minictk::install {
 
 struct Restored {
-  redist::Selection selection;
+  cuda::Selection selection;
   std::vector<store::Entry> entries;
 };
 
 // Readers of `file` see the old one or the whole new one.
-void write_bundle(const Sources& sources, const redist::Selection& selection,
+void write_bundle(const Sources& sources, const cuda::Selection& selection,
                   const std::vector<store::Entry>& entries, const Path& file);
 
 // Both throw ErrorKind::untrusted for a damaged bundle.
-redist::Selection read_bundle_selection(const Sources& sources, const Path& file);
+cuda::Selection read_bundle_selection(const Sources& sources, const Path& file);
 // Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
 Restored restore_bundle(const Sources& sources, const Path& file);
 

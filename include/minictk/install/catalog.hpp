@@ -1,7 +1,7 @@
 #pragma once
 
+#include "minictk/cuda/resolve.hpp"
 #include "minictk/install/documents.hpp"
-#include "minictk/redist/resolve.hpp"
 
 namespace minictk::install {
 
@@ -24,36 +24,34 @@ class Catalog {
         may_pin_(freshness != Freshness::fresh) {}
 
   // What `held` has of the answer is kept as it is there.
-  redist::Selection select(const redist::Request& request, const redist::Selection* held = nullptr);
+  cuda::Selection select(const cuda::Request& request, const cuda::Selection* held = nullptr);
   // The same releases from manifests read anew, if that gives other archives.
-  std::optional<redist::Selection> select_again(const redist::Request& request,
-                                                const redist::Selection& earlier,
-                                                const redist::Selection* held);
+  std::optional<cuda::Selection> select_again(const cuda::Request& request,
+                                              const cuda::Selection& earlier,
+                                              const cuda::Selection* held);
   bool has_used_cached_manifest() const { return has_used_cached_manifest_; }
 
-  redist::Manifest cuda_manifest(const redist::WantedRelease& wanted);
-  redist::Versions releases(const std::string& product);
+  cuda::Manifest cuda_manifest(const cuda::WantedRelease& wanted);
+  cuda::Versions releases(const std::string& product);
 
  private:
   Documents documents() const {
     return {sources_, refresh_ ? Documents::Reach::mirrors_only : Documents::Reach::cache_first};
   }
-  std::optional<redist::Version> pinned(const std::string& name) const;
+  std::optional<cuda::Version> pinned(const std::string& name) const;
   void pin(const std::string& name, const std::string& label) const;
-  redist::Selection select_cheaply(const redist::Request& request, const redist::Selection* held);
-  std::optional<redist::Selection> ask_every_mirror(const redist::Request& request,
-                                                    const redist::Selection* held);
-  bool is_stored(const redist::Selection& selection) const;
-  const redist::Manifest& find_cuda(const redist::WantedRelease& wanted,
-                                    Documents& documents) const;
-  std::optional<redist::Manifest> find_product(const redist::WantedProduct& wanted,
-                                               const redist::Platform& platform,
-                                               const redist::Version& cuda,
-                                               Documents& documents) const;
-  redist::Selection resolve(const redist::Request& request, const redist::Selection* held,
-                            Documents documents);
-  std::optional<redist::Selection> from_cached_toolkit(const redist::Request& request,
-                                                       bool any_release) const;
+  cuda::Selection select_cheaply(const cuda::Request& request, const cuda::Selection* held);
+  std::optional<cuda::Selection> ask_every_mirror(const cuda::Request& request,
+                                                  const cuda::Selection* held);
+  bool is_stored(const cuda::Selection& selection) const;
+  const cuda::Manifest& find_cuda(const cuda::WantedRelease& wanted, Documents& documents) const;
+  std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,
+                                             const cuda::Platform& platform,
+                                             const cuda::Version& cuda, Documents& documents) const;
+  cuda::Selection resolve(const cuda::Request& request, const cuda::Selection* held,
+                          Documents documents);
+  std::optional<cuda::Selection> from_cached_toolkit(const cuda::Request& request,
+                                                     bool any_release) const;
 
   const Sources& sources_;
   bool refresh_;

@@ -3,9 +3,9 @@
 #include <functional>
 #include <map>
 
+#include "minictk/cuda/manifest.hpp"
+#include "minictk/cuda/releases.hpp"
 #include "minictk/install/sources.hpp"
-#include "minictk/redist/manifest.hpp"
-#include "minictk/redist/releases.hpp"
 
 namespace minictk::install {
 
@@ -25,32 +25,31 @@ class Documents {
 
   Documents(const Sources& sources, Reach reach) : sources_(sources), reach_(reach) {}
 
-  const redist::Manifest& manifest(const std::string& product, const redist::Version& release);
+  const cuda::Manifest& manifest(const std::string& product, const cuda::Version& release);
   // Nothing if no mirror has it.
-  const redist::Manifest* manifest_if_present(const std::string& product,
-                                              const redist::Version& release);
+  const cuda::Manifest* manifest_if_present(const std::string& product,
+                                            const cuda::Version& release);
   // Newest first; empty if no mirror has a listing. Goes on to the next mirror, and past a listing
   // that the cache has had for less than a day, until one has a release that is `wanted`.
-  redist::Versions releases(const std::string& product, bool accept_recent,
-                            const std::function<bool(const redist::Version&)>& wanted);
+  cuda::Versions releases(const std::string& product, bool accept_recent,
+                          const std::function<bool(const cuda::Version&)>& wanted);
 
   // Whether the cached manifest is all that these very mirrors had to say.
-  bool has_heard_all(const redist::Version& cuda) const;
+  bool has_heard_all(const cuda::Version& cuda) const;
   bool may_use_cache() const { return reach_ == Reach::cache_only || reach_ == Reach::cache_first; }
   bool has_used_cache() const { return has_used_cache_; }
 
  private:
-  redist::Manifest ask_for_manifest(const std::string& product,
-                                    const redist::Version& release) const;
-  std::optional<redist::Manifest> cached_manifest(const std::string& product,
-                                                  const redist::Version& release) const;
-  redist::Versions ask_for_releases(
-      const std::string& product, const std::function<bool(const redist::Version&)>& wanted) const;
+  cuda::Manifest ask_for_manifest(const std::string& product, const cuda::Version& release) const;
+  std::optional<cuda::Manifest> cached_manifest(const std::string& product,
+                                                const cuda::Version& release) const;
+  cuda::Versions ask_for_releases(const std::string& product,
+                                  const std::function<bool(const cuda::Version&)>& wanted) const;
 
   const Sources& sources_;
   Reach reach_;
   bool has_used_cache_ = false;
-  std::map<std::string, redist::Manifest> manifests_;
+  std::map<std::string, cuda::Manifest> manifests_;
 };
 
 }  // namespace minictk::install

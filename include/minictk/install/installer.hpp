@@ -20,28 +20,27 @@ class Installer {
  public:
   explicit Installer(const Sources& sources) : sources_(sources) {}
 
-  Path root_for(const redist::Selection& selection, const Placement& placement) const;
+  Path root_for(const cuda::Selection& selection, const Placement& placement) const;
   // Throws if no toolkit may be put there. Changes nothing.
   void check_placement(const Placement& placement) const;
   // The labels of the artifacts that `install` would download.
-  Strings plan_downloads(const redist::Selection& selection, const Placement& placement) const;
+  Strings plan_downloads(const cuda::Selection& selection, const Placement& placement) const;
 
-  toolkit::Toolkit install(const redist::Selection& selection, const Placement& placement);
+  toolkit::Toolkit install(const cuda::Selection& selection, const Placement& placement);
   toolkit::Toolkit restore(const Path& bundle, const Placement& placement) const;
-  void pack(const redist::Selection& selection, const Path& bundle);
+  void pack(const cuda::Selection& selection, const Path& bundle);
 
   // The labels of those that this object has downloaded.
   const Strings& downloaded() const { return downloaded_; }
 
  private:
-  std::optional<toolkit::Toolkit> find_sound(const redist::Selection& selection,
+  std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection,
                                              const Placement& placement) const;
-  std::optional<store::Entry> find_entry(const redist::Selection& selection,
-                                         const redist::Artifact& artifact) const;
-  std::vector<store::Entry> gather(const redist::Selection& selection, bool reinstall);
+  std::optional<store::Entry> find_entry(const cuda::Selection& selection,
+                                         const cuda::Artifact& artifact) const;
+  std::vector<store::Entry> gather(const cuda::Selection& selection, bool reinstall);
   void heal_store(const toolkit::Toolkit& toolkit);
-  toolkit::Toolkit build(const redist::Selection& selection,
-                         const std::vector<store::Entry>& entries,
+  toolkit::Toolkit build(const cuda::Selection& selection, const std::vector<store::Entry>& entries,
                          const Placement& placement) const;
 
   const Sources& sources_;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "minictk/cuda/manifest.hpp"
 #include "minictk/install/sources.hpp"
 #include "minictk/net/download.hpp"
 #include "minictk/os/files.hpp"
-#include "minictk/redist/manifest.hpp"
 
 namespace minictk::install {
 
@@ -30,9 +30,9 @@ class Partial {
 
   // Calls `attempt`, which calls `download`, for each mirror until one succeeds. Wrong bytes are
   // dropped, and a mirror is not blamed for those that it did not send.
-  void fill(const Sources& sources, const redist::Artifact& artifact,
+  void fill(const Sources& sources, const cuda::Artifact& artifact,
             const std::function<void(const net::Url&)>& attempt) const;
-  void download(const Sources& sources, const net::Url& url, const redist::Artifact& artifact,
+  void download(const Sources& sources, const net::Url& url, const cuda::Artifact& artifact,
                 const std::function<void(std::uint64_t)>& on_growth,
                 const os::Cancellation& cancellation) const;
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "minictk/cuda/manifest.hpp"
 #include "minictk/install/sources.hpp"
-#include "minictk/redist/manifest.hpp"
 #include "minictk/store/store.hpp"
 
 namespace minictk::install {
@@ -20,7 +20,7 @@ std::optional<store::Entry> find_verified_entry(const store::Cache& cache, const
 // Downloads side by side, unpacks each archive while it arrives, and publishes it once its SHA-256
 // has matched. The caller holds the cache's shared lock. Gives an entry for each artifact.
 std::vector<store::Entry> download_and_unpack(const Sources& sources,
-                                              const std::vector<redist::Artifact>& artifacts,
+                                              const std::vector<cuda::Artifact>& artifacts,
                                               Unpacking options);
 
 }  // namespace minictk::install

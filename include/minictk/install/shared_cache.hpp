@@ -1,8 +1,8 @@
 #pragma once
 
+#include "minictk/cuda/selection.hpp"
 #include "minictk/install/sources.hpp"
 #include "minictk/os/process.hpp"
-#include "minictk/redist/selection.hpp"
 #include "minictk/store/store.hpp"
 
 // Bundles by key, in a folder, over HTTP or in S3. It only ever saves time: no failure here fails a
@@ -14,8 +14,8 @@ SharedCache shared_cache_at(const std::string& place, net::Settings settings,
                             const os::Variables& variables);
 
 std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
-                                                     const redist::Selection& selection);
-void save_shared(const Sources& sources, const redist::Selection& selection,
+                                                     const cuda::Selection& selection);
+void save_shared(const Sources& sources, const cuda::Selection& selection,
                  const std::vector<store::Entry>& entries);
 
 }  // namespace minictk::install

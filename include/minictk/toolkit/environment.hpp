@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "minictk/cuda/platform.hpp"
 #include "minictk/os/process.hpp"
-#include "minictk/redist/platform.hpp"
 
 namespace minictk::toolkit {
 
@@ -19,8 +19,8 @@ using Exports = std::vector<Export>;
 
 struct Activation {
   Path root;
-  redist::Version cuda;
-  redist::Platform platform;
+  cuda::Version cuda;
+  cuda::Platform platform;
   bool ld_library_path = true;
   // Named to nvcc and CMake in place of a default compiler that is too new.
   std::optional<Path> host_compiler = {};

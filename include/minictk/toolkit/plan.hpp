@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "minictk/redist/selection.hpp"
+#include "minictk/cuda/selection.hpp"
 #include "minictk/store/store.hpp"
 
 namespace minictk::toolkit {
@@ -33,7 +33,7 @@ using ReadFile = std::function<std::string(const Path&)>;
 
 // `entries` go with `selection.artifacts`, one for one. Where components ship different files at
 // one path, the component whose name sorts first wins, with a warning.
-TreePlan plan_tree(const redist::Selection& selection, const std::vector<store::Entry>& entries,
+TreePlan plan_tree(const cuda::Selection& selection, const std::vector<store::Entry>& entries,
                    const ReadFile& read);
 
 }  // namespace minictk::toolkit

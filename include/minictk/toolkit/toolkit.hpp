@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minictk/redist/selection.hpp"
+#include "minictk/cuda/selection.hpp"
 #include "minictk/store/receipt.hpp"
 
 namespace minictk::toolkit {
@@ -9,7 +9,7 @@ namespace minictk::toolkit {
 // path, so a tree that has one is whole, wherever it has been moved.
 struct Toolkit {
   Path root;
-  redist::Selection selection;
+  cuda::Selection selection;
   // In the store, one for each artifact.
   Strings entries = {};
   bool is_copied = false;

@@ -7,7 +7,7 @@ namespace minictk::cli {
 
 void run_pack(const Invocation& invocation) {
   Chooser chooser(invocation);
-  const auto pack = [&](const redist::Selection& selection) {
+  const auto pack = [&](const cuda::Selection& selection) {
     const auto file =
         invocation.path_option("output").value_or(os::absolute(selection.key() + ".tar.zst"));
     chooser.installer().pack(selection, file);

@@ -38,7 +38,7 @@ toolkit::Activation activation_elsewhere(const Invocation& invocation, Chooser& 
   const auto& wishes = chooser.wishes();
   const auto named = wishes.name_a_toolkit() && !wishes.lock()
                          ? wishes.request(wishes.platform()).cuda.start
-                         : redist::Version();
+                         : cuda::Version();
   return {root, named.size() >= 2 ? named : chooser.select().cuda, wishes.platform(),
           wants_libraries};
 }

@@ -11,7 +11,7 @@
 namespace minictk::cli {
 namespace {
 
-using redist::Selection;
+using cuda::Selection;
 
 Json plan_json(const Selection& selection, const Path& root, const Strings& downloads,
                const net::Url& mirror) {
@@ -27,7 +27,7 @@ Json plan_json(const Selection& selection, const Path& root, const Strings& down
     const bool is_cached = !contains(downloads, artifact.label());
     bytes += is_cached ? 0 : artifact.size;
     json["components"].push_back({{"name", artifact.name()},
-                                  {"version", artifact.listing.version},
+                                  {"version", artifact.info.version},
                                   {"url", (mirror / artifact.path_on_mirror()).text()},
                                   {"sha256", artifact.sha256.hex()},
                                   {"size", artifact.size},
@@ -45,7 +45,7 @@ std::string plan_table(const Selection& selection, const Strings& downloads) {
   for (const auto& artifact : selection.artifacts) {
     const bool is_cached = !contains(downloads, artifact.label());
     bytes += is_cached ? 0 : artifact.size;
-    rows.push_back({artifact.label(), artifact.listing.version, human_size(artifact.size),
+    rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
                     is_cached ? "cached" : "download", artifact.reason});
   }
   return fmt::format("CUDA {} for {}: {} to download\n{}", selection.cuda.label(),
@@ -58,7 +58,7 @@ void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolki
   const auto host = host_compiler_for(invocation, toolkit, true);
   const auto setting = fmt::format(
       "{} {} {} {} {} {}", MINICTK_VERSION, toolkit.selection.key(), host.compiler.description(),
-      host.problem, check::find_glibc(invocation.variables).value_or(redist::Version()).label(),
+      host.problem, check::find_glibc(invocation.variables).value_or(cuda::Version()).label(),
       driver ? driver->version : "");
   const auto memo = "self-tests/" + Sha256::of(setting).hex().substr(0, 32);
   const auto cache = invocation.cache();

@@ -2,17 +2,17 @@
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 
 namespace minictk::cli {
 
 void run_list_releases(const Invocation& invocation) {
   const auto& operands = invocation.arguments.operands;
   const auto name = operands.empty() ? "cuda" : lower_case(operands.front());
-  const auto wanted = redist::WantedProduct::parse(name);
+  const auto wanted = cuda::WantedProduct::parse(name);
   if (!wanted && name != "cuda") {
     Strings names{"cuda"};
-    for (const auto& product : redist::known_products()) names.push_back(product.name());
+    for (const auto& product : cuda::known_products()) names.push_back(product.name());
     throw Error(ErrorKind::request, "unknown product " + in_quotes(name),
                 "the products are " + join(names, ", "));
   }
@@ -29,15 +29,15 @@ void run_list_components(const Invocation& invocation) {
   const auto platform = chooser.wishes().platform();
   const auto manifest = chooser.catalog().cuda_manifest(
       chooser.wishes().request(platform, lock ? lock->find(platform) : nullptr).cuda);
-  redist::require_platform(manifest, platform);
+  cuda::require_platform(manifest, platform);
   std::vector<Strings> rows{{"COMPONENT", "SHORT NAME", "VERSION", "SIZE"}};
   auto components = Json::array();
   for (const auto& name : manifest.names()) {
-    const auto* listing = manifest.find(name, platform, manifest.release);
-    if (listing == nullptr || has_control_character(name + listing->version)) continue;
-    const auto size = parse_number(listing->size).value_or(0);
-    rows.push_back({name, redist::stem_of(name), listing->version, human_size(size)});
-    components.push_back({{"name", name}, {"version", listing->version}, {"size", size}});
+    const auto* info = manifest.find(name, platform, manifest.release);
+    if (info == nullptr || has_control_character(name + info->version)) continue;
+    const auto size = parse_number(info->size).value_or(0);
+    rows.push_back({name, cuda::stem_of(name), info->version, human_size(size)});
+    components.push_back({{"name", name}, {"version", info->version}, {"size", size}});
   }
   print(invocation.wants_json() ? json_text({{"cuda", manifest.release.label()},
                                              {"platform", platform.name},

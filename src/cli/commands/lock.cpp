@@ -9,7 +9,7 @@ void run_lock(const Invocation& invocation) {
   Chooser chooser(invocation);
   const auto& earlier = chooser.wishes().lock();
   auto platforms = chooser.wishes().platforms();
-  for (const auto& selection : earlier ? earlier->selections : std::vector<redist::Selection>()) {
+  for (const auto& selection : earlier ? earlier->selections : std::vector<cuda::Selection>()) {
     if (std::ranges::find(platforms, selection.platform) != platforms.end()) continue;
     // --platform names this job's platform, and says nothing against the others.
     if (invocation.arguments.has("platform") && !invocation.arguments.has("platforms"))

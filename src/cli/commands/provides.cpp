@@ -1,4 +1,4 @@
-#include "minictk/redist/provides.hpp"
+#include "minictk/cuda/provides.hpp"
 
 #include <fmt/format.h>
 
@@ -13,9 +13,9 @@ namespace {
 // The name that the chosen release has for it; with no release chosen, the short name.
 std::string component_in_release(const Invocation& invocation, const std::string& stem) {
   Chooser chooser(invocation);
-  if (redist::WantedProduct::parse(stem) || !chooser.wishes().name_a_toolkit()) return stem;
+  if (cuda::WantedProduct::parse(stem) || !chooser.wishes().name_a_toolkit()) return stem;
   const auto wished = chooser.wishes().request(chooser.wishes().platform());
-  const redist::Request request{
+  const cuda::Request request{
       .cuda = wished.cuda, .platform = wished.platform, .components = {stem}, .no_deps = true};
   const auto selection = chooser.catalog().select(request);
   if (!selection.artifacts.empty()) return selection.artifacts.front().name();
@@ -29,7 +29,7 @@ std::string component_in_release(const Invocation& invocation, const std::string
 
 void run_provides(const Invocation& invocation) {
   const auto& file = invocation.arguments.operands.front();
-  const auto stem = redist::provider_of(file);
+  const auto stem = cuda::provider_of(file);
   if (!stem)
     throw Error(ErrorKind::request, "no component is known to have " + in_quotes(file),
                 "name a header as it is included, a library as -lNAME after --, or a tool");

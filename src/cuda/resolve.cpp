@@ -1,4 +1,4 @@
-#include "minictk/redist/resolve.hpp"
+#include "minictk/cuda/resolve.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <deque>
 #include <set>
 
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 struct Wish {
@@ -108,8 +108,8 @@ class Resolver {
       if (*holder != stem) name = offered_name(*holder);
       stem = *holder;
     }
-    if (const auto* listing = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
-      add(wish, Artifact::check(*listing, manifest_.product, cuda()), find_component(stem));
+    if (const auto* info = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
+      add(wish, Artifact::check(*info, manifest_.product, cuda()), find_component(stem));
     } else {
       lack(wish, stem,
            fmt::format("CUDA {} has no {} for {}", cuda().label(), name.value_or(wish.name),
@@ -123,8 +123,8 @@ class Resolver {
     if (wanted.find_in(selection_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
       return;
     const auto manifest = lookup_(wanted, platform);
-    const auto* listing = manifest ? wanted.find_in(*manifest, platform, cuda()) : nullptr;
-    if (!manifest || listing == nullptr) {
+    const auto* info = manifest ? wanted.find_in(*manifest, platform, cuda()) : nullptr;
+    if (!manifest || info == nullptr) {
       lack(wish, wanted.text(),
            fmt::format("no release of {} is built for CUDA {} on {}", wanted.text(), cuda()[0],
                        platform.name),
@@ -133,7 +133,7 @@ class Resolver {
                        wanted.product->name()));
       return;
     }
-    add(wish, Artifact::check(*listing, manifest->product, manifest->release),
+    add(wish, Artifact::check(*info, manifest->product, manifest->release),
         &wanted.product->component);
   }
 
@@ -144,7 +144,7 @@ class Resolver {
       if (earlier->sha256 == artifact.sha256) return;
       throw Error(ErrorKind::request,
                   fmt::format("{} is asked for as both {} and {}", artifact.name(),
-                              earlier->listing.version, artifact.listing.version),
+                              earlier->info.version, artifact.info.version),
                   "name one version of it");
     }
     if (component != nullptr && !request_.no_deps) {
@@ -228,4 +228,4 @@ std::optional<Selection> resolve_as(const Request& request, const Selection& kno
   return answer && answer->key() == known.key() ? answer : std::nullopt;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

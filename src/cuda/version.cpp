@@ -1,4 +1,4 @@
-#include "minictk/redist/version.hpp"
+#include "minictk/cuda/version.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -6,7 +6,7 @@
 #include "minictk/base/error.hpp"
 #include "minictk/base/text.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 std::optional<std::vector<unsigned>> parse_numbers(std::string_view text) {
@@ -81,4 +81,4 @@ std::string WantedRelease::text() const {
   return is_latest() ? "latest" : start.label();
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

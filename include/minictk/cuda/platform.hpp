@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "minictk/base/text.hpp"
-#include "minictk/redist/version.hpp"
+#include "minictk/cuda/version.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 struct Platform {
   std::string_view name;
@@ -25,4 +25,4 @@ struct Platform {
   bool operator==(const Platform&) const = default;
 };
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "minictk/redist/manifest.hpp"
+#include "minictk/cuda/manifest.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 // A toolkit, named by its archives. It is the dry run, a lock's entry, a tree's stamp, a bundle's
 // table of contents and, hashed, the key.
@@ -37,4 +37,4 @@ struct Selection {
   static Selection from_json(const nlohmann::json& json);
 };
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

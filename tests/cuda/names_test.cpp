@@ -1,10 +1,10 @@
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 
-#include "minictk/redist/products.hpp"
-#include "minictk/redist/provides.hpp"
+#include "minictk/cuda/products.hpp"
+#include "minictk/cuda/provides.hpp"
 #include "testing.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 TEST_CASE("Every spelling of a component has one stem") {
@@ -63,4 +63,4 @@ TEST_CASE("A file names its component") {
 }
 
 }  // namespace
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -3,10 +3,10 @@
 #include <functional>
 #include <optional>
 
-#include "minictk/redist/products.hpp"
-#include "minictk/redist/selection.hpp"
+#include "minictk/cuda/products.hpp"
+#include "minictk/cuda/selection.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 struct Request {
   WantedRelease cuda;
@@ -39,4 +39,4 @@ std::optional<Selection> resolve_within(const Request& request, const Selection&
 // The same, if that answer is all of `known`.
 std::optional<Selection> resolve_as(const Request& request, const Selection& known);
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -1,14 +1,14 @@
-#include "minictk/redist/selection.hpp"
+#include "minictk/cuda/selection.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "minictk/base/json.hpp"
-#include "minictk/redist/components.hpp"
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 Version version_member(const Json& object, const char* key) {
@@ -25,16 +25,16 @@ bool flag_member(const Json& object, const char* key) {
 }
 
 Json artifact_json(const Artifact& artifact) {
-  const auto& listing = artifact.listing;
-  Json json = {{"name", listing.name},
-               {"version", listing.version},
+  const auto& info = artifact.info;
+  Json json = {{"name", info.name},
+               {"version", info.version},
                {"product", artifact.product},
                {"release", artifact.release.label()},
-               {"platform", listing.platform_key},
-               {"path", listing.path},
-               {"sha256", listing.sha256},
+               {"platform", info.platform_key},
+               {"path", info.path},
+               {"sha256", info.sha256},
                {"size", artifact.size}};
-  if (!listing.variant.empty()) json["variant"] = listing.variant;
+  if (!info.variant.empty()) json["variant"] = info.variant;
   if (artifact.for_target) json["for_target"] = true;
   return json;
 }
@@ -44,14 +44,14 @@ Artifact read_artifact(const Json& json) {
                       "variant", "for_target"});
   const auto text = [&](const char* key) { return string_member(json, key); };
   const auto size = json.value("size", Json());
-  const Listing listing{text("name"),
-                        text("version"),
-                        text("platform"),
-                        text("variant"),
-                        text("path"),
-                        text("sha256"),
-                        size.is_string() ? text("size") : size.dump()};
-  auto artifact = Artifact::check(listing, text("product"), version_member(json, "release"));
+  const ArchiveInfo info{text("name"),
+                         text("version"),
+                         text("platform"),
+                         text("variant"),
+                         text("path"),
+                         text("sha256"),
+                         size.is_string() ? text("size") : size.dump()};
+  auto artifact = Artifact::check(info, text("product"), version_member(json, "release"));
   artifact.for_target = flag_member(json, "for_target");
   artifact.reason = "pinned";
   return artifact;
@@ -85,7 +85,7 @@ Manifest Selection::manifest_of(const std::string& product) const {
   for (const auto& artifact : artifacts) {
     if (artifact.product != product) continue;
     manifest.release = artifact.release;
-    manifest.listings.push_back(artifact.listing);
+    manifest.archives.push_back(artifact.info);
   }
   return manifest;
 }
@@ -139,4 +139,4 @@ Selection Selection::from_json(const Json& json) {
   return selection;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -1,9 +1,9 @@
-#include "minictk/redist/components.hpp"
+#include "minictk/cuda/components.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 constexpr auto library = Component::Kind::library;
@@ -133,4 +133,4 @@ std::optional<std::string> holder_of(const std::string& stem, const Version& cud
   return stem;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -5,10 +5,10 @@
 #include <span>
 #include <string_view>
 
-#include "minictk/redist/platform.hpp"
+#include "minictk/cuda/platform.hpp"
 
 // What is known about the toolkit's components, by stem (see names.hpp).
-namespace minictk::redist {
+namespace minictk::cuda {
 
 struct Component {
   // A tool runs on the build machine, so --target does not fetch it for the other platform.
@@ -32,4 +32,4 @@ std::optional<std::string_view> why_not_a_component(std::string_view stem);
 std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
                                      const Platform& platform);
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -1,11 +1,11 @@
-#include "minictk/redist/products.hpp"
+#include "minictk/cuda/products.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 constexpr auto products = std::to_array<Product>({
@@ -70,21 +70,21 @@ Versions WantedProduct::candidates(const Versions& releases, const Version& cuda
   return found;
 }
 
-const Listing* WantedProduct::find_in(const Manifest& manifest, const Platform& platform,
-                                      const Version& cuda) const {
-  const auto* listing = manifest.find(std::string(product->key), platform, cuda);
-  if (listing == nullptr) return nullptr;
+const ArchiveInfo* WantedProduct::find_in(const Manifest& manifest, const Platform& platform,
+                                          const Version& cuda) const {
+  const auto* info = manifest.find(std::string(product->key), platform, cuda);
+  if (info == nullptr) return nullptr;
   const bool is_named = manifest.release.begins_with(version) ||
-                        Version::parse(listing->version).value_or(Version()).begins_with(version);
-  const bool says_its_cuda = !listing->variant.empty() || manifest.release.cuda_major() == cuda[0];
-  return is_named && (says_its_cuda || version.size() >= 2) ? listing : nullptr;
+                        Version::parse(info->version).value_or(Version()).begins_with(version);
+  const bool says_its_cuda = !info->variant.empty() || manifest.release.cuda_major() == cuda[0];
+  return is_named && (says_its_cuda || version.size() >= 2) ? info : nullptr;
 }
 
 bool predates(const Manifest& manifest, const Version& cuda) {
-  return std::ranges::all_of(manifest.listings, [&](const Listing& listing) {
-    return listing.platform_key == "source" ||
-           number_after(listing.variant, "cuda").value_or(cuda[0]) < cuda[0];
+  return std::ranges::all_of(manifest.archives, [&](const ArchiveInfo& info) {
+    return info.platform_key == "source" ||
+           number_after(info.variant, "cuda").value_or(cuda[0]) < cuda[0];
   });
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

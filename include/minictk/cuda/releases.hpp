@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "minictk/base/error.hpp"
-#include "minictk/redist/version.hpp"
+#include "minictk/cuda/version.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 using Versions = std::vector<Version>;
 
@@ -27,4 +27,4 @@ Error no_such_release(const WantedRelease& wanted, const Versions& offered);
 // The newest CUDA line that came with a Linux or Windows driver no newer than this one.
 std::optional<Version> newest_line_for_driver(unsigned driver_branch);
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -5,7 +5,7 @@
 
 #include "minictk/base/text.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 // Words between commas and white space, or a JSON array; in lower case and without repeats.
 Strings parse_list(std::string_view text);
@@ -15,4 +15,4 @@ Strings parse_list(std::string_view text);
 // adds or respells (cuda_cccl to cccl) needs no row.
 std::string stem_of(std::string_view name);
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

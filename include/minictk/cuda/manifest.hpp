@@ -7,12 +7,12 @@
 
 #include "minictk/base/digest.hpp"
 #include "minictk/base/path.hpp"
-#include "minictk/redist/platform.hpp"
+#include "minictk/cuda/platform.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 // An archive as a manifest, a lock or a bundle lists it, before anything of it is believed.
-struct Listing {
+struct ArchiveInfo {
   std::string name;
   std::string version;
   std::string platform_key;
@@ -25,7 +25,7 @@ struct Listing {
 
 // An archive that can be asked for and verified.
 struct Artifact {
-  Listing listing;
+  ArchiveInfo info;
   std::string product;
   Version release;
   Sha256 sha256;
@@ -35,19 +35,19 @@ struct Artifact {
   std::string reason = {};
 
   // Throws ErrorKind::untrusted for a name or path that escapes, or a missing digest or size.
-  static Artifact check(Listing listing, const std::string& product, const Version& release);
+  static Artifact check(ArchiveInfo info, const std::string& product, const Version& release);
 
-  const std::string& name() const { return listing.name; }
+  const std::string& name() const { return info.name; }
   // Unique within a selection.
   std::string label() const { return for_target ? name() + "-target" : name(); }
-  std::string path_on_mirror() const { return product + "/redist/" + listing.path; }
+  std::string path_on_mirror() const { return product + "/redist/" + info.path; }
 };
 
 // One redistrib_<release>.json. An entry is judged only when it is asked for.
 struct Manifest {
   std::string product;
   Version release;
-  std::vector<Listing> listings = {};
+  std::vector<ArchiveInfo> archives = {};
 
   static Manifest parse(std::string_view text, const std::string& product, const Version& release,
                         const std::string& origin);
@@ -58,7 +58,8 @@ struct Manifest {
 
   Strings names() const;
   bool has_platform(const Platform& platform, const Version& cuda) const;
-  const Listing* find(const std::string& name, const Platform& platform, const Version& cuda) const;
+  const ArchiveInfo* find(const std::string& name, const Platform& platform,
+                          const Version& cuda) const;
 };
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -1,14 +1,14 @@
-#include "minictk/redist/resolve.hpp"
+#include "minictk/cuda/resolve.hpp"
 
 #include "testing.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 Manifest manifest_of(const std::vector<unsigned>& release, const char* names) {
   Manifest manifest{"cuda", Version::of(release)};
   for (const auto& name : split(names, " "))
-    manifest.listings.push_back(
+    manifest.archives.push_back(
         {name, "1", "linux-x86_64", "", name + ".tar.xz", Sha256::of(name).hex(), "1"});
   return manifest;
 }
@@ -72,4 +72,4 @@ TEST_CASE("The key of a selection never changes") {
 }
 
 }  // namespace
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

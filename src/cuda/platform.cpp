@@ -1,10 +1,10 @@
-#include "minictk/redist/platform.hpp"
+#include "minictk/cuda/platform.hpp"
 
 #include <array>
 
 #include "minictk/base/error.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 constexpr Platform sbsa{"linux-aarch64", "linux-sbsa", "sbsa-linux"};
@@ -52,4 +52,4 @@ std::string Platform::folder_in(const Version& cuda) const {
   return std::string(is_served_as_sbsa(*this, cuda) ? sbsa.folder : folder);
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

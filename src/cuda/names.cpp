@@ -1,11 +1,11 @@
-#include "minictk/redist/names.hpp"
+#include "minictk/cuda/names.hpp"
 
 #include <array>
 #include <set>
 
 #include "minictk/base/json.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 constexpr auto renamed = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -66,4 +66,4 @@ std::string stem_of(std::string_view name) {
   return stem;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -4,12 +4,12 @@
 #include <span>
 #include <string_view>
 
-#include "minictk/redist/components.hpp"
-#include "minictk/redist/manifest.hpp"
-#include "minictk/redist/releases.hpp"
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/manifest.hpp"
+#include "minictk/cuda/releases.hpp"
 
 // NVIDIA's libraries that are released apart from the toolkit.
-namespace minictk::redist {
+namespace minictk::cuda {
 
 struct Product {
   // Its stem is also its folder on the server.
@@ -35,12 +35,12 @@ struct WantedProduct {
 
   // Those of `releases` that may hold it for `cuda`, in the order to read them.
   Versions candidates(const Versions& releases, const Version& cuda) const;
-  const Listing* find_in(const Manifest& manifest, const Platform& platform,
-                         const Version& cuda) const;
+  const ArchiveInfo* find_in(const Manifest& manifest, const Platform& platform,
+                             const Version& cuda) const;
 };
 
 std::span<const Product> known_products();
 // Whether `cuda` is newer than all that this release, and so any older one, was built for.
 bool predates(const Manifest& manifest, const Version& cuda);
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace minictk::redist {
+namespace minictk::cuda {
 
 // A release's label as NVIDIA writes it: "12.9.1", "22.03.0", "2.32.6-cuda12.9". Ordered by its
 // numbers.
@@ -53,4 +53,4 @@ struct WantedRelease {
   std::string text() const;
 };
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

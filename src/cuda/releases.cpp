@@ -1,4 +1,4 @@
-#include "minictk/redist/releases.hpp"
+#include "minictk/cuda/releases.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "minictk/base/text.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 struct Line {
@@ -110,4 +110,4 @@ std::optional<Version> newest_line_for_driver(unsigned driver_branch) {
   return newest;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

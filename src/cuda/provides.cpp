@@ -1,8 +1,8 @@
-#include "minictk/redist/provides.hpp"
+#include "minictk/cuda/provides.hpp"
 
-#include "minictk/redist/products.hpp"
+#include "minictk/cuda/products.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 // As the tables have it: "crt/host_config.h", "libcublas", "ptxas".
@@ -53,4 +53,4 @@ std::optional<std::string> provider_of(std::string_view file) {
   return provider;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

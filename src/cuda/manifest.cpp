@@ -1,4 +1,4 @@
-#include "minictk/redist/manifest.hpp"
+#include "minictk/cuda/manifest.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 bool is_plain_name(const std::string& name) {
@@ -22,13 +22,13 @@ bool is_archive_entry(const Json& entry) {
   return entry.contains("relative_path") || entry.contains("sha256");
 }
 
-Listing read_entry(Listing listing, const Json& entry) {
-  listing.path = string_member(entry, "relative_path");
-  listing.sha256 = string_member(entry, "sha256");
+ArchiveInfo read_entry(ArchiveInfo info, const Json& entry) {
+  info.path = string_member(entry, "relative_path");
+  info.sha256 = string_member(entry, "sha256");
   const auto size = entry.find("size");
-  listing.size =
+  info.size =
       size != entry.end() && size->is_number() ? size->dump() : string_member(entry, "size");
-  return listing;
+  return info;
 }
 
 // 0: not for this CUDA. A variant for this very line beats one for its major.
@@ -42,28 +42,28 @@ int fit_of(const std::string& variant, const Version& cuda) {
 
 }  // namespace
 
-Artifact Artifact::check(Listing listing, const std::string& product, const Version& release) {
+Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Version& release) {
   const auto refuse = [&](const char* key, const std::string& fault) {
     return BadValue({key},
-                    fmt::format("the entry for {} in {} {} {}", in_quotes(listing.name),
+                    fmt::format("the entry for {} in {} {} {}", in_quotes(info.name),
                                 in_quotes(product), release.label(), fault),
                     "try again with --refresh, or with another mirror");
   };
-  if (!is_plain_name(listing.name) || !is_plain_name(product))
+  if (!is_plain_name(info.name) || !is_plain_name(product))
     throw refuse("name", "has an unsafe name");
-  const auto path = RelativePath::parse(listing.path);
+  const auto path = RelativePath::parse(info.path);
   if (!path || !path->fits_windows())
-    throw refuse("path", "has the unsafe relative_path " + in_quotes(listing.path));
-  const auto sha256 = Sha256::parse(listing.sha256);
+    throw refuse("path", "has the unsafe relative_path " + in_quotes(info.path));
+  const auto sha256 = Sha256::parse(info.sha256);
   if (!sha256) throw refuse("sha256", "has no valid sha256");
-  const auto size = parse_number(listing.size);
+  const auto size = parse_number(info.size);
   if (!size) throw refuse("size", "has no valid size");
   if (*size > limits::unpacked_bytes)
     throw refuse("size", "has a size past the limit of " + human_size(limits::unpacked_bytes));
-  if (has_control_character(listing.version)) throw refuse("version", "has an unsafe version");
-  listing.path = path->text();
-  listing.sha256 = sha256->hex();
-  return {std::move(listing), product, release, *sha256, *size};
+  if (has_control_character(info.version)) throw refuse("version", "has an unsafe version");
+  info.path = path->text();
+  info.sha256 = sha256->hex();
+  return {std::move(info), product, release, *sha256, *size};
 }
 
 Manifest Manifest::parse(std::string_view text, const std::string& product, const Version& release,
@@ -78,31 +78,31 @@ Manifest Manifest::parse(std::string_view text, const std::string& product, cons
     if (!json.is_object() || !component.is_object()) continue;
     for (const auto& [key, platform] : component.items()) {
       if (!platform.is_object()) continue;
-      Listing listing{name, string_member(component, "version"), key, "", "", "", ""};
+      ArchiveInfo info{name, string_member(component, "version"), key, "", "", "", ""};
       if (is_archive_entry(platform)) {
-        manifest.listings.push_back(read_entry(listing, platform));
+        manifest.archives.push_back(read_entry(info, platform));
         continue;
       }
       for (const auto& [variant, entry] : platform.items()) {
-        listing.variant = variant;
+        info.variant = variant;
         if (!variant.empty() && is_archive_entry(entry))
-          manifest.listings.push_back(read_entry(listing, entry));
+          manifest.archives.push_back(read_entry(info, entry));
       }
     }
   }
-  if (manifest.listings.empty())
+  if (manifest.archives.empty())
     throw Error(ErrorKind::untrusted, origin + " is no manifest: it lists no archive", hint);
   return manifest;
 }
 
 std::string Manifest::to_text() const {
   auto json = Json::object();
-  for (const auto& listing : listings) {
-    auto& platform = json[listing.name][listing.platform_key];
-    auto& entry = listing.variant.empty() ? platform : platform[listing.variant];
-    entry = {{"relative_path", listing.path}, {"sha256", listing.sha256}, {"size", listing.size}};
+  for (const auto& info : archives) {
+    auto& platform = json[info.name][info.platform_key];
+    auto& entry = info.variant.empty() ? platform : platform[info.variant];
+    entry = {{"relative_path", info.path}, {"sha256", info.sha256}, {"size", info.size}};
   }
-  for (const auto& listing : listings) json[listing.name].emplace("version", listing.version);
+  for (const auto& info : archives) json[info.name].emplace("version", info.version);
   json.emplace("release_label", release.label());
   json.emplace("release_product", product);
   return json_text(json);
@@ -110,17 +110,17 @@ std::string Manifest::to_text() const {
 
 void Manifest::add_missing(const Manifest& other) {
   std::set<std::pair<std::string, std::string>> had;
-  for (const auto& listing : listings) had.emplace(listing.name, listing.platform_key);
-  for (const auto& listing : other.listings) {
-    if (!had.contains({listing.name, listing.platform_key})) listings.push_back(listing);
+  for (const auto& info : archives) had.emplace(info.name, info.platform_key);
+  for (const auto& info : other.archives) {
+    if (!had.contains({info.name, info.platform_key})) archives.push_back(info);
   }
-  std::ranges::stable_sort(listings, {}, &Listing::name);
+  std::ranges::stable_sort(archives, {}, &ArchiveInfo::name);
 }
 
 Strings Manifest::names() const {
   Strings found;
-  for (const auto& listing : listings) {
-    if (found.empty() || found.back() != listing.name) found.push_back(listing.name);
+  for (const auto& info : archives) {
+    if (found.empty() || found.back() != info.name) found.push_back(info.name);
   }
   return found;
 }
@@ -128,24 +128,24 @@ Strings Manifest::names() const {
 bool Manifest::has_platform(const Platform& platform, const Version& cuda) const {
   const auto keys = platform.keys(cuda);
   return std::ranges::any_of(
-      listings, [&](const Listing& listing) { return contains(keys, listing.platform_key); });
+      archives, [&](const ArchiveInfo& info) { return contains(keys, info.platform_key); });
 }
 
-const Listing* Manifest::find(const std::string& name, const Platform& platform,
-                              const Version& cuda) const {
+const ArchiveInfo* Manifest::find(const std::string& name, const Platform& platform,
+                                  const Version& cuda) const {
   auto keys = platform.keys(cuda);
   if (!platform.is_windows()) keys.emplace_back("linux-all");
   keys.emplace_back("source");
   for (const auto& key : keys) {
-    const Listing* best = nullptr;
-    for (const auto& listing : listings) {
-      if (listing.name != name || listing.platform_key != key) continue;
-      if (fit_of(listing.variant, cuda) > (best != nullptr ? fit_of(best->variant, cuda) : 0))
-        best = &listing;
+    const ArchiveInfo* best = nullptr;
+    for (const auto& info : archives) {
+      if (info.name != name || info.platform_key != key) continue;
+      if (fit_of(info.variant, cuda) > (best != nullptr ? fit_of(best->variant, cuda) : 0))
+        best = &info;
     }
     if (best != nullptr) return best;
   }
   return nullptr;
 }
 
-}  // namespace minictk::redist
+}  // namespace minictk::cuda

@@ -1,9 +1,9 @@
-#include "minictk/redist/releases.hpp"
+#include "minictk/cuda/releases.hpp"
 
-#include "minictk/redist/platform.hpp"
+#include "minictk/cuda/platform.hpp"
 #include "testing.hpp"
 
-namespace minictk::redist {
+namespace minictk::cuda {
 namespace {
 
 TEST_CASE("An index is read whatever its markup, and sorted by number") {
@@ -47,4 +47,4 @@ TEST_CASE("A Jetson is told from an Arm server") {
 }
 
 }  // namespace
-}  // namespace minictk::redist
+}  // namespace minictk::cuda
