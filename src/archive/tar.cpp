@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "minictk/base/limits.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::archive {

@@ -6,7 +6,7 @@
 
 #include "minictk/archive/source.hpp"
 #include "minictk/base/limits.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::archive {

@@ -4,7 +4,7 @@
 
 #include "minictk/check/host_system.hpp"
 #include "minictk/check/self_test.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/rewrites.hpp"
 

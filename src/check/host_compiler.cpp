@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "minictk/base/digest.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/environment.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/releases.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::check {

@@ -7,7 +7,7 @@
 #include "minictk/base/parallel.hpp"
 #include "minictk/check/kernels.hpp"
 #include "minictk/cuda/names.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/environment.hpp"
 

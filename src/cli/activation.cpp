@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/check/self_test.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/formats.hpp"
 

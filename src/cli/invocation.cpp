@@ -1,7 +1,7 @@
 #include "minictk/cli/invocation.hpp"
 
 #include "minictk/install/shared_cache.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::cli {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/base/error.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {

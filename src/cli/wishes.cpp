@@ -8,7 +8,7 @@
 #include "minictk/check/host_system.hpp"
 #include "minictk/check/self_test.hpp"
 #include "minictk/cuda/names.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/store/store.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "minictk/net/mirrors.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::install {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "minictk/base/limits.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::net {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::net {
 

@@ -1,6 +1,6 @@
 #include "minictk/os/lock.hpp"
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::os {
 namespace {

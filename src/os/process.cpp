@@ -1,7 +1,7 @@
 #include "minictk/os/process.hpp"
 
 #include "minictk/base/error.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::os {

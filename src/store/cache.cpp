@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "minictk/base/limits.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::store {

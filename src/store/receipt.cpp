@@ -6,7 +6,7 @@
 #include <array>
 
 #include "minictk/base/digest.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::store {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::toolkit {

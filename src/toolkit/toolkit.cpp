@@ -6,7 +6,7 @@
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/toolkit/plan.hpp"
 
 namespace minictk::toolkit {

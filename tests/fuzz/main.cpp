@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/process.hpp"
 #include "properties.hpp"
 

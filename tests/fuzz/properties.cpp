@@ -9,7 +9,7 @@
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/releases.hpp"
 #include "minictk/install/lock_file.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/store/receipt.hpp"
 
 namespace minictk::fuzz {

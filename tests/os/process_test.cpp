@@ -1,6 +1,6 @@
 #include "minictk/os/process.hpp"
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/lock.hpp"
 #include "testing.hpp"
 

@@ -3,7 +3,7 @@
 #include "minictk/cuda/manifest.hpp"
 #include "minictk/install/sources.hpp"
 #include "minictk/net/download.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::install {
 

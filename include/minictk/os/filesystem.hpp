@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
-#include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/os/file.hpp"
 
-// What each system does in its own way. What follows from these is in files.hpp.
+// Files by their paths. Each system does the first part in its own way.
 namespace minictk::os {
 
 struct FileInfo {
@@ -48,5 +49,39 @@ Path absolute(const std::string& path);
 std::optional<Path> real_path(const Path& path);
 // As this system's users write it.
 std::string native(const Path& path);
+
+// The rest follows from those, alike on every system.
+
+// These follow links.
+bool exists(const Path& path);
+bool is_folder(const Path& path);
+
+void make_folders(const Path& path);
+void remove_tree(const Path& path);
+// Calls `visit` for everything but folders, without following links.
+void walk(const Path& root, const std::function<void(const Path&, const FileInfo&)>& visit);
+
+// Stops soon after `limit` bytes, so that the caller can refuse the file without holding it.
+std::optional<std::string> read_file(const Path& path, std::uint64_t limit = UINT64_MAX);
+void for_each_chunk(const File& file, const std::function<void(std::string_view)>& use);
+// Readers see the old file or the whole new one. Makes the folder.
+void write_file(const Path& path, std::string_view bytes);
+void append_to_file(const Path& path, std::string_view bytes);
+void copy_contents(const File& from, const File& to, std::uint64_t offset = 0);
+
+// A random name that begins with `stem`. Whatever is there is removed unless it was moved away.
+// Process ids would collide across containers.
+class Scratch {
+ public:
+  explicit Scratch(const Path& stem);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
 
 }  // namespace minictk::os

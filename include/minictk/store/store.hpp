@@ -1,7 +1,7 @@
 #pragma once
 
 #include "minictk/base/digest.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/store/cache.hpp"
 #include "minictk/store/receipt.hpp"
 

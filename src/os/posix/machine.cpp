@@ -10,7 +10,7 @@
 #include <csignal>
 #include <ctime>
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::os {
 namespace {

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "minictk/base/error.hpp"
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/process.hpp"
 
 namespace minictk::os {

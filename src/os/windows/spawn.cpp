@@ -2,7 +2,7 @@
 #include <cwchar>
 #include <mutex>
 
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/os/process.hpp"
 #include "win32.hpp"
 // shellapi.h needs the types of windows.h.

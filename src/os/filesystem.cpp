@@ -1,4 +1,4 @@
-#include "minictk/os/files.hpp"
+#include "minictk/os/filesystem.hpp"
 
 #include <fmt/format.h>
 
