@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "minictk/check/host_system.hpp"
-#include "minictk/check/self_test.hpp"
+#include "minictk/host/system.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/rewrites.hpp"
@@ -29,11 +28,11 @@ Check check_files(const Toolkit& toolkit) {
           "run `minictk fetch` with the same options, or add --reinstall"};
 }
 
-Check check_compiler(const HostCompiler& host, const os::Variables& variables,
+Check check_compiler(const host::HostCompiler& host, const os::Variables& variables,
                      const std::string& activate) {
   if (!host.is_usable()) return {"compiler", Status::failed, host.problem, host.fix};
   const bool is_named = variables.get("NVCC_CCBIN") == os::native(host.compiler.path);
-  if (host.origin == HostCompiler::Origin::substitute && !is_named) {
+  if (host.origin == host::HostCompiler::Origin::substitute && !is_named) {
     return {"compiler", Status::warning, host.problem,
             fmt::format("{} names {} to nvcc instead", activate, host.compiler.description())};
   }
@@ -41,7 +40,7 @@ Check check_compiler(const HostCompiler& host, const os::Variables& variables,
 }
 
 Check check_glibc(const Toolkit& toolkit, const os::Variables& variables) {
-  const auto glibc = find_glibc(variables);
+  const auto glibc = host::find_glibc(variables);
   if (!glibc)
     return {"glibc", Status::failed, "no glibc was found, and NVIDIA's programs do not run on musl",
             "use a distribution with glibc"};
@@ -58,7 +57,7 @@ Check check_glibc(const Toolkit& toolkit, const os::Variables& variables) {
 }
 
 Check check_gpus(const Toolkit& toolkit, const os::Variables& variables) {
-  const auto gpus = find_gpus(variables);
+  const auto gpus = host::find_gpus(variables);
   if (gpus.empty()) return {"gpu", Status::skipped, "no GPU was found"};
   std::vector<unsigned> known;
   for (const auto& code :
@@ -142,11 +141,26 @@ Check check_stubs(const os::Variables& variables) {
 
 }  // namespace
 
-Checks diagnose(const Toolkit& toolkit, const HostCompiler& host, const os::Variables& variables,
-                const std::string& activate) {
+Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda) {
+  if (!driver)
+    return {"driver", Check::Status::skipped, "no NVIDIA driver was found; building needs none"};
+  const auto runs =
+      fmt::format("driver {} runs CUDA up to {}", driver->version, driver->cuda.label());
+  if (cuda.line() <= driver->cuda) return {"driver", Check::Status::passed, runs};
+  const bool is_same_major = cuda[0] == driver->cuda[0];
+  return {
+      "driver", is_same_major ? Check::Status::warning : Check::Status::failed,
+      fmt::format("CUDA {} is newer than the driver: {}, so {}", cuda.label(), runs,
+                  is_same_major ? "programs run here only if built for this very GPU, not from PTX"
+                                : "programs will not run here"),
+      "use --cuda driver, or update the driver"};
+}
+
+Checks diagnose(const Toolkit& toolkit, const host::HostCompiler& host,
+                const os::Variables& variables, const std::string& activate) {
   const auto& selection = toolkit.selection;
   Checks checks{check_files(toolkit)};
-  if (selection.platform != this_platform()) {
+  if (selection.platform != host::this_platform()) {
     checks.push_back(
         {"platform", Status::warning,
          fmt::format("this toolkit is for {}, so it cannot build here", selection.platform.name),
@@ -162,7 +176,7 @@ Checks diagnose(const Toolkit& toolkit, const HostCompiler& host, const os::Vari
     checks.push_back(check_glibc(toolkit, variables));
     checks.push_back(check_stubs(variables));
   }
-  checks.push_back(check_driver(find_driver(variables), selection.cuda));
+  checks.push_back(check_driver(host::find_driver(variables), selection.cuda));
   checks.push_back(check_gpus(toolkit, variables));
   return checks;
 }

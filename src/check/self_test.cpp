@@ -71,14 +71,14 @@ std::string summary_of(const os::Outcome& outcome) {
 
 class SelfTest {
  public:
-  SelfTest(const toolkit::Toolkit& toolkit, const HostCompiler& host,
+  SelfTest(const toolkit::Toolkit& toolkit, const host::HostCompiler& host,
            const os::Variables& variables)
       : toolkit_(toolkit),
         selection_(toolkit.selection),
         host_(host),
         variables_(isolated(toolkit, variables)),
         scratch_(temporary_folder(variables) / "minictk") {
-    if (selection_.platform != this_platform())
+    if (selection_.platform != host::this_platform())
       obstacle_.detail = fmt::format("this toolkit is for {}", selection_.platform.name);
     else if (!selection_.has("nvcc"))
       obstacle_.detail = "this toolkit has no nvcc";
@@ -159,8 +159,8 @@ class SelfTest {
                            ? fmt::format("lib/{}/{}.lib", selection_.platform.folder, link)
                            : fmt::format("lib/lib{}.so", link));
     }
-    for (const auto& path : obstacle_.detail.empty() ? needed : Strings()) {
-      if (!os::exists(toolkit_.root / path))
+    for (const auto& path : needed) {
+      if (obstacle_.detail.empty() && !os::exists(toolkit_.root / path))
         return {name, Status::failed, "the toolkit lacks " + path};
     }
     return build(name, source, flags, host_.compiler.path);
@@ -218,7 +218,7 @@ class SelfTest {
 
   const toolkit::Toolkit& toolkit_;
   const cuda::Selection& selection_;
-  const HostCompiler& host_;
+  const host::HostCompiler& host_;
   os::Variables variables_;
   os::Scratch scratch_;
   // Why nothing can be built, if so.
@@ -227,15 +227,24 @@ class SelfTest {
 
 }  // namespace
 
-cuda::Platform this_platform() {
-  const auto architecture = os::architecture();
-  return cuda::Platform::of_machine(os::is_windows, architecture,
-                                    architecture == "aarch64" && os::is_jetson());
-}
-
-Checks self_test(const toolkit::Toolkit& toolkit, const HostCompiler& host,
+Checks self_test(const toolkit::Toolkit& toolkit, const host::HostCompiler& host,
                  const os::Variables& variables) {
   return SelfTest(toolkit, host, variables).run();
+}
+
+Checks self_test_once(const toolkit::Toolkit& toolkit, const host::HostCompiler& host,
+                      const std::optional<host::Driver>& driver, const os::Variables& variables,
+                      const store::Cache& cache, bool ignore_earlier_pass) {
+  const auto setting = fmt::format("{} {} {} {} {} {}", MINICTK_VERSION, toolkit.selection.key(),
+                                   host.compiler.description(), host.problem,
+                                   host::find_glibc(variables).value_or(cuda::Version()).label(),
+                                   driver ? driver->version : "");
+  const auto memo = "self-tests/" + Sha256::of(setting).hex().substr(0, 32);
+  if (!ignore_earlier_pass && cache.recall(memo) == setting) return {};
+  auto checks = self_test(toolkit, host, variables);
+  if (checks.front().status == Status::passed && !has_failure(checks))
+    cache.remember(memo, setting);
+  return checks;
 }
 
 }  // namespace minictk::check

@@ -9,18 +9,19 @@
 
 namespace minictk::cli {
 
-using Origin = check::HostCompiler::Origin;
+using Origin = host::HostCompiler::Origin;
 
 bool prefers_powershell(const os::Variables& variables) {
   return os::is_windows && variables.get("MSYSTEM").empty();
 }
 
-check::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit::Toolkit& toolkit,
-                                      bool ask_visual_studio) {
-  if (toolkit.selection.platform != check::this_platform() || !toolkit.selection.has("nvcc"))
+host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit::Toolkit& toolkit,
+                                     bool ask_visual_studio) {
+  if (toolkit.selection.platform != host::this_platform() || !toolkit.selection.has("nvcc"))
     return {};
-  auto host = check::choose_host_compiler(toolkit.root, invocation.variables, invocation.cache(),
-                                          ask_visual_studio);
+  auto host =
+      host::choose_host_compiler(toolkit.root, toolkit::users_host_compiler(invocation.variables),
+                                 invocation.variables, invocation.cache(), ask_visual_studio);
   if (host.origin == Origin::substitute)
     invocation.console.note(
         fmt::format("note: {}; using {}", host.problem, host.compiler.description()));

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "minictk/base/limits.hpp"
-#include "minictk/check/host_system.hpp"
 #include "minictk/check/self_test.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/host/system.hpp"
 #include "minictk/os/filesystem.hpp"
 
 namespace minictk::cli {
@@ -95,7 +95,7 @@ bool Wishes::name_a_toolkit() const {
 
 cuda::Platform Wishes::platform() const {
   return arguments_.has("platform") ? cuda::Platform::parse(arguments_.value("platform"))
-                                    : check::this_platform();
+                                    : host::this_platform();
 }
 
 std::vector<cuda::Platform> Wishes::platforms() const {
@@ -117,7 +117,7 @@ cuda::WantedRelease Wishes::release(const cuda::Selection* fallback) const {
     throw Error(ErrorKind::request, "no CUDA release was named",
                 "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
   if (lower_case(trim(text)) != "driver") return cuda::WantedRelease::parse(text);
-  const auto driver = check::find_driver(invocation_.variables);
+  const auto driver = host::find_driver(invocation_.variables);
   if (!driver)
     throw Error(ErrorKind::request, "--cuda driver was given, but no NVIDIA driver was found",
                 "name a release, such as --cuda 12.9");

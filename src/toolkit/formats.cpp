@@ -153,9 +153,9 @@ std::string render(const Exports& exports, Format format) {
 std::string github_path_lines(const Exports& exports) {
   std::string lines;
   for (const auto& variable : exports) {
+    if (variable.name != "PATH") continue;
     // The runner prepends each line, so the last ends up first.
-    for (const auto& folder : variable.name == "PATH" ? variable.prepended : Strings())
-      lines.insert(0, folder + "\n");
+    for (const auto& folder : variable.prepended) lines.insert(0, folder + "\n");
   }
   return lines;
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "minictk/check/host_compiler.hpp"
 #include "minictk/cli/invocation.hpp"
+#include "minictk/host/compiler.hpp"
 #include "minictk/toolkit/environment.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::cli {
 
 // Says so if it is not the default one.
-check::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit::Toolkit& toolkit,
-                                      bool ask_visual_studio);
+host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit::Toolkit& toolkit,
+                                     bool ask_visual_studio);
 // For this machine's shells.
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit);
 // The line that makes the user's shell use this toolkit.

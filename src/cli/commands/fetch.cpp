@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
 #include "minictk/base/json.hpp"
-#include "minictk/check/host_system.hpp"
+#include "minictk/check/doctor.hpp"
 #include "minictk/check/self_test.hpp"
 #include "minictk/cli/activation.hpp"
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/host/system.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -53,18 +54,11 @@ std::string plan_table(const Selection& selection, const Strings& downloads) {
 }
 
 void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit,
-                    const std::optional<check::Driver>& driver) {
+                    const std::optional<host::Driver>& driver) {
   auto& console = invocation.console;
-  const auto host = host_compiler_for(invocation, toolkit, true);
-  const auto setting = fmt::format(
-      "{} {} {} {} {} {}", MINICTK_VERSION, toolkit.selection.key(), host.compiler.description(),
-      host.problem, check::find_glibc(invocation.variables).value_or(cuda::Version()).label(),
-      driver ? driver->version : "");
-  const auto memo = "self-tests/" + Sha256::of(setting).hex().substr(0, 32);
-  const auto cache = invocation.cache();
-  if (!invocation.arguments.has("reinstall") && cache.recall(memo) == setting) return;
-
-  const auto checks = check::self_test(toolkit, host, invocation.variables);
+  const auto checks = check::self_test_once(toolkit, host_compiler_for(invocation, toolkit, true),
+                                            driver, invocation.variables, invocation.cache(),
+                                            invocation.arguments.has("reinstall"));
   for (const auto& check : checks) {
     if (check.status == check::Check::Status::failed)
       console.warn(check_line(check));
@@ -76,7 +70,6 @@ void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolki
                 "the self-test failed; the toolkit is kept at " + os::native(toolkit.root),
                 "`minictk doctor` looks for the cause; --no-self-test skips the test");
   }
-  if (checks.front().status == check::Check::Status::passed) cache.remember(memo, setting);
 }
 
 }  // namespace
@@ -107,8 +100,8 @@ void run_fetch(const Invocation& invocation) {
     toolkit.selection = selection;
   });
   const auto& selection = toolkit.selection;
-  if (selection.platform == check::this_platform()) {
-    const auto driver = check::find_driver(invocation.variables);
+  if (selection.platform == host::this_platform()) {
+    const auto driver = host::find_driver(invocation.variables);
     if (const auto verdict = check::check_driver(driver, selection.cuda); !verdict.fix.empty())
       invocation.console.warn(verdict.detail + "; " + verdict.fix);
     if (!arguments.has("no-self-test") && selection.has("nvcc"))

@@ -2,13 +2,12 @@
 
 #include <optional>
 
-#include "minictk/check/check.hpp"
-#include "minictk/cuda/version.hpp"
+#include "minictk/cuda/platform.hpp"
 #include "minictk/os/process.hpp"
 
 // Asks programs and files, because a static minictk can load neither libcuda nor the system's
 // glibc.
-namespace minictk::check {
+namespace minictk::host {
 
 struct Driver {
   std::string version;
@@ -25,7 +24,6 @@ struct Gpu {
 std::optional<Driver> find_driver(const os::Variables& variables);
 std::vector<Gpu> find_gpus(const os::Variables& variables);
 std::optional<cuda::Version> find_glibc(const os::Variables& variables);
+cuda::Platform this_platform();
 
-Check check_driver(const std::optional<Driver>& driver, const cuda::Version& cuda);
-
-}  // namespace minictk::check
+}  // namespace minictk::host

@@ -5,7 +5,7 @@
 #include "minictk/os/process.hpp"
 #include "minictk/store/cache.hpp"
 
-namespace minictk::check {
+namespace minictk::host {
 
 struct Compiler {
   enum class Family : std::uint8_t { gcc, clang, msvc };
@@ -51,8 +51,10 @@ struct HostCompiler {
   bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
 };
 
-// The cache remembers each compiler's version, so that `env` starts no program.
-HostCompiler choose_host_compiler(const Path& root, const os::Variables& variables,
-                                  const store::Cache& cache, bool ask_visual_studio);
+// `chosen` is the compiler that the user has named, if any. The cache remembers each compiler's
+// version, so that `env` starts no program.
+HostCompiler choose_host_compiler(const Path& root, const std::string& chosen,
+                                  const os::Variables& variables, const store::Cache& cache,
+                                  bool ask_visual_studio);
 
-}  // namespace minictk::check
+}  // namespace minictk::host

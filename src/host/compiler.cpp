@@ -1,4 +1,4 @@
-#include "minictk/check/host_compiler.hpp"
+#include "minictk/host/compiler.hpp"
 
 #include <fmt/format.h>
 
@@ -7,9 +7,8 @@
 #include "minictk/base/digest.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/toolkit/environment.hpp"
 
-namespace minictk::check {
+namespace minictk::host {
 namespace {
 
 using Family = Compiler::Family;
@@ -108,10 +107,11 @@ class Finder {
     const auto vswhere = os::find_program("vswhere", variables_) ? "vswhere" : installed;
     const auto found = os::capture(
         {vswhere, "-products", "*", "-property", "installationPath", "-utf8"}, variables_);
+    if (found.status != 0) return {};
     const auto* cl =
         os::architecture() == "aarch64" ? "bin/Hostarm64/arm64/cl.exe" : "bin/Hostx64/x64/cl.exe";
     Strings compilers;
-    for (const auto& installation : found.status == 0 ? split(found.output, "\r\n") : Strings()) {
+    for (const auto& installation : split(found.output, "\r\n")) {
       const auto toolsets = os::absolute(installation) / "VC/Tools/MSVC";
       auto versions = os::list_folder(toolsets);
       std::ranges::sort(versions, std::greater<>());
@@ -150,12 +150,13 @@ std::optional<unsigned> CompilerLimits::newest(Family family) const {
   return family == Family::gcc ? gcc : clang;
 }
 
-HostCompiler choose_host_compiler(const Path& root, const os::Variables& variables,
-                                  const store::Cache& cache, bool ask_visual_studio) {
+HostCompiler choose_host_compiler(const Path& root, const std::string& chosen,
+                                  const os::Variables& variables, const store::Cache& cache,
+                                  bool ask_visual_studio) {
   const auto limits =
       CompilerLimits::parse(os::read_file(root / "include/crt/host_config.h").value_or(""));
   const Finder finder(variables, cache);
-  if (const auto chosen = toolkit::users_host_compiler(variables); !chosen.empty()) {
+  if (!chosen.empty()) {
     const std::string fix = "change or unset NVCC_CCBIN and CUDAHOSTCXX";
     // nvcc also takes the compiler's folder.
     const auto compiler = finder.identify(
@@ -184,4 +185,4 @@ HostCompiler choose_host_compiler(const Path& root, const os::Variables& variabl
                          : package_for(Family::gcc, std::nullopt)};
 }
 
-}  // namespace minictk::check
+}  // namespace minictk::host

@@ -1,12 +1,10 @@
-#include "minictk/check/host_system.hpp"
-
-#include <fmt/format.h>
+#include "minictk/host/system.hpp"
 
 #include "minictk/cuda/releases.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
-namespace minictk::check {
+namespace minictk::host {
 namespace {
 
 std::optional<cuda::Version> first_version_after(std::string_view text, std::string_view marker) {
@@ -37,8 +35,9 @@ std::optional<Driver> find_driver(const os::Variables& variables) {
 std::vector<Gpu> find_gpus(const os::Variables& variables) {
   const auto report = os::capture(
       {"nvidia-smi", "--query-gpu=name,compute_cap", "--format=csv,noheader"}, variables);
+  if (report.status != 0) return {};
   std::vector<Gpu> gpus;
-  for (const auto& line : report.status == 0 ? split(report.output, "\r\n") : Strings()) {
+  for (const auto& line : split(report.output, "\r\n")) {
     const auto comma = line.rfind(',');
     const auto capability = cuda::Version::parse(trim(std::string_view(line).substr(comma + 1)));
     if (capability)
@@ -56,19 +55,10 @@ std::optional<cuda::Version> find_glibc(const os::Variables& variables) {
                                    "glibc");
 }
 
-Check check_driver(const std::optional<Driver>& driver, const cuda::Version& cuda) {
-  if (!driver)
-    return {"driver", Check::Status::skipped, "no NVIDIA driver was found; building needs none"};
-  const auto runs =
-      fmt::format("driver {} runs CUDA up to {}", driver->version, driver->cuda.label());
-  if (cuda.line() <= driver->cuda) return {"driver", Check::Status::passed, runs};
-  const bool is_same_major = cuda[0] == driver->cuda[0];
-  return {
-      "driver", is_same_major ? Check::Status::warning : Check::Status::failed,
-      fmt::format("CUDA {} is newer than the driver: {}, so {}", cuda.label(), runs,
-                  is_same_major ? "programs run here only if built for this very GPU, not from PTX"
-                                : "programs will not run here"),
-      "use --cuda driver, or update the driver"};
+cuda::Platform this_platform() {
+  const auto architecture = os::architecture();
+  return cuda::Platform::of_machine(os::is_windows, architecture,
+                                    architecture == "aarch64" && os::is_jetson());
 }
 
-}  // namespace minictk::check
+}  // namespace minictk::host
