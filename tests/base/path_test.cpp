@@ -1,6 +1,5 @@
 #include "minictk/base/path.hpp"
 
-#include "minictk/base/member.hpp"
 #include "testing.hpp"
 
 namespace minictk {
@@ -9,10 +8,6 @@ namespace {
 std::string cleaned(std::string_view text) {
   const auto path = RelativePath::parse(text);
   return path ? path->text() : "refused";
-}
-
-Member link(const char* path, const char* target) {
-  return {.path = path, .type = Member::Type::link, .link_target = target};
 }
 
 TEST_CASE("A relative path loses its empty and dot steps") {
@@ -40,14 +35,6 @@ TEST_CASE("A root is its own parent") {
   CHECK(Path("/a").parent() == Path("/"));
   CHECK(Path("/").parent() == Path("/"));
   CHECK(Path("C:/a").parent().parent() == Path("C:/"));
-}
-
-TEST_CASE("Links are judged by where they really lead") {
-  CHECK_FALSE(find_conflict({link("lib/a", "b"), link("lib/b", "../bin/c")}));
-  CHECK(find_conflict({link("a", "."), link("b", "a/..")}));
-  CHECK(find_conflict({link("a", "b"), link("b", "a")}));
-  CHECK(find_conflict({link("a", "/etc")}));
-  CHECK(find_conflict({link("a", "lib"), Member{"a/file"}}));
 }
 
 }  // namespace

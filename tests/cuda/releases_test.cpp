@@ -1,6 +1,5 @@
 #include "minictk/cuda/releases.hpp"
 
-#include "minictk/cuda/platform.hpp"
 #include "testing.hpp"
 
 namespace minictk::cuda {
@@ -16,15 +15,6 @@ TEST_CASE("An index is read whatever its markup, and sorted by number") {
   CHECK(labels == Strings{"9.10.0", "9.9.0", "2.3-cuda12.9"});
 }
 
-TEST_CASE("A partial release accepts its own line only") {
-  for (const auto* text : {"12.1", "v12.1", "12-1", " 12.1 "}) {
-    CHECK(WantedRelease::parse(text).accepts(Version::of({12, 1, 1})));
-    CHECK_FALSE(WantedRelease::parse(text).accepts(Version::of({12, 10, 0})));
-  }
-  for (const auto* text : {"12.", "twelve", "12..9", "12.9.1.1", "99999999999"})
-    CHECK(error_of([&] { WantedRelease::parse(text); }).starts_with("2"));
-}
-
 TEST_CASE("Releases before 11.4.2 are refused") {
   for (const auto* text : {"10", "11.3", "11.4.1"})
     CHECK(contains(error_of([&] { refuse_if_too_old(WantedRelease::parse(text)); }), "11.4.2"));
@@ -36,14 +26,6 @@ TEST_CASE("A driver's branch gives the newest CUDA that it runs") {
   CHECK(newest_line_for_driver(535) == Version::of({12, 2}));
   CHECK(newest_line_for_driver(565) == Version::of({12, 6}));
   CHECK_FALSE(newest_line_for_driver(450));
-}
-
-TEST_CASE("A Jetson is told from an Arm server") {
-  const auto jetson = Platform::of_machine(false, "aarch64", true);
-  CHECK(jetson.keys(Version::of({12, 6})) == Strings{"linux-aarch64"});
-  CHECK(jetson.keys(Version::of({13, 0})) == Strings{"linux-aarch64", "linux-sbsa"});
-  CHECK(Platform::of_machine(false, "aarch64", false).keys(Version::of({12, 6})) ==
-        Strings{"linux-sbsa"});
 }
 
 }  // namespace

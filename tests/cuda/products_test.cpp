@@ -1,0 +1,21 @@
+#include "minictk/cuda/products.hpp"
+
+#include "testing.hpp"
+
+namespace minictk::cuda {
+namespace {
+
+TEST_CASE("A product may carry its version") {
+  const auto text = [](const char* name) {
+    const auto wanted = WantedProduct::parse(name);
+    return wanted ? wanted->text() : "none";
+  };
+  CHECK(text("nvidia-cudnn-cu12") == "cudnn");
+  CHECK(text("libcudnn9-dev-cuda-12") == "cudnn@9");
+  CHECK(text("libcusparse_lt@0.8") == "cusparselt@0.8");
+  CHECK(text("cudnn-9.10") == "cudnn@9.10");
+  CHECK(text("cusparse") == "none");
+}
+
+}  // namespace
+}  // namespace minictk::cuda
