@@ -34,6 +34,7 @@ void carry_out(const cli::CommandLine& line, const os::Variables& variables,
 
 int main(int argc, char** argv) {
   os::prepare_process();
+  os::catch_interrupts();
   const auto variables = os::environment();
   cli::Console console(variables);
   cli::CommandLine line;

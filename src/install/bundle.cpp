@@ -126,7 +126,6 @@ class BundleReader {
 template <class Work>
 auto reading(const Sources& sources, const Path& file, const Work& work) {
   try {
-    const os::CatchInterrupts catching;
     BundleReader reader(sources, file);
     return work(reader);
   } catch (const Error& error) {
@@ -146,7 +145,6 @@ void write_bundle(const Sources& sources, const cuda::Selection& selection,
     Members members;
     std::string folder;
   };
-  const os::CatchInterrupts catching;
   if (const auto found = os::info(file); found && found->type != os::FileInfo::Type::file) {
     throw Error(ErrorKind::request, os::native(file) + " is a folder, link, pipe or device",
                 "name a plain file, such as cuda.tar.zst");

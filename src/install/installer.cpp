@@ -148,7 +148,6 @@ Toolkit Installer::build(const Selection& selection, const std::vector<store::En
     os::touch(entry.folder / "receipt");
   }
 
-  const os::CatchInterrupts catching;
   if (placement.prefix)
     os::make_folders(root / toolkit::records_folder);
   else

@@ -79,7 +79,6 @@ void write_mirror(const Sources& sources, const std::vector<cuda::Selection>& se
   os::make_folders(folder);
   const auto lock = os::Lock::wait(folder / ".minictk-lock", os::Lock::Mode::exclusive,
                                    "another minictk that is writing this mirror", sources.progress);
-  const os::CatchInterrupts catching;
   os::Cancellation cancellation;
   for_each_parallel(
       archives.size(), 6,

@@ -162,7 +162,6 @@ std::vector<store::Entry> download_and_unpack(const Sources& sources,
   // Each archive under way holds a dictionary and a queue: 16 MiB for NVIDIA's.
   const auto side_by_side =
       std::clamp<std::uint64_t>(memory >> 26U, 1, std::clamp(scheduler.cores(), 6U, 16U));
-  const os::CatchInterrupts catching;
   os::Cancellation cancellation;
   std::vector<store::Entry> entries(artifacts.size());
   const auto run_job = [&](std::size_t rank) {

@@ -67,7 +67,6 @@ std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
   if (!client.can_reach(url)) return std::nullopt;
   try {
     sources.cache.prepare();
-    const os::CatchInterrupts catching;
     const os::Scratch download(sources.cache.staging() / "shared");
     const auto path = url.local_path().value_or(download.path());
     if (!url.local_path()) download_bundle(client, url, path, selection);
@@ -96,7 +95,6 @@ void save_shared(const Sources& sources, const cuda::Selection& selection,
   if (!client.can_reach(url)) return;
   try {
     // Jobs that race write the same bytes, so whichever comes last does no harm.
-    const os::CatchInterrupts catching;
     const os::Scratch upload(sources.cache.staging() / "shared");
     write_bundle(sources, selection, entries, url.local_path().value_or(upload.path()));
     if (!url.local_path()) client.put(url, os::File::open(upload.path()), os::Cancellation());

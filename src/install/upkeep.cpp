@@ -78,6 +78,7 @@ class Pruner {
       if (whole_.is_held() || now - mtime_of(staged) > 86'400) usage_.remove(staged);
     }
     for (const auto& candidate : oldest_first()) {
+      os::Cancellation().check();
       const bool is_old =
           retention.max_age_seconds &&
           std::max<std::int64_t>(now - candidate.last_use, 0) >= *retention.max_age_seconds;

@@ -5,6 +5,8 @@
 #include <memory>
 #include <random>
 
+#include "minictk/os/cancellation.hpp"
+
 namespace minictk::os {
 
 File File::open(const Path& path) {
@@ -72,6 +74,7 @@ void for_each_chunk(const File& file, const std::function<void(std::string_view)
   std::string buffer(std::min<std::uint64_t>(file.size() + 1, 1U << 18U), '\0');
   std::uint64_t offset = 0;
   while (const auto got = file.read(offset, buffer)) {
+    Cancellation().check();
     use({buffer.data(), got});
     offset += got;
   }

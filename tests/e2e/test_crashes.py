@@ -9,7 +9,7 @@ import time
 import pytest
 from harness.archives import FORMS, members_of, noise, tree_of
 from harness.program import in_mount_namespace, linux_only, local, native_only
-from harness.server import serving, wait_for
+from harness.server import serving, status, wait_for
 
 FETCH = ("fetch", "--no-self-test", "--cuda", "12.9.1")
 
@@ -52,6 +52,37 @@ def test_ctrl_c_stops_at_once_and_keeps_what_can_be_resumed(ctk, server):
     assert not ctk.leftovers()
     ctk.fetch("-c", "nvrtc")
     assert server.asked("nvrtc")[-1][2] == "bytes=100000-"
+
+
+@native_only
+@pytest.mark.parametrize("moment", ["saving", "asking the compiler"])
+def test_run_starts_no_command_after_a_signal(ctk, serve, tmp_path, moment):
+    shared, reached = serve(tmp_path / "shared"), tmp_path / "reached"
+    if moment == "saving":
+
+        def hold(handler):
+            reached.touch()
+            wait_for((tmp_path / "signalled").exists)
+            handler.store()
+
+        shared.on("minictk-v1", status(404), hold)
+    else:
+        (tmp_path / "g++").write_text(f"#!/bin/sh\ntouch {reached}; exec sleep 60\n")
+        (tmp_path / "g++").chmod(0o755)
+    run = ("run", "--cuda", "12.9.1", "--shared-cache", shared.url, "--", "touch", "started")
+    process = ctk.start(*run, PATH=f"{tmp_path}:/usr/bin:/bin")
+    wait_for(reached.exists)
+    process.terminate()
+    (tmp_path / "signalled").touch()
+    process.communicate(timeout=30)
+    assert process.returncode == -signal.SIGTERM
+    assert not (tmp_path / "started").exists()
+
+
+@native_only
+def test_a_signal_that_was_ignored_stays_ignored_in_the_command(ctk):
+    ctk.wrapper = ["nohup"]
+    assert ctk("run", "--cuda", "12.9", "sh", "-c", "kill -HUP $$; echo on").stdout == "on\n"
 
 
 def test_a_crowd_on_one_cache_downloads_each_archive_once(ctk, mirror, server):

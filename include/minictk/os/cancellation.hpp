@@ -5,16 +5,12 @@
 
 namespace minictk::os {
 
-// While one exists, Ctrl-C and SIGTERM cancel every Cancellation instead of ending the process,
-// so that staging folders are removed on the way out. A second signal ends it at once.
-class CatchInterrupts {
- public:
-  CatchInterrupts();
-  CatchInterrupts(const CatchInterrupts&) = delete;
-  CatchInterrupts& operator=(const CatchInterrupts&) = delete;
-  ~CatchInterrupts();
-};
-
+// From here on Ctrl-C, SIGTERM and SIGHUP cancel every Cancellation instead of ending the process,
+// so that staging folders are removed on the way out. Only `main` calls it. A second signal, or
+// work that looks at no Cancellation for some seconds, ends the process where it stands.
+void catch_interrupts();
+// Throws for one that came before, so that none is lost between the two states.
+void stop_catching_interrupts();
 bool was_interrupted();
 // Ends the process as the caught signal would have, so that a calling shell stops too.
 [[noreturn]] void exit_as_interrupted();

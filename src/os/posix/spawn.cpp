@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <system_error>
 
 #include "minictk/base/error.hpp"
+#include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/process.hpp"
 
@@ -33,6 +35,19 @@ class CStrings {
   Strings strings_;
   std::vector<char*> pointers_;
 };
+
+std::string read_until_closed(int pipe) {
+  std::string output;
+  std::array<char, 4096> buffer{};
+  while (!was_interrupted()) {
+    pollfd readable{.fd = pipe, .events = POLLIN, .revents = 0};
+    if (::poll(&readable, 1, 50) <= 0) continue;
+    const auto got = ::read(pipe, buffer.data(), buffer.size());
+    if (got <= 0) break;
+    output.append(buffer.data(), static_cast<std::size_t>(got));
+  }
+  return output;
+}
 
 }  // namespace
 
@@ -64,16 +79,14 @@ Outcome capture(const Strings& command, const Variables& variables) {
   ::posix_spawn_file_actions_destroy(&actions);
   ::close(pipe[1]);
 
-  Outcome outcome;
-  std::array<char, 4096> buffer{};
-  for (ssize_t got = 0; (got = ::read(pipe[0], buffer.data(), buffer.size())) > 0;) {
-    outcome.output.append(buffer.data(), static_cast<std::size_t>(got));
-  }
+  Outcome outcome{.output = read_until_closed(pipe[0])};
   ::close(pipe[0]);
   if (failure != 0) return {127, program->text() + ": " + std::generic_category().message(failure)};
+  if (was_interrupted()) ::kill(child, SIGTERM);
   int status = 0;
   ::waitpid(child, &status, 0);
   outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  Cancellation().check();
   return outcome;
 }
 
@@ -83,6 +96,7 @@ void become(const Strings& command, const Variables& variables) {
   if (!program && contains(name, "/") && exists(absolute(name))) program = absolute(name);
   if (!program)
     throw Error(ErrorKind::not_found, "command not found: " + name, "check its name and PATH");
+  stop_catching_interrupts();
   // An ignored signal would stay ignored in the command.
   std::signal(SIGPIPE, SIG_DFL);
   ::execvpe(program->text().c_str(), CStrings(command).get(), CStrings(variables).get());

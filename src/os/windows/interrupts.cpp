@@ -7,15 +7,23 @@
 namespace minictk::os {
 namespace {
 
+constexpr DWORD milliseconds_to_clean_up = 3000;
 std::atomic<bool> interrupted = false;
 
-BOOL WINAPI note_interrupt(DWORD /*event*/) { return interrupted.exchange(true) ? FALSE : TRUE; }
+// Runs on a thread of its own.
+BOOL WINAPI note_interrupt(DWORD /*event*/) {
+  if (!interrupted.exchange(true)) Sleep(milliseconds_to_clean_up);
+  return FALSE;
+}
 
 }  // namespace
 
-CatchInterrupts::CatchInterrupts() { SetConsoleCtrlHandler(note_interrupt, TRUE); }
+void catch_interrupts() { SetConsoleCtrlHandler(note_interrupt, TRUE); }
 
-CatchInterrupts::~CatchInterrupts() { SetConsoleCtrlHandler(note_interrupt, FALSE); }
+void stop_catching_interrupts() {
+  SetConsoleCtrlHandler(note_interrupt, FALSE);
+  Cancellation().check();
+}
 
 bool was_interrupted() { return interrupted; }
 

@@ -2,6 +2,7 @@
 #include <cwchar>
 #include <mutex>
 
+#include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/process.hpp"
 #include "win32.hpp"
@@ -96,6 +97,7 @@ Outcome capture(const Strings& command, const Variables& variables) {
   }
   CloseHandle(reading);
   if (process != nullptr) outcome.status = static_cast<int>(wait_for(process));
+  Cancellation().check();
   return outcome;
 }
 
@@ -104,6 +106,7 @@ void become(const Strings& command, const Variables& variables) {
   const auto program = find_program(name, variables);
   if (!program)
     throw Error(ErrorKind::not_found, "command not found: " + name, "check its name and PATH");
+  stop_catching_interrupts();
   SetConsoleCtrlHandler(leave_to_the_command, TRUE);
   HANDLE process = start(*program, command, variables, nullptr);
   if (process == nullptr) {
