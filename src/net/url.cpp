@@ -25,63 +25,79 @@ std::string file_url_path(std::string rest) {
   return CurlText(curl_easy_unescape(nullptr, rest.c_str(), 0, nullptr), curl_free).get();
 }
 
+// People write the @ of a password or an e-mail address as it is, which libcurl refuses.
+std::string with_one_at_sign(const std::string& rest) {
+  const auto last = rest.substr(0, rest.find_first_of("/?#")).rfind('@');
+  if (last == std::string::npos) return rest;
+  return replace_all(rest.substr(0, last), "@", "%40") + rest.substr(last);
+}
+
+// The parser that will make the request, so that what is shown is what is asked.
+class Parsed {
+ public:
+  explicit Parsed(const std::string& text) {
+    if (curl_url_set(handle_.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK) return;
+    throw Error(ErrorKind::request,
+                "an address is malformed, and is not shown since it may hold a password",
+                "check its host and port; write a space as %20, and a password's /, ? and # as "
+                "%2F, %3F and %23");
+  }
+
+  // Empty if it has no such part.
+  std::string get(CURLUPart part, const std::string& before = "") const {
+    char* text = nullptr;
+    if (curl_url_get(handle_.get(), part, &text, 0) != CURLUE_OK) return "";
+    return before + CurlText(text, curl_free).get();
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
+};
+
 }  // namespace
 
 Url Url::parse(const std::string& text) {
-  Url url;
   const auto colon = text.find("://");
-  const auto scheme = colon == std::string::npos ? "" : lower_case(trim(text.substr(0, colon)));
-  auto rest = colon == std::string::npos ? text : std::string(trim(text.substr(colon + 3)));
-  if (scheme.empty() || scheme == "file") {
-    url.is_local_ = true;
-    url.address_ = os::absolute(scheme.empty() ? rest : file_url_path(rest)).text();
-    return url;
-  }
+  if (colon == std::string::npos) return Url(os::absolute(text));
+  const auto scheme = lower_case(trim(text.substr(0, colon)));
+  const std::string rest(trim(text.substr(colon + 3)));
+  if (scheme == "file") return Url(os::absolute(file_url_path(rest)));
   if (scheme != "http" && scheme != "https") {
     throw Error(ErrorKind::request,
                 "addresses that begin with " + in_quotes(scheme + "://") + " are not supported",
                 "use https://, http://, file:// or a folder");
   }
-  const auto authority = rest.substr(0, rest.find('/'));
-  if (const auto at = authority.rfind('@'); at != std::string::npos) {
-    url.credentials_ = replace_all(rest.substr(0, at), "@", "%40") + "@";
-    rest.erase(0, at + 1);
-  } else if (const auto port = authority.find(':');
-             port != std::string::npos && contains(rest, "@") && !authority.starts_with('[') &&
-             !parse_number(authority.substr(port + 1))) {
-    throw Error(ErrorKind::request, "an address has a password with a slash in it",
-                "write the slash as %2F");
-  }
-  if (const auto question = rest.find('?'); question != std::string::npos) {
-    url.query_ = rest.substr(question);
-    rest.erase(question);
-  }
-  while (rest.ends_with('/')) rest.pop_back();
-  url.address_ = scheme + "://" + rest;
+  const Parsed parsed(scheme + "://" + with_one_at_sign(rest));
+  Url url(Path("/") / join(split(parsed.get(CURLUPART_PATH), "/"), "/"));
+  url.scheme_ = scheme + "://";
+  url.credentials_ = parsed.get(CURLUPART_USER) + parsed.get(CURLUPART_PASSWORD, ":");
+  if (!url.credentials_.empty()) url.credentials_ += '@';
+  url.host_ = parsed.get(CURLUPART_HOST) + parsed.get(CURLUPART_PORT, ":");
+  url.query_ = parsed.get(CURLUPART_QUERY, "?");
   return url;
 }
 
 Url Url::operator/(std::string_view relative) const {
   auto url = *this;
-  url.address_ = (Path(address_) / (is_local_ ? std::string(relative) : encoded(relative))).text();
+  url.path_ = path_ / (local_path() ? std::string(relative) : encoded(relative));
   return url;
 }
 
 Url Url::parent() const {
   auto url = *this;
-  url.address_ = Path(address_).parent().text();
+  url.path_ = path_.parent();
   return url;
 }
 
 std::string Url::text() const {
-  if (!is_local_) return address_;
-  return (address_.starts_with('/') ? "file://" : "file:///") +
-         replace_all(encoded(address_), "%3A", ":");
+  if (!local_path()) return scheme_ + host_ + (path_ == Path("/") ? "" : path_.text());
+  return (path_.text().starts_with('/') ? "file://" : "file:///") +
+         replace_all(encoded(path_.text()), "%3A", ":");
 }
 
+// Joined here, since libcurl would write %2B as %2b, and S3 signs only the former.
 std::string Url::secret_text() const {
-  auto full = address_ + query_;
-  return full.insert(full.find("://") + 3, credentials_);
+  return scheme_ + credentials_ + host_ + path_.text() + query_;
 }
 
 }  // namespace minictk::net

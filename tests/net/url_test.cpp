@@ -13,6 +13,17 @@ TEST_CASE("An address shows neither credentials nor query") {
   CHECK_FALSE(contains(error_of([] { Url::parse("https://me:sec/ret@host/a"); }), "sec/"));
 }
 
+TEST_CASE("An address is read as libcurl reads it") {
+  CHECK(Url::parse("HTTP://host:81").text() == "http://host:81");
+  CHECK(Url::parse("http://[::1]:81/a/../b/#c").text() == "http://[::1]:81/b");
+  CHECK((Url::parse("https://host?user=a@b") / "c").secret_text() == "https://host/c?user=a@b");
+  CHECK((Url::parse("https://host/a%20b") / "").text() == "https://host/a%20b/");
+  for (const auto* text : {"http://", "http://host:secret/", "http://me:secret#@host"}) {
+    const auto error = error_of([&] { Url::parse(text); });
+    CHECK((error.starts_with("2") && !contains(error, "secret")));
+  }
+}
+
 TEST_CASE("A mirror that ends in cuda/redist means the place above") {
   CHECK(install::mirrors_at({"https://host/compute/cuda/redist/"}).front().text() ==
         "https://host/compute");

@@ -17,20 +17,24 @@ class Url {
   // Percent-encodes `relative`, and keeps a query at the end.
   Url operator/(std::string_view relative) const;
   Url parent() const;
-  bool ends_with(std::string_view steps) const { return address_.ends_with(steps); }
+  bool ends_with(std::string_view steps) const { return path_.text().ends_with(steps); }
 
-  bool is_https() const { return address_.starts_with("https://"); }
+  bool is_https() const { return scheme_ == "https://"; }
   std::optional<Path> local_path() const {
-    return is_local_ ? std::optional(Path(address_)) : std::nullopt;
+    return scheme_.empty() ? std::optional(path_) : std::nullopt;
   }
   // Safe to show: no user, password or query.
   std::string text() const;
   std::string secret_text() const;
 
  private:
-  bool is_local_ = false;
-  std::string address_;
+  explicit Url(Path path) : path_(std::move(path)) {}
+
+  // Each with its punctuation. A place on this machine has only a path.
+  std::string scheme_;
   std::string credentials_;
+  std::string host_;
+  Path path_;
   std::string query_;
 };
 
