@@ -18,6 +18,11 @@ class XzBlock;
 // takes little memory. Later blocks are decoded whole, as far as the scheduler has room.
 // liblzma's threaded decoder was rejected: it cannot skip a block or share cores between archives,
 // and before 5.8.1 it was unsafe on hostile input.
+//
+// There are three kinds of thread: the reader, one finder of blocks, and a decoder for each block.
+// `mutex_` guards the members after it, and each job's chunks, `is_done` and `failure`. Nobody
+// holds it while joining a thread or waiting for input, a turn or room, so it cannot be part of a
+// cycle. Only the finder adds jobs, and only the reader retires them.
 class XzReader : public Source {
  public:
   // With `may_skip`, a block is decoded only once it is known to be wanted.
