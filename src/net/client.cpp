@@ -70,7 +70,7 @@ void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cance
   };
   for (unsigned failures = 0;;) {
     const auto start = offset;
-    auto failure = perform({url, counting, start}, settings_, cancellation);
+    auto failure = connections_->perform({url, counting, start}, settings_, cancellation);
     // The server's file ends before `offset`: the caller's check of the size reports that.
     if (failure && failure->status == 416) return;
     if (!failure && (offset >= size || offset == start || settings_.retries == 0)) return;
@@ -102,7 +102,8 @@ void Client::put(const Url& url, const os::File& file, const os::Cancellation& c
   require_reachable(url);
   progress_.detail("PUT " + url.text());
   for (unsigned failures = 1;; ++failures) {
-    const auto failure = perform({.url = url, .upload = &file}, settings_, cancellation);
+    const auto failure =
+        connections_->perform({.url = url, .upload = &file}, settings_, cancellation);
     if (!failure) return;
     recover(url, *failure, failures, cancellation);
   }

@@ -16,6 +16,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr std::uint64_t longest_error_page = 1U << 16U;
+
 bool is_transient(CURLcode code) {
   constexpr std::array transient = {CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY,
                                     CURLE_COULDNT_CONNECT,      CURLE_PARTIAL_FILE,
@@ -26,33 +28,34 @@ bool is_transient(CURLcode code) {
   return std::ranges::find(transient, code) != transient.end();
 }
 
-class Session {
+class Exchange {
  public:
-  Session(const Transfer& transfer, const Settings& settings)
-      : transfer_(transfer), settings_(settings) {
+  Exchange(CURLM* multi, const Transfer& transfer, const Settings& settings)
+      : multi_(multi), transfer_(transfer), settings_(settings) {
     set_up_request();
     set_up_trust();
     if (settings.aws) sign(*settings.aws);
     set(CURLOPT_HTTPHEADER, headers_.get());
-    curl_multi_add_handle(multi_.get(), easy_.get());
+    curl_multi_add_handle(multi_, easy_.get());
   }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange() { curl_multi_remove_handle(multi_, easy_.get()); }
 
   // The multi interface lets this loop, not libcurl's one-second tick, notice a stall or Ctrl-C.
   std::optional<Failure> run(const os::Cancellation& cancellation) {
-    for (int running = 1; curl_multi_perform(multi_.get(), &running) == CURLM_OK && running > 0;) {
+    for (int running = 1; curl_multi_perform(multi_, &running) == CURLM_OK && running > 0;) {
       cancellation.check();
       if (Clock::now() - last_byte_ > settings_.timeout) {
+        if (status() >= 400) return judge(CURLE_OK);
         return Failure{fmt::format("timed out: no data for {} s", settings_.timeout.count()),
                        "check the network, or raise --timeout", 0, true};
       }
-      curl_multi_poll(multi_.get(), nullptr, 0, 50, nullptr);
+      curl_multi_poll(multi_, nullptr, 0, 50, nullptr);
     }
     if (thrown_) std::rethrow_exception(thrown_);
     int queued = 0;
-    const auto* message = curl_multi_info_read(multi_.get(), &queued);
+    const auto* message = curl_multi_info_read(multi_, &queued);
     return judge(message != nullptr ? message->data.result : CURLE_FAILED_INIT);
   }
 
@@ -74,19 +77,20 @@ class Session {
     // Or Ctrl-C would wait for a name lookup that hangs.
     set(CURLOPT_QUICK_EXIT, 1L);
 #endif
-    set(CURLOPT_FAILONERROR, 1L);
     set(CURLOPT_BUFFERSIZE, 512L * 1024);
     set(CURLOPT_ERRORBUFFER, error_text_.data());
-    set(CURLOPT_WRITEFUNCTION, &Session::on_body);
+    set(CURLOPT_WRITEFUNCTION, &Exchange::on_body);
     set(CURLOPT_WRITEDATA, this);
-    set(CURLOPT_HEADERFUNCTION, &Session::on_header);
+    set(CURLOPT_HEADERFUNCTION, &Exchange::on_header);
     set(CURLOPT_HEADERDATA, this);
     if (transfer_.offset > 0) set(CURLOPT_RANGE, fmt::format("{}-", transfer_.offset).c_str());
     if (transfer_.upload == nullptr) return;
     set(CURLOPT_UPLOAD, 1L);
     set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(transfer_.upload->size()));
-    set(CURLOPT_READFUNCTION, &Session::on_upload);
+    set(CURLOPT_READFUNCTION, &Exchange::on_upload);
     set(CURLOPT_READDATA, this);
+    set(CURLOPT_SEEKFUNCTION, &Exchange::on_rewind);
+    set(CURLOPT_SEEKDATA, this);
   }
 
   void set_up_trust() {
@@ -140,7 +144,11 @@ class Session {
   }
 
   std::size_t take_body(std::string_view bytes) {
-    if (status() / 100 != 2 || !transfer_.sink) return bytes.size();
+    // Reading an error page to its end is what keeps the connection.
+    if (status() / 100 != 2 || !transfer_.sink) {
+      discarded_ += bytes.size();
+      return discarded_ <= longest_error_page ? bytes.size() : 0;
+    }
     const auto known = position_ < transfer_.offset
                            ? std::min<std::uint64_t>(transfer_.offset - position_, bytes.size())
                            : 0;
@@ -152,31 +160,37 @@ class Session {
   // No exception may cross libcurl.
   template <class Work>
   static std::size_t guarded(void* self, std::size_t on_failure, const Work& work) {
-    auto& session = *static_cast<Session*>(self);
+    auto& exchange = *static_cast<Exchange*>(self);
     try {
-      const std::size_t result = work(session);
-      session.last_byte_ = Clock::now();
+      const std::size_t result = work(exchange);
+      if (exchange.discarded_ == 0) exchange.last_byte_ = Clock::now();
       return result;
     } catch (...) {
-      session.thrown_ = std::current_exception();
+      exchange.thrown_ = std::current_exception();
       return on_failure;
     }
   }
 
   static std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* self) {
-    return guarded(self, 0, [&](Session& session) { return session.take_header({data, size}); });
+    return guarded(self, 0, [&](Exchange& exchange) { return exchange.take_header({data, size}); });
   }
 
   static std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* self) {
-    return guarded(self, 0, [&](Session& session) { return session.take_body({data, size}); });
+    return guarded(self, 0, [&](Exchange& exchange) { return exchange.take_body({data, size}); });
   }
 
   static std::size_t on_upload(char* data, std::size_t /*one*/, std::size_t size, void* self) {
-    return guarded(self, CURL_READFUNC_ABORT, [&](Session& session) {
-      const auto got = session.transfer_.upload->read(session.uploaded_, {data, size});
-      session.uploaded_ += got;
+    return guarded(self, CURL_READFUNC_ABORT, [&](Exchange& exchange) {
+      const auto got = exchange.transfer_.upload->read(exchange.uploaded_, {data, size});
+      exchange.uploaded_ += got;
       return got;
     });
+  }
+
+  // A connection may turn out to have been closed while it was idle.
+  static int on_rewind(void* self, curl_off_t offset, int /*from_the_start*/) {
+    static_cast<Exchange*>(self)->uploaded_ = static_cast<std::uint64_t>(offset);
+    return CURL_SEEKFUNC_OK;
   }
 
   std::optional<Failure> judge(CURLcode code) const {
@@ -184,7 +198,7 @@ class Session {
       return Failure{"refused a redirect from HTTPS to HTTP", "use a mirror that stays on HTTPS"};
     const auto http = status();
     if (code == CURLE_OK && http / 100 == 2) return std::nullopt;
-    if (code == CURLE_OK || code == CURLE_HTTP_RETURNED_ERROR) {
+    if (code == CURLE_OK || http >= 400 || (http >= 300 && discarded_ > 0)) {
       curl_off_t pause = 0;
       curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &pause);
       const bool is_denied = http == 401 || http == 403 || http == 407;
@@ -203,33 +217,45 @@ class Session {
     return Failure{reason, "", 0, is_transient(code)};
   }
 
+  CURLM* multi_;
   const Transfer& transfer_;
   const Settings& settings_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
                                                                        curl_slist_free_all};
-  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(),
-                                                               curl_multi_cleanup};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
   Clock::time_point last_byte_ = Clock::now();
   std::exception_ptr thrown_;
   // Of the next byte of the body, within the whole file.
   std::uint64_t position_ = 0;
   std::uint64_t uploaded_ = 0;
+  std::uint64_t discarded_ = 0;
   bool is_secure_ = transfer_.url.is_https();
   bool is_downgrade_ = false;
 };
 
 }  // namespace
 
-std::optional<Failure> perform(const Transfer& transfer, const Settings& settings,
-                               const os::Cancellation& cancellation) {
+std::shared_ptr<void> ConnectionPool::borrow() {
   // On first use, so that a cached toolkit never pays for starting TLS.
   static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK)
     throw Error(ErrorKind::machine,
                 std::string("libcurl cannot start: ") + curl_easy_strerror(started));
-  return Session(transfer, settings).run(cancellation);
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) return {curl_multi_init(), curl_multi_cleanup};
+  auto multi = std::move(idle_.back());
+  idle_.pop_back();
+  return multi;
+}
+
+std::optional<Failure> ConnectionPool::perform(const Transfer& transfer, const Settings& settings,
+                                               const os::Cancellation& cancellation) {
+  auto multi = borrow();
+  auto failure = Exchange(multi.get(), transfer, settings).run(cancellation);
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(multi));
+  return failure;
 }
 
 std::string library_versions() {

@@ -86,6 +86,44 @@ def test_a_lasting_fault_is_not_retried(ctk, server, code):
     assert len(server.asked(ARCHIVE)) == 1
 
 
+def test_connections_are_used_again_also_after_a_404(ctk, server):
+    server.keeps_alive, server.lists = True, False
+    server.on("13.0.2", status(404, b"<html>no such file</html>"))
+    assert ctk("list", "releases").stdout == "12.9.1\n"
+    assert len(server.requests) > 50
+    assert len(server.connections) == 1
+
+
+def test_an_upload_survives_a_connection_that_was_closed_while_idle(ctk, serve, tmp_path):
+    def hang_up(handler):
+        handler.rfile.read(int(handler.headers["Content-Length"]))
+        handler.close_connection = True
+
+    shared = serve(tmp_path / "shared")
+    shared.keeps_alive = True
+    shared.on("minictk-v1", status(404), hang_up)
+    assert fetches(ctk, "--shared-cache", shared.url, "--retries", 0)
+    assert len(shared.connections) == 2
+    ctk("restore", *(tmp_path / "shared").iterdir())
+
+
+@linux_only
+def test_the_command_of_run_inherits_no_connection(ctk, server):
+    server.keeps_alive = True
+    assert "socket" not in ctk("run", "--cuda", "12.9", "ls", "-l", "/proc/self/fd/").stdout
+
+
+@pytest.mark.parametrize(("code", "size", "pause"), [(300, 9999, 0), (404, 9999, 0), (404, 1, 0.2)])
+def test_an_endless_error_page_is_given_up(ctk, server, code, size, pause):
+    def endless(handler):
+        handler.reply(code, length=1 << 40)
+        while not handler.server.closing.wait(pause):
+            handler.wfile.write(bytes(size))
+
+    server.on(ARCHIVE, endless)
+    assert f"HTTP {code}" in ctk.refuses(3, *ONE, "--timeout", 1)
+
+
 def test_a_dead_server_is_named_and_a_warm_cache_does_without_it(ctk, server):
     root = ctk.fetch(cuda="12.9")
     server.stop()

@@ -13,6 +13,12 @@ from urllib.parse import unquote
 
 
 class Handler(BaseHTTPRequestHandler):
+    def setup(self):
+        super().setup()
+        self.server.connections.append(self.client_address)
+        self.protocol_version = "HTTP/1.1" if self.server.keeps_alive else "HTTP/1.0"
+        self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
     def log_message(self, *_):
         pass
 
@@ -78,6 +84,7 @@ class Server(ThreadingHTTPServer):
         self.folder = Path(str(folder))
         self.requests, self.faults = [], {}
         self.lists, self.password = True, None
+        self.connections, self.keeps_alive = [], False
         self.closing = threading.Event()
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

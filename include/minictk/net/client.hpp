@@ -44,6 +44,7 @@ class Client {
 
   Settings settings_;
   Progress& progress_;
+  std::unique_ptr<ConnectionPool> connections_ = std::make_unique<ConnectionPool>();
 };
 
 }  // namespace minictk::net

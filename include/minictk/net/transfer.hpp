@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -49,8 +51,20 @@ struct Failure {
   std::chrono::seconds retry_after{0};
 };
 
-std::optional<Failure> perform(const Transfer& transfer, const Settings& settings,
-                               const os::Cancellation& cancellation);
+// Keeps connections open between requests. Threads may share it, and never wait for each other:
+// a request borrows an idle libcurl handle, with its connections, or makes one more.
+class ConnectionPool {
+ public:
+  [[nodiscard]] std::optional<Failure> perform(const Transfer& transfer, const Settings& settings,
+                                               const os::Cancellation& cancellation);
+
+ private:
+  std::shared_ptr<void> borrow();
+
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<void>> idle_;
+};
+
 std::string library_versions();
 
 }  // namespace minictk::net
