@@ -7,7 +7,6 @@
 #include "minictk/archive/source.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
-#include "minictk/os/machine.hpp"
 
 namespace minictk::archive {
 namespace {
@@ -26,9 +25,17 @@ bool is_plain_link(const std::string& target) {
 
 }  // namespace
 
-std::uint64_t Rules::byte_limit_for(std::uint64_t archive_size) {
-  return std::min(limits::unpacked_bytes,
-                  limits::expansion_allowance + (limits::expansion_ratio * archive_size));
+// ccache tells compilers apart by size and mtime, so the date comes from the digest: a second of
+// the years 2001 to 2020. The archive's own dates were rejected, since a bundle has none and a
+// zip's depend on the time zone.
+Rules Rules::for_archive(const Sha256& digest, std::uint64_t size, bool for_windows) {
+  constexpr std::uint64_t start_of_2001 = 978'307'200;
+  constexpr std::uint64_t twenty_years = 631'152'000;
+  const auto number = parse_number(digest.hex().substr(0, 15), 16).value_or(0);
+  return {.byte_limit = std::min(limits::unpacked_bytes,
+                                 limits::expansion_allowance + (limits::expansion_ratio * size)),
+          .for_windows = for_windows,
+          .mtime = static_cast<std::int64_t>(start_of_2001 + (number % twenty_years))};
 }
 
 void Writer::Output::write(std::string_view bytes) {
@@ -45,10 +52,7 @@ void Writer::Output::finish() {
   file_.close();
 }
 
-// The files are dated a little before now: any edit then moves the mtime, even one in this second,
-// and make still sees a new toolkit's headers as newer than its old objects.
-Writer::Writer(Path root, Rules rules)
-    : root_(std::move(root)), rules_(std::move(rules)), mtime_(os::seconds_now() - 2) {
+Writer::Writer(Path root, Rules rules) : root_(std::move(root)), rules_(std::move(rules)) {
   os::make_folders(root_);
 }
 
@@ -104,7 +108,7 @@ Member* Writer::admit(const Header& header) {
   if (taken_.contains(key_of(path))) throw unsafe(header.name, "is a duplicate");
 
   Member member{path, (header.mode & any_execute) != 0 ? Member::Type::program : Member::Type::file,
-                header.size, mtime_};
+                header.size, rules_.mtime};
   if (header.type == Header::Type::symlink) {
     if (!is_plain_link(header.link))
       throw unsafe(header.name, "is a link to the unsafe path " + in_quotes(header.link));

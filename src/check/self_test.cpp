@@ -52,7 +52,7 @@ os::Variables isolated(const toolkit::Toolkit& toolkit, os::Variables variables)
   auto folders = variables.list("LD_LIBRARY_PATH");
   std::erase_if(folders, holds_cuda_libraries);
   variables["LD_LIBRARY_PATH"] = join(folders, os::list_separator);
-  return toolkit::apply(
+  return toolkit::with_exports(
       toolkit::exports_for({toolkit.root, toolkit.selection.cuda, toolkit.selection.platform},
                            variables),
       variables);

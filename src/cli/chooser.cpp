@@ -14,7 +14,7 @@ std::string describe(const Selection& selection) {
   Strings names;
   for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
   return fmt::format("CUDA {} for {}{} ({})", selection.cuda.label(), selection.platform.name,
-                     selection.slim ? ", slim" : "", join(names, ", "));
+                     selection.is_slim() ? ", slim" : "", join(names, ", "));
 }
 
 install::Catalog::Freshness freshness_of(const Arguments& arguments) {

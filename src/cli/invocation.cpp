@@ -57,8 +57,9 @@ install::Sources Invocation::sources() const {
                            arguments.number("jobs", 1, 1024).value_or(0),
                            console};
   if (arguments.has("shared-cache")) {
-    sources.shared_cache = install::shared_cache_at(
-        with_home_expanded(arguments.value("shared-cache"), variables), settings, variables);
+    sources.shared_cache.emplace(
+        install::shared_cache_at(with_home_expanded(arguments.value("shared-cache"), variables),
+                                 settings, variables, console));
     sources.shared_cache->is_read_only = arguments.has("shared-cache-read-only");
   }
   return sources;

@@ -35,7 +35,7 @@ Strings listed(const Arguments& arguments, std::string_view name) {
 
 // Where a lock or a prefix alone names the toolkit, options add to it.
 void inherit(cuda::Request& request, const cuda::Selection& earlier) {
-  request.slim = request.slim || earlier.slim;
+  request.slim = request.slim || earlier.is_slim();
   request.patch_glibc =
       request.patch_glibc && (earlier.patch_glibc || earlier.platform.is_windows());
   if (!request.target) request.target = earlier.target;

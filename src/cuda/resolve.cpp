@@ -26,7 +26,8 @@ class Resolver {
       : request_(request),
         manifest_(manifest),
         lookup_(lookup),
-        selection_{manifest.release, request.platform, request.target, request.slim,
+        selection_{manifest.release, request.platform, request.target,
+                   request.slim ? Subset::slim : Subset::all,
                    request.patch_glibc && !request.platform.is_windows()} {
     for (const auto& name : manifest.names()) offered_.emplace_back(name, stem_of(name));
   }
@@ -215,7 +216,8 @@ std::optional<Selection> resolve_within(const Request& request, const Selection&
     auto answer = Resolver(request, known.manifest_of("cuda"), lookup).run();
     const bool lacks_nothing = std::ranges::all_of(
         answer.absent, [&](const std::string& name) { return contains(known.absent, name); });
-    if (lacks_nothing && answer.patch_glibc == known.patch_glibc && (answer.slim || !known.slim))
+    if (lacks_nothing && answer.patch_glibc == known.patch_glibc &&
+        holds(known.subset, answer.subset))
       return answer;
     return std::nullopt;
   } catch (const Error&) {

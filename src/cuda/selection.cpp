@@ -61,7 +61,7 @@ Artifact read_artifact(const Json& json) {
 
 std::string Selection::key() const {
   auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
-                              platform.name, target ? target->name : "", slim, patch_glibc);
+                              platform.name, target ? target->name : "", is_slim(), patch_glibc);
   for (const auto& artifact : artifacts)
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
   return fmt::format("minictk-v1-{}-{}-{}", cuda.label(), platform.name,
@@ -93,7 +93,7 @@ Manifest Selection::manifest_of(const std::string& product) const {
 Json Selection::to_json() const {
   Json json = {{"cuda", cuda.label()},
                {"platform", platform.name},
-               {"slim", slim},
+               {"slim", is_slim()},
                {"patch_glibc", patch_glibc}};
   json["components"] = Json::array();
   if (target) json["target"] = target->name;
@@ -113,7 +113,7 @@ Selection Selection::from_json(const Json& json) {
   };
   Selection selection{version_member(json, "cuda"), platform_member("platform")};
   if (json.contains("target")) selection.target = platform_member("target");
-  selection.slim = flag_member(json, "slim");
+  if (flag_member(json, "slim")) selection.subset = Subset::slim;
   selection.patch_glibc = flag_member(json, "patch_glibc");
   for (const auto& name : json.value("absent", Json::array())) {
     if (!name.is_string()) throw BadValue({"absent"}, "'absent' must list names");

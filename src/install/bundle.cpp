@@ -12,7 +12,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/toolkit/slim.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::install {
 namespace {
@@ -20,16 +20,11 @@ namespace {
 constexpr auto contents_folder = "minictk-bundle-v1";
 constexpr auto contents_file = "contents.json";
 
-// Ties each frame to its place in the table of contents.
-std::string listing_digest(Members members) {
-  std::ranges::sort(members, {}, &Member::path);
-  for (auto& member : members) member.mtime = 0;
-  return Sha256::of(store::receipt_text(members)).hex();
-}
+std::string last_restored(const cuda::Selection& selection) { return "bundles/" + selection.key(); }
 
 // Twins next to each other fall within zstd's window.
-Members packing_order(const store::Entry& entry, bool slim) {
-  auto members = slim ? toolkit::without_spares(entry.members) : entry.members;
+Members packing_order(const store::Entry& entry, Subset subset) {
+  auto members = toolkit::members_within(subset, entry.members);
   std::ranges::stable_sort(
       members, {}, [](const Member& member) { return replace_all(member.path, ".alt.", "."); });
   return members;
@@ -84,20 +79,24 @@ class BundleReader {
     std::vector<Members> members(artifacts.size());
     const auto& digests = contents_["listings"];
     for_each_frame(sources_, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
-      members[i] =
-          unpack(frames_[i + 1], stagings[i],
-                 {archive::Rules::byte_limit_for(sizes[i]), selection_.platform.is_windows()},
-                 cancellation);
-      if (listing_digest(members[i]) != string_member(digests, artifacts[i].label().c_str()))
+      members[i] = unpack(frames_[i + 1], stagings[i],
+                          archive::Rules::for_archive(artifacts[i].sha256, sizes[i],
+                                                      selection_.platform.is_windows()),
+                          cancellation);
+      if (store::contents_digest(members[i]).hex() !=
+          string_member(digests, artifacts[i].label().c_str()))
         throw archive::malformed("the files of " + artifacts[i].label() +
                                  " do not match their checksum");
     });
     check_end();
     Restored restored{selection_, {}};
+    Strings names;
     for (std::size_t i = 0; i < artifacts.size(); ++i) {
-      restored.entries.push_back(stagings[i].publish(
-          store::bundle_entry_name(artifacts[i].sha256, selection_.key()), std::move(members[i])));
+      const auto id = store::EntryId::unverified(artifacts[i].sha256, members[i]);
+      restored.entries.push_back(stagings[i].publish(id, std::move(members[i])));
+      names.push_back(id.name());
     }
+    sources_.cache.remember(last_restored(selection_), join(names, "\n"));
     return restored;
   }
 
@@ -139,7 +138,7 @@ auto reading(const Sources& sources, const Path& file, const Work& work) {
 }  // namespace
 
 void write_bundle(const Sources& sources, const cuda::Selection& selection,
-                  const std::vector<store::Entry>& entries, const Path& file) {
+                  const store::Entries& entries, const Path& file) {
   struct Part {
     Path root;
     Members members;
@@ -155,9 +154,9 @@ void write_bundle(const Sources& sources, const cuda::Selection& selection,
   Json contents = {{"format", 1}, {"key", selection.key()}, {"selection", selection.to_json()}};
   std::vector<std::uint64_t> sizes{0};
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    parts.push_back({entries[i].files(), packing_order(entries[i], selection.slim),
+    parts.push_back({entries[i].files(), packing_order(entries[i], selection.subset),
                      selection.artifacts[i].label()});
-    contents["listings"][parts.back().folder] = listing_digest(parts.back().members);
+    contents["listings"][parts.back().folder] = store::contents_digest(parts.back().members).hex();
     sizes.push_back(size_of(parts.back().members));
   }
   const auto text = json_text(contents);
@@ -197,6 +196,19 @@ cuda::Selection read_bundle_selection(const Sources& sources, const Path& file) 
 
 Restored restore_bundle(const Sources& sources, const Path& file) {
   return reading(sources, file, [](BundleReader& reader) { return reader.restore(); });
+}
+
+store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection) {
+  store::EntryIds ids;
+  for (const auto& name : split(cache.recall(last_restored(selection)).value_or(""), "\n")) {
+    if (const auto id = store::EntryId::parse(name)) ids.push_back(*id);
+  }
+  if (!ids.empty()) return ids;
+  // The first release named them by the key's digest, and kept no such record.
+  const auto digest = split(selection.key(), "-").back();
+  for (const auto& artifact : selection.artifacts)
+    ids.push_back({.archive = artifact.sha256, .unverified_contents = digest});
+  return ids;
 }
 
 }  // namespace minictk::install

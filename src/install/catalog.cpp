@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "minictk/os/filesystem.hpp"
-#include "minictk/store/store.hpp"
+#include "minictk/store/entry.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
@@ -160,13 +160,9 @@ std::optional<Selection> Catalog::from_cached_toolkit(const cuda::Request& reque
 }
 
 bool Catalog::is_stored(const Selection& selection) const {
-  const auto has = [&](const std::string& entry) {
-    return os::exists(sources_.cache.store() / entry);
-  };
   return os::exists(sources_.cache.toolkits() / selection.key()) ||
          std::ranges::all_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
-           return has(store::full_entry_name(artifact.sha256)) ||
-                  has(store::slim_entry_name(artifact.sha256));
+           return store::find_entry(sources_.cache, artifact.sha256, selection.subset).has_value();
          });
 }
 

@@ -8,7 +8,7 @@
 #include "minictk/install/pipeline.hpp"
 #include "minictk/install/shared_cache.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/toolkit/assemble.hpp"
+#include "minictk/toolkit/apply.hpp"
 
 namespace minictk::install {
 namespace {
@@ -60,20 +60,17 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection,
     return std::nullopt;
   }
   for (std::size_t i = 0; i < selection.artifacts.size(); ++i) {
-    if (store::is_from_bundle(toolkit->entries[i]) &&
-        find_verified_entry(sources_.cache, selection.artifacts[i].sha256, selection.slim))
-      return std::nullopt;
+    if (toolkit->entries[i].is_verified()) continue;
+    const auto best = find_entry(selection, selection.artifacts[i]);
+    if (best && best->id != toolkit->entries[i]) return std::nullopt;
   }
   return toolkit;
 }
 
 std::optional<store::Entry> Installer::find_entry(const Selection& selection,
                                                   const cuda::Artifact& artifact) const {
-  if (auto entry = find_verified_entry(sources_.cache, artifact.sha256, selection.slim))
-    return entry;
-  auto entry =
-      store::read_entry(sources_.cache, store::bundle_entry_name(artifact.sha256, selection.key()));
-  return entry && entry->is_intact(store::Scrutiny::quick) ? entry : std::nullopt;
+  return store::find_entry(sources_.cache, artifact.sha256, selection.subset,
+                           restored_entries(sources_.cache, selection));
 }
 
 Strings Installer::plan_downloads(const Selection& selection, const Placement& placement) const {
@@ -85,8 +82,8 @@ Strings Installer::plan_downloads(const Selection& selection, const Placement& p
   return labels;
 }
 
-std::vector<store::Entry> Installer::gather(const Selection& selection, bool reinstall) {
-  std::vector<store::Entry> entries(selection.artifacts.size());
+store::Entries Installer::gather(const Selection& selection, bool reinstall) {
+  store::Entries entries(selection.artifacts.size());
   std::vector<cuda::Artifact> missing;
   std::vector<std::size_t> slots;
   std::uint64_t bytes = 0;
@@ -109,7 +106,7 @@ std::vector<store::Entry> Installer::gather(const Selection& selection, bool rei
                                      selection.cuda.label(), selection.platform.name,
                                      missing.size(), entries.size(), human_size(bytes)));
   auto fresh = download_and_unpack(sources_, missing,
-                                   {selection.slim, selection.platform.is_windows(), reinstall});
+                                   {selection.subset, selection.platform.is_windows(), reinstall});
   for (std::size_t i = 0; i < slots.size(); ++i) {
     entries[slots[i]] = std::move(fresh[i]);
     downloaded_.push_back(missing[i].label());
@@ -119,10 +116,8 @@ std::vector<store::Entry> Installer::gather(const Selection& selection, bool rei
 
 // The tree is sound, so a store that cannot be mended now is no reason to fail.
 void Installer::heal_store(const Toolkit& toolkit) {
-  const auto is_damaged = [&](const std::string& name) {
-    const auto entry = store::read_entry(sources_.cache, name);
-    return entry ? !entry->is_intact(store::Scrutiny::quick)
-                 : os::exists(sources_.cache.store() / name);
+  const auto is_damaged = [&](const store::EntryId& id) {
+    return os::exists(sources_.cache.store() / id.name()) && !store::open_entry(sources_.cache, id);
   };
   if (std::ranges::none_of(toolkit.entries, is_damaged)) return;
   try {
@@ -136,7 +131,7 @@ void Installer::heal_store(const Toolkit& toolkit) {
   }
 }
 
-Toolkit Installer::build(const Selection& selection, const std::vector<store::Entry>& entries,
+Toolkit Installer::build(const Selection& selection, const store::Entries& entries,
                          const Placement& placement) const {
   const auto& cache = sources_.cache;
   const auto plan = toolkit::plan_tree(selection, entries, read_whole);
@@ -144,36 +139,37 @@ Toolkit Installer::build(const Selection& selection, const std::vector<store::En
   const auto root = root_for(selection, placement);
   Toolkit toolkit{root, selection, {}, placement.copy, plan.mended, plan.probes};
   for (const auto& entry : entries) {
-    toolkit.entries.push_back(entry.name());
+    toolkit.entries.push_back(entry.id);
     os::touch(entry.folder / "receipt");
   }
 
-  if (placement.prefix)
-    os::make_folders(root / toolkit::records_folder);
-  else
+  const auto awaited = "another minictk that is assembling " + os::native(root);
+  std::optional<os::TransientLock> prefix_lock;
+  os::Lock lock;
+  if (placement.prefix) {
+    prefix_lock.emplace(root / toolkit::records_folder / "lock", awaited, sources_.progress);
+  } else {
     cache.prepare();
-  const auto lock_path =
-      placement.prefix ? root / toolkit::records_folder / "lock" : cache.lock(selection.key());
-  const auto lock =
-      os::Lock::wait(lock_path, Mode::exclusive,
-                     "another minictk that is assembling " + os::native(root), sources_.progress);
+    lock = os::Lock::wait(cache.lock(selection.key()), Mode::exclusive, awaited, sources_.progress);
+  }
 
-  toolkit::Assembly options{placement.reinstall, !placement.prefix};
-  if (const auto earlier = Toolkit::open(root)) {
+  toolkit::Policy options{placement.reinstall, !placement.prefix};
+  if (const auto earlier = Toolkit::intended(root)) {
     toolkit.is_copied = placement.copy || earlier->is_copied;
     // A bundle's files give way to verified ones even where their XXH3 agree, which can be forged.
     options.replace_all |= toolkit.is_copied != earlier->is_copied ||
                            (earlier->is_from_bundle() && earlier->entries != toolkit.entries);
   }
+  options.copy = toolkit.is_copied;
   if (placement.prefix || os::exists(root)) {
-    toolkit::assemble(toolkit, plan, options, os::Cancellation());
+    toolkit::apply(toolkit, plan, options, sources_.progress);
     return toolkit;
   }
   if (lock.is_held()) cache.sweep_staging(selection.key());
   const os::Scratch staging(cache.staging() / selection.key());
   auto staged = toolkit;
   staged.root = staging.path();
-  toolkit::assemble(staged, plan, options, os::Cancellation());
+  toolkit::apply(staged, plan, options, sources_.progress);
   // Where there are no locks another process may win, with the same tree.
   os::rename(staging.path(), root);
   return toolkit;
@@ -182,7 +178,7 @@ Toolkit Installer::build(const Selection& selection, const std::vector<store::En
 Toolkit Installer::install(const Selection& selection, const Placement& placement) {
   refuse_foreign_platform(selection);
   if (auto toolkit = find_sound(selection, placement)) {
-    os::touch(toolkit::stamp_path(toolkit->root));
+    toolkit->note_use();
     if (placement.check_every_file) heal_store(*toolkit);
     return std::move(*toolkit);
   }
@@ -202,7 +198,7 @@ Toolkit Installer::restore(const Path& bundle, const Placement& placement) const
   refuse_foreign_platform(selection);
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (auto verified =
-            find_verified_entry(sources_.cache, selection.artifacts[i].sha256, selection.slim))
+            store::find_entry(sources_.cache, selection.artifacts[i].sha256, selection.subset))
       entries[i] = std::move(*verified);
   }
   // The cache's own tree is what lets the same request be answered offline.

@@ -13,7 +13,7 @@
 #include "minictk/install/partial.hpp"
 #include "minictk/net/mirrors.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/toolkit/slim.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::install {
 namespace {
@@ -36,7 +36,7 @@ class Job {
                                      "another minictk that is fetching " + artifact_.name(),
                                      sources_.progress, cancellation_);
     if (auto entry = options_.replace ? std::nullopt
-                                      : find_verified_entry(cache, artifact_.sha256, options_.slim))
+                                      : store::find_entry(cache, artifact_.sha256, options_.subset))
       return std::move(*entry);
     if (lock.is_held()) cache.sweep_staging(digest);
 
@@ -50,15 +50,18 @@ class Job {
   bool is_zip() const { return lower_case(artifact_.info.path).ends_with(".zip"); }
 
   Members unpack(const os::File& file, archive::Arrival& arrival, const store::Staging& staging,
-                 bool slim, const os::Cancellation& cancellation) const {
-    archive::Rules rules{archive::Rules::byte_limit_for(artifact_.size), options_.for_windows};
-    if (slim) rules.leave_out = toolkit::is_probably_spare;
+                 Subset subset, const os::Cancellation& cancellation) const {
+    auto rules =
+        archive::Rules::for_archive(artifact_.sha256, artifact_.size, options_.for_windows);
+    rules.leave_out = [subset](const std::string& path) {
+      return toolkit::is_probably_outside(subset, path);
+    };
     archive::Writer writer(staging.files(), rules);
     try {
       if (is_zip()) {
         archive::read_zip(file, writer, scheduler_, cancellation);
       } else {
-        archive::XzReader reader(arrival, scheduler_, cancellation, slim);
+        archive::XzReader reader(arrival, scheduler_, cancellation, subset != Subset::all);
         archive::read_tar(reader, writer);
       }
       return writer.finish();
@@ -78,7 +81,7 @@ class Job {
     // A zip's directory is at its end, so it is unpacked once it is whole.
     auto unpacked = std::async(is_zip() ? std::launch::deferred : std::launch::async, [&] {
       try {
-        return unpack(file, arrival, staging, options_.slim, stop_unpacking);
+        return unpack(file, arrival, staging, options_.subset, stop_unpacking);
       } catch (const UnsafeArchive&) {
         // The download goes on: only its digest tells a bad archive from a bad transfer.
         throw;
@@ -97,15 +100,14 @@ class Job {
       throw;
     }
     auto members = unpacked.get();
-    if (!toolkit::has_all_but_spares(members)) {
+    if (!toolkit::has_all_of(options_.subset, members)) {
       os::remove_tree(staging.files());
-      members = unpack(file, arrival, staging, false, cancellation_);
+      members = unpack(file, arrival, staging, Subset::all, cancellation_);
     }
-    const bool is_slim = std::ranges::any_of(
+    const bool is_whole = std::ranges::none_of(
         members, [](const Member& member) { return member.type == Member::Type::left_out; });
-    const auto name = is_slim ? store::slim_entry_name(artifact_.sha256)
-                              : store::full_entry_name(artifact_.sha256);
-    entry_ = staging.publish(name, std::move(members), options_.replace);
+    entry_ = staging.publish({artifact_.sha256, is_whole ? Subset::all : options_.subset},
+                             std::move(members), options_.replace);
   }
 
   const Sources& sources_;
@@ -128,19 +130,9 @@ Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
 
 }  // namespace
 
-std::optional<store::Entry> find_verified_entry(const store::Cache& cache, const Sha256& archive,
-                                                bool slim) {
-  for (const auto& name : {store::full_entry_name(archive), store::slim_entry_name(archive)}) {
-    auto entry = store::read_entry(cache, name);
-    if (entry && entry->is_intact(store::Scrutiny::quick)) return entry;
-    if (!slim) break;
-  }
-  return std::nullopt;
-}
-
-std::vector<store::Entry> download_and_unpack(const Sources& sources,
-                                              const std::vector<cuda::Artifact>& artifacts,
-                                              Unpacking options) {
+store::Entries download_and_unpack(const Sources& sources,
+                                   const std::vector<cuda::Artifact>& artifacts,
+                                   Unpacking options) {
   const auto& cache = sources.cache;
   cache.prepare();
   std::uint64_t total = 0;
@@ -163,7 +155,7 @@ std::vector<store::Entry> download_and_unpack(const Sources& sources,
   const auto side_by_side =
       std::clamp<std::uint64_t>(memory >> 26U, 1, std::clamp(scheduler.cores(), 6U, 16U));
   os::Cancellation cancellation;
-  std::vector<store::Entry> entries(artifacts.size());
+  store::Entries entries(artifacts.size());
   const auto run_job = [&](std::size_t rank) {
     const auto i = largest_first[rank];
     entries[i] = Job(sources, artifacts[i], options, scheduler, cancellation).run();

@@ -31,8 +31,9 @@ void download_bundle(const net::Client& client, const net::Url& url, const Path&
 }  // namespace
 
 SharedCache shared_cache_at(const std::string& place, net::Settings settings,
-                            const os::Variables& variables) {
-  if (!lower_case(place).starts_with("s3://")) return {net::Url::parse(place), std::move(settings)};
+                            const os::Variables& variables, Progress& progress) {
+  if (!lower_case(place).starts_with("s3://"))
+    return {net::Url::parse(place), {std::move(settings), progress}};
   const auto first_of = [&](const char* name, const char* other) {
     return variables.get(name).empty() ? variables.get(other) : variables.get(name);
   };
@@ -56,13 +57,13 @@ SharedCache shared_cache_at(const std::string& place, net::Settings settings,
   if (is_bucket_a_host) steps.erase(steps.begin());
   return {net::Url::parse(contains(endpoint, "://") ? endpoint : "https://" + endpoint) /
               join(steps, "/"),
-          std::move(settings)};
+          {std::move(settings), progress}};
 }
 
-std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
-                                                     const cuda::Selection& selection) {
+std::optional<store::Entries> load_shared(const Sources& sources,
+                                          const cuda::Selection& selection) {
   if (!sources.shared_cache) return std::nullopt;
-  const net::Client client(sources.shared_cache->settings, sources.progress);
+  const auto& client = sources.shared_cache->client;
   const auto url = bundle_url(*sources.shared_cache, selection);
   if (!client.can_reach(url)) return std::nullopt;
   try {
@@ -88,9 +89,9 @@ std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
 }
 
 void save_shared(const Sources& sources, const cuda::Selection& selection,
-                 const std::vector<store::Entry>& entries) {
+                 const store::Entries& entries) {
   if (!sources.shared_cache || sources.shared_cache->is_read_only) return;
-  const net::Client client(sources.shared_cache->settings, sources.progress);
+  const auto& client = sources.shared_cache->client;
   const auto url = bundle_url(*sources.shared_cache, selection);
   if (!client.can_reach(url)) return;
   try {

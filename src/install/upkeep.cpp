@@ -13,6 +13,10 @@ using Mode = os::Lock::Mode;
 
 bool is_toolkit_name(const std::string& name) { return name.starts_with("minictk-v1-"); }
 
+bool is_archive_name(const std::string& name) {
+  return Sha256::parse(name.substr(0, 64)).has_value();
+}
+
 std::vector<Path> ours_in(const Path& folder, bool (*is_ours)(const std::string&)) {
   std::vector<Path> paths;
   for (const auto& name : os::list_folder(folder)) {
@@ -30,7 +34,7 @@ class Usage {
     for (const auto& folder :
          {cache.store(), cache.toolkits(), cache.downloads(), cache.staging()}) {
       os::walk(folder, [&](const Path& file, const os::FileInfo& found) {
-        const auto id = os::identity(file);
+        const auto id = os::identity(file).value_or(os::FileIdentity());
         if (names_[{id.device, id.index}]++ == 0) size_ += found.size;
       });
     }
@@ -41,7 +45,7 @@ class Usage {
 
   void remove(const Path& path) {
     os::walk(path, [&](const Path& file, const os::FileInfo& found) {
-      const auto id = os::identity(file);
+      const auto id = os::identity(file).value_or(os::FileIdentity());
       os::remove_file(file);
       if (id.names <= 1) freed_ += found.size;
       if (--names_[{id.device, id.index}] == 0) size_ -= found.size;
@@ -100,16 +104,19 @@ class Pruner {
     std::map<std::string, std::int64_t> entry_uses;
     for (const auto& root : ours_in(cache_.toolkits(), is_toolkit_name)) {
       const auto toolkit = toolkit::Toolkit::open(root);
-      const auto& added = candidates.emplace_back(Candidate{
-          root, mtime_of(toolkit::stamp_path(root)), true, toolkit ? toolkit->entries : Strings()});
-      for (const auto& entry : added.entries)
-        entry_uses[entry] = std::max(entry_uses[entry], added.last_use);
+      auto& added =
+          candidates.emplace_back(Candidate{root, mtime_of(toolkit::stamp_path(root)), true});
+      if (!toolkit) continue;
+      for (const auto& id : toolkit->entries) {
+        added.entries.push_back(id.name());
+        entry_uses[id.name()] = std::max(entry_uses[id.name()], added.last_use);
+      }
     }
-    for (const auto& entry : ours_in(cache_.store(), store::is_entry_name)) {
+    for (const auto& entry : ours_in(cache_.store(), is_archive_name)) {
       candidates.push_back(
           {entry, std::max(mtime_of(entry / "receipt"), entry_uses[entry.name()])});
     }
-    for (const auto& partial : ours_in(cache_.downloads(), store::is_entry_name))
+    for (const auto& partial : ours_in(cache_.downloads(), is_archive_name))
       candidates.push_back({partial, mtime_of(partial)});
     std::ranges::stable_sort(candidates, {}, &Candidate::last_use);
     return candidates;
@@ -159,7 +166,7 @@ std::vector<CachedToolkit> list_toolkits(const store::Cache& cache) {
 
 std::uint64_t store_size(const store::Cache& cache) {
   std::uint64_t size = 0;
-  for (const auto& entry : ours_in(cache.store(), store::is_entry_name)) {
+  for (const auto& entry : ours_in(cache.store(), is_archive_name)) {
     for (const auto& member : store::read_receipt(entry / "receipt").value_or(Members()))
       size += member.is_file() ? member.size : 0;
   }
@@ -175,13 +182,13 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
     if (!members) damaged.push_back(receipt);
     for (const auto& member : members.value_or(Members())) {
       if ((!has_links && !member.is_file()) ||
-          store::is_intact(root, member, store::Scrutiny::every_byte))
+          store::check_and_redate(root, member, store::Scrutiny::every_byte))
         continue;
       damaged.push_back(root / member.path);
       if (member.is_file()) os::touch(damaged.back());
     }
   };
-  for (const auto& entry : ours_in(cache.store(), store::is_entry_name))
+  for (const auto& entry : ours_in(cache.store(), is_archive_name))
     verify(entry / "files", entry / "receipt", false);
   for (const auto& root : ours_in(cache.toolkits(), is_toolkit_name))
     verify(root, toolkit::receipt_path(root), true);

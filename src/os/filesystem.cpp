@@ -80,14 +80,19 @@ void for_each_chunk(const File& file, const std::function<void(std::string_view)
   }
 }
 
-void write_file(const Path& path, std::string_view bytes) {
+void write_file(const Path& path, std::string_view bytes, Sync sync) {
   make_folders(path.parent());
   const Scratch scratch(path);
   auto file = File::create(scratch.path());
   file.write(0, bytes);
+  if (sync == Sync::yes) file.sync();
   file.close();
-  if (!rename(scratch.path(), path))
-    throw Error(ErrorKind::machine, native(path) + " is a folder", "move it away");
+  move(scratch.path(), path);
+}
+
+void move(const Path& from, const Path& to) {
+  if (!rename(from, to))
+    throw Error(ErrorKind::machine, native(to) + " is a folder", "move it away");
 }
 
 void append_to_file(const Path& path, std::string_view bytes) {
@@ -103,9 +108,9 @@ void copy_contents(const File& from, const File& to, std::uint64_t offset) {
   });
 }
 
-Scratch::Scratch(const Path& stem) {
+Path random_name(const Path& stem) {
   std::random_device random;
-  path_ = stem + fmt::format(".{:08x}{:04x}.tmp", random(), random() & 0xffffU);
+  return stem + fmt::format(".{:08x}{:04x}", random(), random() & 0xffffU);
 }
 
 Scratch::~Scratch() {

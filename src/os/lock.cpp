@@ -23,6 +23,10 @@ std::optional<Lock> Lock::try_take(const Path& path, Mode mode, Progress& progre
   if (!lock.file_) return lock;
   const auto result = lock.file_->try_lock(mode == Mode::exclusive);
   if (result == File::LockResult::busy) return std::nullopt;
+  if (result == File::LockResult::taken &&
+      identity(real_path(path).value_or(path)).value_or(FileIdentity()).index !=
+          lock.file_->identity().index)
+    return std::nullopt;
   if (result == File::LockResult::unsupported) {
     progress.warn("this filesystem has no locks, so downloads are neither shared nor resumed");
     lock.file_.reset();
@@ -42,6 +46,27 @@ Lock Lock::wait(const Path& path, Mode mode, const std::string& awaited, Progres
 
 void Lock::keep_across_exec() const {
   if (file_) file_->keep_across_exec();
+}
+
+TransientLock::TransientLock(Path path, const std::string& awaited, Progress& progress)
+    : path_(std::move(path)) {
+  for (auto folder = path_.parent(); !exists(folder) && folder != folder.parent();
+       folder = folder.parent())
+    made_.push_back(folder);
+  // The last holder may remove the folder just as the file is to be made in it.
+  for (int tries = 0; tries < 3 && !lock_.is_held(); ++tries) {
+    lock_ = Lock::wait(path_, Lock::Mode::exclusive, awaited, progress);
+    if (!lock_.is_held() && exists(path_)) break;
+  }
+}
+
+TransientLock::~TransientLock() {
+  try {
+    if (lock_.is_held()) remove_file(path_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next holder removes it.
+  }
+  lock_ = Lock();
+  for (const auto& folder : made_) remove_folder_if_empty(folder);
 }
 
 }  // namespace minictk::os

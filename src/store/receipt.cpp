@@ -67,7 +67,19 @@ std::optional<Members> read_receipt(const Path& file) {
   return parse_receipt(os::read_file(file).value_or(""));
 }
 
-bool is_intact(const Path& root, const Member& member, Scrutiny scrutiny) {
+Sha256 contents_digest(Members members) {
+  std::ranges::sort(members, {}, &Member::path);
+  for (auto& member : members) member.mtime = 0;
+  return Sha256::of(receipt_text(members));
+}
+
+std::uint64_t hash_of(const os::File& file) {
+  ContentHasher hasher;
+  os::for_each_chunk(file, [&](std::string_view bytes) { hasher.update(bytes); });
+  return hasher.finish();
+}
+
+bool check_and_redate(const Path& root, const Member& member, Scrutiny scrutiny) {
   if (member.type == Member::Type::left_out) return true;
   const auto path = root / member.path;
   const auto found = os::info(path);
@@ -81,11 +93,7 @@ bool is_intact(const Path& root, const Member& member, Scrutiny scrutiny) {
   if (scrutiny == Scrutiny::quick && found->mtime == member.mtime) return true;
 
   const auto file = os::File::open_if_present(path);
-  if (!file) return false;
-  ContentHasher hasher;
-  os::for_each_chunk(*file, [&](std::string_view bytes) { hasher.update(bytes); });
-  if (hasher.finish() != member.hash) return false;
-  // Spares the next run the reading.
+  if (!file || hash_of(*file) != member.hash) return false;
   if (found->mtime != member.mtime) file->set_mtime(member.mtime);
   return true;
 }

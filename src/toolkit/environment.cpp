@@ -106,7 +106,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   return exports;
 }
 
-os::Variables apply(const Exports& exports, os::Variables variables) {
+os::Variables with_exports(const Exports& exports, os::Variables variables) {
   for (const auto& variable : exports) {
     if (variable.value.empty())
       variables.erase(variable.name);

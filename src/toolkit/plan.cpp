@@ -9,7 +9,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/toolkit/rewrites.hpp"
-#include "minictk/toolkit/slim.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::toolkit {
 namespace {
@@ -30,6 +30,12 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
   return {member, std::nullopt, std::move(text)};
 }
 
+struct Owned {
+  Item item;
+  // The component that it came from.
+  std::string owner;
+};
+
 class Planner {
  public:
   Planner(const cuda::Selection& selection, const ReadFile& read)
@@ -39,15 +45,14 @@ class Planner {
     owner_ = artifact.label();
     stem_ = cuda::stem_of(artifact.name());
     const auto files = entry.files();
-    const auto slimmed = selection_.slim ? without_spares(entry.members) : Members();
-    const auto& members = selection_.slim ? slimmed : entry.members;
+    const auto members = members_within(selection_.subset, entry.members);
     const auto links = selection_.platform.is_windows() ? links_among(members) : Links();
     std::optional<Member> largest;
     for (const auto& listed : members) {
       const auto* member =
           links.contains(listed.path) ? file_behind(listed, links, members) : &listed;
       if (member == nullptr) continue;
-      mtime_ = std::max(mtime_, member->mtime);
+      plan_.mtime = std::max(plan_.mtime, member->mtime);
       for (auto& path : places_of(listed.path, artifact)) {
         Item item{*member, member->is_file() ? std::optional(files / member->path) : std::nullopt};
         item.member.path = std::move(path);
@@ -64,15 +69,15 @@ class Planner {
     add_version_files();
     if (!selection_.platform.is_windows()) add_linux_links();
     if (const auto nvcc = items_.find("bin/nvcc");
-        nvcc != items_.end() && nvcc->second.first.member.is_file())
-      plan_.probes.push_back(nvcc->second.first.member);
+        nvcc != items_.end() && nvcc->second.item.member.is_file())
+      plan_.probes.push_back(nvcc->second.item.member);
 
     Members members{{.path = std::string(records_folder)}};
     for (auto& [key, owned] : items_) {
       members.push_back({.path = key,
-                         .type = owned.first.member.type,
-                         .link_target = owned.first.member.link_target});
-      plan_.items.push_back(std::move(owned.first));
+                         .type = owned.item.member.type,
+                         .link_target = owned.item.member.link_target});
+      plan_.items.push_back(std::move(owned.item));
     }
     if (const auto conflict = find_conflict(members)) {
       throw Error(ErrorKind::untrusted, "these components cannot share one tree: " + *conflict,
@@ -175,8 +180,8 @@ class Planner {
       }
       return nullptr;
     }
-    return &items_.emplace(std::move(key), std::pair(std::move(item), owner_))
-                .first->second.first.member;
+    auto& added = items_[key] = {std::move(item), owner_};
+    return &added.item.member;
   }
 
   void add_version_files() {
@@ -185,8 +190,8 @@ class Planner {
       versions.emplace(artifact.name(),
                        Json{{"name", artifact.name()}, {"version", artifact.info.version}});
     }
-    add(text_item("version.json", json_text(versions), mtime_));
-    add(text_item("version.txt", "CUDA Version " + selection_.cuda.label() + "\n", mtime_));
+    add(text_item("version.json", json_text(versions), plan_.mtime));
+    add(text_item("version.txt", "CUDA Version " + selection_.cuda.label() + "\n", plan_.mtime));
   }
 
   void add_linux_links() {
@@ -208,15 +213,13 @@ class Planner {
   const ReadFile& read_;
   std::string owner_;
   std::string stem_;
-  std::int64_t mtime_ = 0;
-  // With the component that each came from.
-  std::map<std::string, std::pair<Item, std::string>> items_;
+  std::map<std::string, Owned> items_;
   TreePlan plan_;
 };
 
 }  // namespace
 
-TreePlan plan_tree(const cuda::Selection& selection, const std::vector<store::Entry>& entries,
+TreePlan plan_tree(const cuda::Selection& selection, const store::Entries& entries,
                    const ReadFile& read) {
   Planner planner(selection, read);
   for (std::size_t i = 0; i < entries.size(); ++i)

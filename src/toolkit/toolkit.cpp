@@ -7,27 +7,36 @@
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
-#include "minictk/toolkit/plan.hpp"
+#include "minictk/os/machine.hpp"
+#include "minictk/toolkit/diff.hpp"
 
 namespace minictk::toolkit {
+namespace {
 
-Path stamp_path(const Path& root) { return root / records_folder / "stamp.json"; }
+Path boot_path(const Path& root) { return root / records_folder / "boot"; }
 
-Path receipt_path(const Path& root) { return root / records_folder / "receipt"; }
+bool was_used_since_boot(const Path& root) {
+  const auto boot = os::boot_id();
+  return !boot.empty() && os::read_file(boot_path(root)) == boot;
+}
 
-std::optional<Toolkit> Toolkit::open(const Path& root) {
-  const auto text = os::read_file(stamp_path(root), limits::document_bytes);
+std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
+  const auto text = os::read_file(file, limits::document_bytes);
   if (!text) return std::nullopt;
   try {
     const auto json = parse_json(*text, "the stamp", ErrorKind::untrusted);
-    Toolkit toolkit{root, cuda::Selection::from_json(json.at("selection")),
-                    json.at("entries").get<Strings>(), json.at("copied").get<bool>(),
+    Toolkit toolkit{root,
+                    cuda::Selection::from_json(json.at("selection")),
+                    {},
+                    json.at("copied").get<bool>(),
                     json.at("mended_for_glibc").get<Strings>()};
+    for (const auto& name : json.at("entries").get<Strings>()) {
+      if (const auto id = store::EntryId::parse(name)) toolkit.entries.push_back(*id);
+    }
     for (const auto& probe : json.at("probes").items())
       toolkit.probes.push_back({.path = probe.key(), .size = probe.value().get<std::uint64_t>()});
     const bool is_sound = json.at("format") == 1 && json.at("key") == toolkit.selection.key() &&
-                          toolkit.entries.size() == toolkit.selection.artifacts.size() &&
-                          std::ranges::all_of(toolkit.entries, store::is_entry_name);
+                          toolkit.entries.size() == toolkit.selection.artifacts.size();
     return is_sound ? std::optional(std::move(toolkit)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
@@ -36,25 +45,60 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
   }
 }
 
-void Toolkit::write_stamp() const {
+}  // namespace
+
+Path stamp_path(const Path& root) { return root / records_folder / "stamp.json"; }
+Path next_stamp_path(const Path& root) { return root / records_folder / "next-stamp.json"; }
+Path receipt_path(const Path& root) { return root / records_folder / "receipt"; }
+Path journal_path(const Path& root) { return root / records_folder / "journal"; }
+
+std::optional<Toolkit> Toolkit::open(const Path& root) {
+  return read_stamp(root, stamp_path(root));
+}
+
+std::optional<Toolkit> Toolkit::intended(const Path& root) {
+  auto toolkit = open(root);
+  return toolkit ? toolkit : read_stamp(root, next_stamp_path(root));
+}
+
+std::string Toolkit::stamp_text() const {
   Json json = {{"format", 1},
                {"key", selection.key()},
                {"selection", selection.to_json()},
-               {"entries", entries},
+               {"entries", Json::array()},
                {"copied", is_copied},
                {"mended_for_glibc", mended},
                {"probes", Json::object()}};
+  for (const auto& id : entries) json["entries"].push_back(id.name());
   for (const auto& probe : probes) json["probes"][probe.path] = probe.size;
-  os::write_file(stamp_path(root), json_text(json));
+  return json_text(json);
 }
 
-bool Toolkit::is_from_bundle() const { return std::ranges::any_of(entries, store::is_from_bundle); }
+bool Toolkit::is_from_bundle() const {
+  return !std::ranges::all_of(entries, &store::EntryId::is_verified);
+}
 
 bool Toolkit::seems_present() const {
-  return std::ranges::all_of(probes, [&](const Member& probe) {
+  const auto is_there = [&](const Member& probe) {
     const auto found = os::info(root / probe.path);
     return found && found->size == probe.size;
-  });
+  };
+  if (!std::ranges::all_of(probes, is_there)) return false;
+  if (was_used_since_boot(root)) return true;
+  const auto members = store::read_receipt(receipt_path(root));
+  return members && std::ranges::none_of(*members, [&](const Member& record) {
+           const auto found = os::info(root / record.path);
+           return found &&
+                  is_cut_short({.path = {}, .size = found->size, .mtime = found->mtime}, record);
+         });
+}
+
+void Toolkit::note_use() const {
+  os::touch(stamp_path(root));
+  try {
+    if (!was_used_since_boot(root)) os::write_file(boot_path(root), os::boot_id());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only tree is checked each time.
+  }
 }
 
 Strings Toolkit::find_damage(store::Scrutiny scrutiny) const {
@@ -62,7 +106,7 @@ Strings Toolkit::find_damage(store::Scrutiny scrutiny) const {
   if (!members) return {fmt::format("{}/receipt", records_folder)};
   Strings damaged;
   for (const auto& member : *members) {
-    if (!store::is_intact(root, member, scrutiny)) damaged.push_back(member.path);
+    if (!store::check_and_redate(root, member, scrutiny)) damaged.push_back(member.path);
   }
   return damaged;
 }
@@ -77,6 +121,18 @@ void refuse_unusable_root(const Path& root, bool on_windows) {
               fmt::format("a toolkit cannot lie at {}: nvcc or PATH cannot bear {} in its path",
                           in_quotes(text), culprit),
               "name another folder with --prefix or --cache-dir");
+}
+
+void refuse_foreign_prefix(const Path& prefix) {
+  const std::string hint = "--prefix takes a folder that is absent, empty or made by minictk";
+  if (os::info(prefix) && !os::is_folder(prefix))
+    throw Error(ErrorKind::request, os::native(prefix) + " is not a folder", hint);
+  const auto names = os::list_folder(prefix);
+  if (contains(names, records_folder) && os::is_folder(prefix / records_folder)) return;
+  // A volume of its own is empty but for this.
+  if (names.empty() || names == Strings{"lost+found"}) return;
+  throw Error(ErrorKind::request, os::native(prefix) + " is not empty, and minictk did not make it",
+              hint);
 }
 
 }  // namespace minictk::toolkit

@@ -56,6 +56,22 @@ def test_a_bundle_serves_its_own_key_only_and_gives_way_to_downloads(ctk, server
     assert "bundle" not in (root / ".minictk/stamp.json").read_text()
 
 
+def test_a_good_bundle_wins_over_a_wrong_one_of_the_same_key(ctk, mirror, tmp_path, bundle):
+    expected = tree_of(ctk.fetch())
+    entry = next(ctk.cache.glob("store-v1/*/files/include/nv")).parts[-4]
+    mirror.add("forged", {"include/nv/target": b"forged"})
+    ctk.fetch("-c", "forged", "--cache-dir", "forge")
+    shutil.rmtree(ctk.cache / "store-v1" / entry)
+    next((tmp_path / "forge/store-v1").iterdir()).rename(ctk.cache / "store-v1" / entry)
+    ctk("pack", "--cuda", "12.9", "-o", "wrong")
+    shutil.rmtree(ctk.cache)
+
+    assert tree_of(restore(ctk, "wrong", "--prefix", "earlier")) != expected
+    assert tree_of(restore(ctk, bundle, "--prefix", "later")) == expected
+    for prefix in ((), ("--prefix", "earlier"), ("--prefix", "new")):
+        assert tree_of(ctk.fetch("--offline", *prefix)) == expected
+
+
 def test_a_damaged_bundle_exits_4_and_publishes_nothing(ctk, bundle):
     data = bundle.read_bytes()
     shutil.rmtree(ctk.cache)

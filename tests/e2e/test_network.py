@@ -95,13 +95,17 @@ def test_connections_are_used_again_also_after_a_404(ctk, server):
 
 
 def test_an_upload_survives_a_connection_that_was_closed_while_idle(ctk, serve, tmp_path):
+    def miss(handler):
+        handler.handle_expect_100 = lambda: True
+        handler.reply(404)
+
     def hang_up(handler):
         handler.rfile.read(int(handler.headers["Content-Length"]))
         handler.close_connection = True
 
     shared = serve(tmp_path / "shared")
     shared.keeps_alive = True
-    shared.on("minictk-v1", status(404), hang_up)
+    shared.on("minictk-v1", miss, hang_up)
     assert fetches(ctk, "--shared-cache", shared.url, "--retries", 0)
     assert len(shared.connections) == 2
     ctk("restore", *(tmp_path / "shared").iterdir())

@@ -32,7 +32,8 @@ TEST_CASE("A mirror that ends in cuda/redist means the place above") {
 
 TEST_CASE("An S3 place follows the AWS variables") {
   const auto address = [](const char* place, const os::Variables& variables) {
-    return install::shared_cache_at(place, {}, variables).url.text();
+    Progress silent;
+    return install::shared_cache_at(place, {}, variables, silent).url.text();
   };
   CHECK(address("s3://b/p", {{"AWS_REGION", "eu-west-1"}}) ==
         "https://b.s3.eu-west-1.amazonaws.com/p");

@@ -28,11 +28,11 @@ struct Rules {
   std::uint64_t byte_limit = 0;
   // Refuses names that Windows cannot hold or tell apart.
   bool for_windows = false;
+  std::int64_t mtime = 0;
   // Files that are recorded but not written.
   std::function<bool(const std::string&)> leave_out = {};
 
-  // The most that an archive of this size may unpack to.
-  static std::uint64_t byte_limit_for(std::uint64_t archive_size);
+  static Rules for_archive(const Sha256& digest, std::uint64_t size, bool for_windows);
 };
 
 // Writes an archive's members into an empty folder, without their one top folder.
@@ -65,7 +65,6 @@ class Writer {
   // Sorted by path.
   Members finish();
 
-  bool may_leave_out() const { return static_cast<bool>(rules_.leave_out); }
   std::uint64_t byte_limit() const { return rules_.byte_limit; }
 
  private:
@@ -77,7 +76,6 @@ class Writer {
 
   Path root_;
   Rules rules_;
-  std::int64_t mtime_;
   std::string top_folder_;
   std::deque<Member> members_;
   // Null for a folder.

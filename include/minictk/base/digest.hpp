@@ -11,6 +11,7 @@ namespace minictk {
 
 class Sha256 {
  public:
+  Sha256() = default;
   static std::optional<Sha256> parse(std::string_view hex);
   static Sha256 of(std::string_view bytes);
 

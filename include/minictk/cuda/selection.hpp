@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "minictk/base/subset.hpp"
 #include "minictk/cuda/manifest.hpp"
 
 namespace minictk::cuda {
@@ -16,7 +17,7 @@ struct Selection {
   Version cuda;
   Platform platform;
   std::optional<Platform> target = {};
-  bool slim = false;
+  Subset subset = Subset::all;
   bool patch_glibc = true;
   // Sorted by label.
   std::vector<Artifact> artifacts = {};
@@ -25,6 +26,7 @@ struct Selection {
   Strings absent = {};
 
   std::string key() const;
+  bool is_slim() const { return subset == Subset::slim; }
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;

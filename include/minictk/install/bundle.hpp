@@ -2,7 +2,7 @@
 
 #include "minictk/cuda/selection.hpp"
 #include "minictk/install/sources.hpp"
-#include "minictk/store/store.hpp"
+#include "minictk/store/entry.hpp"
 
 // A bundle is one tar in several zstd frames: minictk-bundle-v1/contents.json, then a frame for
 // each component with its files as NVIDIA lays them out, then the tar's end. It holds the store's
@@ -12,16 +12,18 @@ namespace minictk::install {
 
 struct Restored {
   cuda::Selection selection;
-  std::vector<store::Entry> entries;
+  store::Entries entries;
 };
 
 // Readers of `file` see the old one or the whole new one.
 void write_bundle(const Sources& sources, const cuda::Selection& selection,
-                  const std::vector<store::Entry>& entries, const Path& file);
+                  const store::Entries& entries, const Path& file);
 
 // Both throw ErrorKind::untrusted for a damaged bundle.
 cuda::Selection read_bundle_selection(const Sources& sources, const Path& file);
 // Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
 Restored restore_bundle(const Sources& sources, const Path& file);
+// Those of the last bundle of this key. They serve no other key, as nothing proves them.
+store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection);
 
 }  // namespace minictk::install

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "minictk/install/sources.hpp"
-#include "minictk/store/store.hpp"
+#include "minictk/store/entry.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
@@ -38,9 +38,9 @@ class Installer {
                                              const Placement& placement) const;
   std::optional<store::Entry> find_entry(const cuda::Selection& selection,
                                          const cuda::Artifact& artifact) const;
-  std::vector<store::Entry> gather(const cuda::Selection& selection, bool reinstall);
+  store::Entries gather(const cuda::Selection& selection, bool reinstall);
   void heal_store(const toolkit::Toolkit& toolkit);
-  toolkit::Toolkit build(const cuda::Selection& selection, const std::vector<store::Entry>& entries,
+  toolkit::Toolkit build(const cuda::Selection& selection, const store::Entries& entries,
                          const Placement& placement) const;
 
   const Sources& sources_;

@@ -3,7 +3,7 @@
 #include "minictk/cuda/selection.hpp"
 #include "minictk/install/sources.hpp"
 #include "minictk/os/process.hpp"
-#include "minictk/store/store.hpp"
+#include "minictk/store/entry.hpp"
 
 // Bundles by key, in a folder, over HTTP or in S3. It only ever saves time: no failure here fails a
 // fetch.
@@ -11,11 +11,10 @@ namespace minictk::install {
 
 // For s3://, the AWS_* variables give the keys, the region and the endpoint.
 SharedCache shared_cache_at(const std::string& place, net::Settings settings,
-                            const os::Variables& variables);
+                            const os::Variables& variables, Progress& progress);
 
-std::optional<std::vector<store::Entry>> load_shared(const Sources& sources,
-                                                     const cuda::Selection& selection);
+std::optional<store::Entries> load_shared(const Sources& sources, const cuda::Selection& selection);
 void save_shared(const Sources& sources, const cuda::Selection& selection,
-                 const std::vector<store::Entry>& entries);
+                 const store::Entries& entries);
 
 }  // namespace minictk::install

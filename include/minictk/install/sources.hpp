@@ -10,8 +10,8 @@ namespace minictk::install {
 
 struct SharedCache {
   net::Url url;
-  // For S3, these carry the keys.
-  net::Settings settings;
+  // For S3, it carries the keys.
+  net::Client client;
   bool is_read_only = false;
 };
 

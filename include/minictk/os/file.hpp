@@ -18,6 +18,12 @@ class DiskFull : public Error {
       : Error(ErrorKind::machine, message, "free some space, or use another disk") {}
 };
 
+struct FileIdentity {
+  std::uint64_t device = 0;
+  std::uint64_t index = 0;
+  std::uint64_t names = 1;
+};
+
 // An open file. Reads and writes take an offset, so threads can share one.
 class File {
  public:
@@ -48,6 +54,8 @@ class File {
   std::size_t read(std::uint64_t offset, std::span<char> buffer) const;
   void write(std::uint64_t offset, std::string_view bytes) const;
   std::uint64_t size() const;
+  FileIdentity identity() const;
+  void sync() const;
   void resize(std::uint64_t size) const;
   // Tells the filesystem how large the file will be. Only a hint.
   void reserve(std::uint64_t size) const;

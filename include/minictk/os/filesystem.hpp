@@ -19,15 +19,9 @@ struct FileInfo {
   bool executable = false;
 };
 
-struct FileIdentity {
-  std::uint64_t device = 0;
-  std::uint64_t index = 0;
-  std::uint64_t names = 1;
-};
-
 // Does not follow a link at the end of the path.
 std::optional<FileInfo> info(const Path& path);
-FileIdentity identity(const Path& file);
+std::optional<FileIdentity> identity(const Path& file);
 // Empty for a folder that is not there.
 Strings list_folder(const Path& folder);
 // False if something is there already.
@@ -40,8 +34,11 @@ bool rename(const Path& from, const Path& to);
 bool try_hard_link(const Path& existing, const Path& link);
 void make_symlink(const std::string& target, const Path& link);
 std::string read_symlink(const Path& link);
-// Sets the mtime to now, where that is allowed.
+// Both only where that is allowed. The first sets the mtime to now; the second follows no link.
 void touch(const Path& path);
+void set_mtime(const Path& path, std::int64_t seconds);
+// Makes the folder's names outlast a power cut.
+void sync_folder(const Path& folder);
 std::uint64_t free_space(const Path& folder);
 // From the current folder, with no "." or "..". Links stay as they are.
 Path absolute(const std::string& path);
@@ -57,6 +54,8 @@ bool exists(const Path& path);
 bool is_folder(const Path& path);
 
 void make_folders(const Path& path);
+// A rename that throws if a folder is in the way.
+void move(const Path& from, const Path& to);
 void remove_tree(const Path& path);
 // Calls `visit` for everything but folders, without following links.
 void walk(const Path& root, const std::function<void(const Path&, const FileInfo&)>& visit);
@@ -64,16 +63,20 @@ void walk(const Path& root, const std::function<void(const Path&, const FileInfo
 // Stops soon after `limit` bytes, so that the caller can refuse the file without holding it.
 std::optional<std::string> read_file(const Path& path, std::uint64_t limit = UINT64_MAX);
 void for_each_chunk(const File& file, const std::function<void(std::string_view)>& use);
-// Readers see the old file or the whole new one. Makes the folder.
-void write_file(const Path& path, std::string_view bytes);
+enum class Sync : std::uint8_t { no, yes };
+// Readers see the old file or the whole new one; with `sync`, also after a power cut. Makes the
+// folder.
+void write_file(const Path& path, std::string_view bytes, Sync sync = Sync::no);
 void append_to_file(const Path& path, std::string_view bytes);
 void copy_contents(const File& from, const File& to, std::uint64_t offset = 0);
 
-// A random name that begins with `stem`. Whatever is there is removed unless it was moved away.
 // Process ids would collide across containers.
+Path random_name(const Path& stem);
+
+// A random name that ends in .tmp. Whatever is there is removed unless it was moved away.
 class Scratch {
  public:
-  explicit Scratch(const Path& stem);
+  explicit Scratch(const Path& stem) : path_(random_name(stem) + ".tmp") {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();

@@ -9,9 +9,8 @@
 
 namespace minictk::os {
 
-// A lock on a file that is never unlinked: removing it would let two processes lock two files of
-// one name. Where a lock cannot be had at all (a read-only cache, some network filesystems) the
-// object holds nothing, and the work goes on under names of its own.
+// A lock on a file. Where one cannot be had at all (a read-only cache, some network filesystems)
+// the object holds nothing, and the work goes on under names of its own.
 class Lock {
  public:
   enum class Mode : std::uint8_t { shared, exclusive };
@@ -27,6 +26,25 @@ class Lock {
 
  private:
   std::optional<File> file_;
+};
+
+// An exclusive lock among the user's files, which leaves neither its file nor the folders that were
+// made for it behind, unless they have been filled. Whoever opened the file before it was unlinked
+// finds, once it has the lock, that the name leads elsewhere, and tries again.
+class TransientLock {
+ public:
+  TransientLock(Path path, const std::string& awaited, Progress& progress);
+  TransientLock(const TransientLock&) = delete;
+  TransientLock& operator=(const TransientLock&) = delete;
+  ~TransientLock();
+
+  bool is_held() const { return lock_.is_held(); }
+
+ private:
+  Path path_;
+  // Deepest first.
+  std::vector<Path> made_;
+  Lock lock_;
 };
 
 }  // namespace minictk::os

@@ -29,5 +29,7 @@ std::optional<Path> certificate_bundle();
 // The columns of the terminal on stderr; nothing if it is no terminal that takes ANSI codes.
 std::optional<unsigned> terminal_width();
 std::int64_t seconds_now();
+// Differs after a restart. Empty if the system does not say.
+std::string boot_id();
 
 }  // namespace minictk::os

@@ -4,8 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/base/member.hpp"
-#include "minictk/base/path.hpp"
+#include "minictk/os/file.hpp"
 
 // What a folder should hold: a line for each member, with tabs between its type, size, mtime, XXH3,
 // path and link target, and a last line with the XXH3 of all before it. JSON was rejected because a
@@ -16,6 +17,8 @@ std::string receipt_text(const Members& members);
 // Nothing if it is damaged in any way.
 std::optional<Members> parse_receipt(std::string_view text);
 std::optional<Members> read_receipt(const Path& file);
+// Of all but their order and dates.
+Sha256 contents_digest(Members members);
 
 enum class Scrutiny : std::uint8_t {
   // Reads a file only if its mtime has moved, as it does when a CI cache copies it.
@@ -23,6 +26,9 @@ enum class Scrutiny : std::uint8_t {
   every_byte,
 };
 
-bool is_intact(const Path& root, const Member& member, Scrutiny scrutiny);
+// Whether the member is intact. A file of which only the mtime has moved gets its own back, which
+// spares the next run the reading.
+[[nodiscard]] bool check_and_redate(const Path& root, const Member& member, Scrutiny scrutiny);
+std::uint64_t hash_of(const os::File& file);
 
 }  // namespace minictk::store

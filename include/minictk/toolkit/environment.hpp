@@ -28,7 +28,7 @@ struct Activation {
 
 // Takes out what an earlier activation put into `current`, so that it can be applied twice.
 Exports exports_for(const Activation& activation, const os::Variables& current);
-os::Variables apply(const Exports& exports, os::Variables variables);
+os::Variables with_exports(const Exports& exports, os::Variables variables);
 // The host compiler that the user, and not an earlier activation, has named; empty if none.
 std::string users_host_compiler(const os::Variables& variables);
 

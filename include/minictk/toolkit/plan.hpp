@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "minictk/cuda/selection.hpp"
-#include "minictk/store/store.hpp"
+#include "minictk/store/entry.hpp"
 
 namespace minictk::toolkit {
 
@@ -25,6 +25,8 @@ struct TreePlan {
   Strings folders;
   // A file or two of each component, by which `env` sees that the tree is there.
   Members probes;
+  // Of folders, links and generated files.
+  std::int64_t mtime = 0;
   Strings mended;
   Strings warnings;
 };
@@ -33,7 +35,7 @@ using ReadFile = std::function<std::string(const Path&)>;
 
 // `entries` go with `selection.artifacts`, one for one. Where components ship different files at
 // one path, the component whose name sorts first wins, with a warning.
-TreePlan plan_tree(const cuda::Selection& selection, const std::vector<store::Entry>& entries,
+TreePlan plan_tree(const cuda::Selection& selection, const store::Entries& entries,
                    const ReadFile& read);
 
 }  // namespace minictk::toolkit

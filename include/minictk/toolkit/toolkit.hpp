@@ -1,36 +1,44 @@
 #pragma once
 
 #include "minictk/cuda/selection.hpp"
-#include "minictk/store/receipt.hpp"
+#include "minictk/store/entry.hpp"
 
 namespace minictk::toolkit {
 
-// An assembled tree, as its stamp describes it. The stamp is written last and names no absolute
-// path, so a tree that has one is whole, wherever it has been moved.
+// An assembled tree, as its stamp describes it. The stamp is there only while no change is under
+// way, and names no absolute path, so a tree that has one is whole, wherever it has been moved.
 struct Toolkit {
   Path root;
   cuda::Selection selection;
-  // In the store, one for each artifact.
-  Strings entries = {};
+  // One for each artifact.
+  store::EntryIds entries = {};
   bool is_copied = false;
   Strings mended = {};
   Members probes = {};
 
   // Nothing if the stamp is absent or damaged.
   static std::optional<Toolkit> open(const Path& root);
-  void write_stamp() const;
+  // The same, or else what a change that is not finished is to make of the tree.
+  static std::optional<Toolkit> intended(const Path& root);
+  std::string stamp_text() const;
 
   bool is_from_bundle() const;
-  // Looks only at the probes.
+  // Looks only at the probes, unless the machine has restarted since `note_use`: files are not
+  // synced, so a power cut may have emptied any of them.
   bool seems_present() const;
+  void note_use() const;
   // The paths that are missing or changed.
   Strings find_damage(store::Scrutiny scrutiny) const;
 };
 
 Path stamp_path(const Path& root);
+Path next_stamp_path(const Path& root);
 Path receipt_path(const Path& root);
+Path journal_path(const Path& root);
 
 // Throws for a root that nvcc would hand to a shell, or that PATH cannot hold.
 void refuse_unusable_root(const Path& root, bool on_windows);
+// Throws unless `prefix` is absent, empty or made by minictk.
+void refuse_foreign_prefix(const Path& prefix);
 
 }  // namespace minictk::toolkit

@@ -85,11 +85,11 @@ void run_cache_list(const Invocation& invocation) {
     Strings names;
     for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
     rows.push_back({selection.key(), human_size(size), ago(last_use),
-                    join(names, ",") + (selection.slim ? " (slim)" : "")});
+                    join(names, ",") + (selection.is_slim() ? " (slim)" : "")});
     toolkits.push_back({{"key", selection.key()},
                         {"cuda", selection.cuda.label()},
                         {"platform", selection.platform.name},
-                        {"slim", selection.slim},
+                        {"slim", selection.is_slim()},
                         {"root", os::native(toolkit.root)},
                         {"size", size},
                         {"last_use", last_use},

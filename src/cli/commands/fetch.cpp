@@ -20,7 +20,7 @@ Json plan_json(const Selection& selection, const Path& root, const Strings& down
                {"platform", selection.platform.name},
                {"key", selection.key()},
                {"root", os::native(root)},
-               {"slim", selection.slim}};
+               {"slim", selection.is_slim()}};
   json["components"] = Json::array();
   if (selection.target) json["target"] = selection.target->name;
   std::uint64_t bytes = 0;

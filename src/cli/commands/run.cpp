@@ -5,19 +5,18 @@
 namespace minictk::cli {
 
 void run_run(const Invocation& invocation) {
-  Chooser chooser(invocation);
-  auto toolkit = chooser.obtain();
+  auto toolkit = Chooser(invocation).obtain();
   os::Lock in_use;
   if (!invocation.arguments.has("prefix")) {
     in_use =
         os::Lock::wait(install::use_lock_path(invocation.cache(), toolkit.selection.key()),
                        os::Lock::Mode::shared, "`minictk cache` to finish", invocation.console);
     // It may have been pruned before the lock was taken.
-    if (!toolkit.seems_present()) toolkit = chooser.obtain();
+    if (!toolkit.seems_present()) toolkit = Chooser(invocation).obtain();
     in_use.keep_across_exec();
   }
   os::become(invocation.arguments.operands,
-             toolkit::apply(activate(invocation, toolkit), invocation.variables));
+             toolkit::with_exports(activate(invocation, toolkit), invocation.variables));
 }
 
 }  // namespace minictk::cli

@@ -75,6 +75,18 @@ std::uint64_t File::size() const {
   return static_cast<std::uint64_t>(status.st_size);
 }
 
+FileIdentity File::identity() const {
+  struct stat status{};
+  if (::fstat(descriptor(handle_), &status) != 0) fail("look at", path_);
+  return {status.st_dev, status.st_ino, status.st_nlink};
+}
+
+void File::sync() const {
+  // Some filesystems cannot sync a folder, or anything.
+  if (::fsync(descriptor(handle_)) != 0 && errno != EINVAL && errno != ENOTSUP)
+    fail("write", path_);
+}
+
 void File::resize(std::uint64_t size) const {
   if (::ftruncate(descriptor(handle_), static_cast<off_t>(size)) != 0) fail("write", path_);
 }
@@ -84,7 +96,7 @@ void File::reserve(std::uint64_t size) const {
 }
 
 void File::set_mtime(std::int64_t seconds) const {
-  const std::array<timespec, 2> times = {{{seconds, 0}, {seconds, 0}}};
+  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, {seconds, 0}}};
   // Where this is refused, the file's digest is compared instead of its time.
   ::futimens(descriptor(handle_), times.data());
 }

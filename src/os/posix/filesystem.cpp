@@ -31,21 +31,26 @@ std::optional<FileInfo> info(const Path& path) {
   return found;
 }
 
-FileIdentity identity(const Path& file) {
+std::optional<FileIdentity> identity(const Path& file) {
   struct stat status{};
-  if (::lstat(file.text().c_str(), &status) != 0) fail("look at", file);
-  return {status.st_dev, status.st_ino, status.st_nlink};
+  if (::lstat(file.text().c_str(), &status) == 0)
+    return FileIdentity{status.st_dev, status.st_ino, status.st_nlink};
+  if (is_absent()) return std::nullopt;
+  fail("look at", file);
 }
 
 Strings list_folder(const Path& folder) {
   const auto close = [](DIR* opened) { ::closedir(opened); };
   const std::unique_ptr<DIR, decltype(close)> stream(::opendir(folder.text().c_str()));
-  if (!stream && !is_absent()) fail("list", folder);
+  if (!stream && is_absent()) return {};
+  if (!stream) fail("list", folder);
   Strings names;
-  while (const dirent* entry = stream ? ::readdir(stream.get()) : nullptr) {
+  errno = 0;
+  for (const dirent* entry = nullptr; (entry = ::readdir(stream.get())) != nullptr; errno = 0) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
+  if (errno != 0) fail("list", folder);
   return names;
 }
 
@@ -76,11 +81,20 @@ void make_symlink(const std::string& target, const Path& link) {
 }
 
 std::string read_symlink(const Path& link) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink(link.text(), ignored).string();
+  std::array<char, PATH_MAX> target{};
+  const auto size = ::readlink(link.text().c_str(), target.data(), target.size());
+  if (size < 0) fail("read", link);
+  return {target.data(), static_cast<std::size_t>(size)};
 }
 
 void touch(const Path& path) { ::utimensat(AT_FDCWD, path.text().c_str(), nullptr, 0); }
+
+void set_mtime(const Path& path, std::int64_t seconds) {
+  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, {seconds, 0}}};
+  ::utimensat(AT_FDCWD, path.text().c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+}
+
+void sync_folder(const Path& folder) { File::open(folder).sync(); }
 
 std::uint64_t free_space(const Path& folder) {
   struct statvfs status{};

@@ -101,6 +101,8 @@ std::optional<unsigned> terminal_width() {
   return size.ws_col == 0 ? 80 : size.ws_col;
 }
 
+std::string boot_id() { return join(words_of(Path("/proc/sys/kernel/random/boot_id")), ""); }
+
 std::int64_t seconds_now() { return std::time(nullptr); }
 
 }  // namespace minictk::os

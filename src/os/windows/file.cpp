@@ -83,6 +83,12 @@ std::uint64_t File::size() const {
   return static_cast<std::uint64_t>(size.QuadPart);
 }
 
+FileIdentity File::identity() const { return identity_of(as_handle(handle_), path_); }
+
+void File::sync() const {
+  if (!FlushFileBuffers(as_handle(handle_))) fail("write", path_);
+}
+
 void File::resize(std::uint64_t size) const {
   FILE_END_OF_FILE_INFO end{};
   end.EndOfFile.QuadPart = static_cast<LONGLONG>(size);
@@ -97,12 +103,7 @@ void File::reserve(std::uint64_t size) const {
                              sizeof allocation);
 }
 
-void File::set_mtime(std::int64_t seconds) const {
-  const auto ticks =
-      static_cast<std::uint64_t>((seconds + seconds_from_1601_to_1970) * ticks_a_second);
-  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
-  SetFileTime(as_handle(handle_), nullptr, nullptr, &time);
-}
+void File::set_mtime(std::int64_t seconds) const { set_mtime_of(as_handle(handle_), seconds); }
 
 // NTFS cannot share blocks; hard links serve there and on ReFS alike.
 bool File::reflink_from(const File& /*source*/) const { return false; }

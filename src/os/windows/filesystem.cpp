@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "minictk/os/machine.hpp"
 #include "win32.hpp"
 
 namespace minictk::os {
@@ -14,8 +15,6 @@ Handle open_for_attributes(const Path& path, DWORD access) {
                              FILE_FLAG_BACKUP_SEMANTICS, nullptr);
   return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
 }
-
-std::uint64_t from_halves(DWORD high, DWORD low) { return (std::uint64_t{high} << 32U) | low; }
 
 // Virus scanners hold a new file open for a moment, which blocks renaming and deleting it.
 template <class Attempt>
@@ -51,11 +50,9 @@ std::optional<FileInfo> info(const Path& path) {
   return found;
 }
 
-FileIdentity identity(const Path& file) {
-  BY_HANDLE_FILE_INFORMATION data{};
-  if (!GetFileInformationByHandle(open_for_attributes(file, 0).get(), &data)) fail("look at", file);
-  return {data.dwVolumeSerialNumber, from_halves(data.nFileIndexHigh, data.nFileIndexLow),
-          data.nNumberOfLinks};
+std::optional<FileIdentity> identity(const Path& file) {
+  const auto handle = open_for_attributes(file, 0);
+  return handle ? std::optional(identity_of(handle.get(), file)) : std::nullopt;
 }
 
 Strings list_folder(const Path& folder) {
@@ -70,7 +67,10 @@ Strings list_folder(const Path& folder) {
     if (auto name = narrow(entry.cFileName); name != "." && name != "..")
       names.push_back(std::move(name));
   }
+  const auto ending = GetLastError();
   FindClose(search);
+  SetLastError(ending);
+  if (ending != ERROR_NO_MORE_FILES) fail("list", folder);
   return names;
 }
 
@@ -117,11 +117,14 @@ void make_symlink(const std::string& /*target*/, const Path& link) {
 // No tree here has links, so any that is found is not the one that was planned.
 std::string read_symlink(const Path& /*link*/) { return {}; }
 
-void touch(const Path& path) {
-  FILETIME now{};
-  GetSystemTimeAsFileTime(&now);
-  SetFileTime(open_for_attributes(path, FILE_WRITE_ATTRIBUTES).get(), nullptr, nullptr, &now);
+void touch(const Path& path) { set_mtime(path, seconds_now()); }
+
+void set_mtime(const Path& path, std::int64_t seconds) {
+  set_mtime_of(open_for_attributes(path, FILE_WRITE_ATTRIBUTES).get(), seconds);
 }
+
+// NTFS logs changes of names in their order, and has no call for this.
+void sync_folder(const Path& /*folder*/) {}
 
 std::uint64_t free_space(const Path& folder) {
   ULARGE_INTEGER available{};

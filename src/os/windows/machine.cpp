@@ -61,6 +61,11 @@ std::optional<unsigned> terminal_width() {
   return static_cast<unsigned>(screen.srWindow.Right - screen.srWindow.Left + 1);
 }
 
+// The minute in which the system started.
+std::string boot_id() {
+  return std::to_string((seconds_now() - static_cast<std::int64_t>(GetTickCount64() / 1000)) / 60);
+}
+
 std::int64_t seconds_now() { return std::time(nullptr); }
 
 }  // namespace minictk::os

@@ -51,4 +51,22 @@ constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELE
 constexpr std::int64_t ticks_a_second = 10'000'000;
 constexpr std::int64_t seconds_from_1601_to_1970 = 11'644'473'600;
 
+inline std::uint64_t from_halves(DWORD high, DWORD low) {
+  return (std::uint64_t{high} << 32U) | low;
+}
+
+inline FileIdentity identity_of(HANDLE handle, const Path& path) {
+  BY_HANDLE_FILE_INFORMATION data{};
+  if (!GetFileInformationByHandle(handle, &data)) fail("look at", path);
+  return {data.dwVolumeSerialNumber, from_halves(data.nFileIndexHigh, data.nFileIndexLow),
+          data.nNumberOfLinks};
+}
+
+inline void set_mtime_of(HANDLE handle, std::int64_t seconds) {
+  const auto ticks =
+      static_cast<std::uint64_t>((seconds + seconds_from_1601_to_1970) * ticks_a_second);
+  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
+  SetFileTime(handle, nullptr, nullptr, &time);
+}
+
 }  // namespace minictk::os

@@ -1,4 +1,4 @@
-#include "minictk/toolkit/slim.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 #include <algorithm>
 #include <set>
@@ -35,7 +35,8 @@ std::optional<std::string> shared_stem(const std::string& path) {
 
 }  // namespace
 
-bool is_probably_spare(const std::string& path) {
+bool is_probably_outside(Subset subset, const std::string& path) {
+  if (subset == Subset::all) return false;
   if (is_alt(path)) return true;
   // Known to have no twin. One that is missing here costs a second unpacking, never a file.
   const auto name = name_of(path);
@@ -44,7 +45,8 @@ bool is_probably_spare(const std::string& path) {
   return contains(name, "_static") && static_stem(path);
 }
 
-Members without_spares(const Members& members) {
+Members members_within(Subset subset, const Members& members) {
+  if (subset == Subset::all) return members;
   std::set<std::string> shared;
   for (const auto& member : members) {
     if (auto stem = shared_stem(member.path)) shared.insert(std::move(*stem));
@@ -57,8 +59,8 @@ Members without_spares(const Members& members) {
   return kept;
 }
 
-bool has_all_but_spares(const Members& members) {
-  return std::ranges::none_of(without_spares(members), [](const Member& member) {
+bool has_all_of(Subset subset, const Members& members) {
+  return std::ranges::none_of(members_within(subset, members), [](const Member& member) {
     return member.type == Member::Type::left_out;
   });
 }

@@ -1,4 +1,4 @@
-#include "minictk/toolkit/slim.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 #include "testing.hpp"
 
@@ -12,16 +12,16 @@ TEST_CASE("Slim keeps a static library that has no shared twin") {
       "lib/libnvrtc.so.12 lib/libnvptxcompiler_static.a "
       "lib/libcufft.so lib/x64/nvrtc.lib lib/x64/cudart.lib lib/x64/cudart_static.lib",
       " ");
-  const auto spare = split(
+  const auto dropped = split(
       "lib/libnvrtc_static.a lib/libnvrtc.alt.so.12 lib/libcufft_static_nocallback.a "
       "lib/x64/nvrtc_static.lib",
       " ");
   for (const auto& path : kept) members.push_back({path});
   const auto expected = members;
-  for (const auto& path : spare) members.push_back({path});
-  CHECK(without_spares(members) == expected);
+  for (const auto& path : dropped) members.push_back({path});
+  CHECK(members_within(Subset::slim, members) == expected);
   for (const auto& member : members)
-    CHECK(is_probably_spare(member.path) == contains(spare, member.path));
+    CHECK(is_probably_outside(Subset::slim, member.path) == contains(dropped, member.path));
 }
 
 }  // namespace

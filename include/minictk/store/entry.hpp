@@ -1,0 +1,61 @@
+#pragma once
+
+#include "minictk/base/digest.hpp"
+#include "minictk/base/subset.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/store/cache.hpp"
+#include "minictk/store/receipt.hpp"
+
+namespace minictk::store {
+
+// What an entry holds, and how far it is trusted.
+struct EntryId {
+  Sha256 archive;
+  Subset subset = Subset::all;
+  // Unpacked files cannot prove an archive's digest. So a bundle's are named by a digest of their
+  // own too, and two bundles that claim one archive never share an entry.
+  std::string unverified_contents = {};
+
+  static EntryId unverified(const Sha256& archive, const Members& members);
+  static std::optional<EntryId> parse(std::string_view name);
+  std::string name() const;
+
+  bool is_verified() const { return unverified_contents.empty(); }
+  bool operator==(const EntryId&) const = default;
+};
+
+using EntryIds = std::vector<EntryId>;
+
+// One archive, unpacked.
+struct Entry {
+  EntryId id;
+  Path folder;
+  Members members;
+
+  Path files() const { return folder / "files"; }
+};
+
+using Entries = std::vector<Entry>;
+
+// Nothing if it is absent or damaged.
+std::optional<Entry> open_entry(const Cache& cache, const EntryId& id);
+// The best entry for that much of an archive: a verified one, else one of `trusted`.
+std::optional<Entry> find_entry(const Cache& cache, const Sha256& archive, Subset subset,
+                                const EntryIds& trusted = {});
+
+// The only way into the store. Removes itself unless it is published.
+class Staging {
+ public:
+  Staging(const Cache& cache, const std::string& stem)
+      : cache_(cache), scratch_(cache.staging() / stem) {}
+
+  Path files() const { return scratch_.path() / "files"; }
+  // One rename. An intact entry of that name that got there first is as good, unless `replace`.
+  Entry publish(const EntryId& id, Members members, bool replace = false) const;
+
+ private:
+  const Cache& cache_;
+  os::Scratch scratch_;
+};
+
+}  // namespace minictk::store
