@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/install/select.hpp"
 #include "minictk/net/download.hpp"
 
 namespace minictk::cli {
@@ -10,35 +11,21 @@ namespace {
 using cuda::Selection;
 using toolkit::Toolkit;
 
-std::string describe(const Selection& selection) {
-  Strings names;
-  for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
-  return fmt::format("CUDA {} for {}{} ({})", selection.cuda.label(), selection.platform.name,
-                     selection.is_slim() ? ", slim" : "", join(names, ", "));
-}
-
-install::Catalog::Freshness freshness_of(const Arguments& arguments) {
-  using Freshness = install::Catalog::Freshness;
+source::Catalog::Freshness freshness_of(const Arguments& arguments) {
+  using Freshness = source::Catalog::Freshness;
   if (arguments.has("refresh")) return Freshness::fresh_and_pinned;
   return arguments.has("upgrade") ? Freshness::fresh : Freshness::cached;
 }
 
 }  // namespace
 
-Chooser::Chooser(const Invocation& invocation)
+Chooser::Chooser(const Invocation& invocation, bool check_every_file)
     : invocation_(invocation),
-      sources_(invocation.sources()),
-      catalog_(sources_, freshness_of(invocation.arguments)),
-      installer_(sources_) {}
+      mirrors_(invocation.mirrors()),
+      catalog_(mirrors_, invocation.cache(), freshness_of(invocation.arguments)),
+      installer_(invocation.installer(mirrors_, check_every_file)) {}
 
 const Wishes& Chooser::wishes() { return wishes_ ? *wishes_ : wishes_.emplace(invocation_); }
-
-install::Placement Chooser::placement() const {
-  const auto mode = invocation_.arguments.value("link-mode");
-  if (!contains({"", "auto", "copy"}, mode))
-    throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
-  return {invocation_.path_option("prefix"), mode == "copy"};
-}
 
 const Selection* Chooser::held_for(const cuda::Platform& platform) {
   const auto& lock = wishes().lock();
@@ -48,7 +35,7 @@ const Selection* Chooser::held_for(const cuda::Platform& platform) {
 Selection Chooser::extended(Selection selection) const {
   const auto prefix =
       invocation_.arguments.has("extend") ? invocation_.path_option("prefix") : std::nullopt;
-  const auto earlier = prefix ? Toolkit::open(*prefix) : std::nullopt;
+  const auto earlier = prefix ? Toolkit::intended(*prefix) : std::nullopt;
   if (!earlier) return selection;
   const auto& held = earlier->selection;
   if (held.cuda != selection.cuda || held.platform != selection.platform ||
@@ -64,7 +51,11 @@ Selection Chooser::extended(Selection selection) const {
 Selection Chooser::resolve(const cuda::Request& request) {
   request_ = request;
   try {
-    auto selection = catalog_.select(request, held_for(request.platform));
+    auto exact = request;
+    const auto* held = held_for(request.platform);
+    if (held != nullptr && request.cuda.accepts(held->cuda)) exact.cuda = {held->cuda};
+    auto selection =
+        install::select(catalog_, invocation_.cache(), exact, held, invocation_.console);
     const auto lack =
         fmt::format("going on without {}, which the manifest of CUDA {} lacks for {}",
                     join(selection.absent, ", "), selection.cuda.label(), selection.platform.name);
@@ -113,7 +104,7 @@ Selection Chooser::select(const cuda::Platform& platform,
 std::string Chooser::why_lock_is_stale(const cuda::Platform& platform) {
   const auto* held = held_for(platform);
   return os::native(wishes().lock_path()) +
-         (held != nullptr ? " no longer fits the request: it pins " + describe(*held)
+         (held != nullptr ? " no longer fits the request: it pins " + held->description()
                           : fmt::format(" has nothing for {}", platform.name));
 }
 
@@ -140,8 +131,9 @@ std::vector<Selection> Chooser::select_each(const std::vector<cuda::Platform>& p
 void Chooser::with_selection(const std::function<void(const Selection&)>& use) {
   const auto selection = select();
   const auto corrected = [&] {
-    return request_ ? catalog_.select_again(*request_, selection, held_for(selection.platform))
-                    : std::nullopt;
+    if (request_) catalog_.read_again(selection);
+    const auto again = select();
+    return again == selection ? std::nullopt : std::optional(again);
   };
   std::optional<Selection> fresh;
   try {
@@ -151,7 +143,7 @@ void Chooser::with_selection(const std::function<void(const Selection&)>& use) {
     fresh = corrected();
     if (!fresh) throw;
   } catch (const net::NotFound&) {
-    if (catalog_.has_used_cached_manifest()) fresh = corrected();
+    fresh = corrected();
     if (!fresh) throw;
   }
   invocation_.console.warn("the manifest has changed since it was read; trying the new one");
@@ -172,13 +164,12 @@ std::optional<Toolkit> Chooser::open_prefix() {
   if (holds_it) return toolkit;
   throw Error(ErrorKind::request,
               fmt::format("{} holds {}, which is not what was asked for", os::native(toolkit->root),
-                          describe(held)),
+                          held.description()),
               "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
 }
 
 Toolkit Chooser::obtain() {
-  const auto place = placement();
-  installer_.check_placement(place);
+  installer_.check_place();
   auto toolkit = open_prefix();
   if (toolkit && !toolkit->seems_present()) {
     throw Error(ErrorKind::untrusted, "the toolkit at " + os::native(toolkit->root) + " is damaged",
@@ -186,8 +177,7 @@ Toolkit Chooser::obtain() {
   }
   if (toolkit) return std::move(*toolkit);
   Toolkit installed;
-  with_selection(
-      [&](const Selection& selection) { installed = installer_.install(selection, place); });
+  with_selection([&](const Selection& selection) { installed = installer_.install(selection); });
   return installed;
 }
 

@@ -1,6 +1,5 @@
 #include "minictk/cli/invocation.hpp"
 
-#include "minictk/install/shared_cache.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
@@ -15,6 +14,18 @@ std::string with_home_expanded(const std::string& text, const os::Variables& var
   const bool starts_at_home = (text == "~" || text.starts_with("~/") || text.starts_with("~\\")) &&
                               !home_folder(variables).empty();
   return starts_at_home ? home_folder(variables) + text.substr(1) : text;
+}
+
+net::Settings network_settings(const Arguments& arguments, const os::Variables& variables) {
+  net::Settings network{.offline = arguments.has("offline"),
+                        .ca_file = variables.get("SSL_CERT_FILE"),
+                        .ca_folder = variables.get("SSL_CERT_DIR"),
+                        .netrc_file = variables.get("NETRC")};
+  if (network.ca_file.empty()) network.ca_file = variables.get("CURL_CA_BUNDLE");
+  if (const auto seconds = arguments.number("timeout", 1, 86'400))
+    network.timeout = std::chrono::seconds(*seconds);
+  network.retries = arguments.number("retries", 0, 1000).value_or(network.retries);
+  return network;
 }
 
 }  // namespace
@@ -38,31 +49,32 @@ store::Cache Invocation::cache() const {
               "set MINICTK_CACHE_DIR, or pass --cache-dir");
 }
 
-install::Sources Invocation::sources() const {
-  net::Settings settings{.offline = arguments.has("offline"),
-                         .ca_file = variables.get("SSL_CERT_FILE"),
-                         .ca_folder = variables.get("SSL_CERT_DIR"),
-                         .netrc_file = variables.get("NETRC")};
-  if (settings.ca_file.empty()) settings.ca_file = variables.get("CURL_CA_BUNDLE");
-  if (const auto seconds = arguments.number("timeout", 1, 86'400))
-    settings.timeout = std::chrono::seconds(*seconds);
-  settings.retries = arguments.number("retries", 0, 1000).value_or(settings.retries);
-
+source::Mirrors Invocation::mirrors() const {
   auto places = arguments.values("mirror");
   for (auto& place : places) place = with_home_expanded(place, variables);
-  install::Sources sources{cache(),
-                           install::mirrors_at(places),
-                           {settings, console},
-                           std::nullopt,
-                           arguments.number("jobs", 1, 1024).value_or(0),
-                           console};
+  return {places, network_settings(arguments, variables), console};
+}
+
+install::Installer Invocation::installer(const source::Mirrors& mirrors,
+                                         bool check_every_file) const {
+  const auto mode = arguments.value("link-mode");
+  if (!contains({"", "auto", "copy"}, mode))
+    throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
+  std::optional<install::SharedCache> shared;
   if (arguments.has("shared-cache")) {
-    sources.shared_cache.emplace(
-        install::shared_cache_at(with_home_expanded(arguments.value("shared-cache"), variables),
-                                 settings, variables, console));
-    sources.shared_cache->is_read_only = arguments.has("shared-cache-read-only");
+    shared.emplace(
+        install::SharedCache::at(with_home_expanded(arguments.value("shared-cache"), variables),
+                                 network_settings(arguments, variables), variables, console));
+    shared->is_read_only = arguments.has("shared-cache-read-only");
   }
-  return sources;
+  return {mirrors,
+          cache(),
+          std::move(shared),
+          {.prefix = path_option("prefix"),
+           .copy = mode == "copy",
+           .check_every_file = check_every_file,
+           .reinstall = arguments.has("reinstall"),
+           .jobs = arguments.number("jobs", 1, 1024)}};
 }
 
 }  // namespace minictk::cli

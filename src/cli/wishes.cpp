@@ -35,7 +35,7 @@ Strings listed(const Arguments& arguments, std::string_view name) {
 
 // Where a lock or a prefix alone names the toolkit, options add to it.
 void inherit(cuda::Request& request, const cuda::Selection& earlier) {
-  request.slim = request.slim || earlier.is_slim();
+  if (earlier.is_slim()) request.subset = Subset::slim;
   request.patch_glibc =
       request.patch_glibc && (earlier.patch_glibc || earlier.platform.is_windows());
   if (!request.target) request.target = earlier.target;
@@ -133,7 +133,7 @@ cuda::Request Wishes::request(const cuda::Platform& platform,
                         listed(arguments_, "with"),
                         project_.no_deps || arguments_.has("no-deps"),
                         project_.skip_missing || arguments_.has("skip-missing"),
-                        project_.slim || arguments_.has("slim"),
+                        project_.slim || arguments_.has("slim") ? Subset::slim : Subset::all,
                         !project_.no_patch_glibc && !arguments_.has("no-patch-glibc")};
   if (request.components.empty()) {
     request.components = project_.components;

@@ -54,7 +54,7 @@ constexpr auto components = std::to_array<Component>({
     {"nvprof", tool, "", "nvprof"},
     {"nvvp", tool, "", "nvvp"},
     {"ctadvisor", tool, "", "ctadvisor"},
-    {"tileiras", tool, "", "tileiras"},
+    {"tileiras", tool, "nvcc nvvm nvjitlink", "tileiras"},
     {"nsight_compute", tool, "", "ncu ncu-ui"},
     {"nsight_systems", tool, "", "nsys nsys-ui"},
     {"nsight", tool},
@@ -74,6 +74,11 @@ constexpr auto groups = std::to_array<std::pair<std::string_view, std::string_vi
     {"visual", "nsight_compute nsight_systems"},
     {"tools", "command_line visual"},
     {"toolkit", "compiler libraries command_line nvml"},
+});
+
+// Whatever is added to a released row of the two tables above is added here too.
+constexpr auto later_additions = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"tileiras", "nvcc nvvm nvjitlink"},
 });
 // clang-format on
 
@@ -112,6 +117,13 @@ Strings group_members(std::string_view stem) {
     if (name == stem) return split(members, " ");
   }
   return {};
+}
+
+bool is_later_addition(std::string_view owner, std::string_view stem) {
+  return std::ranges::any_of(later_additions, [&](const auto& row) {
+    const auto& [row_owner, added] = row;
+    return row_owner == owner && contains(split(added, " "), stem);
+  });
 }
 
 std::optional<std::string_view> why_not_a_component(std::string_view stem) {

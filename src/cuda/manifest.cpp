@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "minictk/base/json.hpp"
@@ -41,6 +42,11 @@ int fit_of(const std::string& variant, const Version& cuda) {
 }
 
 }  // namespace
+
+std::string Reason::text() const {
+  constexpr std::array words = {"pinned", "requested", "default", "part of ", "needed by "};
+  return words.at(static_cast<std::size_t>(kind)) + cause;
+}
 
 Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Version& release) {
   const auto refuse = [&](const char* key, const std::string& fault) {

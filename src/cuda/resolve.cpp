@@ -11,52 +11,70 @@
 namespace minictk::cuda {
 namespace {
 
-struct Wish {
-  std::string name;
-  std::string reason;
-  bool for_target = false;
+using Why = Reason::Kind;
 
-  bool is_named_by_user() const { return reason == "requested"; }
+struct Need {
+  std::string name;
+  Reason reason;
+  bool for_target = false;
 };
+
+// cudnn@9.9 goes before cudnn@9, which it satisfies.
+Strings named_in(const Request& request) {
+  auto named = request.components;
+  named.insert(named.end(), request.with.begin(), request.with.end());
+  std::ranges::stable_sort(named, std::greater<>(), [](const std::string& name) {
+    return std::ranges::count(name, '.') + std::ranges::count(name, '@');
+  });
+  return named;
+}
+
+// A release's own component of that name comes first.
+std::optional<WantedProduct> product_named(const std::string& name, const Manifest& cuda) {
+  auto product = WantedProduct::parse(name);
+  const auto is_it = [&](const std::string& offered) { return stem_of(offered) == stem_of(name); };
+  if (product && !contains(name, "@") && std::ranges::any_of(cuda.names(), is_it)) product.reset();
+  return product;
+}
 
 // Breadth first, so that what the user named keeps that as its reason.
 class Resolver {
  public:
-  Resolver(const Request& request, const Manifest& manifest, const ProductLookup& lookup)
+  enum class Tables : std::uint8_t { current, as_first_released };
+
+  Resolver(const Request& request, const Manifests& manifests, Tables tables)
       : request_(request),
-        manifest_(manifest),
-        lookup_(lookup),
-        selection_{manifest.release, request.platform, request.target,
-                   request.slim ? Subset::slim : Subset::all,
-                   request.patch_glibc && !request.platform.is_windows()} {
-    for (const auto& name : manifest.names()) offered_.emplace_back(name, stem_of(name));
+        manifests_(manifests),
+        manifest_(manifests.cuda),
+        tables_(tables),
+        selection_{.cuda = manifest_.release,
+                   .platform = request.platform,
+                   .target = request.target,
+                   .subset = request.subset,
+                   .patch_glibc = request.patch_glibc && !request.platform.is_windows()} {
+    for (const auto& name : manifest_.names()) offered_.emplace_back(name, stem_of(name));
   }
 
-  Selection run() {
-    auto named = request_.components;
-    named.insert(named.end(), request_.with.begin(), request_.with.end());
-    // cudnn@9.9 goes before cudnn@9, which it satisfies.
-    std::ranges::stable_sort(named, std::greater<>(), [](const std::string& name) {
-      return std::ranges::count(name, '.') + std::ranges::count(name, '@');
-    });
-    for (const auto& name : named) wish_for(name, "requested");
-    for (const auto& name : request_.components.empty() ? default_components() : Strings())
-      wish_for(name, "default");
-    for (; !wishes_.empty(); wishes_.pop_front()) grant(wishes_.front());
+  Resolution run() {
+    for (const auto& name : named_in(request_)) ask_for(name, {Why::requested});
+    if (request_.components.empty()) {
+      for (const auto& name : default_components()) ask_for(name, {Why::by_default});
+    }
+    for (; !needs_.empty(); needs_.pop_front()) meet(needs_.front());
     if (selection_.artifacts.empty() && request_.components.empty()) {
-      throw NotInManifest(fmt::format("CUDA {} has none of the default components for {}",
-                                      cuda().label(), request_.platform.name),
-                          list_hint(request_.platform));
+      miss(fmt::format("CUDA {} has none of the default components for {}", cuda().label(),
+                       request_.platform.name),
+           list_hint(request_.platform));
     }
     std::ranges::sort(selection_.artifacts, {}, &Artifact::label);
     selection_.absent.assign(absent_.begin(), absent_.end());
-    return selection_;
+    return {selection_, miss_};
   }
 
  private:
   const Version& cuda() const { return manifest_.release; }
-  const Platform& platform_of(const Wish& wish) const {
-    return wish.for_target && request_.target ? *request_.target : request_.platform;
+  const Platform& platform_of(const Need& need) const {
+    return need.for_target && request_.target ? *request_.target : request_.platform;
   }
 
   std::string list_hint(const Platform& platform) const {
@@ -64,17 +82,23 @@ class Resolver {
                        cuda().label(), platform.name);
   }
 
+  bool counts(std::string_view owner, const std::string& stem) const {
+    return tables_ == Tables::current || !is_later_addition(owner, stem);
+  }
+
   // In a cross toolkit the tools are this machine's, and everything else is the target's.
-  void wish_for(const std::string& name, const std::string& reason) {
+  void ask_for(const std::string& name, const Reason& reason) {
     const auto stem = stem_of(name);
     const auto members = offered_name(name) ? Strings() : group_members(stem);
-    for (const auto& member : members) wish_for(member, "part of " + name);
+    for (const auto& member : members) {
+      if (counts(stem, member)) ask_for(member, {Why::part_of, name});
+    }
     if (!members.empty()) return;
     const auto* component = find_component(stem);
     const bool is_tool = component != nullptr && component->kind == Component::Kind::tool;
-    wishes_.push_back({name, reason, request_.target && !is_tool});
+    needs_.push_back({name, reason, request_.target && !is_tool});
     if (request_.target && stem == "nvcc" && !request_.no_deps)
-      wishes_.push_back({"cudart", "needed by cuda_nvcc", true});
+      needs_.push_back({"cudart", {Why::needed_by, "cuda_nvcc"}, true});
   }
 
   std::optional<std::string> offered_name(const std::string& name) const {
@@ -87,22 +111,23 @@ class Resolver {
     return found;
   }
 
-  void grant(const Wish& wish) {
-    const bool has_version = contains(wish.name, "@");
-    if (const auto product = WantedProduct::parse(wish.name);
-        product && (has_version || !offered_name(wish.name))) {
-      grant_product(wish, *product);
+  void meet(const Need& need) {
+    if (const auto product = product_named(need.name, manifest_)) {
+      meet_with_product(need, *product);
       return;
     }
-    if (has_version) {
+    if (contains(need.name, "@")) {
       throw Error(ErrorKind::request,
-                  in_quotes(wish.name) + " cannot take a version: only products such as cudnn can",
+                  in_quotes(need.name) + " cannot take a version: only products such as cudnn can",
                   "--cuda decides the version of the toolkit's own components");
     }
-    const auto& platform = platform_of(wish);
-    auto name = offered_name(wish.name);
-    auto stem = stem_of(wish.name);
-    if (!name && find_component(stem) == nullptr) refuse_unknown(wish.name);
+    const auto& platform = platform_of(need);
+    auto name = offered_name(need.name);
+    auto stem = stem_of(need.name);
+    if (!name && find_component(stem) == nullptr) {
+      miss_unknown(need.name);
+      return;
+    }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
       const auto holder = holder_of(stem, cuda(), platform);
       if (!holder) return;
@@ -110,23 +135,22 @@ class Resolver {
       stem = *holder;
     }
     if (const auto* info = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
-      add(wish, Artifact::check(*info, manifest_.product, cuda()), find_component(stem));
+      add(need, Artifact::check(*info, manifest_.product, cuda()), find_component(stem));
     } else {
-      lack(wish, stem,
-           fmt::format("CUDA {} has no {} for {}", cuda().label(), name.value_or(wish.name),
+      lack(need, stem,
+           fmt::format("CUDA {} has no {} for {}", cuda().label(), name.value_or(need.name),
                        platform.name),
            list_hint(platform));
     }
   }
 
-  void grant_product(const Wish& wish, const WantedProduct& wanted) {
-    const auto& platform = platform_of(wish);
+  void meet_with_product(const Need& need, const WantedProduct& wanted) {
+    const auto& platform = platform_of(need);
     if (wanted.find_in(selection_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
       return;
-    const auto manifest = lookup_(wanted, platform);
-    const auto* info = manifest ? wanted.find_in(*manifest, platform, cuda()) : nullptr;
-    if (!manifest || info == nullptr) {
-      lack(wish, wanted.text(),
+    const auto* manifest = manifests_.find(wanted, platform);
+    if (manifest == nullptr) {
+      lack(need, wanted.text(),
            fmt::format("no release of {} is built for CUDA {} on {}", wanted.text(), cuda()[0],
                        platform.name),
            fmt::format("name one that does not say which CUDA it is for as {0}@X.Y (`minictk list "
@@ -134,13 +158,14 @@ class Resolver {
                        wanted.product->name()));
       return;
     }
-    add(wish, Artifact::check(*info, manifest->product, manifest->release),
+    const auto* info = wanted.find_in(*manifest, platform, cuda());
+    add(need, Artifact::check(*info, manifest->product, manifest->release),
         &wanted.product->component);
   }
 
-  void add(const Wish& wish, Artifact artifact, const Component* component) {
-    artifact.for_target = wish.for_target;
-    artifact.reason = wish.reason;
+  void add(const Need& need, Artifact artifact, const Component* component) {
+    artifact.for_target = need.for_target;
+    artifact.reason = need.reason;
     if (const auto* earlier = selection_.find(artifact.label())) {
       if (earlier->sha256 == artifact.sha256) return;
       throw Error(ErrorKind::request,
@@ -151,78 +176,103 @@ class Resolver {
     if (component != nullptr && !request_.no_deps) {
       for (const auto& needed : split(component->needs, " ")) {
         // The target's nvcc is fetched only for its crt/ headers.
-        if (wish.for_target && needed == "nvvm") continue;
-        wishes_.push_back({needed, "needed by " + artifact.name(), wish.for_target});
+        if (need.for_target && needed == "nvvm") continue;
+        if (counts(component->stem, needed))
+          needs_.push_back({needed, {Why::needed_by, artifact.name()}, need.for_target});
       }
     }
     selection_.artifacts.push_back(std::move(artifact));
   }
 
-  void lack(const Wish& wish, const std::string& stem, const std::string& message,
+  void lack(const Need& need, const std::string& stem, const std::string& message,
             const std::string& hint) {
-    if (wish.is_named_by_user() && !request_.skip_missing)
-      throw NotInManifest(message, hint + "; --skip-missing goes on without it");
-    absent_.insert(wish.for_target ? stem + "-target" : stem);
+    if (need.reason.kind == Why::requested && !request_.skip_missing)
+      miss(message, hint + "; --skip-missing goes on without it");
+    absent_.insert(need.for_target ? stem + "-target" : stem);
   }
 
-  [[noreturn]] void refuse_unknown(const std::string& name) const {
+  void miss(const std::string& message, const std::string& hint) {
+    if (!miss_) miss_.emplace(ErrorKind::request, message, hint);
+  }
+
+  void miss_unknown(const std::string& name) {
+    if (miss_) return;
     if (const auto why = why_not_a_component(stem_of(name))) {
       throw Error(ErrorKind::request,
                   fmt::format("{} is no toolkit component: {}", in_quotes(name), *why),
                   "take it off the list");
     }
     Strings stems;
-    for (const auto& offered : offered_) stems.push_back(offered.second);
+    for (const auto& [offered, stem] : offered_) stems.push_back(stem);
     for (const auto& component : known_components()) stems.emplace_back(component.stem);
     for (const auto& product : known_products()) stems.push_back(product.name());
     const auto meant = closest_match(stem_of(name), stems);
-    throw Error(ErrorKind::request, "unknown component " + in_quotes(name),
-                (meant ? "did you mean '" + *meant + "'? " : "") + list_hint(request_.platform));
+    miss("unknown component " + in_quotes(name),
+         (meant ? "did you mean '" + *meant + "'? " : "") + list_hint(request_.platform));
   }
 
   const Request& request_;
+  const Manifests& manifests_;
   const Manifest& manifest_;
-  const ProductLookup& lookup_;
+  Tables tables_;
   Selection selection_;
   // Each of the manifest's names, with its stem.
   std::vector<std::pair<std::string, std::string>> offered_;
-  std::deque<Wish> wishes_;
+  std::deque<Need> needs_;
   std::set<std::string> absent_;
+  std::optional<Error> miss_;
 };
+
+std::optional<Platform> absent_platform(const Request& request, const Manifest& cuda) {
+  for (const auto& platform : {request.platform, request.target.value_or(request.platform)}) {
+    if (!cuda.has_platform(platform, cuda.release)) return platform;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
-void require_platform(const Manifest& cuda, const Platform& platform) {
-  if (cuda.has_platform(platform, cuda.release)) return;
-  throw NotInManifest(
-      fmt::format("CUDA {} has no archives for {}", cuda.release.label(), platform.name),
-      "choose another release or platform");
+const Manifest* Manifests::find(const WantedProduct& wanted, const Platform& platform) const {
+  for (const auto& manifest : products) {
+    if (wanted.find_in(manifest, platform, cuda.release) != nullptr) return &manifest;
+  }
+  return nullptr;
 }
 
-Selection resolve(const Request& request, const Manifest& cuda, const ProductLookup& lookup) {
-  require_platform(cuda, request.platform);
-  if (request.target) require_platform(cuda, *request.target);
-  return Resolver(request, cuda, lookup).run();
+Error no_such_platform(const Version& cuda, const Platform& platform) {
+  return {ErrorKind::request,
+          fmt::format("CUDA {} has no archives for {}", cuda.label(), platform.name),
+          "choose another release or platform"};
+}
+
+std::vector<WantedProduct> wanted_products(const Request& request, const Manifest& cuda) {
+  std::vector<WantedProduct> wanted;
+  for (const auto& name : named_in(request)) {
+    const auto product = product_named(name, cuda);
+    if (product && !absent_platform(request, cuda)) wanted.push_back(*product);
+  }
+  return wanted;
+}
+
+Resolution resolve(const Request& request, const Manifests& manifests) {
+  if (const auto platform = absent_platform(request, manifests.cuda))
+    return {{}, no_such_platform(manifests.cuda.release, *platform)};
+  return Resolver(request, manifests, Resolver::Tables::current).run();
 }
 
 std::optional<Selection> resolve_within(const Request& request, const Selection& known) {
   if (!request.cuda.accepts(known.cuda) || request.platform != known.platform ||
-      request.target != known.target)
+      request.target != known.target || !holds(known.subset, request.subset))
     return std::nullopt;
-  const ProductLookup lookup = [&](const WantedProduct& wanted, const Platform&) {
-    return known.manifest_of(wanted.product->name());
-  };
-  try {
-    auto answer = Resolver(request, known.manifest_of("cuda"), lookup).run();
-    const bool lacks_nothing = std::ranges::all_of(
-        answer.absent, [&](const std::string& name) { return contains(known.absent, name); });
-    if (lacks_nothing && answer.patch_glibc == known.patch_glibc &&
-        holds(known.subset, answer.subset))
+  const Manifests manifests{known.manifest_of("cuda"), known.product_manifests()};
+  const auto was_absent = [&](const std::string& name) { return contains(known.absent, name); };
+  for (const auto tables : {Resolver::Tables::current, Resolver::Tables::as_first_released}) {
+    const auto [answer, miss] = Resolver(request, manifests, tables).run();
+    if (!miss && std::ranges::all_of(answer.absent, was_absent) &&
+        answer.patch_glibc == known.patch_glibc)
       return answer;
-    return std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
   }
+  return std::nullopt;
 }
 
 std::optional<Selection> resolve_as(const Request& request, const Selection& known) {

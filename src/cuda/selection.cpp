@@ -53,7 +53,6 @@ Artifact read_artifact(const Json& json) {
                          size.is_string() ? text("size") : size.dump()};
   auto artifact = Artifact::check(info, text("product"), version_member(json, "release"));
   artifact.for_target = flag_member(json, "for_target");
-  artifact.reason = "pinned";
   return artifact;
 }
 
@@ -89,6 +88,23 @@ Manifest Selection::manifest_of(const std::string& product) const {
   }
   return manifest;
 }
+
+std::vector<Manifest> Selection::product_manifests() const {
+  std::vector<Manifest> manifests;
+  for (const auto& artifact : artifacts) {
+    if (artifact.product != "cuda") manifests.push_back(manifest_of(artifact.product));
+  }
+  return manifests;
+}
+
+std::string Selection::description() const {
+  Strings labels;
+  for (const auto& artifact : artifacts) labels.push_back(artifact.label());
+  return fmt::format("CUDA {} for {}{} ({})", cuda.label(), platform.name,
+                     is_slim() ? ", slim" : "", join(labels, ", "));
+}
+
+bool Selection::operator==(const Selection& other) const { return to_json() == other.to_json(); }
 
 Json Selection::to_json() const {
   Json json = {{"cuda", cuda.label()},

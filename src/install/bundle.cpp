@@ -36,13 +36,13 @@ std::uint64_t size_of(const Members& members) {
       [](std::uint64_t sum, const Member& member) { return sum + member.size + 512; });
 }
 
-void for_each_frame(const Sources& sources, const std::vector<std::uint64_t>& sizes,
+void for_each_frame(unsigned most_threads, const std::vector<std::uint64_t>& sizes,
                     const std::function<void(std::size_t, const os::Cancellation&)>& work) {
   std::vector<std::size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater<>(), [&](std::size_t i) { return sizes[i]; });
   const auto threads = std::clamp<std::uint64_t>(os::usable_memory() / 2 / archive::frame_memory, 1,
-                                                 std::min(sources.threads(), 4U));
+                                                 std::min(most_threads, 4U));
   os::Cancellation cancellation;
   for_each_parallel(
       order.size(), threads, [&](std::size_t rank) { work(order[rank], cancellation); },
@@ -51,11 +51,11 @@ void for_each_frame(const Sources& sources, const std::vector<std::uint64_t>& si
 
 class BundleReader {
  public:
-  BundleReader(const Sources& sources, const Path& path)
-      : sources_(sources), file_(os::File::open(path)), frames_(archive::read_frame_index(file_)) {
+  BundleReader(const store::Cache& cache, const Path& path)
+      : cache_(cache), file_(os::File::open(path)), frames_(archive::read_frame_index(file_)) {
     if (frames_.size() < 2) throw archive::malformed("it has no table of contents");
-    sources.cache.prepare();
-    const store::Staging scratch(sources.cache, "contents");
+    cache.prepare();
+    const store::Staging scratch(cache, "contents");
     unpack(frames_.front(), scratch, {limits::document_bytes}, os::Cancellation());
     contents_ = parse_json(os::read_file(scratch.files() / contents_file).value_or(""),
                            "its table of contents", ErrorKind::untrusted);
@@ -68,17 +68,17 @@ class BundleReader {
 
   const cuda::Selection& selection() const { return selection_; }
 
-  Restored restore() {
+  Restored restore(unsigned threads) {
     const auto& artifacts = selection_.artifacts;
     std::deque<store::Staging> stagings;
     std::vector<std::uint64_t> sizes;
     for (std::size_t i = 0; i < artifacts.size(); ++i) {
-      stagings.emplace_back(sources_.cache, "bundle");
+      stagings.emplace_back(cache_, "bundle");
       sizes.push_back(frames_[i + 1].size);
     }
     std::vector<Members> members(artifacts.size());
     const auto& digests = contents_["listings"];
-    for_each_frame(sources_, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
+    for_each_frame(threads, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
       members[i] = unpack(frames_[i + 1], stagings[i],
                           archive::Rules::for_archive(artifacts[i].sha256, sizes[i],
                                                       selection_.platform.is_windows()),
@@ -96,7 +96,7 @@ class BundleReader {
       restored.entries.push_back(stagings[i].publish(id, std::move(members[i])));
       names.push_back(id.name());
     }
-    sources_.cache.remember(last_restored(selection_), join(names, "\n"));
+    cache_.remember(last_restored(selection_), join(names, "\n"));
     return restored;
   }
 
@@ -115,7 +115,7 @@ class BundleReader {
       throw archive::malformed("its end is corrupt");
   }
 
-  const Sources& sources_;
+  const store::Cache& cache_;
   os::File file_;
   std::vector<archive::FrameSpan> frames_;
   Json contents_;
@@ -123,9 +123,9 @@ class BundleReader {
 };
 
 template <class Work>
-auto reading(const Sources& sources, const Path& file, const Work& work) {
+auto reading(const store::Cache& cache, const Path& file, const Work& work) {
   try {
-    BundleReader reader(sources, file);
+    BundleReader reader(cache, file);
     return work(reader);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::untrusted) throw;
@@ -137,8 +137,8 @@ auto reading(const Sources& sources, const Path& file, const Work& work) {
 
 }  // namespace
 
-void write_bundle(const Sources& sources, const cuda::Selection& selection,
-                  const store::Entries& entries, const Path& file) {
+void write_bundle(const cuda::Selection& selection, const store::Entries& entries, const Path& file,
+                  unsigned threads) {
   struct Part {
     Path root;
     Members members;
@@ -165,9 +165,9 @@ void write_bundle(const Sources& sources, const cuda::Selection& selection,
   sizes.push_back(0);
 
   const auto frame_path = [&](std::size_t i) { return scratch.path() / std::to_string(i); };
-  for_each_frame(sources, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
-    archive::write_frame(os::File::create(frame_path(i)), sizes[i], [&](const net::Sink& compress) {
-      const net::Sink sink = [&](std::string_view bytes) {
+  for_each_frame(threads, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
+    archive::write_frame(os::File::create(frame_path(i)), sizes[i], [&](const auto& compress) {
+      const auto sink = [&](std::string_view bytes) {
         cancellation.check();
         compress(bytes);
       };
@@ -190,12 +190,12 @@ void write_bundle(const Sources& sources, const cuda::Selection& selection,
   os::rename(frame_path(0), file);
 }
 
-cuda::Selection read_bundle_selection(const Sources& sources, const Path& file) {
-  return reading(sources, file, [](const BundleReader& reader) { return reader.selection(); });
+cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file) {
+  return reading(cache, file, [](const BundleReader& reader) { return reader.selection(); });
 }
 
-Restored restore_bundle(const Sources& sources, const Path& file) {
-  return reading(sources, file, [](BundleReader& reader) { return reader.restore(); });
+Restored restore_bundle(const store::Cache& cache, const Path& file, unsigned threads) {
+  return reading(cache, file, [&](BundleReader& reader) { return reader.restore(threads); });
 }
 
 store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection) {

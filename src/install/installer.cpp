@@ -6,7 +6,6 @@
 
 #include "minictk/install/bundle.hpp"
 #include "minictk/install/pipeline.hpp"
-#include "minictk/install/shared_cache.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/apply.hpp"
 
@@ -25,38 +24,49 @@ void refuse_foreign_platform(const Selection& selection) {
               "`minictk lock`, `key` and `mirror` work for any platform");
 }
 
+std::string assembler_of(const Path& root) {
+  return "another minictk that is assembling " + os::native(root);
+}
+
 std::string read_whole(const Path& file) { return os::read_file(file).value_or(""); }
 
 }  // namespace
 
-Path use_lock_path(const store::Cache& cache, const std::string& key) {
-  return cache.lock(key + ".use");
+unsigned Installer::threads() const { return options_.jobs ? *options_.jobs : os::usable_cores(); }
+
+Path Installer::root_for(const Selection& selection) const {
+  return options_.prefix.value_or(cache_.toolkits() / selection.key());
 }
 
-Path Installer::root_for(const Selection& selection, const Placement& placement) const {
-  return placement.prefix.value_or(sources_.cache.toolkits() / selection.key());
-}
-
-void Installer::check_placement(const Placement& placement) const {
-  toolkit::refuse_unusable_root(placement.prefix.value_or(sources_.cache.root()), os::is_windows);
-  if (!placement.prefix) return;
-  if ((sources_.cache.root() / "").text().starts_with((*placement.prefix / "").text())) {
+void Installer::check_place() const {
+  const auto& prefix = options_.prefix;
+  toolkit::refuse_unusable_root(prefix.value_or(cache_.root()), os::is_windows);
+  if (!prefix) return;
+  if ((cache_.root() / "").text().starts_with((*prefix / "").text())) {
     throw Error(ErrorKind::request, "the cache lies inside the prefix",
                 "name separate folders with --prefix and --cache-dir");
   }
-  toolkit::refuse_foreign_prefix(*placement.prefix);
+  toolkit::refuse_foreign_prefix(*prefix);
 }
 
-std::optional<Toolkit> Installer::find_sound(const Selection& selection,
-                                             const Placement& placement) const {
-  auto toolkit = placement.reinstall ? std::nullopt : Toolkit::open(root_for(selection, placement));
+void Installer::claim_place() {
+  if (prefix_lock_) return;
+  check_place();
+  if (!options_.prefix) return;
+  const auto& root = *options_.prefix;
+  prefix_lock_.emplace(root / toolkit::records_folder / "lock", assembler_of(root), progress_);
+  if (prefix_lock_->is_held()) toolkit::sweep_staging(root);
+}
+
+std::optional<Toolkit> Installer::find_sound(const Selection& selection) const {
+  auto toolkit = options_.reinstall ? std::nullopt : Toolkit::open(root_for(selection));
   if (!toolkit || toolkit->selection.key() != selection.key() ||
-      (placement.copy && !toolkit->is_copied))
+      (options_.copy && !toolkit->is_copied))
     return std::nullopt;
-  if (!placement.check_every_file) return toolkit->seems_present() ? toolkit : std::nullopt;
+  if (!options_.check_every_file) return toolkit->seems_present() ? toolkit : std::nullopt;
   if (const auto damaged = toolkit->find_damage(store::Scrutiny::quick); !damaged.empty()) {
-    sources_.progress.note(fmt::format("{} damaged or missing file(s) to repair, such as {}",
-                                       damaged.size(), damaged.front()));
+    progress_.note(fmt::format("{} damaged or missing file(s) to repair, such as {}",
+                               damaged.size(), damaged.front()));
     return std::nullopt;
   }
   for (std::size_t i = 0; i < selection.artifacts.size(); ++i) {
@@ -69,20 +79,21 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection,
 
 std::optional<store::Entry> Installer::find_entry(const Selection& selection,
                                                   const cuda::Artifact& artifact) const {
-  return store::find_entry(sources_.cache, artifact.sha256, selection.subset,
-                           restored_entries(sources_.cache, selection));
+  return store::find_entry(cache_, artifact.sha256, selection.subset,
+                           restored_entries(cache_, selection));
 }
 
-Strings Installer::plan_downloads(const Selection& selection, const Placement& placement) const {
+Strings Installer::plan_downloads(const Selection& selection) const {
   Strings labels;
-  if (find_sound(selection, placement)) return labels;
+  if (find_sound(selection)) return labels;
   for (const auto& artifact : selection.artifacts) {
-    if (placement.reinstall || !find_entry(selection, artifact)) labels.push_back(artifact.label());
+    if (options_.reinstall || !find_entry(selection, artifact)) labels.push_back(artifact.label());
   }
   return labels;
 }
 
-store::Entries Installer::gather(const Selection& selection, bool reinstall) {
+store::Entries Installer::gather(const Selection& selection) {
+  const bool reinstall = options_.reinstall;
   store::Entries entries(selection.artifacts.size());
   std::vector<cuda::Artifact> missing;
   std::vector<std::size_t> slots;
@@ -97,16 +108,19 @@ store::Entries Installer::gather(const Selection& selection, bool reinstall) {
     bytes += missing.back().size;
   }
   if (missing.empty()) return entries;
-  if (auto shared = reinstall ? std::nullopt : load_shared(sources_, selection)) {
-    has_loaded_shared_ = true;
+  if (auto shared =
+          shared_ && !reinstall ? shared_->load(cache_, selection, threads()) : std::nullopt) {
     for (const auto slot : slots) entries[slot] = std::move((*shared)[slot]);
     return entries;
   }
-  sources_.progress.note(fmt::format("CUDA {} for {}: fetching {} of {} components, {}",
-                                     selection.cuda.label(), selection.platform.name,
-                                     missing.size(), entries.size(), human_size(bytes)));
-  auto fresh = download_and_unpack(sources_, missing,
-                                   {selection.subset, selection.platform.is_windows(), reinstall});
+  progress_.note(fmt::format("CUDA {} for {}: fetching {} of {} components, {}",
+                             selection.cuda.label(), selection.platform.name, missing.size(),
+                             entries.size(), human_size(bytes)));
+  auto fresh = download_and_unpack(mirrors_, cache_, missing,
+                                   {.subset = selection.subset,
+                                    .for_windows = selection.platform.is_windows(),
+                                    .replace = reinstall,
+                                    .threads = threads()});
   for (std::size_t i = 0; i < slots.size(); ++i) {
     entries[slots[i]] = std::move(fresh[i]);
     downloaded_.push_back(missing[i].label());
@@ -117,98 +131,100 @@ store::Entries Installer::gather(const Selection& selection, bool reinstall) {
 // The tree is sound, so a store that cannot be mended now is no reason to fail.
 void Installer::heal_store(const Toolkit& toolkit) {
   const auto is_damaged = [&](const store::EntryId& id) {
-    return os::exists(sources_.cache.store() / id.name()) && !store::open_entry(sources_.cache, id);
+    return os::exists(cache_.store() / id.name()) && !store::open_entry(cache_, id);
   };
   if (std::ranges::none_of(toolkit.entries, is_damaged)) return;
   try {
-    const auto whole = sources_.cache.lock_whole(Mode::shared, sources_.progress);
-    gather(toolkit.selection, false);
+    const auto whole = cache_.lock_whole(Mode::shared, progress_);
+    gather(toolkit.selection);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::interrupted) throw;
-    sources_.progress.warn(
+    progress_.warn(
         std::string("the toolkit is sound, but its damaged copy in the store was not repaired: ") +
         error.what());
   }
 }
 
 Toolkit Installer::build(const Selection& selection, const store::Entries& entries,
-                         const Placement& placement) const {
-  const auto& cache = sources_.cache;
+                         const Options& options) const {
   const auto plan = toolkit::plan_tree(selection, entries, read_whole);
-  for (const auto& warning : plan.warnings) sources_.progress.warn(warning);
-  const auto root = root_for(selection, placement);
-  Toolkit toolkit{root, selection, {}, placement.copy, plan.mended, plan.probes};
+  for (const auto& warning : plan.warnings) progress_.warn(warning);
+  const auto root = options.prefix.value_or(cache_.toolkits() / selection.key());
+  Toolkit toolkit{.root = root,
+                  .selection = selection,
+                  .is_copied = options.copy,
+                  .mended = plan.mended,
+                  .probes = plan.probes};
   for (const auto& entry : entries) {
     toolkit.entries.push_back(entry.id);
     os::touch(entry.folder / "receipt");
   }
-
-  const auto awaited = "another minictk that is assembling " + os::native(root);
-  std::optional<os::TransientLock> prefix_lock;
   os::Lock lock;
-  if (placement.prefix) {
-    prefix_lock.emplace(root / toolkit::records_folder / "lock", awaited, sources_.progress);
-  } else {
-    cache.prepare();
-    lock = os::Lock::wait(cache.lock(selection.key()), Mode::exclusive, awaited, sources_.progress);
+  if (!options.prefix) {
+    cache_.prepare();
+    lock = os::Lock::wait(cache_.lock(selection.key()), Mode::exclusive, assembler_of(root),
+                          progress_);
   }
 
-  toolkit::Policy options{placement.reinstall, !placement.prefix};
+  toolkit::Policy policy{.replace_all = options.reinstall, .owns_everything = !options.prefix};
   if (const auto earlier = Toolkit::intended(root)) {
-    toolkit.is_copied = placement.copy || earlier->is_copied;
+    toolkit.is_copied |= earlier->is_copied;
     // A bundle's files give way to verified ones even where their XXH3 agree, which can be forged.
-    options.replace_all |= toolkit.is_copied != earlier->is_copied ||
-                           (earlier->is_from_bundle() && earlier->entries != toolkit.entries);
+    policy.replace_all |= toolkit.is_copied != earlier->is_copied ||
+                          (earlier->is_from_bundle() && earlier->entries != toolkit.entries);
   }
-  options.copy = toolkit.is_copied;
-  if (placement.prefix || os::exists(root)) {
-    toolkit::apply(toolkit, plan, options, sources_.progress);
+  policy.copy = toolkit.is_copied;
+  if (options.prefix || os::exists(root)) {
+    toolkit::apply(toolkit, plan, policy, progress_);
     return toolkit;
   }
-  if (lock.is_held()) cache.sweep_staging(selection.key());
-  const os::Scratch staging(cache.staging() / selection.key());
+  if (lock.is_held()) cache_.sweep_staging(selection.key());
+  const os::Scratch staging(cache_.staging() / selection.key());
   auto staged = toolkit;
   staged.root = staging.path();
-  toolkit::apply(staged, plan, options, sources_.progress);
+  toolkit::apply(staged, plan, policy, progress_);
   // Where there are no locks another process may win, with the same tree.
   os::rename(staging.path(), root);
   return toolkit;
 }
 
-Toolkit Installer::install(const Selection& selection, const Placement& placement) {
+Toolkit Installer::install(const Selection& selection) {
   refuse_foreign_platform(selection);
-  if (auto toolkit = find_sound(selection, placement)) {
+  claim_place();
+  if (auto toolkit = find_sound(selection)) {
     toolkit->note_use();
-    if (placement.check_every_file) heal_store(*toolkit);
+    if (options_.check_every_file) heal_store(*toolkit);
+    // A stamp keeps no reasons.
+    toolkit->selection = selection;
     return std::move(*toolkit);
   }
-  const auto whole = sources_.cache.lock_whole(Mode::shared, sources_.progress);
-  const auto entries = gather(selection, placement.reinstall);
-  auto toolkit = build(selection, entries, placement);
-  if (!has_loaded_shared_ && !toolkit.is_from_bundle()) save_shared(sources_, selection, entries);
+  const auto whole = cache_.lock_whole(Mode::shared, progress_);
+  const auto entries = gather(selection);
+  auto toolkit = build(selection, entries, options_);
+  if (shared_ && !toolkit.is_from_bundle()) shared_->save(cache_, selection, entries, threads());
   return toolkit;
 }
 
-Toolkit Installer::restore(const Path& bundle, const Placement& placement) const {
+Toolkit Installer::restore(const Path& bundle) {
+  claim_place();
   if (!os::exists(bundle) || os::is_folder(bundle))
     throw Error(ErrorKind::unavailable, "there is no file " + os::native(bundle),
                 "name a bundle made by `minictk pack`");
-  const auto whole = sources_.cache.lock_whole(Mode::shared, sources_.progress);
-  auto [selection, entries] = restore_bundle(sources_, bundle);
+  const auto whole = cache_.lock_whole(Mode::shared, progress_);
+  auto [selection, entries] = restore_bundle(cache_, bundle, threads());
   refuse_foreign_platform(selection);
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (auto verified =
-            store::find_entry(sources_.cache, selection.artifacts[i].sha256, selection.subset))
+    if (auto verified = store::find_entry(cache_, selection.artifacts[i].sha256, selection.subset))
       entries[i] = std::move(*verified);
   }
   // The cache's own tree is what lets the same request be answered offline.
-  auto toolkit = build(selection, entries, {.copy = placement.copy && !placement.prefix});
-  return placement.prefix ? build(selection, entries, placement) : toolkit;
+  if (options_.prefix) build(selection, entries, {});
+  return build(selection, entries, options_);
 }
 
 void Installer::pack(const Selection& selection, const Path& bundle) {
-  const auto whole = sources_.cache.lock_whole(Mode::shared, sources_.progress);
-  write_bundle(sources_, selection, gather(selection, false), bundle);
+  const auto whole = cache_.lock_whole(Mode::shared, progress_);
+  write_bundle(selection, gather(selection), bundle, threads());
 }
 
 }  // namespace minictk::install

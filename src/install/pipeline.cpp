@@ -10,38 +10,41 @@
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip.hpp"
 #include "minictk/base/parallel.hpp"
-#include "minictk/install/partial.hpp"
-#include "minictk/net/mirrors.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/source/partial.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::install {
 namespace {
 
+using source::Partial;
+using source::UnsafeArchive;
+
 // Takes one archive from the mirrors into the store.
 class Job {
  public:
-  Job(const Sources& sources, const cuda::Artifact& artifact, Unpacking options,
-      archive::Scheduler& scheduler, const os::Cancellation& cancellation)
-      : sources_(sources),
+  Job(const source::Mirrors& mirrors, const store::Cache& cache, const cuda::Artifact& artifact,
+      Unpacking options, archive::Scheduler& scheduler, const os::Cancellation& cancellation)
+      : mirrors_(mirrors),
+        cache_(cache),
         artifact_(artifact),
         options_(options),
         scheduler_(scheduler),
         cancellation_(cancellation) {}
 
   store::Entry run() {
-    const auto& cache = sources_.cache;
     const auto& digest = artifact_.sha256.hex();
-    const auto lock = os::Lock::wait(cache.lock(digest), os::Lock::Mode::exclusive,
+    const auto lock = os::Lock::wait(cache_.lock(digest), os::Lock::Mode::exclusive,
                                      "another minictk that is fetching " + artifact_.name(),
-                                     sources_.progress, cancellation_);
-    if (auto entry = options_.replace ? std::nullopt
-                                      : store::find_entry(cache, artifact_.sha256, options_.subset))
+                                     mirrors_.progress(), cancellation_);
+    if (auto entry = options_.replace
+                         ? std::nullopt
+                         : store::find_entry(cache_, artifact_.sha256, options_.subset))
       return std::move(*entry);
-    if (lock.is_held()) cache.sweep_staging(digest);
+    if (lock.is_held()) cache_.sweep_staging(digest);
 
-    Partial partial(cache.downloads() / (digest + ".part"), lock.is_held());
-    partial.fill(sources_, artifact_, [&](const net::Url& url) { attempt(url, partial); });
+    Partial partial(cache_.downloads() / (digest + ".part"), lock.is_held());
+    partial.fill(mirrors_, artifact_, [&](const net::Url& url) { attempt(url, partial); });
     partial.remove();
     return std::move(entry_);
   }
@@ -74,7 +77,7 @@ class Job {
 
   void attempt(const net::Url& url, const Partial& partial) {
     const auto& file = partial.file();
-    const store::Staging staging(sources_.cache, artifact_.sha256.hex());
+    const store::Staging staging(cache_, artifact_.sha256.hex());
     archive::Arrival arrival(file, artifact_.size);
     os::Cancellation stop_unpacking(&cancellation_);
     os::Cancellation stop_download(&cancellation_);
@@ -92,7 +95,7 @@ class Job {
     });
     try {
       partial.download(
-          sources_, url, artifact_, [&](std::uint64_t size) { arrival.grow_to(size); },
+          mirrors_, url, artifact_, [&](std::uint64_t size) { arrival.grow_to(size); },
           stop_download);
     } catch (...) {
       if (stop_download.is_cancelled() && !cancellation_.is_cancelled()) unpacked.get();
@@ -110,7 +113,8 @@ class Job {
                              std::move(members), options_.replace);
   }
 
-  const Sources& sources_;
+  const source::Mirrors& mirrors_;
+  const store::Cache& cache_;
   const cuda::Artifact& artifact_;
   Unpacking options_;
   archive::Scheduler& scheduler_;
@@ -130,10 +134,9 @@ Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
 
 }  // namespace
 
-store::Entries download_and_unpack(const Sources& sources,
+store::Entries download_and_unpack(const source::Mirrors& mirrors, const store::Cache& cache,
                                    const std::vector<cuda::Artifact>& artifacts,
                                    Unpacking options) {
-  const auto& cache = sources.cache;
   cache.prepare();
   std::uint64_t total = 0;
   for (const auto& artifact : artifacts) total += artifact.size;
@@ -150,7 +153,7 @@ store::Entries download_and_unpack(const Sources& sources,
                     [&](std::size_t i) { return artifacts[i].size; });
 
   const auto memory = os::usable_memory();
-  archive::Scheduler scheduler(sources.threads(), memory);
+  archive::Scheduler scheduler(options.threads, memory);
   // Each archive under way holds a dictionary and a queue: 16 MiB for NVIDIA's.
   const auto side_by_side =
       std::clamp<std::uint64_t>(memory >> 26U, 1, std::clamp(scheduler.cores(), 6U, 16U));
@@ -158,7 +161,7 @@ store::Entries download_and_unpack(const Sources& sources,
   store::Entries entries(artifacts.size());
   const auto run_job = [&](std::size_t rank) {
     const auto i = largest_first[rank];
-    entries[i] = Job(sources, artifacts[i], options, scheduler, cancellation).run();
+    entries[i] = Job(mirrors, cache, artifacts[i], options, scheduler, cancellation).run();
   };
   try {
     for_each_parallel(artifacts.size(), side_by_side, run_job, [&] { cancellation.cancel(); });
@@ -166,7 +169,7 @@ store::Entries download_and_unpack(const Sources& sources,
     for (const auto& artifact : artifacts) {
       const auto& digest = artifact.sha256.hex();
       if (const auto lock =
-              os::Lock::try_take(cache.lock(digest), os::Lock::Mode::exclusive, sources.progress))
+              os::Lock::try_take(cache.lock(digest), os::Lock::Mode::exclusive, mirrors.progress()))
         os::remove_file(cache.downloads() / (digest + ".part"));
     }
     throw too_small(cache, total);

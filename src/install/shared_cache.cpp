@@ -8,9 +8,7 @@
 namespace minictk::install {
 namespace {
 
-net::Url bundle_url(const SharedCache& shared, const cuda::Selection& selection) {
-  return shared.url / (selection.key() + ".tar.zst");
-}
+std::string bundle_name(const cuda::Selection& selection) { return selection.key() + ".tar.zst"; }
 
 void download_bundle(const net::Client& client, const net::Url& url, const Path& path,
                      const cuda::Selection& selection) {
@@ -30,10 +28,10 @@ void download_bundle(const net::Client& client, const net::Url& url, const Path&
 
 }  // namespace
 
-SharedCache shared_cache_at(const std::string& place, net::Settings settings,
+SharedCache SharedCache::at(const std::string& place, net::Settings settings,
                             const os::Variables& variables, Progress& progress) {
   if (!lower_case(place).starts_with("s3://"))
-    return {net::Url::parse(place), {std::move(settings), progress}};
+    return {net::Url::parse(place), {std::move(settings), progress}, progress};
   const auto first_of = [&](const char* name, const char* other) {
     return variables.get(name).empty() ? variables.get(other) : variables.get(name);
   };
@@ -57,52 +55,50 @@ SharedCache shared_cache_at(const std::string& place, net::Settings settings,
   if (is_bucket_a_host) steps.erase(steps.begin());
   return {net::Url::parse(contains(endpoint, "://") ? endpoint : "https://" + endpoint) /
               join(steps, "/"),
-          {std::move(settings), progress}};
+          {std::move(settings), progress},
+          progress};
 }
 
-std::optional<store::Entries> load_shared(const Sources& sources,
-                                          const cuda::Selection& selection) {
-  if (!sources.shared_cache) return std::nullopt;
-  const auto& client = sources.shared_cache->client;
-  const auto url = bundle_url(*sources.shared_cache, selection);
-  if (!client.can_reach(url)) return std::nullopt;
+std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
+                                                const cuda::Selection& selection,
+                                                unsigned threads) const {
+  const auto bundle = url / bundle_name(selection);
+  if (!client.can_reach(bundle)) return std::nullopt;
   try {
-    sources.cache.prepare();
-    const os::Scratch download(sources.cache.staging() / "shared");
-    const auto path = url.local_path().value_or(download.path());
-    if (!url.local_path()) download_bundle(client, url, path, selection);
+    cache.prepare();
+    const os::Scratch download(cache.staging() / "shared");
+    const auto path = bundle.local_path().value_or(download.path());
+    if (!bundle.local_path()) download_bundle(client, bundle, path, selection);
     if (!os::exists(path)) return std::nullopt;
-    if (read_bundle_selection(sources, path).key() != selection.key())
-      throw Error(ErrorKind::untrusted, url.text() + " holds another toolkit");
-    auto restored = restore_bundle(sources, path);
+    if (read_bundle_selection(cache, path).key() != selection.key())
+      throw Error(ErrorKind::untrusted, bundle.text() + " holds another toolkit");
+    auto restored = restore_bundle(cache, path, threads);
     // A folder's file may have been replaced between the two readings.
     if (restored.selection.key() != selection.key()) return std::nullopt;
-    sources.progress.note("restored from the shared cache");
+    progress.note("restored from the shared cache");
     return std::move(restored.entries);
   } catch (const net::NotFound& error) {
-    sources.progress.detail(error.what());
+    progress.detail(error.what());
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::interrupted) throw;
-    sources.progress.warn(std::string("going on without the shared cache: ") + error.what());
+    progress.warn(std::string("going on without the shared cache: ") + error.what());
   }
   return std::nullopt;
 }
 
-void save_shared(const Sources& sources, const cuda::Selection& selection,
-                 const store::Entries& entries) {
-  if (!sources.shared_cache || sources.shared_cache->is_read_only) return;
-  const auto& client = sources.shared_cache->client;
-  const auto url = bundle_url(*sources.shared_cache, selection);
-  if (!client.can_reach(url)) return;
+void SharedCache::save(const store::Cache& cache, const cuda::Selection& selection,
+                       const store::Entries& entries, unsigned threads) const {
+  const auto bundle = url / bundle_name(selection);
+  if (is_read_only || !client.can_reach(bundle)) return;
   try {
     // Jobs that race write the same bytes, so whichever comes last does no harm.
-    const os::Scratch upload(sources.cache.staging() / "shared");
-    write_bundle(sources, selection, entries, url.local_path().value_or(upload.path()));
-    if (!url.local_path()) client.put(url, os::File::open(upload.path()), os::Cancellation());
-    sources.progress.note("saved to the shared cache");
+    const os::Scratch upload(cache.staging() / "shared");
+    write_bundle(selection, entries, bundle.local_path().value_or(upload.path()), threads);
+    if (!bundle.local_path()) client.put(bundle, os::File::open(upload.path()), os::Cancellation());
+    progress.note("saved to the shared cache");
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::interrupted) throw;
-    sources.progress.warn(std::string("could not save to the shared cache: ") + error.what());
+    progress.warn(std::string("could not save to the shared cache: ") + error.what());
   }
 }
 

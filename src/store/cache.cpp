@@ -50,9 +50,9 @@ void Cache::remember(const std::string& name, std::string_view text) const {
   }
 }
 
-std::optional<std::int64_t> Cache::seconds_since_remembered(const std::string& name) const {
-  const auto found = os::info(metadata() / name);
-  return found ? std::optional(os::seconds_now() - found->mtime) : std::nullopt;
+bool Cache::was_remembered_today(const std::string& name) const {
+  const auto age = os::seconds_now() - os::info(metadata() / name).value_or(os::FileInfo()).mtime;
+  return age >= 0 && age < os::seconds_a_day;
 }
 
 }  // namespace minictk::store

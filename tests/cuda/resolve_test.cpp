@@ -19,8 +19,9 @@ Request request_for(const char* components) {
 }
 
 Selection select(const Request& request, const Manifest& manifest) {
-  return resolve(request, manifest,
-                 [](const WantedProduct&, const Platform&) { return std::nullopt; });
+  const auto [selection, miss] = resolve(request, {manifest});
+  if (miss) throw Error(*miss);
+  return selection;
 }
 
 std::string names_of(const Selection& selection) {
@@ -64,6 +65,14 @@ TEST_CASE("A selection answers a request only if it lacks nothing of it") {
   CHECK(resolve_as(request_for(""), whole));
   CHECK(resolve_within(request_for("nvrtc"), whole));
   CHECK_FALSE(resolve_as(request_for("nvrtc"), whole));
+}
+
+TEST_CASE("A selection from before a dependency was known still answers its request") {
+  const auto cuda_13_2 = manifest_of({13, 2, 0}, "cuda_tileiras cuda_nvcc libnvvm libnvjitlink");
+  auto bare = request_for("tileiras");
+  CHECK(contains(names_of(select(bare, cuda_13_2)), "libnvvm"));
+  bare.no_deps = true;
+  CHECK(resolve_as(request_for("tileiras"), select(bare, cuda_13_2)));
 }
 
 TEST_CASE("The key of a selection never changes") {

@@ -118,7 +118,7 @@ def test_a_cached_toolkit_makes_no_request_and_stays_until_refreshed(ctk, server
 
 def test_latest_asks_again_after_a_day_and_makes_do_if_the_server_is_down(ctk, server, mirror):
     def age_the_listing():
-        os.utime(ctk.cache / "metadata-v1/listings/cuda", (1, 1))
+        os.utime(next(ctk.cache.glob("metadata-v1/mirrors/*/listings/cuda")), (1, 1))
 
     ctk.fetch("-c", "cccl", cuda="latest")
     mirror.add("cuda_cccl", {"include/new": b""}, release="13.0.0")

@@ -1,24 +1,22 @@
 #pragma once
 
 #include "minictk/cli/wishes.hpp"
-#include "minictk/install/catalog.hpp"
 #include "minictk/install/installer.hpp"
+#include "minictk/source/catalog.hpp"
 
 namespace minictk::cli {
 
 // From a command's options to the selection, and on to the toolkit.
 class Chooser {
  public:
-  explicit Chooser(const Invocation& invocation);
+  explicit Chooser(const Invocation& invocation, bool check_every_file = false);
   Chooser(const Chooser&) = delete;
   Chooser& operator=(const Chooser&) = delete;
 
-  const install::Sources& sources() const { return sources_; }
+  const source::Mirrors& mirrors() const { return mirrors_; }
   install::Installer& installer() { return installer_; }
-  install::Catalog& catalog() { return catalog_; }
+  source::Catalog& catalog() { return catalog_; }
   const Wishes& wishes();
-  // With the prefix and link mode of the options.
-  install::Placement placement() const;
 
   // From the lock, where it fits.
   cuda::Selection select();
@@ -42,8 +40,8 @@ class Chooser {
   cuda::Selection resolve(const cuda::Request& request);
 
   const Invocation& invocation_;
-  install::Sources sources_;
-  install::Catalog catalog_;
+  source::Mirrors mirrors_;
+  source::Catalog catalog_;
   install::Installer installer_;
   std::optional<Wishes> wishes_;
   // That of the last selection, unless it was pinned whole.

@@ -2,7 +2,7 @@
 
 #include "minictk/cli/console.hpp"
 #include "minictk/cli/options.hpp"
-#include "minictk/install/sources.hpp"
+#include "minictk/install/installer.hpp"
 
 namespace minictk::cli {
 
@@ -17,7 +17,8 @@ struct Invocation {
   Path path_of(const std::string& text) const;
   std::optional<Path> path_option(std::string_view name) const;
   store::Cache cache() const;
-  install::Sources sources() const;
+  source::Mirrors mirrors() const;
+  install::Installer installer(const source::Mirrors& mirrors, bool check_every_file = false) const;
 };
 
 }  // namespace minictk::cli

@@ -26,6 +26,9 @@ const Component* find_component(std::string_view stem);
 Strings default_components();
 // The members of a name such as apt's cuda-compiler; empty for any other.
 Strings group_members(std::string_view stem);
+// Whether `stem` became a need or member of `owner` after the first release, so that a lock or a
+// tree may lack it and still be the answer to its request.
+bool is_later_addition(std::string_view owner, std::string_view stem);
 // Why an installer's package is no component, if it is such a one.
 std::optional<std::string_view> why_not_a_component(std::string_view stem);
 // What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.

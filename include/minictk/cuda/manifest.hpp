@@ -23,6 +23,17 @@ struct ArchiveInfo {
   std::string size;
 };
 
+// Why an archive is in a selection.
+struct Reason {
+  enum class Kind : std::uint8_t { pinned, requested, by_default, part_of, needed_by };
+
+  Kind kind = Kind::pinned;
+  // The group or the component.
+  std::string cause = {};
+
+  std::string text() const;
+};
+
 // An archive that can be asked for and verified.
 struct Artifact {
   ArchiveInfo info;
@@ -32,7 +43,7 @@ struct Artifact {
   std::uint64_t size = 0;
   // Holds the headers and libraries of --target.
   bool for_target = false;
-  std::string reason = {};
+  Reason reason = {};
 
   // Throws ErrorKind::untrusted for a name or path that escapes, or a missing digest or size.
   static Artifact check(ArchiveInfo info, const std::string& product, const Version& release);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "minictk/cuda/products.hpp"
@@ -17,22 +16,28 @@ struct Request {
   Strings with = {};
   bool no_deps = false;
   bool skip_missing = false;
-  bool slim = false;
+  Subset subset = Subset::all;
   bool patch_glibc = true;
 };
 
-// The request is sound, but this manifest lacks something that it names.
-class NotInManifest : public Error {
- public:
-  NotInManifest(const std::string& message, const std::string& hint)
-      : Error(ErrorKind::request, message, hint) {}
+struct Manifests {
+  Manifest cuda;
+  std::vector<Manifest> products = {};
+
+  // The first in which `wanted.find_in` succeeds.
+  const Manifest* find(const WantedProduct& wanted, const Platform& platform) const;
 };
 
-// The manifest in which `WantedProduct::find_in` succeeds, if there is one.
-using ProductLookup = std::function<std::optional<Manifest>(const WantedProduct&, const Platform&)>;
+struct Resolution {
+  Selection selection;
+  // Something named that these manifests lack, and that another mirror's may have.
+  std::optional<Error> miss = {};
+};
 
-void require_platform(const Manifest& cuda, const Platform& platform);
-Selection resolve(const Request& request, const Manifest& cuda, const ProductLookup& lookup);
+Error no_such_platform(const Version& cuda, const Platform& platform);
+// Those whose manifests `resolve` will look for, in that order.
+std::vector<WantedProduct> wanted_products(const Request& request, const Manifest& cuda);
+[[nodiscard]] Resolution resolve(const Request& request, const Manifests& manifests);
 
 // The request's answer, if `known` has every archive of it. Needs no manifest.
 std::optional<Selection> resolve_within(const Request& request, const Selection& known);

@@ -32,8 +32,12 @@ struct Selection {
   bool has(const std::string& stem) const;
   // A manifest of these artifacts alone.
   Manifest manifest_of(const std::string& product) const;
+  std::vector<Manifest> product_manifests() const;
+  // "CUDA 12.9.1 for linux-64, slim (cuda_cccl, cuda_nvcc)".
+  std::string description() const;
 
-  // Leaves out the reasons, which depend on how the toolkit was asked for.
+  // Both leave out the reasons, which depend on how the toolkit was asked for.
+  bool operator==(const Selection& other) const;
   nlohmann::json to_json() const;
   // Throws BadValue.
   static Selection from_json(const nlohmann::json& json);

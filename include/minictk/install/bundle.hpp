@@ -1,7 +1,6 @@
 #pragma once
 
 #include "minictk/cuda/selection.hpp"
-#include "minictk/install/sources.hpp"
 #include "minictk/store/entry.hpp"
 
 // A bundle is one tar in several zstd frames: minictk-bundle-v1/contents.json, then a frame for
@@ -16,13 +15,13 @@ struct Restored {
 };
 
 // Readers of `file` see the old one or the whole new one.
-void write_bundle(const Sources& sources, const cuda::Selection& selection,
-                  const store::Entries& entries, const Path& file);
+void write_bundle(const cuda::Selection& selection, const store::Entries& entries, const Path& file,
+                  unsigned threads);
 
 // Both throw ErrorKind::untrusted for a damaged bundle.
-cuda::Selection read_bundle_selection(const Sources& sources, const Path& file);
+cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file);
 // Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
-Restored restore_bundle(const Sources& sources, const Path& file);
+Restored restore_bundle(const store::Cache& cache, const Path& file, unsigned threads);
 // Those of the last bundle of this key. They serve no other key, as nothing proves them.
 store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection);
 

@@ -1,54 +1,70 @@
 #pragma once
 
-#include "minictk/install/sources.hpp"
-#include "minictk/store/entry.hpp"
+#include "minictk/install/shared_cache.hpp"
+#include "minictk/source/mirrors.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
 
-struct Placement {
-  // Otherwise in the cache.
-  std::optional<Path> prefix = {};
-  bool copy = false;
-  // Otherwise a stamp and a few probes vouch for a tree.
-  bool check_every_file = false;
-  bool reinstall = false;
-};
-
 // Makes a selection's toolkit exist, doing only what is not done yet.
+//
+// Locks are taken in one order, so no two runs wait for each other: the prefix, the cache as a
+// whole, then an archive or a key.
 class Installer {
  public:
-  explicit Installer(const Sources& sources) : sources_(sources) {}
+  struct Options {
+    // Otherwise in the cache.
+    std::optional<Path> prefix = {};
+    bool copy = false;
+    // Otherwise a stamp and a few probes vouch for a tree.
+    bool check_every_file = false;
+    bool reinstall = false;
+    // Otherwise the cores that this process may use.
+    std::optional<unsigned> jobs = {};
+  };
 
-  Path root_for(const cuda::Selection& selection, const Placement& placement) const;
+  Installer(const source::Mirrors& mirrors, store::Cache cache, std::optional<SharedCache> shared,
+            Options options)
+      : mirrors_(mirrors),
+        progress_(mirrors.progress()),
+        cache_(std::move(cache)),
+        shared_(std::move(shared)),
+        options_(std::move(options)) {}
+
   // Throws if no toolkit may be put there. Changes nothing.
-  void check_placement(const Placement& placement) const;
-  // The labels of the artifacts that `install` would download.
-  Strings plan_downloads(const cuda::Selection& selection, const Placement& placement) const;
+  void check_place() const;
+  // The same, and keeps other runs out of a prefix while this object lives. Whoever builds on what
+  // the prefix holds calls it before reading that.
+  void claim_place();
 
-  toolkit::Toolkit install(const cuda::Selection& selection, const Placement& placement);
-  toolkit::Toolkit restore(const Path& bundle, const Placement& placement) const;
+  Path root_for(const cuda::Selection& selection) const;
+  // The labels of the artifacts that `install` would download.
+  Strings plan_downloads(const cuda::Selection& selection) const;
+
+  toolkit::Toolkit install(const cuda::Selection& selection);
+  toolkit::Toolkit restore(const Path& bundle);
   void pack(const cuda::Selection& selection, const Path& bundle);
 
   // The labels of those that this object has downloaded.
   const Strings& downloaded() const { return downloaded_; }
 
  private:
-  std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection,
-                                             const Placement& placement) const;
+  unsigned threads() const;
+  std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection) const;
   std::optional<store::Entry> find_entry(const cuda::Selection& selection,
                                          const cuda::Artifact& artifact) const;
-  store::Entries gather(const cuda::Selection& selection, bool reinstall);
+  store::Entries gather(const cuda::Selection& selection);
   void heal_store(const toolkit::Toolkit& toolkit);
   toolkit::Toolkit build(const cuda::Selection& selection, const store::Entries& entries,
-                         const Placement& placement) const;
+                         const Options& options) const;
 
-  const Sources& sources_;
+  const source::Mirrors& mirrors_;
+  Progress& progress_;
+  store::Cache cache_;
+  std::optional<SharedCache> shared_;
+  Options options_;
+  std::optional<os::TransientLock> prefix_lock_;
   Strings downloaded_;
-  bool has_loaded_shared_ = false;
 };
-
-// Held shared while a command runs on a cached toolkit, which keeps prune away from it.
-Path use_lock_path(const store::Cache& cache, const std::string& key);
 
 }  // namespace minictk::install

@@ -15,6 +15,7 @@ constexpr bool is_windows = true;
 constexpr bool is_windows = false;
 #endif
 constexpr std::string_view list_separator = is_windows ? ";" : ":";
+constexpr std::int64_t seconds_a_day = 86'400;
 
 // Call first, before any thread starts.
 void prepare_process();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,8 @@ class Cache {
   Path staging() const { return root_ / "staging-v1"; }
   Path metadata() const { return root_ / "metadata-v1"; }
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
+  // Held shared while a command runs on a cached toolkit, which keeps prune away from it.
+  Path use_lock(const std::string& key) const { return lock(key + ".use"); }
 
   // Makes the folders for writing.
   void prepare() const;
@@ -30,10 +33,14 @@ class Cache {
   // Removes what killed processes staged under `name`. The caller holds that name's lock.
   void sweep_staging(const std::string& name) const;
 
-  // Small facts that can be found out again: a failure to keep or read one is a miss.
+  // Small facts that can be found out again: a failure to keep or read one is a miss. Their names
+  // begin with one of these.
+  static constexpr std::array memo_folders = {"bundles", "compilers", "listings", "manifests",
+                                              "mirrors", "origins",   "pins",     "self-tests"};
   std::optional<std::string> recall(const std::string& name) const;
   void remember(const std::string& name, std::string_view text) const;
-  std::optional<std::int64_t> seconds_since_remembered(const std::string& name) const;
+  // Not if its date lies ahead, as it does after a clock that was wrong.
+  bool was_remembered_today(const std::string& name) const;
 
  private:
   Path root_;

@@ -23,10 +23,9 @@ void run_pack(const Invocation& invocation) {
 
 void run_restore(const Invocation& invocation) {
   Chooser chooser(invocation);
-  const auto placement = chooser.placement();
-  chooser.installer().check_placement(placement);
-  const auto toolkit = chooser.installer().restore(
-      invocation.path_of(invocation.arguments.operands.front()), placement);
+
+  const auto toolkit =
+      chooser.installer().restore(invocation.path_of(invocation.arguments.operands.front()));
   const auto& selection = toolkit.selection;
   const auto root = os::native(toolkit.root);
   print(invocation.wants_json() ? json_text({{"cuda", selection.cuda.label()},

@@ -7,7 +7,7 @@
 #include "minictk/base/json.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
-#include "minictk/install/upkeep.hpp"
+#include "minictk/install/prune.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 

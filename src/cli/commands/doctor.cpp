@@ -15,8 +15,8 @@ void run_doctor(const Invocation& invocation) {
     const auto active = invocation.variables.get("MINICTK_ACTIVE_ROOT");
     const bool means_active =
         !active.empty() && !chooser.wishes().name_a_toolkit() && !chooser.wishes().lock();
-    found = toolkit::Toolkit::open(
-        means_active ? os::absolute(active) : chooser.installer().root_for(chooser.select(), {}));
+    found = toolkit::Toolkit::open(means_active ? os::absolute(active)
+                                                : chooser.installer().root_for(chooser.select()));
   }
   const auto toolkit = found ? *found : chooser.obtain();
   const auto checks =

@@ -32,7 +32,7 @@ Json plan_json(const Selection& selection, const Path& root, const Strings& down
                                   {"url", (mirror / artifact.path_on_mirror()).text()},
                                   {"sha256", artifact.sha256.hex()},
                                   {"size", artifact.size},
-                                  {"reason", artifact.reason},
+                                  {"reason", artifact.reason.text()},
                                   {"cached", is_cached}});
     if (artifact.for_target) json["components"].back()["for_target"] = true;
   }
@@ -47,7 +47,7 @@ std::string plan_table(const Selection& selection, const Strings& downloads) {
     const bool is_cached = !contains(downloads, artifact.label());
     bytes += is_cached ? 0 : artifact.size;
     rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
-                    is_cached ? "cached" : "download", artifact.reason});
+                    is_cached ? "cached" : "download", artifact.reason.text()});
   }
   return fmt::format("CUDA {} for {}: {} to download\n{}", selection.cuda.label(),
                      selection.platform.name, human_size(bytes), table(rows));
@@ -76,29 +76,23 @@ void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolki
 
 void run_fetch(const Invocation& invocation) {
   const auto& arguments = invocation.arguments;
-  Chooser chooser(invocation);
+  Chooser chooser(invocation, true);
   auto& installer = chooser.installer();
-  const auto& mirror = chooser.sources().mirrors.front();
-  auto placement = chooser.placement();
-  placement.check_every_file = true;
-  placement.reinstall = arguments.has("reinstall");
-  installer.check_placement(placement);
+  const auto& mirror = chooser.mirrors().urls().front();
+  installer.check_place();
 
   if (arguments.has("dry-run")) {
     const auto selection = chooser.select();
-    const auto downloads = installer.plan_downloads(selection, placement);
+    const auto downloads = installer.plan_downloads(selection);
     print(invocation.wants_json()
-              ? json_text(plan_json(selection, installer.root_for(selection, placement), downloads,
-                                    mirror))
+              ? json_text(plan_json(selection, installer.root_for(selection), downloads, mirror))
               : plan_table(selection, downloads));
     return;
   }
+  installer.claim_place();
   toolkit::Toolkit toolkit;
-  chooser.with_selection([&](const Selection& selection) {
-    toolkit = installer.install(selection, placement);
-    // A stamp keeps no reasons.
-    toolkit.selection = selection;
-  });
+  chooser.with_selection(
+      [&](const Selection& selection) { toolkit = installer.install(selection); });
   const auto& selection = toolkit.selection;
   if (selection.platform == host::this_platform()) {
     const auto driver = host::find_driver(invocation.variables);

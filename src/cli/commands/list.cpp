@@ -29,7 +29,8 @@ void run_list_components(const Invocation& invocation) {
   const auto platform = chooser.wishes().platform();
   const auto manifest = chooser.catalog().cuda_manifest(
       chooser.wishes().request(platform, lock ? lock->find(platform) : nullptr).cuda);
-  cuda::require_platform(manifest, platform);
+  if (!manifest.has_platform(platform, manifest.release))
+    throw cuda::no_such_platform(manifest.release, platform);
   std::vector<Strings> rows{{"COMPONENT", "SHORT NAME", "VERSION", "SIZE"}};
   auto components = Json::array();
   for (const auto& name : manifest.names()) {

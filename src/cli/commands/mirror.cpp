@@ -1,17 +1,16 @@
-#include "minictk/install/mirror.hpp"
-
 #include "minictk/base/json.hpp"
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/source/write_mirror.hpp"
 
 namespace minictk::cli {
 
 void run_mirror(const Invocation& invocation) {
   Chooser chooser(invocation);
   const auto folder = invocation.path_of(invocation.arguments.operands.front());
-  install::write_mirror(chooser.sources(), chooser.select_each(chooser.wishes().platforms()),
-                        folder);
+  source::write_mirror(chooser.mirrors(), chooser.select_each(chooser.wishes().platforms()),
+                       folder);
   print(invocation.wants_json() ? json_text({{"mirror", os::native(folder)}})
                                 : os::native(folder) + "\n");
 }

@@ -17,7 +17,7 @@ std::string component_in_release(const Invocation& invocation, const std::string
   const auto wished = chooser.wishes().request(chooser.wishes().platform());
   const cuda::Request request{
       .cuda = wished.cuda, .platform = wished.platform, .components = {stem}, .no_deps = true};
-  const auto selection = chooser.catalog().select(request);
+  const auto selection = chooser.catalog().select(request, nullptr);
   if (!selection.artifacts.empty()) return selection.artifacts.front().name();
   throw Error(
       ErrorKind::request,

@@ -9,8 +9,8 @@ void run_run(const Invocation& invocation) {
   os::Lock in_use;
   if (!invocation.arguments.has("prefix")) {
     in_use =
-        os::Lock::wait(install::use_lock_path(invocation.cache(), toolkit.selection.key()),
-                       os::Lock::Mode::shared, "`minictk cache` to finish", invocation.console);
+        os::Lock::wait(invocation.cache().use_lock(toolkit.selection.key()), os::Lock::Mode::shared,
+                       "`minictk cache` to finish", invocation.console);
     // It may have been pruned before the lock was taken.
     if (!toolkit.seems_present()) toolkit = Chooser(invocation).obtain();
     in_use.keep_across_exec();

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "minictk/cuda/manifest.hpp"
-#include "minictk/install/sources.hpp"
 #include "minictk/net/download.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/source/mirrors.hpp"
 
-namespace minictk::install {
+namespace minictk::source {
 
 // The archive is the one that the manifest names, so no other mirror can do better.
 class UnsafeArchive : public Error {
@@ -30,9 +30,9 @@ class Partial {
 
   // Calls `attempt`, which calls `download`, for each mirror until one succeeds. Wrong bytes are
   // dropped, and a mirror is not blamed for those that it did not send.
-  void fill(const Sources& sources, const cuda::Artifact& artifact,
+  void fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
             const std::function<void(const net::Url&)>& attempt) const;
-  void download(const Sources& sources, const net::Url& url, const cuda::Artifact& artifact,
+  void download(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
                 const std::function<void(std::uint64_t)>& on_growth,
                 const os::Cancellation& cancellation) const;
 
@@ -46,4 +46,4 @@ class Partial {
   bool is_open_ = true;
 };
 
-}  // namespace minictk::install
+}  // namespace minictk::source

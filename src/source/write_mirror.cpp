@@ -1,4 +1,4 @@
-#include "minictk/install/mirror.hpp"
+#include "minictk/source/write_mirror.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
 #include "minictk/cuda/releases.hpp"
-#include "minictk/install/partial.hpp"
+#include "minictk/source/partial.hpp"
 
-namespace minictk::install {
+namespace minictk::source {
 namespace {
 
 using cuda::Artifact;
@@ -23,24 +23,32 @@ bool holds(const Path& path, const Artifact& artifact) {
   return hasher.finish() == artifact.sha256;
 }
 
-void copy_archive(const Sources& sources, const Artifact& artifact, const Path& folder,
+void copy_archive(const Mirrors& mirrors, const Artifact& artifact, const Path& folder,
                   const os::Cancellation& cancellation) {
   const auto path = folder / artifact.path_on_mirror();
   if (holds(path, artifact)) return;
   os::make_folders(path.parent());
   Partial partial(path + ".part", true);
-  partial.fill(sources, artifact, [&](const net::Url& url) {
-    partial.download(sources, url, artifact, [](std::uint64_t) {}, cancellation);
+  partial.fill(mirrors, artifact, [&](const net::Url& url) {
+    partial.download(mirrors, url, artifact, [](std::uint64_t) {}, cancellation);
   });
   partial.move_to(path);
 }
 
-void enter_in_manifest(const Artifact& artifact, const Path& redist_folder) {
-  const auto path = redist_folder / cuda::manifest_name(artifact.release);
+cuda::Manifest read_own_manifest(const Path& path, const Artifact& artifact, Progress& progress) {
   const auto text = os::read_file(path, limits::document_bytes);
-  auto manifest =
-      text ? cuda::Manifest::parse(*text, artifact.product, artifact.release, os::native(path))
-           : cuda::Manifest{artifact.product, artifact.release};
+  try {
+    if (text)
+      return cuda::Manifest::parse(*text, artifact.product, artifact.release, os::native(path));
+  } catch (const Error& error) {
+    progress.warn(std::string(error.what()) + "; writing it anew, with this run's archives alone");
+  }
+  return {artifact.product, artifact.release};
+}
+
+void enter_in_manifest(const Artifact& artifact, const Path& redist_folder, Progress& progress) {
+  const auto path = redist_folder / cuda::manifest_name(artifact.release);
+  auto manifest = read_own_manifest(path, artifact, progress);
   const auto& info = artifact.info;
   const auto is_its_place = [&](const cuda::ArchiveInfo& other) {
     return other.name == info.name && other.platform_key == info.platform_key &&
@@ -66,7 +74,7 @@ void write_index(const Path& redist_folder) {
 
 }  // namespace
 
-void write_mirror(const Sources& sources, const std::vector<cuda::Selection>& selections,
+void write_mirror(const Mirrors& mirrors, const std::vector<cuda::Selection>& selections,
                   const Path& folder) {
   std::map<std::string, const Artifact*> by_path;
   for (const auto& selection : selections) {
@@ -77,19 +85,20 @@ void write_mirror(const Sources& sources, const std::vector<cuda::Selection>& se
   for (const auto& [path, artifact] : by_path) archives.push_back(artifact);
 
   os::make_folders(folder);
-  const auto lock = os::Lock::wait(folder / ".minictk-lock", os::Lock::Mode::exclusive,
-                                   "another minictk that is writing this mirror", sources.progress);
+  const auto lock =
+      os::Lock::wait(folder / ".minictk-lock", os::Lock::Mode::exclusive,
+                     "another minictk that is writing this mirror", mirrors.progress());
   os::Cancellation cancellation;
   for_each_parallel(
       archives.size(), 6,
-      [&](std::size_t i) { copy_archive(sources, *archives[i], folder, cancellation); },
+      [&](std::size_t i) { copy_archive(mirrors, *archives[i], folder, cancellation); },
       [&] { cancellation.cancel(); });
   for (const auto& selection : selections) {
     for (const auto& artifact : selection.artifacts) {
-      enter_in_manifest(artifact, folder / artifact.product / "redist");
+      enter_in_manifest(artifact, folder / artifact.product / "redist", mirrors.progress());
       write_index(folder / artifact.product / "redist");
     }
   }
 }
 
-}  // namespace minictk::install
+}  // namespace minictk::source

@@ -1,9 +1,8 @@
-#include "minictk/install/upkeep.hpp"
+#include "minictk/install/prune.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "minictk/install/installer.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::install {
@@ -25,7 +24,11 @@ std::vector<Path> ours_in(const Path& folder, bool (*is_ours)(const std::string&
   return paths;
 }
 
-std::int64_t mtime_of(const Path& path) { return os::info(path).value_or(os::FileInfo()).mtime; }
+// A date far ahead comes from a clock that was wrong, and would keep its file for ever.
+std::int64_t mtime_of(const Path& path) {
+  const auto mtime = os::info(path).value_or(os::FileInfo()).mtime;
+  return mtime > os::seconds_now() + os::seconds_a_day ? 0 : mtime;
+}
 
 // Counts the names that each file has within the cache.
 class Usage {
@@ -79,7 +82,7 @@ class Pruner {
     // With the cache to ourselves all staging is abandoned; without locks, only its age tells.
     for (const auto& staged : ours_in(
              cache_.staging(), [](const std::string& name) { return name.ends_with(".tmp"); })) {
-      if (whole_.is_held() || now - mtime_of(staged) > 86'400) usage_.remove(staged);
+      if (whole_.is_held() || now - mtime_of(staged) > os::seconds_a_day) usage_.remove(staged);
     }
     for (const auto& candidate : oldest_first()) {
       os::Cancellation().check();
@@ -92,7 +95,9 @@ class Pruner {
 
   void forget_metadata() {
     // A toolkit that is in use must still be found under its partial version.
-    if (ours_in(cache_.toolkits(), is_toolkit_name).empty()) usage_.remove(cache_.metadata());
+    if (!ours_in(cache_.toolkits(), is_toolkit_name).empty()) return;
+    for (const auto* name : store::Cache::memo_folders) usage_.remove(cache_.metadata() / name);
+    os::remove_folder_if_empty(cache_.metadata());
   }
 
   Pruned result() const { return {toolkits_removed_, usage_.freed()}; }
@@ -125,9 +130,9 @@ class Pruner {
   void remove(const Candidate& candidate) {
     const auto name = candidate.path.name();
     if (contains(entries_in_use_, name)) return;
-    const auto unused = candidate.is_toolkit ? os::Lock::try_take(use_lock_path(cache_, name),
-                                                                  Mode::exclusive, progress_)
-                                             : os::Lock();
+    const auto unused = candidate.is_toolkit
+                            ? os::Lock::try_take(cache_.use_lock(name), Mode::exclusive, progress_)
+                            : os::Lock();
     if (!unused) {
       progress_.note("keeping " + name + ", on which a command is running");
       entries_in_use_.insert(entries_in_use_.end(), candidate.entries.begin(),

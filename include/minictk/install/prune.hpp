@@ -5,7 +5,7 @@
 #include "minictk/store/cache.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
-// Looking after the cache. Only names that minictk makes are ever removed.
+// What the cache holds, and making it hold less. Only names that minictk makes are ever removed.
 namespace minictk::install {
 
 struct CachedToolkit {

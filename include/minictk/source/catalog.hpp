@@ -1,0 +1,61 @@
+#pragma once
+
+#include "minictk/cuda/resolve.hpp"
+#include "minictk/source/index.hpp"
+
+namespace minictk::source {
+
+// Finds the manifests that a request means, asking the mirrors as little as it can.
+//
+// A partial version is pinned in the cache to what it first meant, so that a root never moves under
+// a configured build.
+class Catalog {
+ public:
+  enum class Freshness : std::uint8_t {
+    cached,
+    // For one project's lock, which must not move other projects' roots.
+    fresh,
+    fresh_and_pinned,
+  };
+
+  Catalog(const Mirrors& mirrors, const store::Cache& cache, Freshness freshness)
+      : mirrors_(mirrors), cache_(cache), index_(mirrors, cache), freshness_(freshness) {}
+
+  // From these mirrors' own manifests. What `pins` has of the answer is kept as it is there.
+  cuda::Selection select(const cuda::Request& request, const cuda::Selection* pins) const;
+  // The same from the cache alone, of whatever origin.
+  std::optional<cuda::Selection> recall(const cuda::Request& request,
+                                        const cuda::Selection* pins) const;
+  // Reads its manifests anew, if they can be had.
+  void read_again(const cuda::Selection& selection) const;
+
+  cuda::Manifest cuda_manifest(const cuda::WantedRelease& wanted) const {
+    return find_cuda(wanted, usual_reach());
+  }
+  cuda::Versions releases(const std::string& product) const;
+
+  bool may_use_cache() const { return freshness_ == Freshness::cached; }
+  bool is_within_reach() const { return mirrors_.client().can_reach(mirrors_.urls().front()); }
+  // What `wanted` means, if that is known without asking.
+  std::optional<cuda::Version> settled(const cuda::WantedRelease& wanted) const;
+  void settle(const cuda::WantedRelease& wanted, const cuda::Version& release) const;
+
+ private:
+  Reach usual_reach() const { return may_use_cache() ? Reach::cache_first : Reach::mirrors_only; }
+  std::optional<cuda::Version> pinned(const std::string& name) const;
+  void pin(const std::string& name, const std::string& label) const;
+  std::string address_of(const std::string& product) const;
+  cuda::Manifest find_cuda(const cuda::WantedRelease& wanted, Reach reach) const;
+  std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,
+                                             const cuda::Platform& platform,
+                                             const cuda::Version& cuda, Reach reach) const;
+  cuda::Resolution resolve(const cuda::Request& request, const cuda::Selection* pins,
+                           Reach reach) const;
+
+  const Mirrors& mirrors_;
+  store::Cache cache_;
+  Index index_;
+  Freshness freshness_;
+};
+
+}  // namespace minictk::source

@@ -1,0 +1,218 @@
+#include "minictk/source/catalog.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace minictk::source {
+namespace {
+
+using cuda::Manifest;
+using cuda::Selection;
+using cuda::Version;
+
+std::string cuda_pin(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.text(); }
+
+std::string product_pin(const cuda::WantedProduct& wanted, const cuda::Platform& platform,
+                        const Version& cuda) {
+  return fmt::format("pins/{}-cuda{}-{}", wanted.text(), cuda[0], platform.name);
+}
+
+// A bucket that may not be listed answers 403 for a file that it lacks.
+std::optional<Manifest> first_present(const Index& index, const cuda::Versions& candidates,
+                                      Reach reach) {
+  std::exception_ptr refusal;
+  for (const auto& release : candidates) {
+    try {
+      if (auto manifest = index.manifest("cuda", release, reach)) return manifest;
+    } catch (const net::Forbidden&) {
+      refusal = std::current_exception();
+    }
+  }
+  if (refusal) std::rethrow_exception(refusal);
+  return std::nullopt;
+}
+
+cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Manifests& manifests,
+                                   const Selection* pins) {
+  auto resolution = cuda::resolve(request, manifests);
+  for (auto& artifact : resolution.selection.artifacts) {
+    const auto* pinned = pins != nullptr ? pins->find(artifact.label()) : nullptr;
+    if (pinned == nullptr || pinned->release != artifact.release ||
+        pinned->info.platform_key != artifact.info.platform_key)
+      continue;
+    const auto reason = artifact.reason;
+    artifact = *pinned;
+    artifact.reason = reason;
+  }
+  return resolution;
+}
+
+}  // namespace
+
+std::optional<Version> Catalog::pinned(const std::string& name) const {
+  return may_use_cache() ? Version::parse(cache_.recall(name).value_or("")) : std::nullopt;
+}
+
+void Catalog::pin(const std::string& name, const std::string& label) const {
+  if (freshness_ != Freshness::fresh) cache_.remember(name, label);
+}
+
+std::optional<Version> Catalog::settled(const cuda::WantedRelease& wanted) const {
+  if (wanted.is_exact()) return wanted.start;
+  if (wanted.is_latest()) {
+    const auto recent = index_.recent_releases("cuda");
+    return recent.empty() || !may_use_cache() ? std::nullopt : std::optional(recent.front());
+  }
+  const auto release = pinned(cuda_pin(wanted));
+  return release && wanted.accepts(*release) ? release : std::nullopt;
+}
+
+void Catalog::settle(const cuda::WantedRelease& wanted, const Version& release) const {
+  if (!wanted.is_exact() && !wanted.is_latest()) pin(cuda_pin(wanted), release.label());
+}
+
+std::string Catalog::address_of(const std::string& product) const {
+  return (mirrors_.urls().front() / (product + "/redist/")).text();
+}
+
+Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) const {
+  cuda::refuse_if_too_old(wanted);
+  const auto is_wanted = [&](const Version& release) {
+    return wanted.accepts(release) && cuda::is_usable_cuda(release);
+  };
+  const auto meant = settled(wanted);
+  if (meant && is_wanted(*meant)) {
+    if (auto manifest = index_.manifest("cuda", *meant, reach)) return std::move(*manifest);
+  }
+  const auto listed = index_.releases("cuda", is_wanted, reach);
+  auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
+  std::erase_if(candidates,
+                [&](const Version& release) { return !is_wanted(release) || release == meant; });
+  if (auto manifest = first_present(index_, candidates, reach)) {
+    settle(wanted, manifest->release);
+    return std::move(*manifest);
+  }
+  const auto offered = listed.empty() ? cuda::known_cuda_releases() : listed;
+  if (std::ranges::none_of(offered, is_wanted)) throw cuda::no_such_release(wanted, offered);
+  throw Error(
+      ErrorKind::unavailable,
+      fmt::format("no manifest of CUDA {} was found at {}", wanted.text(), address_of("cuda")),
+      "check the address; a mirror is the place that holds cuda/redist/");
+}
+
+std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
+                                              const cuda::Platform& platform, const Version& cuda,
+                                              Reach reach) const {
+  const auto product = wanted.product->name();
+  const auto pin_name = product_pin(wanted, platform, cuda);
+  const auto fits = [&](const std::optional<Manifest>& manifest) {
+    return manifest && wanted.find_in(*manifest, platform, cuda) != nullptr;
+  };
+  if (const auto release = pinned(pin_name)) {
+    if (auto manifest = index_.manifest(product, *release, reach); fits(manifest)) return manifest;
+  }
+  // With --skip-missing, a toolkit that goes without it must not ask again either.
+  if (reach == Reach::cache_first && cache_.recall(index_.memo(pin_name))) return std::nullopt;
+
+  const auto may_hold_it = [&](const Version& release) {
+    return !wanted.candidates({release}, cuda).empty();
+  };
+  auto releases = index_.releases(product, may_hold_it, reach);
+  if (releases.empty() && wanted.version.size() < 3) {
+    throw Error(
+        ErrorKind::unavailable, address_of(product) + " has no list of releases",
+        fmt::format("check that the mirror holds {0}, or name a release whole, as {0}@X.Y.Z",
+                    product));
+  }
+  if (releases.empty()) releases.push_back(wanted.version);
+  for (const auto& release : wanted.candidates(releases, cuda)) {
+    auto manifest = index_.manifest(product, release, reach);
+    if (fits(manifest)) {
+      pin(pin_name, release.label());
+      return manifest;
+    }
+    if (manifest && cuda::predates(*manifest, cuda)) break;
+  }
+  pin(index_.memo(pin_name), "none");
+  return std::nullopt;
+}
+
+cuda::Resolution Catalog::resolve(const cuda::Request& request, const Selection* pins,
+                                  Reach reach) const {
+  cuda::Manifests manifests{find_cuda(request.cuda, reach)};
+  if (pins != nullptr) manifests.products = pins->product_manifests();
+  const auto platform = request.target.value_or(request.platform);
+  for (const auto& wanted : cuda::wanted_products(request, manifests.cuda)) {
+    if (manifests.find(wanted, platform) != nullptr) continue;
+    if (auto manifest = find_product(wanted, platform, manifests.cuda.release, reach))
+      manifests.products.push_back(std::move(*manifest));
+  }
+  return resolve_with_pins(request, manifests, pins);
+}
+
+std::optional<Selection> Catalog::recall(const cuda::Request& request,
+                                         const Selection* pins) const {
+  const auto release = settled(request.cuda);
+  auto cuda = release ? index_.recall_manifest("cuda", *release) : std::nullopt;
+  if (!cuda) return std::nullopt;
+  cuda::Manifests manifests{std::move(*cuda)};
+  if (pins != nullptr) manifests.products = pins->product_manifests();
+  const auto platform = request.target.value_or(request.platform);
+  for (const auto& wanted : cuda::wanted_products(request, manifests.cuda)) {
+    const auto meant = pinned(product_pin(wanted, platform, manifests.cuda.release));
+    if (!meant) continue;
+    if (auto manifest = index_.recall_manifest(wanted.product->name(), *meant))
+      manifests.products.push_back(std::move(*manifest));
+  }
+  auto [selection, miss] = resolve_with_pins(request, manifests, pins);
+  return miss ? std::nullopt : std::optional(std::move(selection));
+}
+
+// What a manifest lacks may be on a later mirror, or on one that has grown since it was cached.
+Selection Catalog::select(const cuda::Request& request, const Selection* pins) const {
+  auto [selection, miss] = resolve(request, pins, usual_reach());
+  if (!miss && (selection.absent.empty() || index_.has_heard_all(selection.cuda))) return selection;
+  try {
+    auto wider = resolve(request, pins, Reach::every_mirror);
+    if (!wider.miss) return wider.selection;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    mirrors_.progress().detail(error.what());
+  }
+  if (miss) throw Error(*miss);
+  return selection;
+}
+
+void Catalog::read_again(const Selection& selection) const {
+  std::set<std::pair<std::string, Version>> manifests;
+  for (const auto& artifact : selection.artifacts)
+    manifests.emplace(artifact.product, artifact.release);
+  try {
+    for (const auto& [product, release] : manifests)
+      index_.manifest(product, release, Reach::every_mirror);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    mirrors_.progress().detail(error.what());
+  }
+}
+
+cuda::Versions Catalog::releases(const std::string& product) const {
+  auto found = may_use_cache() ? index_.recent_releases(product) : cuda::Versions();
+  if (found.empty())
+    found = index_.releases(product, [](const Version&) { return true; }, usual_reach());
+  if (product == "cuda") {
+    const bool has_listing = !found.empty();
+    if (!has_listing) found = cuda::guess_cuda_releases({});
+    std::erase_if(found, [&](const Version& release) {
+      return !cuda::is_usable_cuda(release) ||
+             (!has_listing && !index_.manifest(product, release, usual_reach()));
+    });
+  }
+  if (!found.empty()) return found;
+  throw Error(ErrorKind::unavailable, "no release was found at " + address_of(product),
+              "check the mirror's address");
+}
+
+}  // namespace minictk::source

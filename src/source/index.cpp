@@ -1,0 +1,139 @@
+#include "minictk/source/index.hpp"
+
+#include <algorithm>
+
+#include "minictk/os/filesystem.hpp"
+
+namespace minictk::source {
+namespace {
+
+using cuda::Manifest;
+using cuda::Version;
+
+// Where the first release kept the manifests of every origin.
+constexpr auto unsorted_bucket = "";
+
+std::string listing_memo(const std::string& product) { return "listings/" + product; }
+
+std::string manifest_memo(const std::string& product, const Version& release) {
+  return "manifests/" + product + "/" + cuda::manifest_name(release);
+}
+
+// Holds the addresses of which the manifest is the whole answer.
+std::string origin_memo(const std::string& product, const Version& release) {
+  return "origins/" + product + "-" + release.label();
+}
+
+}  // namespace
+
+Index::Index(const Mirrors& mirrors, store::Cache cache)
+    : mirrors_(mirrors), cache_(std::move(cache)) {
+  for (const auto& mirror : mirrors.urls()) addresses_ += mirror.text() + "\n";
+  bucket_ = "mirrors/" + std::to_string(content_hash(addresses_)) + "/";
+}
+
+Strings Index::all_buckets() const {
+  Strings buckets{bucket_, unsorted_bucket};
+  for (const auto& name : os::list_folder(cache_.metadata() / "mirrors"))
+    buckets.push_back("mirrors/" + name + "/");
+  return buckets;
+}
+
+bool Index::is_ours_unsorted(const std::string& product, const Version& release) const {
+  return cache_.recall(origin_memo(product, release)) == addresses_;
+}
+
+bool Index::has_heard_all(const Version& cuda) const {
+  const auto heard = cache_.recall(memo(origin_memo("cuda", cuda)));
+  return heard ? heard == addresses_ : is_ours_unsorted("cuda", cuda);
+}
+
+std::optional<Manifest> Index::cached(const std::string& bucket, const std::string& product,
+                                      const Version& release) const {
+  const auto text = cache_.recall(bucket + manifest_memo(product, release));
+  if (!text) return std::nullopt;
+  try {
+    return Manifest::parse(*text, product, release, "the cached manifest");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Manifest> Index::recall_manifest(const std::string& product,
+                                               const Version& release) const {
+  for (const auto& bucket : all_buckets()) {
+    if (auto known = cached(bucket, product, release)) return known;
+  }
+  return std::nullopt;
+}
+
+std::optional<Manifest> Index::manifest(const std::string& product, const Version& release,
+                                        Reach reach) const {
+  if (reach == Reach::cache_first) {
+    auto known = cached(bucket_, product, release);
+    if (!known && is_ours_unsorted(product, release))
+      known = cached(unsorted_bucket, product, release);
+    if (known) return known;
+  }
+  const bool asks_all = reach == Reach::every_mirror || mirrors_.urls().size() == 1;
+  Manifest joined{product, release};
+  try {
+    mirrors_.try_each(product + "/redist/" + cuda::manifest_name(release), [&](const auto& url) {
+      joined.add_missing(
+          Manifest::parse(mirrors_.client().get_text(url), product, release, url.text()));
+      return !asks_all;
+    });
+  } catch (const net::NotFound&) {
+    return std::nullopt;
+  }
+  cache_.remember(memo(manifest_memo(product, release)), joined.to_text());
+  cache_.remember(memo(origin_memo(product, release)), asks_all ? addresses_ : "");
+  return joined;
+}
+
+cuda::Versions Index::recent_releases(const std::string& product) const {
+  if (!cache_.was_remembered_today(memo(listing_memo(product)))) return {};
+  return cuda::scan_index(cache_.recall(memo(listing_memo(product))).value_or(""));
+}
+
+cuda::Versions Index::ask_for_releases(const std::string& product, const Filter& wanted) const {
+  std::string pages;
+  try {
+    mirrors_.try_each(product + "/redist/", [&](const net::Url& url) {
+      try {
+        pages += mirrors_.client().get_text(url);
+      } catch (const net::Forbidden& error) {
+        throw net::NotFound(error.what(), error.hint());
+      }
+      return std::ranges::any_of(cuda::scan_index(pages), wanted);
+    });
+  } catch (const net::NotFound& error) {
+    mirrors_.progress().detail(error.what());
+  }
+  return cuda::scan_index(pages);
+}
+
+cuda::Versions Index::releases(const std::string& product, const Filter& wanted,
+                               Reach reach) const {
+  try {
+    auto listed = ask_for_releases(product, wanted);
+    Strings names;
+    for (const auto& release : listed) names.push_back(cuda::manifest_name(release));
+    if (!names.empty()) cache_.remember(memo(listing_memo(product)), join(names, "\n"));
+    return listed;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unavailable || reach != Reach::cache_first) throw;
+    for (const auto& bucket : all_buckets()) {
+      const auto manifests = os::list_folder(cache_.metadata() / (bucket + "manifests") / product);
+      auto seen = cuda::scan_index(
+          cache_.recall(bucket + listing_memo(product)).value_or(join(manifests, "\n")));
+      if (std::ranges::none_of(seen, wanted)) continue;
+      mirrors_.progress().warn(std::string(error.what()) +
+                               "; making do with the releases seen earlier");
+      return seen;
+    }
+    throw;
+  }
+}
+
+}  // namespace minictk::source
