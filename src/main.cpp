@@ -10,24 +10,26 @@ using namespace minictk;
 // `run` keeps the low exit codes for its command.
 constexpr int run_failed = 125;
 
-void print_version(bool with_libraries) {
-  cli::print_line("minictk " MINICTK_VERSION);
-  if (!with_libraries) return;
-  for (const auto& library : archive::library_versions()) cli::print_line(library);
-  cli::print_line(net::library_versions());
+void print_version(const cli::Invocation& invocation) {
+  auto libraries = archive::library_versions();
+  libraries.push_back(net::library_versions());
+  const auto details = invocation.settings.verbose ? join(libraries, "\n") + "\n" : "";
+  invocation.report({{"version", MINICTK_VERSION}, {"libraries", libraries}},
+                    "minictk " MINICTK_VERSION "\n" + details);
 }
 
 void carry_out(const cli::CommandLine& line, const os::Variables& variables,
                cli::Console& console) {
   using Verbosity = cli::Console::Verbosity;
-  if (line.arguments.has("verbose")) console.set_verbosity(Verbosity::verbose);
-  if (line.arguments.has("quiet")) console.set_verbosity(Verbosity::quiet);
+  if (line.settings.verbose) console.set_verbosity(Verbosity::verbose);
+  if (line.settings.quiet) console.set_verbosity(Verbosity::quiet);
+  const cli::Invocation invocation{line.settings, variables, console};
   if (!line.help.empty())
     cli::print(line.help);
   else if (line.wants_version)
-    print_version(line.arguments.has("verbose"));
+    print_version(invocation);
   else
-    line.command->run({line.arguments, variables, console});
+    line.command->run(invocation);
 }
 
 }  // namespace

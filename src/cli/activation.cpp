@@ -31,7 +31,7 @@ host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   const auto& variables = invocation.variables;
   toolkit::Activation activation{toolkit.root, toolkit.selection.cuda, toolkit.selection.platform,
-                                 !invocation.arguments.has("no-ld-library-path")};
+                                 !invocation.settings.no_ld_library_path};
   const auto host = host_compiler_for(invocation, toolkit, false);
   if (host.origin == Origin::substitute || host.origin == Origin::discovered)
     activation.host_compiler = host.compiler.path;
@@ -49,10 +49,8 @@ toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& 
 }
 
 std::string activation_command(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
-  const auto& arguments = invocation.arguments;
-  const auto options = arguments.has("prefix")
-                           ? " --prefix " + toolkit::shell_word(toolkit.root.text())
-                           : arguments.as_typed(selection_options_and({global_options().front()}));
+  const auto options = invocation.prefix() ? " --prefix " + toolkit::shell_word(toolkit.root.text())
+                                           : invocation.settings.as_typed;
   if (prefers_powershell(invocation.variables))
     return fmt::format("minictk env{} | Out-String | Invoke-Expression", options);
   if (invocation.variables.get("SHELL").ends_with("/fish"))

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "minictk/base/limits.hpp"
+#include "minictk/host/system.hpp"
 #include "minictk/install/select.hpp"
 #include "minictk/net/download.hpp"
 
@@ -9,176 +11,181 @@ namespace minictk::cli {
 namespace {
 
 using cuda::Selection;
-using toolkit::Toolkit;
 
-source::Catalog::Freshness freshness_of(const Arguments& arguments) {
-  using Freshness = source::Catalog::Freshness;
-  if (arguments.has("refresh")) return Freshness::fresh_and_pinned;
-  return arguments.has("upgrade") ? Freshness::fresh : Freshness::cached;
+std::optional<project::LockFile> read_lock(const Path& path, const Invocation& invocation) {
+  const auto text = os::read_file(path, limits::document_bytes);
+  if (!text && invocation.settings.locked)
+    throw Error(ErrorKind::request, "--locked was given, but there is no " + os::native(path),
+                "write it with `minictk lock`");
+  try {
+    if (text) return project::LockFile::parse(*text, os::native(path));
+  } catch (const Error& error) {
+    if (!invocation.settings.upgrade) throw;
+    invocation.console.warn(std::string(error.what()) +
+                            "; the new lock lacks any platform or setting that only this one "
+                            "named, so give those again, as with --platforms");
+  }
+  return std::nullopt;
+}
+
+void say_what_lacks(const Selection& selection, bool is_expected, Console& console) {
+  const auto lack =
+      fmt::format("going on without {}, which the manifest of CUDA {} lacks for {}",
+                  join(selection.absent, ", "), selection.cuda.label(), selection.platform.name);
+  if (!selection.absent.empty() && is_expected)
+    console.note("note: " + lack);
+  else if (!selection.absent.empty())
+    console.warn(lack + "; --refresh reads it again");
+  else if (selection.artifacts.empty())
+    console.warn("this release has nothing of what was named, so the toolkit is empty");
 }
 
 }  // namespace
 
-Chooser::Chooser(const Invocation& invocation, bool check_every_file)
+Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
     : invocation_(invocation),
-      mirrors_(invocation.mirrors()),
-      catalog_(mirrors_, invocation.cache(), freshness_of(invocation.arguments)),
-      installer_(invocation.installer(mirrors_, check_every_file)) {}
-
-const Wishes& Chooser::wishes() { return wishes_ ? *wishes_ : wishes_.emplace(invocation_); }
-
-const Selection* Chooser::held_for(const cuda::Platform& platform) {
-  const auto& lock = wishes().lock();
-  return lock && !invocation_.arguments.has("upgrade") ? lock->find(platform) : nullptr;
-}
-
-Selection Chooser::extended(Selection selection) const {
-  const auto prefix =
-      invocation_.arguments.has("extend") ? invocation_.path_option("prefix") : std::nullopt;
-  const auto earlier = prefix ? Toolkit::intended(*prefix) : std::nullopt;
-  if (!earlier) return selection;
-  const auto& held = earlier->selection;
-  if (held.cuda != selection.cuda || held.platform != selection.platform ||
-      held.target != selection.target)
-    return selection;
-  for (const auto& artifact : held.artifacts) {
-    if (selection.find(artifact.label()) == nullptr) selection.artifacts.push_back(artifact);
+      settings_(invocation.settings),
+      catalog_(invocation.catalog(mirrors)),
+      lock_path_(invocation.lock_path()),
+      file_(project::ProjectFile::read_beside(lock_path_)),
+      asked_(settings_.over(file_.spec)),
+      known_{.lock = read_lock(lock_path_, invocation)} {
+  if (settings_.locked) mode_ = project::LockMode::locked;
+  if (settings_.upgrade) mode_ = project::LockMode::upgrade;
+  if (const auto prefix = invocation.prefix()) {
+    if (auto earlier = toolkit::Toolkit::intended(*prefix))
+      known_.prefix = std::move(earlier->selection);
   }
-  std::ranges::sort(selection.artifacts, {}, &cuda::Artifact::label);
-  return selection;
+  if (asked_.means_driver() || (settings_.upgrade && spec().means_driver())) {
+    if (const auto driver = host::find_driver(invocation.variables)) known_.driver = driver->cuda;
+  }
 }
 
-Selection Chooser::resolve(const cuda::Request& request) {
-  request_ = request;
+cuda::Request Chooser::request() const {
+  return project::request_in_force(asked_, platform(), known_, mode_);
+}
+
+cuda::Platform Chooser::platform() const {
+  if (!settings_.platform.empty()) return cuda::Platform::parse(settings_.platform);
+  if (known_.prefix && !known_.lock && asked_.cuda.empty()) return known_.prefix->platform;
+  return host::this_platform();
+}
+
+std::vector<cuda::Platform> Chooser::platforms() const {
+  std::vector<cuda::Platform> all;
+  const auto add = [&](const cuda::Platform& one) {
+    if (std::ranges::count(all, one) == 0) all.push_back(one);
+  };
+  for (const auto& name : settings_.platforms) add(cuda::Platform::parse(name));
+  if (all.empty() && !settings_.platform.empty()) add(platform());
+  if (all.empty()) std::ranges::for_each(file_.platforms, add);
+  if (all.empty() && known_.lock)
+    std::ranges::for_each(known_.lock->selections, add, &Selection::platform);
+  if (all.empty()) add(platform());
+  return all;
+}
+
+std::string Chooser::why_stale(const cuda::Platform& platform) const {
+  const auto* pins = known_.lock ? known_.lock->find(platform) : nullptr;
+  if (pins == nullptr)
+    return fmt::format("{} has nothing for {}", os::native(lock_path_), platform.name);
+  return os::native(lock_path_) + " no longer fits the request: it pins " + pins->description();
+}
+
+void Chooser::warn_of_missing_lock() const {
+  if (!settings_.lock_file.empty() && !known_.lock)
+    invocation_.console.warn("there is no " + os::native(lock_path_) + ", so nothing is pinned");
+}
+
+Selection Chooser::choose(const cuda::Platform& platform, const Resolver& resolve) const {
   try {
-    auto exact = request;
-    const auto* held = held_for(request.platform);
-    if (held != nullptr && request.cuda.accepts(held->cuda)) exact.cuda = {held->cuda};
-    auto selection =
-        install::select(catalog_, invocation_.cache(), exact, held, invocation_.console);
-    const auto lack =
-        fmt::format("going on without {}, which the manifest of CUDA {} lacks for {}",
-                    join(selection.absent, ", "), selection.cuda.label(), selection.platform.name);
-    if (!selection.absent.empty() && request.skip_missing)
-      invocation_.console.note("note: " + lack);
-    else if (!selection.absent.empty())
-      invocation_.console.warn(lack + "; --refresh reads it again");
-    else if (selection.artifacts.empty())
-      invocation_.console.warn(
-          "this release has nothing of what was named, so the toolkit is empty");
-    return selection;
+    auto choice = project::choose(asked_, platform, known_, mode_);
+    if (auto* pinned = std::get_if<Selection>(&choice)) return std::move(*pinned);
+    if (const auto* open = std::get_if<project::ToResolve>(&choice)) {
+      auto selection = resolve(open->request, open->pins ? &*open->pins : nullptr);
+      say_what_lacks(selection, open->request.skip_missing, invocation_.console);
+      return selection;
+    }
   } catch (const Error& error) {
-    throw wishes().located(error);
+    throw file_.located(error);
   }
+  throw Error(ErrorKind::request, why_stale(platform),
+              fmt::format("update it with `minictk lock --platform {}`", platform.name));
 }
 
-Selection Chooser::select(const cuda::Platform& platform,
-                          const std::optional<cuda::Version>& release) {
-  const auto& arguments = invocation_.arguments;
-  const auto* held = held_for(platform);
-  const auto& lock = wishes().lock();
-  if (!wishes().name_a_toolkit()) {
-    if (held != nullptr) return *held;
-    const auto prefix = invocation_.path_option("prefix");
-    if (auto earlier = prefix && !lock ? Toolkit::open(*prefix) : std::nullopt)
-      return earlier->selection;
-    if (prefix && !lock)
-      throw Error(ErrorKind::request,
-                  os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
-                  "check the path, or pass --cuda 12.9");
-  }
-  const bool is_locked = arguments.has("locked");
-  if (is_locked && held == nullptr)
-    throw Error(ErrorKind::request, why_lock_is_stale(platform),
-                fmt::format("add it with `minictk lock --platform {}`", platform.name));
-
-  auto request = wishes().request(
-      platform, lock ? &(held != nullptr ? *held : lock->selections.front()) : nullptr);
-  if (release && request.cuda.accepts(*release)) request.cuda = {*release};
-  auto pinned = held != nullptr ? cuda::resolve_as(request, *held) : std::nullopt;
-  if (!pinned && is_locked)
-    throw Error(ErrorKind::request, why_lock_is_stale(platform), "update it with `minictk lock`");
-  return pinned ? std::move(*pinned) : resolve(request);
+Selection Chooser::select() const {
+  warn_of_missing_lock();
+  if (const auto prefix = invocation_.prefix(); prefix && spec().cuda.empty())
+    throw Error(ErrorKind::request,
+                os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
+                "check the path, or pass --cuda 12.9");
+  auto& console = invocation_.console;
+  auto selection = choose(platform(), [&](const cuda::Request& request, const Selection* pins) {
+    auto answer = install::select(catalog_, invocation_.cache(), request, pins, console);
+    if (known_.lock) console.warn(why_stale(request.platform) + "; `minictk lock` updates it");
+    return answer;
+  });
+  if (!settings_.extend || !known_.prefix) return selection;
+  return project::extended(std::move(selection), *known_.prefix);
 }
 
-std::string Chooser::why_lock_is_stale(const cuda::Platform& platform) {
-  const auto* held = held_for(platform);
-  return os::native(wishes().lock_path()) +
-         (held != nullptr ? " no longer fits the request: it pins " + held->description()
-                          : fmt::format(" has nothing for {}", platform.name));
-}
-
-Selection Chooser::select() {
-  auto selection = select(wishes().platform());
-  if (request_ && wishes().lock()) {
-    invocation_.console.warn(why_lock_is_stale(selection.platform) + "; `minictk lock` updates it");
-  }
-  return extended(std::move(selection));
-}
-
-std::vector<Selection> Chooser::select_each(const std::vector<cuda::Platform>& platforms) {
-  const auto& lock = wishes().lock();
-  std::optional<cuda::Version> release;
-  if (lock && !invocation_.arguments.has("upgrade")) release = lock->selections.front().cuda;
-  std::vector<Selection> selections;
-  for (const auto& platform : platforms) {
-    selections.push_back(select(platform, release));
-    release = selections.back().cuda;
-  }
+Chooser::Selections Chooser::select_each(const std::vector<cuda::Platform>& platforms) const {
+  Selections selections;
+  const auto resolve = [&](cuda::Request request, const Selection* pins) {
+    if (!selections.empty() && request.cuda.accepts(selections.front().cuda))
+      request.cuda = {selections.front().cuda};
+    return catalog_.select(request, pins);
+  };
+  for (const auto& platform : platforms) selections.push_back(choose(platform, resolve));
   return selections;
 }
 
-void Chooser::with_selection(const std::function<void(const Selection&)>& use) {
-  const auto selection = select();
-  const auto corrected = [&] {
-    if (request_) catalog_.read_again(selection);
-    const auto again = select();
-    return again == selection ? std::nullopt : std::optional(again);
+void Chooser::try_twice(const std::function<Selections()>& select,
+                        const std::function<void(const Selections&)>& use) const {
+  auto selections = select();
+  const auto find_correction = [&] {
+    if (mode_ == project::LockMode::locked) return false;
+    for (const auto& selection : selections) catalog_.read_again(selection);
+    const auto earlier = std::exchange(selections, select());
+    return selections != earlier;
   };
-  std::optional<Selection> fresh;
   try {
-    use(selection);
+    use(selections);
     return;
   } catch (const net::Mismatch&) {
-    fresh = corrected();
-    if (!fresh) throw;
+    if (!find_correction()) throw;
   } catch (const net::NotFound&) {
-    fresh = corrected();
-    if (!fresh) throw;
+    if (!find_correction()) throw;
   }
   invocation_.console.warn("the manifest has changed since it was read; trying the new one");
-  use(extended(*fresh));
+  use(selections);
 }
 
-std::optional<Toolkit> Chooser::open_prefix() {
-  const auto prefix = invocation_.path_option("prefix");
-  auto toolkit = prefix ? Toolkit::open(*prefix) : std::nullopt;
-  if (!toolkit || !Wishes::are_typed(invocation_.arguments)) return toolkit;
-  const auto& held = toolkit->selection;
-  const auto platform = invocation_.arguments.has("platform") ? wishes().platform() : held.platform;
-  bool holds_it = platform == held.platform;
-  if (holds_it && wishes().name_a_toolkit())
-    holds_it = cuda::resolve_within(wishes().request(platform, &held), held).has_value();
-  if (holds_it && (invocation_.arguments.has("locked") || invocation_.arguments.has("lock-file")))
-    holds_it = select(platform).key() == held.key();
-  if (holds_it) return toolkit;
-  throw Error(ErrorKind::request,
-              fmt::format("{} holds {}, which is not what was asked for", os::native(toolkit->root),
-                          held.description()),
-              "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
+void Chooser::with_selection(const std::function<void(const Selection&)>& use) const {
+  try_twice([&] { return Selections{select()}; }, [&](const Selections& one) { use(one.front()); });
 }
 
-Toolkit Chooser::obtain() {
-  installer_.check_place();
-  auto toolkit = open_prefix();
-  if (toolkit && !toolkit->seems_present()) {
-    throw Error(ErrorKind::untrusted, "the toolkit at " + os::native(toolkit->root) + " is damaged",
-                "repair it by running the `minictk fetch` that made it");
+void Chooser::with_each(const std::function<void(const Selections&)>& use) const {
+  warn_of_missing_lock();
+  try_twice([&] { return select_each(platforms()); }, use);
+}
+
+void Chooser::require_in_prefix(const Selection& held) const {
+  const auto wanted = settings_.platform.empty() ? held.platform : platform();
+  const project::Known base{.prefix = held, .driver = known_.driver};
+  bool has_it = wanted == held.platform;
+  if (has_it && is_asked())
+    has_it = cuda::resolve_within(project::request_in_force(asked_, wanted, base, mode_), held)
+                 .has_value();
+  if (has_it && settings_.names_a_lock()) {
+    warn_of_missing_lock();
+    has_it = select_each({wanted}).front().key() == held.key();
   }
-  if (toolkit) return std::move(*toolkit);
-  Toolkit installed;
-  with_selection([&](const Selection& selection) { installed = installer_.install(selection); });
-  return installed;
+  if (has_it) return;
+  throw Error(ErrorKind::request,
+              fmt::format("{} holds {}, which is not what was asked for",
+                          os::native(invocation_.path_of(settings_.prefix)), held.description()),
+              "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
 }
 
 }  // namespace minictk::cli

@@ -61,7 +61,7 @@ void Console::note(const std::string& message) {
 
 void Console::warn(const std::string& message) {
   const std::scoped_lock lock(mutex_);
-  print(label("warning", yellow) + message);
+  if (warnings_.insert(message).second) print(label("warning", yellow) + message);
 }
 
 void Console::detail(const std::string& message) {

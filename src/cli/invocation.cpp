@@ -1,7 +1,9 @@
 #include "minictk/cli/invocation.hpp"
 
+#include "minictk/cli/output.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/project/project_file.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -16,15 +18,14 @@ std::string with_home_expanded(const std::string& text, const os::Variables& var
   return starts_at_home ? home_folder(variables) + text.substr(1) : text;
 }
 
-net::Settings network_settings(const Arguments& arguments, const os::Variables& variables) {
-  net::Settings network{.offline = arguments.has("offline"),
+net::Settings network_settings(const Settings& settings, const os::Variables& variables) {
+  net::Settings network{.offline = settings.offline,
                         .ca_file = variables.get("SSL_CERT_FILE"),
                         .ca_folder = variables.get("SSL_CERT_DIR"),
                         .netrc_file = variables.get("NETRC")};
   if (network.ca_file.empty()) network.ca_file = variables.get("CURL_CA_BUNDLE");
-  if (const auto seconds = arguments.number("timeout", 1, 86'400))
-    network.timeout = std::chrono::seconds(*seconds);
-  network.retries = arguments.number("retries", 0, 1000).value_or(network.retries);
+  if (settings.timeout) network.timeout = std::chrono::seconds(*settings.timeout);
+  network.retries = settings.retries.value_or(network.retries);
   return network;
 }
 
@@ -34,12 +35,17 @@ Path Invocation::path_of(const std::string& text) const {
   return os::absolute(with_home_expanded(text, variables));
 }
 
-std::optional<Path> Invocation::path_option(std::string_view name) const {
-  return arguments.has(name) ? std::optional(path_of(arguments.value(name))) : std::nullopt;
+std::optional<Path> Invocation::prefix() const {
+  return settings.prefix.empty() ? std::nullopt : std::optional(path_of(settings.prefix));
+}
+
+Path Invocation::lock_path() const {
+  return settings.lock_file.empty() ? project::find_lock_path(os::absolute("."))
+                                    : path_of(settings.lock_file);
 }
 
 store::Cache Invocation::cache() const {
-  if (const auto named = path_option("cache-dir")) return store::Cache(*named);
+  if (!settings.cache_dir.empty()) return store::Cache(path_of(settings.cache_dir));
   const auto base = variables.get(os::is_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME");
   // The XDG specification has a relative path ignored.
   if (os::is_windows ? !base.empty() : base.starts_with('/'))
@@ -50,31 +56,41 @@ store::Cache Invocation::cache() const {
 }
 
 source::Mirrors Invocation::mirrors() const {
-  auto places = arguments.values("mirror");
+  auto places = settings.mirrors;
   for (auto& place : places) place = with_home_expanded(place, variables);
-  return {places, network_settings(arguments, variables), console};
+  return {places, network_settings(settings, variables), console};
+}
+
+source::Catalog Invocation::catalog(const source::Mirrors& mirrors) const {
+  using Freshness = source::Catalog::Freshness;
+  if (settings.refresh) return {mirrors, cache(), Freshness::fresh_and_pinned};
+  return {mirrors, cache(), settings.upgrade ? Freshness::fresh : Freshness::cached};
 }
 
 install::Installer Invocation::installer(const source::Mirrors& mirrors,
                                          bool check_every_file) const {
-  const auto mode = arguments.value("link-mode");
+  const auto& mode = settings.link_mode;
   if (!contains({"", "auto", "copy"}, mode))
     throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
   std::optional<install::SharedCache> shared;
-  if (arguments.has("shared-cache")) {
-    shared.emplace(
-        install::SharedCache::at(with_home_expanded(arguments.value("shared-cache"), variables),
-                                 network_settings(arguments, variables), variables, console));
-    shared->is_read_only = arguments.has("shared-cache-read-only");
+  if (!settings.shared_cache.empty()) {
+    shared.emplace(install::SharedCache::at(with_home_expanded(settings.shared_cache, variables),
+                                            network_settings(settings, variables), variables,
+                                            console));
+    shared->is_read_only = settings.shared_cache_read_only;
   }
   return {mirrors,
           cache(),
           std::move(shared),
-          {.prefix = path_option("prefix"),
+          {.prefix = prefix(),
            .copy = mode == "copy",
            .check_every_file = check_every_file,
-           .reinstall = arguments.has("reinstall"),
-           .jobs = arguments.number("jobs", 1, 1024)}};
+           .reinstall = settings.reinstall,
+           .jobs = settings.jobs}};
+}
+
+void Invocation::report(const Json& json, std::string_view text) const {
+  print(settings.json ? json_text(json) : text);
 }
 
 }  // namespace minictk::cli

@@ -2,131 +2,160 @@
 
 #include <fmt/format.h>
 
-#include "minictk/base/error.hpp"
+#include <algorithm>
+
+#include "minictk/cuda/names.hpp"
 #include "minictk/os/filesystem.hpp"
-#include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {
 namespace {
 
 constexpr std::string_view platforms =
     "linux-64 linux-aarch64 linux-tegra linux-ppc64le win-64 win-arm64";
-constexpr std::string_view components =
-    "nvcc cudart nvrtc cccl nvjitlink cublas cufft curand cusolver cusparse npp nvjpeg cupti nvtx "
-    "nvml cuobjdump cudnn nccl";
+constexpr std::string_view formats =
+    "sh bash zsh fish powershell cmd github json dotenv dockerfile cibuildwheel";
 
-Strings values_in_variable(const Option& option, const std::string& text) {
-  if (option.value.empty())
-    return contains({"0", "false", "no", "off"}, lower_case(trim(text))) ? Strings()
-                                                                         : Strings{text};
-  // A folder's name may have spaces and commas of its own.
-  const bool is_list =
-      option.name == "mirror" && !text.empty() && !os::is_folder(os::absolute(text));
-  return is_list ? split(text, ", \t\r\n") : Strings{text};
+struct Assignment {
+  Settings& settings;
+  std::string_view name;
+  const std::string& text;
+
+  void operator()(bool Settings::* flag) const {
+    settings.*flag = !contains({"0", "false", "no", "off"}, lower_case(trim(text)));
+  }
+  void operator()(std::string Settings::* value) const { settings.*value = text; }
+  void operator()(Strings Settings::* list) const {
+    std::ranges::copy(cuda::parse_list(text), std::back_inserter(settings.*list));
+  }
+  void operator()(Option::Places places) const { (settings.*places.member).push_back(text); }
+  void operator()(Option::Number number) const {
+    const auto parsed = parse_number(trim(text));
+    if (!parsed || *parsed < number.least || *parsed > number.most)
+      throw Error(ErrorKind::request, fmt::format("--{} cannot be {}", name, in_quotes(text)),
+                  fmt::format("give a whole number from {} to {}", number.least, number.most));
+    settings.*number.member = static_cast<unsigned>(*parsed);
+  }
+};
+
+// clang-format off
+const Options& other_options() {
+  static const Options options = {
+      {.name = "prefix", .field = &Settings::prefix,
+       .help = "The toolkit's folder, instead of one in the cache", .value = "DIR"},
+      {.name = "link-mode", .field = &Settings::link_mode,
+       .help = "auto (reflink, else hard link, else copy) or copy", .value = "MODE",
+       .choices = "auto copy"},
+      {.name = "extend", .field = &Settings::extend,
+       .help = "Keep the components that --prefix already has of this release"},
+      {.name = "dry-run", .field = &Settings::dry_run,
+       .help = "Print the plan and download no archive"},
+      {.name = "no-self-test", .field = &Settings::no_self_test,
+       .help = "Do not build and run a kernel"},
+      {.name = "reinstall", .field = &Settings::reinstall, .help = "Download and assemble it anew"},
+      {.name = "no-ld-library-path", .field = &Settings::no_ld_library_path,
+       .help = "Leave LD_LIBRARY_PATH alone, so that other copies of the libraries win"},
+      {.name = "format", .field = &Settings::format,
+       .help = "sh, fish, powershell, cmd, github, json, dotenv, dockerfile or cibuildwheel",
+       .value = "FORMAT", .choices = formats},
+      {.name = "shell", .field = &Settings::format, .help = "The same as --format",
+       .value = "FORMAT", .choices = formats},
+      {.name = "require-gpu", .field = &Settings::require_gpu,
+       .help = "Fail if the kernel cannot be run"},
+      {.name = "platforms", .field = &Settings::platforms, .help = "Several platforms at once",
+       .value = "LIST", .choices = platforms},
+      {.name = "upgrade", .field = &Settings::upgrade,
+       .help = "Move to the newest releases that fit"},
+      {.name = "output", .field = &Settings::output, .help = "The bundle (default: KEY.tar.zst)",
+       .value = "FILE", .letter = 'o'},
+      {.name = "older-than", .field = &Settings::older_than,
+       .help = "Such as 12h or 30d (default: 30d, unless --max-size is given)", .value = "AGE"},
+      {.name = "max-size", .field = &Settings::max_size,
+       .help = "Remove the longest unused until this is left, such as 10G", .value = "SIZE"},
+  };
+  return options;
 }
 
 }  // namespace
 
 const Options& global_options() {
   static const Options options = {
-      {"cache-dir", "DIR", "Where toolkits are kept", "MINICTK_CACHE_DIR"},
-      {"mirror", "URL|DIR",
-       "The place that holds cuda/redist/, instead of NVIDIA's server; repeatable",
-       "MINICTK_MIRROR"},
-      {"offline", "", "Use no network; local folders still serve", "MINICTK_OFFLINE"},
-      {"refresh", "", "Ask again for the release list and manifests"},
-      {"shared-cache", "DIR|URL",
-       "Read and write bundles in a folder, over HTTP, or at s3://BUCKET/PREFIX",
-       "MINICTK_SHARED_CACHE"},
-      {"shared-cache-read-only", "", "Never write to the shared cache",
-       "MINICTK_SHARED_CACHE_READ_ONLY"},
-      {"jobs", "N", "Decoding threads (default: the cores that this process may use)",
-       "MINICTK_JOBS", 'j'},
-      {"timeout", "SECONDS", "Give up a request after this long without a byte (default: 30)"},
-      {"retries", "N", "Further tries after a failure (default: 4)"},
-      {"locked", "", "Fail if minictk.lock is missing or no longer fits the request"},
-      {"json", "", "Print the result as JSON"},
-      {"quiet", "", "Print only the result, warnings and errors", "", 'q'},
-      {"verbose", "", "Print each request too", "", 'v'},
+      {.name = "cache-dir", .field = &Settings::cache_dir, .help = "Where toolkits are kept",
+       .value = "DIR", .variable = "MINICTK_CACHE_DIR"},
+      {.name = "mirror", .field = Option::Places{&Settings::mirrors},
+       .help = "The place that holds cuda/redist/, instead of NVIDIA's server; repeatable",
+       .value = "URL|DIR", .variable = "MINICTK_MIRROR"},
+      {.name = "offline", .field = &Settings::offline,
+       .help = "Use no network; local folders still serve", .variable = "MINICTK_OFFLINE"},
+      {.name = "refresh", .field = &Settings::refresh,
+       .help = "Ask again for the release list and manifests"},
+      {.name = "shared-cache", .field = &Settings::shared_cache,
+       .help = "Read and write bundles in a folder, over HTTP, or at s3://BUCKET/PREFIX",
+       .value = "DIR|URL", .variable = "MINICTK_SHARED_CACHE"},
+      {.name = "shared-cache-read-only", .field = &Settings::shared_cache_read_only,
+       .help = "Never write to the shared cache", .variable = "MINICTK_SHARED_CACHE_READ_ONLY"},
+      {.name = "jobs", .field = Option::Number{&Settings::jobs, 1, 1024},
+       .help = "Decoding threads (default: the cores that this process may use)", .value = "N",
+       .variable = "MINICTK_JOBS", .letter = 'j'},
+      {.name = "timeout", .field = Option::Number{&Settings::timeout, 1, 86'400},
+       .help = "Give up a request after this long without a byte (default: 30)",
+       .value = "SECONDS"},
+      {.name = "retries", .field = Option::Number{&Settings::retries, 0, 1000},
+       .help = "Further tries after a failure (default: 4)", .value = "N"},
+      {.name = "locked", .field = &Settings::locked,
+       .help = "Fail if minictk.lock is missing or no longer fits the request"},
+      {.name = "json", .field = &Settings::json, .help = "Print the result as JSON"},
+      {.name = "quiet", .field = &Settings::quiet,
+       .help = "Print only the result, warnings and errors", .letter = 'q'},
+      {.name = "verbose", .field = &Settings::verbose, .help = "Print each request too",
+       .letter = 'v'},
   };
   return options;
 }
+// clang-format on
 
-Options selection_options_and(const Options& more) {
-  Options options = {
-      {"cuda", "VERSION", "12.9.1, 12.9, 12, latest, or driver", "MINICTK_CUDA", 0,
-       "latest driver"},
-      {"platform", "PLATFORM", "Default: this machine", "MINICTK_PLATFORM", 0, platforms},
-      {"components", "LIST", "Replace the default set of components", "MINICTK_COMPONENTS", 'c',
-       components},
-      {"with", "LIST", "Add components or products, such as cublas or cudnn@9", "", 0, components},
-      {"no-deps", "", "Take only what is named"},
-      {"skip-missing", "", "Go on without components that this release or platform lacks"},
-      {"slim", "", "Leave out .alt twins, and static libraries that have a shared twin"},
-      {"target", "PLATFORM", "Cross-compile: this machine's tools with PLATFORM's libraries", "", 0,
-       "linux-aarch64 linux-tegra"},
-      {"no-patch-glibc", "", "Leave crt/math_functions.h as NVIDIA ships it"},
-      {"lock-file", "FILE", "Use this lock, and no project file but the one beside it"},
-  };
-  options.insert(options.end(), more.begin(), more.end());
-  return options;
-}
-
-const Option& prefix_option() {
-  static const Option option{"prefix", "DIR", "The toolkit's folder, instead of one in the cache"};
-  return option;
-}
-
-const Option& link_mode_option() {
-  static const Option option{
-      "link-mode", "MODE", "auto (reflink, else hard link, else copy) or copy", "", 0, "auto copy"};
-  return option;
-}
-
-const Option& platforms_option() {
-  static const Option option{"platforms", "LIST", "Several platforms at once", "", 0, platforms};
-  return option;
-}
-
-void Arguments::add(const Option& option, Strings values, const os::Variables& variables) {
-  const auto is_blank = [](const std::string& value) { return trim(value).empty(); };
-  std::erase_if(values, is_blank);
-  if (values.empty() && !option.variable.empty()) {
-    values = values_in_variable(option, variables.get(std::string(option.variable)));
-    std::erase_if(values, is_blank);
-    from_variables_.emplace_back(option.name);
-  }
-  if (!values.empty()) values_[std::string(option.name)] = std::move(values);
-}
-
-Strings Arguments::values(std::string_view name) const {
-  const auto found = values_.find(name);
-  return found == values_.end() ? Strings() : found->second;
-}
-
-std::string Arguments::value(std::string_view name) const {
-  return has(name) ? values(name).back() : "";
-}
-
-std::optional<unsigned> Arguments::number(std::string_view name, unsigned least,
-                                          unsigned most) const {
-  if (!has(name)) return std::nullopt;
-  const auto parsed = parse_number(trim(value(name)));
-  if (parsed && *parsed >= least && *parsed <= most) return static_cast<unsigned>(*parsed);
-  throw Error(ErrorKind::request, fmt::format("--{} cannot be {}", name, in_quotes(value(name))),
-              fmt::format("give a whole number from {} to {}", least, most));
-}
-
-std::string Arguments::as_typed(const Options& options) const {
-  std::string line;
-  for (const auto& option : options) {
-    for (const auto& given :
-         contains(from_variables_, option.name) ? Strings() : values(option.name)) {
-      line += fmt::format(" --{}{}", option.name,
-                          option.value.empty() ? "" : " " + toolkit::shell_word(given));
+const Options& choosing_options() {
+  static const auto options = [] {
+    Options all;
+    for (const auto& option : project::spec_options()) {
+      const auto field =
+          std::visit([](auto member) { return Option::Field(member); }, option.field);
+      all.push_back({option.name, field, option.help, option.value, option.variable, option.letter,
+                     option.choices});
     }
+    all.push_back({.name = "platform",
+                   .field = &Settings::platform,
+                   .help = "Default: this machine",
+                   .value = "PLATFORM",
+                   .variable = "MINICTK_PLATFORM",
+                   .choices = platforms});
+    all.push_back({.name = "lock-file",
+                   .field = &Settings::lock_file,
+                   .help = "Use this lock, and no project file but the one beside it",
+                   .value = "FILE"});
+    return all;
+  }();
+  return options;
+}
+
+const Option& option_named(std::string_view name) {
+  for (const auto* options : {&other_options(), &choosing_options(), &global_options()}) {
+    const auto found = std::ranges::find(*options, name, &Option::name);
+    if (found != options->end()) return *found;
   }
-  return line;
+  throw std::logic_error(fmt::format("no option is named {}", name));
+}
+
+void Option::assign(Settings& settings, const std::string& text) const {
+  if (!trim(text).empty()) std::visit(Assignment{settings, name, text}, field);
+}
+
+void Option::assign_variable(Settings& settings, const std::string& text) const {
+  // A folder's name may have spaces and commas of its own.
+  if (!std::holds_alternative<Places>(field) || text.empty() || os::is_folder(os::absolute(text))) {
+    assign(settings, text);
+    return;
+  }
+  for (const auto& place : split(text, ", \t\r\n")) assign(settings, place);
 }
 
 }  // namespace minictk::cli

@@ -5,53 +5,92 @@
 
 #include <algorithm>
 
+#include "minictk/toolkit/formats.hpp"
+
 namespace minictk::cli {
 namespace {
 
-void declare(CLI::App& app, const Options& options) {
-  for (const auto& option : options) {
-    const auto names = option.letter != 0 ? fmt::format("-{},--{}", option.letter, option.name)
-                                          : fmt::format("--{}", option.name);
-    const auto help = option.variable.empty()
-                          ? std::string(option.help)
-                          : fmt::format("{} [{}]", option.help, option.variable);
-    if (option.value.empty())
-      app.add_flag(names, help)->disable_flag_override();
-    else
-      app.add_option(names, help)
-          ->type_name(std::string(option.value))
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  }
-}
+// Declares options to CLI11, which hands each value straight to its setting.
+class Binder {
+ public:
+  explicit Binder(Settings& settings) : settings_(settings) {}
 
-std::map<std::string_view, CLI::App*> declare_commands(CLI::App& app, const Strings& words) {
-  std::map<std::string_view, CLI::App*> parsers;
-  for (const auto& entry : commands()) {
-    const auto space = entry.name.find(' ');
-    auto* parent = space == std::string_view::npos ? &app : parsers[entry.name.substr(0, space)];
-    auto* parser = parsers[entry.name] = parent->add_subcommand(
-        std::string(entry.name.substr(space + 1)), std::string(entry.summary));
+  void bind(CLI::App& app, const Options& options) {
+    for (const auto& option : options) {
+      const auto names = option.letter != 0 ? fmt::format("-{},--{}", option.letter, option.name)
+                                            : fmt::format("--{}", option.name);
+      const auto help = option.variable.empty()
+                            ? std::string(option.help)
+                            : fmt::format("{} [{}]", option.help, option.variable);
+      auto* bound = option.value.empty()
+                        ? app.add_flag(names, help)->disable_flag_override()
+                        : app.add_option(names, help)->type_name(std::string(option.value));
+      bound->take_all()->each([this, option](const std::string& text) { take(option, text); });
+    }
+  }
+
+  // CLI11's own variables would lose to an empty flag, and take "yes" for an error.
+  void fill_from(const os::Variables& variables, const Options& options) {
+    for (const auto& option : options) {
+      if (!option.variable.empty() && !contains(typed_, option.name))
+        option.assign_variable(settings_, variables.get(std::string(option.variable)));
+    }
+  }
+
+ private:
+  void take(const Option& option, const std::string& text) {
+    if (trim(text).empty()) return;
+    option.assign(settings_, text);
+    typed_.emplace_back(option.name);
+    if (option.name != "cache-dir" &&
+        std::ranges::count(choosing_options(), option.name, &Option::name) == 0)
+      return;
+    settings_.as_typed += fmt::format(" --{}", option.name);
+    if (!option.value.empty()) settings_.as_typed += " " + toolkit::shell_word(text);
+  }
+
+  Settings& settings_;
+  Strings typed_;
+};
+
+using Parsers = std::map<std::string_view, CLI::App*>;
+
+Parsers declare_commands(CLI::App& app, const Strings& words, Binder& binder, CommandLine& line) {
+  Parsers parsers{{"", &app}};
+  for (const auto& command : commands()) {
+    auto steps = split(command.name, " ");
+    const auto word = steps.back();
+    steps.pop_back();
+    auto* parser = parsers.at(join(steps, " "))->add_subcommand(word, std::string(command.summary));
+    parsers[command.name] = parser;
     parser->footer("`minictk --help` lists the options of every command.");
     // Every start would otherwise pay for every command's options.
-    if (!contains(words, entry.name.substr(space + 1))) continue;
-    declare(*parser, entry.options);
-    if (entry.operand.empty()) continue;
-    parser->add_option("operand")->description(std::string(entry.operand))->type_name("");
+    if (!contains(words, word)) continue;
+    parser->preparse_callback([&line, &command](std::size_t) { line.command = &command; });
+    binder.bind(*parser, command.options());
+    if (command.operand.empty()) continue;
+    parser->add_option("operand")
+        ->description(std::string(command.operand))
+        ->type_name("")
+        ->each([&line](const std::string& operand) { line.settings.operands.push_back(operand); });
   }
   return parsers;
 }
 
-void collect(const CLI::App& app, const Options& options, const os::Variables& variables,
-             Arguments& arguments) {
-  for (const auto& option : options)
-    arguments.add(option, app.get_option(fmt::format("--{}", option.name))->results(), variables);
+// CLI11 would take the next word for the value of "--cuda=".
+bool is_option_left_empty(const std::string& word) {
+  if (!word.starts_with("--") || !word.ends_with('=')) return false;
+  const auto is_among = [name = word.substr(2, word.size() - 3)](const Options& options) {
+    return std::ranges::count(options, name, &Option::name) > 0;
+  };
+  return is_among(global_options()) || std::ranges::any_of(commands(), is_among, &Command::options);
 }
 
 std::string suggestion(const Strings& words, const Command* command, const std::string& complaint) {
   Strings known;
   for (const auto& other : commands()) known.push_back(split(other.name, " ").back());
   for (const auto& options :
-       {global_options(), command != nullptr ? command->options : Options()}) {
+       {global_options(), command != nullptr ? command->options() : Options()}) {
     for (const auto& option : options) known.push_back(fmt::format("--{}", option.name));
   }
   for (const auto& word : words) {
@@ -81,7 +120,7 @@ bool takes_a_value(const std::string& word, const Options& options) {
 
 // What follows "--", or begins with the command of `run`, is not ours to parse.
 Strings take_literal_words(Strings& words) {
-  const auto& run = *std::ranges::find(commands(), "run", &Command::name);
+  const auto run_options = std::ranges::find(commands(), "run", &Command::name)->options();
   Strings positional;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const bool is_option = word->starts_with('-');
@@ -92,7 +131,7 @@ Strings take_literal_words(Strings& words) {
     }
     if (!is_option) positional.push_back(*word);
     if (word + 1 != words.end() &&
-        (takes_a_value(*word, global_options()) || takes_a_value(*word, run.options)))
+        (takes_a_value(*word, global_options()) || takes_a_value(*word, run_options)))
       ++word;
   }
   return {};
@@ -114,10 +153,7 @@ void check_operands(const Command& command, const Strings& operands, const std::
 
 void CommandLine::parse(Strings words, const os::Variables& variables) {
   const auto literal = take_literal_words(words);
-  // CLI11 would take the next word for the value of "--cuda=".
-  std::erase_if(words, [](const std::string& word) {
-    return word.starts_with("--") && word.find('=') == word.size() - 1;
-  });
+  std::erase_if(words, is_option_left_empty);
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");
@@ -126,15 +162,13 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   CLI::App app(std::string(program_summary), "minictk");
   app.allow_windows_style_options(false)->fallthrough()->require_subcommand(0, 1);
   app.add_flag("-V,--version", wants_version, "Print the version; with -v, the libraries' too");
-  declare(app, global_options());
-  auto parsers = declare_commands(app, words);
+  Binder binder(settings);
+  binder.bind(app, global_options());
+  const auto parsers = declare_commands(app, words, binder, *this);
 
-  const auto identify = [&] {
-    for (const auto& entry : commands()) {
-      if (parsers[entry.name]->parsed()) command = &entry;
-    }
-    return fmt::format("see `minictk {}{}--help`", command != nullptr ? command->name : "",
-                       command != nullptr ? " " : "");
+  const auto hint = [&] {
+    return command != nullptr ? fmt::format("see `minictk {} --help`", command->name)
+                              : "see `minictk --help`";
   };
   try {
     app.parse(Strings(words.rbegin(), words.rend()));
@@ -142,26 +176,23 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
     help = std::string(trim(app.help())) + "\n";
     return;
   } catch (const CLI::ParseError& error) {
-    const auto hint = identify();
     throw Error(ErrorKind::request, without_addresses(error.what()),
-                suggestion(words, command, error.what()) + hint);
+                suggestion(words, command, error.what()) + hint());
   }
-  const auto hint = identify();
-  collect(app, global_options(), variables, arguments);
   if (wants_version) return;
   if (command == nullptr || command->run == nullptr) {
     Strings names;
     for (const auto* parser :
-         (command != nullptr ? parsers[command->name] : &app)->get_subcommands({}))
+         parsers.at(command != nullptr ? command->name : "")->get_subcommands({}))
       names.push_back(parser->get_name());
-    throw Error(ErrorKind::request, "name a command: " + join(names, ", "),
-                command != nullptr ? hint : "start with `minictk fetch --cuda 12.9`, or " + hint);
+    throw Error(
+        ErrorKind::request, "name a command: " + join(names, ", "),
+        command != nullptr ? hint() : "start with `minictk fetch --cuda 12.9`, or " + hint());
   }
-  const auto& parser = *parsers[command->name];
-  collect(parser, command->options, variables, arguments);
-  if (!command->operand.empty()) arguments.operands = parser.get_option("operand")->results();
-  arguments.operands.insert(arguments.operands.end(), literal.begin(), literal.end());
-  check_operands(*command, arguments.operands, hint);
+  binder.fill_from(variables, global_options());
+  binder.fill_from(variables, command->options());
+  settings.operands.insert(settings.operands.end(), literal.begin(), literal.end());
+  check_operands(*command, settings.operands, hint());
 }
 
 }  // namespace minictk::cli

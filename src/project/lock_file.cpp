@@ -1,18 +1,42 @@
-#include "minictk/install/lock_file.hpp"
+#include "minictk/project/lock_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "minictk/base/json.hpp"
+#include "minictk/cuda/names.hpp"
 
-namespace minictk::install {
+namespace minictk::project {
 namespace {
 
+constexpr int current_format = 2;
+
+Spec read_request(const Json& json) {
+  require_only(json, spec_option_names());
+  Spec spec;
+  for (const auto& option : spec_options()) {
+    const std::string key(option.name);
+    if (!json.contains(key)) continue;
+    try {
+      std::visit([&](auto member) { json[key].get_to(spec.*member); }, option.field);
+      spec = spec.normalized();
+    } catch (const Json::exception&) {
+      throw BadValue({key}, fmt::format("'{}' cannot be {}", key, in_quotes(json[key].dump())));
+    } catch (const Error& error) {
+      throw BadValue({key}, error.what());
+    }
+  }
+  if (spec.cuda.empty()) throw BadValue({}, "'request' must name a release under 'cuda'");
+  return spec;
+}
+
 LockFile read_lock(const Json& json) {
-  if (json.is_object() && json.value("format", Json(1)) != 1)
+  const auto format = json.is_object() ? json.value("format", Json(1)) : Json(1);
+  if (format != 1 && format != current_format)
     throw BadValue({"format"}, "its format is unknown to this minictk, which may be too old");
-  require_only(json, {"format", "platforms"});
+  require_only(json, {"format", "platforms", "request"});
   const auto platforms = json.value("platforms", Json());
   if (!platforms.is_object() || platforms.empty())
     throw BadValue({"platforms"}, "'platforms' must name at least one");
@@ -26,7 +50,20 @@ LockFile read_lock(const Json& json) {
       throw error.within({"platforms", platform.key()});
     }
   }
+  lock.is_request_guessed = !json.contains("request");
+  try {
+    lock.request = lock.is_request_guessed ? Spec::guess(lock.selections).normalized()
+                                           : read_request(json["request"]);
+  } catch (const BadValue& error) {
+    throw error.within({"request"});
+  }
   return lock;
+}
+
+std::set<std::string> stems_in(const cuda::Selection& selection) {
+  std::set<std::string> stems;
+  for (const auto& artifact : selection.artifacts) stems.insert(cuda::stem_of(artifact.name()));
+  return stems;
 }
 
 }  // namespace
@@ -43,7 +80,12 @@ LockFile LockFile::parse(const std::string& text, const std::string& origin) {
 }
 
 std::string LockFile::to_text() const {
-  Json json = {{"format", 1}};
+  Json json = {{"format", current_format}};
+  for (const auto& option : spec_options()) {
+    if (!option.is_set_in(request)) continue;
+    auto& value = json["request"][std::string(option.name)];
+    std::visit([&](auto member) { value = request.*member; }, option.field);
+  }
   for (const auto& selection : selections)
     json["platforms"][std::string(selection.platform.name)] = selection.to_json();
   return json_text(json);
@@ -54,4 +96,33 @@ const cuda::Selection* LockFile::find(const cuda::Platform& platform) const {
   return found == selections.end() ? nullptr : &*found;
 }
 
-}  // namespace minictk::install
+bool LockFile::pins_the_same(const LockFile& other) const {
+  return std::ranges::is_permutation(selections, other.selections);
+}
+
+Strings LockFile::losses_in(const LockFile& next) const {
+  Strings losses;
+  for (const auto& option : spec_options()) {
+    const bool is_list = std::holds_alternative<Strings Spec::*>(option.field);
+    if (!is_list && option.is_set_in(request) && !option.is_set_in(next.request))
+      losses.push_back(fmt::format("the lock no longer has --{}", option.name));
+  }
+  for (const auto& selection : selections) {
+    const auto& platform = selection.platform.name;
+    const auto* successor = next.find(selection.platform);
+    if (successor == nullptr) {
+      losses.push_back(
+          fmt::format("{} is no longer among the platforms, so its pins are dropped", platform));
+      continue;
+    }
+    Strings dropped;
+    std::ranges::set_difference(stems_in(selection), stems_in(*successor),
+                                std::back_inserter(dropped));
+    if (!dropped.empty())
+      losses.push_back(
+          fmt::format("the lock no longer has {} for {}", join(dropped, ", "), platform));
+  }
+  return losses;
+}
+
+}  // namespace minictk::project

@@ -1,4 +1,4 @@
-#include "minictk/cli/project_file.hpp"
+#include "minictk/project/project_file.hpp"
 
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0
@@ -9,10 +9,13 @@
 #include <algorithm>
 
 #include "minictk/cuda/names.hpp"
+#include "minictk/os/filesystem.hpp"
 
-namespace minictk::cli {
+namespace minictk::project {
 namespace {
 
+constexpr auto project_name = "minictk.toml";
+constexpr auto lock_name = "minictk.lock";
 constexpr std::size_t most_bytes = 1U << 16U;
 // toml++ limits the nesting of values, but recurses once for every dot in a key.
 constexpr std::ptrdiff_t most_dots_a_line = 256;
@@ -31,15 +34,8 @@ std::string release_of(const toml::node& value) {
     throw mistake("'cuda' is a number here, in which 12.10 and 12.1 are the same",
                   "put it in quotes: cuda = \"12.9\"");
   const auto* whole = value.as_integer();
-  auto text =
-      whole != nullptr ? std::to_string(whole->get()) : std::string(trim(text_of(value, "cuda")));
-  if (!text.empty() && lower_case(text) != "driver") cuda::WantedRelease::parse(text);
-  return text;
-}
-
-bool flag_of(const toml::node& value, const std::string& key) {
-  if (const auto* flag = value.as_boolean()) return flag->get();
-  throw mistake(fmt::format("'{}' takes true or false, without quotes", key));
+  return whole != nullptr ? std::to_string(whole->get())
+                          : std::string(trim(text_of(value, "cuda")));
 }
 
 class Reader {
@@ -71,34 +67,44 @@ class Reader {
     for (const auto& word : cuda::parse_list(text_of(value, key))) use(word);
   }
 
+  static void read_value(bool& flag, const toml::node& value, const std::string& key) {
+    const auto* given = value.as_boolean();
+    if (given == nullptr)
+      throw mistake(fmt::format("'{}' takes true or false, without quotes", key));
+    flag = given->get();
+  }
+
+  void read_value(std::string& text, const toml::node& value, const std::string& key) {
+    if (key == "cuda")
+      text = release_of(value);
+    else
+      for_each_word(value, key, [&](const std::string& word) { text = word; });
+  }
+
+  void read_value(Strings& names, const toml::node& value, const std::string& key) {
+    for_each_word(value, key, [&](const std::string& name) {
+      names.push_back(name);
+      project_.places.emplace_back(name, place());
+    });
+  }
+
   void read_key(const std::string& spelt, const toml::node& value) {
     const auto key = replace_all(spelt, "_", "-");
-    if (key == "cuda")
-      project_.cuda = release_of(value);
-    else if (key == "components" || key == "with") {
-      for_each_word(value, key, [&](const std::string& name) {
-        (key == "with" ? project_.with : project_.components).push_back(name);
-        project_.places.emplace_back(name, place());
-      });
-    } else if (key == "platforms")
+    const auto option = std::ranges::find(spec_options(), key, &SpecOption::name);
+    if (option != spec_options().end()) {
+      std::visit([&](auto member) { read_value(project_.spec.*member, value, key); },
+                 option->field);
+      // Now, while its line is known.
+      std::ignore = project_.spec.normalized();
+    } else if (key == "platforms") {
       for_each_word(value, key, [&](const std::string& name) {
         project_.platforms.push_back(cuda::Platform::parse(name));
       });
-    else if (key == "target")
-      for_each_word(value, key, [&](const std::string& name) {
-        project_.target = cuda::Platform::parse(name);
-      });
-    else if (key == "slim")
-      project_.slim = flag_of(value, key);
-    else if (key == "no-deps")
-      project_.no_deps = flag_of(value, key);
-    else if (key == "skip-missing")
-      project_.skip_missing = flag_of(value, key);
-    else if (key == "no-patch-glibc")
-      project_.no_patch_glibc = flag_of(value, key);
-    else
-      throw mistake(unknown_key(spelt, {"cuda", "components", "with", "platforms", "target", "slim",
-                                        "no-deps", "skip-missing", "no-patch-glibc"}));
+    } else {
+      auto known = spec_option_names();
+      known.emplace_back("platforms");
+      throw mistake(unknown_key(spelt, known));
+    }
   }
 
   const std::string& origin_;
@@ -124,4 +130,27 @@ ProjectFile ProjectFile::parse(std::string_view text, const std::string& origin)
   }
 }
 
-}  // namespace minictk::cli
+ProjectFile ProjectFile::read_beside(const Path& lock) {
+  const auto path = lock.parent() / project_name;
+  const auto text = os::read_file(path, most_bytes);
+  return text ? parse(*text, os::native(path)) : ProjectFile();
+}
+
+Error ProjectFile::located(const Error& error) const {
+  for (const auto& [name, place] : places) {
+    if (contains(error.what(), in_quotes(name)))
+      return {error.kind(), place + ": " + error.what(), error.hint()};
+  }
+  return error;
+}
+
+Path find_lock_path(const Path& start) {
+  for (auto folder = start;; folder = folder.parent()) {
+    if (os::exists(folder / project_name) || os::exists(folder / lock_name))
+      return folder / lock_name;
+    if (folder.parent() == folder || folder_of(folder.text()).ends_with('/'))
+      return start / lock_name;
+  }
+}
+
+}  // namespace minictk::project

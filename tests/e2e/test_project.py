@@ -133,7 +133,8 @@ def test_locked_needs_a_lock_with_this_platform(ctk, project):
         ('"sha256": "', '"sha256": "z', "sha256"),
         ('"path": "', '"path": "../', "unsafe"),
         ('"slim"', '"slin"', "did you mean 'slim'"),
-        ('"format": 1', '"format": 2', "too old"),
+        ('"format": 2', '"format": 3', "too old"),
+        ('"cuda": "12.9"', '"cuda": 12.9', "'cuda' cannot be"),
         ('"size": ', '"size": ,', "JSON"),
     ],
 )

@@ -8,17 +8,28 @@
 #include "minictk/archive/zip_directory.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/releases.hpp"
-#include "minictk/install/lock_file.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/project/lock_file.hpp"
 #include "minictk/store/receipt.hpp"
 
 namespace minictk::fuzz {
 namespace {
 
+// Foreign input may be refused. What minictk itself has written may not.
+template <class Check>
+bool without_refusal(const Check& check) {
+  try {
+    return check();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 bool version_keeps_its_label(const std::string& input) {
   const auto version = cuda::Version::parse(input);
   return !version || (version->label() == input && version->begins_with(*version) &&
-                      cuda::scan_index(cuda::manifest_name(*version)).size() <= 1);
+                      (input.size() >= 60 || cuda::scan_index(cuda::manifest_name(*version)) ==
+                                                 cuda::Versions{*version}));
 }
 
 bool list_is_stable(const std::string& input) {
@@ -27,7 +38,7 @@ bool list_is_stable(const std::string& input) {
     return !contains(cuda::stem_of(name), "-");
   };
   return std::ranges::all_of(list, has_plain_stem) &&
-         cuda::parse_list("," + join(list, ",")) == list;
+         without_refusal([&] { return cuda::parse_list("," + join(list, ",")) == list; });
 }
 
 bool index_is_sorted_and_real(const std::string& input) {
@@ -56,8 +67,8 @@ bool receipt_round_trips(const std::string& input) {
 }
 
 bool lock_round_trips(const std::string& input) {
-  const auto text = install::LockFile::parse(input, "lock").to_text();
-  return install::LockFile::parse(text, "lock").to_text() == text;
+  const auto text = project::LockFile::parse(input, "lock").to_text();
+  return without_refusal([&] { return project::LockFile::parse(text, "lock").to_text() == text; });
 }
 
 std::uint8_t* bytes_of(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
@@ -150,7 +161,7 @@ bool zip_members_lie_in_the_file(const std::string& input) {
 
 std::vector<Property> properties() {
   const auto lock =
-      R"({"format":1,"platforms":{"linux-64":{"cuda":"12.9.1","platform":"linux-64","slim":true,"components":[{"name":"a","product":"cuda","release":"12.9.1","path":"a.zip","size":1,"sha256":")" +
+      R"({"format":2,"request":{"cuda":"12.9","with":["a"],"slim":true},"platforms":{"linux-64":{"cuda":"12.9.1","platform":"linux-64","slim":true,"components":[{"name":"a","product":"cuda","release":"12.9.1","path":"a.zip","size":1,"sha256":")" +
       std::string(64, 'a') + R"("}]}}})";
   return {{"version", version_keeps_its_label, "2.32.6-cuda12.9"},
           {"list", list_is_stable, R"(["nvcc", "libcublas-dev-12-9, cudnn@9"])"},

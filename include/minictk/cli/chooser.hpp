@@ -1,51 +1,55 @@
 #pragma once
 
-#include "minictk/cli/wishes.hpp"
-#include "minictk/install/installer.hpp"
-#include "minictk/source/catalog.hpp"
+#include "minictk/cli/invocation.hpp"
+#include "minictk/project/choose.hpp"
+#include "minictk/project/project_file.hpp"
 
 namespace minictk::cli {
 
-// From a command's options to the selection, and on to the toolkit.
+// Reads what `project::choose` needs, resolves what it leaves open, and tells the user.
 class Chooser {
  public:
-  explicit Chooser(const Invocation& invocation, bool check_every_file = false);
-  Chooser(const Chooser&) = delete;
-  Chooser& operator=(const Chooser&) = delete;
+  using Selections = std::vector<cuda::Selection>;
 
-  const source::Mirrors& mirrors() const { return mirrors_; }
-  install::Installer& installer() { return installer_; }
-  source::Catalog& catalog() { return catalog_; }
-  const Wishes& wishes();
+  Chooser(const Invocation& invocation, const source::Mirrors& mirrors);
 
-  // From the lock, where it fits.
-  cuda::Selection select();
-  // All of one release, which is the lock's if that still fits.
-  std::vector<cuda::Selection> select_each(const std::vector<cuda::Platform>& platforms);
-  // Calls `use` with the selection. If the archives are not as the manifest says, reads that again
-  // once, since NVIDIA has corrected a manifest in place.
-  void with_selection(const std::function<void(const cuda::Selection&)>& use);
+  const std::optional<project::LockFile>& lock() const { return known_.lock; }
+  // Whether the settings or the project file say anything but the platform.
+  bool is_asked() const { return !asked_.is_empty(); }
+  project::Spec spec() const { return project::spec_in_force(asked_, known_, mode_); }
+  cuda::Request request() const;
+  cuda::Platform platform() const;
+  // For `lock` and `mirror`.
+  std::vector<cuda::Platform> platforms() const;
 
-  // The toolkit at --prefix, if there is one. Throws if it does not hold what was asked for.
-  std::optional<toolkit::Toolkit> open_prefix();
-  // For commands that use a toolkit: fetches if needed, but never changes an existing prefix.
-  toolkit::Toolkit obtain();
+  cuda::Selection select() const;
+  // All of one release, and from these mirrors' own manifests, since others will rely on them.
+  Selections select_each(const std::vector<cuda::Platform>& platforms) const;
+  // These call `use` with the answer of one of those. If the archives are not as the manifest says,
+  // they read that again once, since NVIDIA has corrected a manifest in place.
+  void with_selection(const std::function<void(const cuda::Selection&)>& use) const;
+  void with_each(const std::function<void(const Selections&)>& use) const;
+
+  // Throws unless the toolkit at --prefix has all that was asked for.
+  void require_in_prefix(const cuda::Selection& held) const;
 
  private:
-  cuda::Selection select(const cuda::Platform& platform,
-                         const std::optional<cuda::Version>& release = {});
-  std::string why_lock_is_stale(const cuda::Platform& platform);
-  const cuda::Selection* held_for(const cuda::Platform& platform);
-  cuda::Selection extended(cuda::Selection selection) const;
-  cuda::Selection resolve(const cuda::Request& request);
+  using Resolver = std::function<cuda::Selection(const cuda::Request&, const cuda::Selection*)>;
+
+  cuda::Selection choose(const cuda::Platform& platform, const Resolver& resolve) const;
+  std::string why_stale(const cuda::Platform& platform) const;
+  void warn_of_missing_lock() const;
+  void try_twice(const std::function<Selections()>& select,
+                 const std::function<void(const Selections&)>& use) const;
 
   const Invocation& invocation_;
-  source::Mirrors mirrors_;
+  const Settings& settings_;
   source::Catalog catalog_;
-  install::Installer installer_;
-  std::optional<Wishes> wishes_;
-  // That of the last selection, unless it was pinned whole.
-  std::optional<cuda::Request> request_;
+  Path lock_path_;
+  project::ProjectFile file_;
+  project::Spec asked_;
+  project::LockMode mode_ = project::LockMode::follow;
+  project::Known known_;
 };
 
 }  // namespace minictk::cli

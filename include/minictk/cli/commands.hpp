@@ -1,6 +1,7 @@
 #pragma once
 
 #include "minictk/cli/invocation.hpp"
+#include "minictk/cli/options.hpp"
 
 namespace minictk::cli {
 
@@ -8,11 +9,18 @@ struct Command {
   // "fetch", or "cache prune".
   std::string_view name;
   std::string_view summary;
-  Options options = {};
-  // "FILE"; "[PRODUCT]" if it may be left out; "COMMAND..." for all that follows.
-  std::string_view operand = {};
   // Null for one that only groups others.
   void (*run)(const Invocation&) = nullptr;
+  // Takes `choosing_options()`.
+  bool chooses = false;
+  // The names of its other options, separated by spaces.
+  std::string_view option_names = {};
+  // "FILE"; "[PRODUCT]" if it may be left out; "COMMAND..." for all that follows.
+  std::string_view operand = {};
+
+  Options own_options() const;
+  // All but the global ones.
+  Options options() const;
 };
 
 // The parser, the help, the manual page and the completions are all made from this.

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "minictk/base/progress.hpp"
 #include "minictk/check/check.hpp"
@@ -20,6 +21,7 @@ class Console : public Progress {
   void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
 
   void note(const std::string& message) override;
+  // Each only once.
   void warn(const std::string& message) override;
   void detail(const std::string& message) override;
   void transferred(const std::string& name, std::uint64_t bytes, std::uint64_t total) override;
@@ -47,6 +49,7 @@ class Console : public Progress {
   Verbosity verbosity_ = Verbosity::normal;
   std::mutex mutex_;
   std::map<std::string, Transfer> transfers_;
+  std::set<std::string> warnings_;
   std::size_t bars_shown_ = 0;
   Clock::time_point last_drawn_ = Clock::now();
 };

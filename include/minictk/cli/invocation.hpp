@@ -1,24 +1,30 @@
 #pragma once
 
+#include "minictk/base/json.hpp"
 #include "minictk/cli/console.hpp"
-#include "minictk/cli/options.hpp"
+#include "minictk/cli/settings.hpp"
 #include "minictk/install/installer.hpp"
+#include "minictk/source/catalog.hpp"
 
 namespace minictk::cli {
 
-// What a command is called with.
+// What a command is called with, and what the settings make of the other modules' objects.
 struct Invocation {
-  const Arguments& arguments;
+  const Settings& settings;
   const os::Variables& variables;
   Console& console;
 
-  bool wants_json() const { return arguments.has("json"); }
   // Absolute, with a leading ~ taken for the home folder: no shell expands it in --prefix=~/x.
   Path path_of(const std::string& text) const;
-  std::optional<Path> path_option(std::string_view name) const;
+  std::optional<Path> prefix() const;
+  Path lock_path() const;
   store::Cache cache() const;
   source::Mirrors mirrors() const;
+  source::Catalog catalog(const source::Mirrors& mirrors) const;
   install::Installer installer(const source::Mirrors& mirrors, bool check_every_file = false) const;
+
+  // Prints the command's result, as one or the other.
+  void report(const Json& json, std::string_view text) const;
 };
 
 }  // namespace minictk::cli

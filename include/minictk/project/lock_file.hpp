@@ -2,18 +2,25 @@
 
 #include <vector>
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/project/spec.hpp"
 
-namespace minictk::install {
+namespace minictk::project {
 
-// minictk.lock: a selection for each platform.
+// minictk.lock: a request, and its answer for each platform.
 struct LockFile {
+  Spec request;
   std::vector<cuda::Selection> selections;
+  // Format 1 kept only the answers.
+  bool is_request_guessed = false;
 
   // A mistake is an ErrorKind::request with its line.
   static LockFile parse(const std::string& text, const std::string& origin);
   std::string to_text() const;
+
   const cuda::Selection* find(const cuda::Platform& platform) const;
+  bool pins_the_same(const LockFile& other) const;
+  // A sentence for each platform, setting and component that this has and `next` lacks.
+  Strings losses_in(const LockFile& next) const;
 };
 
-}  // namespace minictk::install
+}  // namespace minictk::project

@@ -1,27 +1,26 @@
 #pragma once
 
-#include <optional>
+#include "minictk/project/spec.hpp"
 
-#include "minictk/cuda/resolve.hpp"
-
-namespace minictk::cli {
+namespace minictk::project {
 
 // minictk.toml.
 struct ProjectFile {
-  std::string cuda;
-  Strings components;
-  Strings with;
+  Spec spec;
   std::vector<cuda::Platform> platforms;
-  std::optional<cuda::Platform> target;
-  bool slim = false;
-  bool no_deps = false;
-  bool skip_missing = false;
-  bool no_patch_glibc = false;
   // Where each component is named, as "file:line".
   std::vector<std::pair<std::string, std::string>> places;
 
   // A mistake is an ErrorKind::request with its line.
   static ProjectFile parse(std::string_view text, const std::string& origin);
+  // An empty one if there is none.
+  static ProjectFile read_beside(const Path& lock);
+
+  // Adds the line to an error about a component that is named here.
+  Error located(const Error& error) const;
 };
 
-}  // namespace minictk::cli
+// In the nearest folder upwards that has a project file or a lock, else in `start`.
+Path find_lock_path(const Path& start);
+
+}  // namespace minictk::project

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "minictk/base/json.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/install/prune.hpp"
@@ -34,10 +33,10 @@ constexpr auto size_units = std::to_array<Unit>({{"b", 1},
                                                  {"gib", 0x1p30},
                                                  {"tib", 0x1p40}});
 
-std::optional<std::int64_t> quantity(const Arguments& arguments, std::string_view name,
+std::optional<std::int64_t> quantity(const std::string& given, std::string_view name,
                                      std::span<const Unit> units, const char* example) {
-  if (!arguments.has(name)) return std::nullopt;
-  const auto text = lower_case(trim(arguments.value(name)));
+  if (given.empty()) return std::nullopt;
+  const auto text = lower_case(trim(given));
   const auto digits = text.substr(0, text.find_first_not_of("0123456789."));
   char* end = nullptr;
   const double number = std::strtod(digits.c_str(), &end);
@@ -63,17 +62,16 @@ std::string ago(std::int64_t then) {
 }
 
 void report(const Invocation& invocation, install::Pruned pruned) {
-  print(invocation.wants_json() ? json_text({{"removed_toolkits", pruned.toolkits},
-                                             {"freed_bytes", pruned.freed_bytes}})
-                                : fmt::format("removed {} toolkit(s), freed {}\n", pruned.toolkits,
-                                              human_size(pruned.freed_bytes)));
+  invocation.report({{"removed_toolkits", pruned.toolkits}, {"freed_bytes", pruned.freed_bytes}},
+                    fmt::format("removed {} toolkit(s), freed {}\n", pruned.toolkits,
+                                human_size(pruned.freed_bytes)));
 }
 
 }  // namespace
 
 void run_cache_dir(const Invocation& invocation) {
   const auto folder = os::native(invocation.cache().root());
-  print(invocation.wants_json() ? json_text({{"dir", folder}}) : folder + "\n");
+  invocation.report({{"dir", folder}}, folder + "\n");
 }
 
 void run_cache_list(const Invocation& invocation) {
@@ -96,8 +94,7 @@ void run_cache_list(const Invocation& invocation) {
                         {"components", names}});
   }
   const auto stored = install::store_size(cache);
-  print(invocation.wants_json() ? json_text({{"toolkits", toolkits}, {"store_bytes", stored}})
-                                : table(rows));
+  invocation.report({{"toolkits", toolkits}, {"store_bytes", stored}}, table(rows));
   invocation.console.note(fmt::format("the toolkits share the store's {}", human_size(stored)));
 }
 
@@ -105,10 +102,7 @@ void run_cache_verify(const Invocation& invocation) {
   Strings damaged;
   for (const auto& path : install::verify_cache(invocation.cache(), invocation.console))
     damaged.push_back(os::native(path));
-  if (invocation.wants_json())
-    print(json_text({{"damaged", damaged}}));
-  else if (!damaged.empty())
-    print_line(join(damaged, "\n"));
+  invocation.report({{"damaged", damaged}}, damaged.empty() ? "" : join(damaged, "\n") + "\n");
   if (!damaged.empty())
     throw Error(ErrorKind::untrusted,
                 fmt::format("{} file(s) in the cache are damaged or missing", damaged.size()),
@@ -117,10 +111,12 @@ void run_cache_verify(const Invocation& invocation) {
 }
 
 void run_cache_prune(const Invocation& invocation) {
-  install::Retention retention{quantity(invocation.arguments, "older-than", time_units, "30d")};
-  if (const auto size = quantity(invocation.arguments, "max-size", size_units, "10G"))
+  install::Retention retention{
+      quantity(invocation.settings.older_than, "older-than", time_units, "30d")};
+  if (const auto size = quantity(invocation.settings.max_size, "max-size", size_units, "10G"))
     retention.max_size = static_cast<std::uint64_t>(*size);
-  if (!retention.max_age_seconds && !retention.max_size) retention.max_age_seconds = 30 * 86'400;
+  if (!retention.max_age_seconds && !retention.max_size)
+    retention.max_age_seconds = 30 * os::seconds_a_day;
   report(invocation, install::prune_cache(invocation.cache(), retention, invocation.console));
 }
 

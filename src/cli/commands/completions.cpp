@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/cli/commands.hpp"
-#include "minictk/cli/output.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -30,7 +31,7 @@ std::vector<Offer> offers_by_command() {
       if (join(steps, " ") == command.name) offer.words.push_back(last);
     }
     if (command.operand == "SHELL") offer.words = {"bash", "zsh", "fish", "powershell"};
-    add_names(command.options, offer.words);
+    add_names(command.options(), offer.words);
     add_names(global_options(), offer.words);
     offer.words.emplace_back("--help");
     offers.insert(offers.begin(), std::move(offer));
@@ -43,7 +44,7 @@ std::map<std::string, std::string_view> offers_by_option() {
   std::map<std::string, std::string_view> offers;
   auto all = global_options();
   for (const auto& command : commands())
-    all.insert(all.end(), command.options.begin(), command.options.end());
+    std::ranges::copy(command.options(), std::back_inserter(all));
   for (const auto& option : all) {
     if (!option.value.empty()) offers[fmt::format("--{}", option.name)] = option.choices;
   }
@@ -96,7 +97,8 @@ std::string fish() {
                                           : "__fish_seen_subcommand_from " + steps.front();
     text += fmt::format("complete -c minictk -f -n '{}' -a {} -d '{}'\n", before, steps.back(),
                         described(command.summary));
-    add_options(command.options, fmt::format(" -n '__fish_seen_subcommand_from {}'", steps.back()));
+    add_options(command.options(),
+                fmt::format(" -n '__fish_seen_subcommand_from {}'", steps.back()));
   }
   return text;
 }
@@ -115,21 +117,20 @@ std::string powershell() {
   return text + "  }\n  $offer -split ' ' | Where-Object { $_ -and $_.StartsWith($word) }\n}\n";
 }
 
+std::string script_for(const std::string& shell) {
+  if (shell == "bash") return bash();
+  if (shell == "zsh") return zsh();
+  if (shell == "fish") return fish();
+  if (shell == "powershell" || shell == "pwsh") return powershell();
+  throw Error(ErrorKind::request, "there are no completions for " + in_quotes(shell),
+              "name bash, zsh, fish or powershell");
+}
+
 }  // namespace
 
 void run_completions(const Invocation& invocation) {
-  const auto shell = lower_case(invocation.arguments.operands.front());
-  if (shell == "bash")
-    print(bash());
-  else if (shell == "zsh")
-    print(zsh());
-  else if (shell == "fish")
-    print(fish());
-  else if (shell == "powershell" || shell == "pwsh")
-    print(powershell());
-  else
-    throw Error(ErrorKind::request, "there are no completions for " + in_quotes(shell),
-                "name bash, zsh, fish or powershell");
+  const auto script = script_for(lower_case(invocation.settings.operands.front()));
+  invocation.report({{"text", script}}, script);
 }
 
 }  // namespace minictk::cli

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "minictk/base/json.hpp"
 #include "minictk/check/doctor.hpp"
 #include "minictk/check/self_test.hpp"
 #include "minictk/cli/activation.hpp"
@@ -58,7 +57,7 @@ void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolki
   auto& console = invocation.console;
   const auto checks = check::self_test_once(toolkit, host_compiler_for(invocation, toolkit, true),
                                             driver, invocation.variables, invocation.cache(),
-                                            invocation.arguments.has("reinstall"));
+                                            invocation.settings.reinstall);
   for (const auto& check : checks) {
     if (check.status == check::Check::Status::failed)
       console.warn(check_line(check));
@@ -72,39 +71,51 @@ void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolki
   }
 }
 
+void print_plan(const Invocation& invocation, const source::Mirrors& mirrors) {
+  const auto installer = invocation.installer(mirrors, true);
+  installer.check_place();
+  const auto selection = Chooser(invocation, mirrors).select();
+  const auto downloads = installer.plan_downloads(selection);
+  invocation.report(
+      plan_json(selection, installer.root_for(selection), downloads, mirrors.urls().front()),
+      plan_table(selection, downloads));
+}
+
+struct Fetched {
+  toolkit::Toolkit toolkit;
+  Strings downloads;
+};
+
+Fetched fetch(const Invocation& invocation, const source::Mirrors& mirrors) {
+  auto installer = invocation.installer(mirrors, true);
+  installer.claim_place();
+  toolkit::Toolkit toolkit;
+  Chooser(invocation, mirrors).with_selection([&](const Selection& selection) {
+    toolkit = installer.install(selection);
+  });
+  return {std::move(toolkit), installer.downloaded()};
+}
+
 }  // namespace
 
 void run_fetch(const Invocation& invocation) {
-  const auto& arguments = invocation.arguments;
-  Chooser chooser(invocation, true);
-  auto& installer = chooser.installer();
-  const auto& mirror = chooser.mirrors().urls().front();
-  installer.check_place();
-
-  if (arguments.has("dry-run")) {
-    const auto selection = chooser.select();
-    const auto downloads = installer.plan_downloads(selection);
-    print(invocation.wants_json()
-              ? json_text(plan_json(selection, installer.root_for(selection), downloads, mirror))
-              : plan_table(selection, downloads));
+  const auto mirrors = invocation.mirrors();
+  if (invocation.settings.dry_run) {
+    print_plan(invocation, mirrors);
     return;
   }
-  installer.claim_place();
-  toolkit::Toolkit toolkit;
-  chooser.with_selection(
-      [&](const Selection& selection) { toolkit = installer.install(selection); });
+  const auto [toolkit, downloads] = fetch(invocation, mirrors);
   const auto& selection = toolkit.selection;
   if (selection.platform == host::this_platform()) {
     const auto driver = host::find_driver(invocation.variables);
     if (const auto verdict = check::check_driver(driver, selection.cuda); !verdict.fix.empty())
       invocation.console.warn(verdict.detail + "; " + verdict.fix);
-    if (!arguments.has("no-self-test") && selection.has("nvcc"))
+    if (!invocation.settings.no_self_test && selection.has("nvcc"))
       self_test_once(invocation, toolkit, driver);
     invocation.console.hint("to use it: " + activation_command(invocation, toolkit));
   }
-  print(invocation.wants_json()
-            ? json_text(plan_json(selection, toolkit.root, installer.downloaded(), mirror))
-            : os::native(toolkit.root) + "\n");
+  invocation.report(plan_json(selection, toolkit.root, downloads, mirrors.urls().front()),
+                    os::native(toolkit.root) + "\n");
 }
 
 }  // namespace minictk::cli

@@ -1,4 +1,3 @@
-#include "minictk/base/json.hpp"
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
@@ -7,7 +6,7 @@
 namespace minictk::cli {
 
 void run_list_releases(const Invocation& invocation) {
-  const auto& operands = invocation.arguments.operands;
+  const auto& operands = invocation.settings.operands;
   const auto name = operands.empty() ? "cuda" : lower_case(operands.front());
   const auto wanted = cuda::WantedProduct::parse(name);
   if (!wanted && name != "cuda") {
@@ -16,19 +15,19 @@ void run_list_releases(const Invocation& invocation) {
     throw Error(ErrorKind::request, "unknown product " + in_quotes(name),
                 "the products are " + join(names, ", "));
   }
+  const auto mirrors = invocation.mirrors();
   Strings labels;
   for (const auto& release :
-       Chooser(invocation).catalog().releases(wanted ? wanted->product->name() : name))
+       invocation.catalog(mirrors).releases(wanted ? wanted->product->name() : name))
     labels.push_back(release.label());
-  print(invocation.wants_json() ? json_text({{"releases", labels}}) : join(labels, "\n") + "\n");
+  invocation.report({{"releases", labels}}, join(labels, "\n") + "\n");
 }
 
 void run_list_components(const Invocation& invocation) {
-  Chooser chooser(invocation);
-  const auto& lock = chooser.wishes().lock();
-  const auto platform = chooser.wishes().platform();
-  const auto manifest = chooser.catalog().cuda_manifest(
-      chooser.wishes().request(platform, lock ? lock->find(platform) : nullptr).cuda);
+  const auto mirrors = invocation.mirrors();
+  const auto request = Chooser(invocation, mirrors).request();
+  const auto& platform = request.platform;
+  const auto manifest = invocation.catalog(mirrors).cuda_manifest(request.cuda);
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
   std::vector<Strings> rows{{"COMPONENT", "SHORT NAME", "VERSION", "SIZE"}};
@@ -40,10 +39,9 @@ void run_list_components(const Invocation& invocation) {
     rows.push_back({name, cuda::stem_of(name), info->version, human_size(size)});
     components.push_back({{"name", name}, {"version", info->version}, {"size", size}});
   }
-  print(invocation.wants_json() ? json_text({{"cuda", manifest.release.label()},
-                                             {"platform", platform.name},
-                                             {"components", components}})
-                                : table(rows));
+  invocation.report(
+      {{"cuda", manifest.release.label()}, {"platform", platform.name}, {"components", components}},
+      table(rows));
 }
 
 }  // namespace minictk::cli

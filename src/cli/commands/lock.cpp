@@ -4,35 +4,57 @@
 #include "minictk/cli/commands.hpp"
 
 namespace minictk::cli {
+namespace {
+
+std::vector<cuda::Platform> platforms_to_lock(const Chooser& chooser, const Settings& settings) {
+  auto platforms = chooser.platforms();
+  const auto& earlier = chooser.lock();
+  // --platform names this job's platform, and says nothing against the others.
+  if (!earlier || settings.platform.empty() || !settings.platforms.empty()) return platforms;
+  for (const auto& selection : earlier->selections) {
+    if (selection.platform != platforms.front()) platforms.push_back(selection.platform);
+  }
+  return platforms;
+}
+
+}  // namespace
 
 void run_lock(const Invocation& invocation) {
-  Chooser chooser(invocation);
-  const auto& earlier = chooser.wishes().lock();
-  auto platforms = chooser.wishes().platforms();
-  for (const auto& selection : earlier ? earlier->selections : std::vector<cuda::Selection>()) {
-    if (std::ranges::find(platforms, selection.platform) != platforms.end()) continue;
-    // --platform names this job's platform, and says nothing against the others.
-    if (invocation.arguments.has("platform") && !invocation.arguments.has("platforms"))
-      platforms.push_back(selection.platform);
-    else
-      invocation.console.warn(fmt::format(
-          "{} is no longer among the platforms, so its pins are dropped", selection.platform.name));
+  const auto& settings = invocation.settings;
+  auto& console = invocation.console;
+  const auto path = invocation.lock_path();
+  const auto name = os::native(path);
+  // Taken before the file is read, so that a second writer builds on the first one's work.
+  const os::TransientLock writing(path + ".writing", "another `minictk lock`", console);
+  const auto mirrors = invocation.mirrors();
+  const Chooser chooser(invocation, mirrors);
+  const auto& earlier = chooser.lock();
+  const project::LockFile lock{
+      .request = chooser.spec().normalized(),
+      .selections = chooser.select_each(platforms_to_lock(chooser, settings))};
+
+  const bool is_up_to_date =
+      earlier && earlier->pins_the_same(lock) &&
+      (settings.locked || earlier->is_request_guessed || earlier->request == lock.request);
+  if (!is_up_to_date && settings.locked)
+    throw Error(ErrorKind::request, name + " would change", "run `minictk lock` without --locked");
+  if (is_up_to_date) {
+    console.note(name + " is up to date");
+  } else {
+    os::write_file(path, lock.to_text(), os::Sync::yes);
+    if (earlier) {
+      for (const auto& loss : earlier->losses_in(lock)) console.warn(loss);
+    }
   }
-  const install::LockFile lock{chooser.select_each(platforms)};
-  const auto& path = chooser.wishes().lock_path();
-  if (earlier && earlier->to_text() == lock.to_text()) {
-    invocation.console.note(os::native(path) + " is up to date");
-    return;
-  }
-  if (invocation.arguments.has("locked"))
-    throw Error(ErrorKind::request, os::native(path) + " would change",
-                "run `minictk lock` without --locked");
-  os::write_file(path, lock.to_text());
+  Json platforms;
   for (const auto& selection : lock.selections) {
-    invocation.console.note(fmt::format("locked CUDA {} for {}: {} archives",
-                                        selection.cuda.label(), selection.platform.name,
-                                        selection.artifacts.size()));
+    const auto& platform = selection.platform.name;
+    platforms[std::string(platform)] = {{"cuda", selection.cuda.label()}, {"key", selection.key()}};
+    if (!is_up_to_date)
+      console.note(fmt::format("locked CUDA {} for {}: {} archives", selection.cuda.label(),
+                               platform, selection.artifacts.size()));
   }
+  invocation.report({{"lock", name}, {"changed", !is_up_to_date}, {"platforms", platforms}}, "");
 }
 
 }  // namespace minictk::cli

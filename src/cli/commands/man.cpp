@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "minictk/cli/output.hpp"
 #include "minictk/cli/parser.hpp"
 
 namespace minictk::cli {
@@ -24,28 +21,27 @@ std::string paragraphs(const Options& options) {
 
 }  // namespace
 
-void run_man(const Invocation& /*invocation*/) {
+void run_man(const Invocation& invocation) {
   auto text = fmt::format(".TH MINICTK 1 \"\" \"minictk " MINICTK_VERSION
                           "\"\n.SH NAME\nminictk \\- {}\n.SH SYNOPSIS\n\\fBminictk\\fR "
                           "\\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH COMMANDS\n",
                           program_summary);
-  const auto choosing = selection_options_and({});
+
   for (const auto& command : commands()) {
     if (command.run == nullptr) continue;
-    auto own = command.options;
-    const bool chooses = own.size() >= choosing.size();
-    if (chooses) own.erase(own.begin(), own.begin() + std::ssize(choosing));
     text +=
         fmt::format(".SS {} {}\n{}.{}\n{}", command.name, command.operand, roff(command.summary),
-                    chooses ? " Takes the options for choosing a toolkit." : "", paragraphs(own));
+                    command.chooses ? " Takes the options for choosing a toolkit." : "",
+                    paragraphs(command.own_options()));
   }
-  text += ".SH CHOOSING A TOOLKIT\n" + paragraphs(choosing) + ".SH OPTIONS OF EVERY COMMAND\n" +
-          paragraphs(global_options());
-  print(text +
-        ".SH EXIT STATUS\n0: done. 1: this machine failed. 2: wrong request. 3: could not be had. "
-        "4: cannot be trusted.\n"
-        "5: the self\\-test or doctor found a fault. \\fBrun\\fR gives its command's status, or "
-        "125, 126 or 127.\n");
+  text += ".SH CHOOSING A TOOLKIT\n" + paragraphs(choosing_options()) +
+          ".SH OPTIONS OF EVERY COMMAND\n" + paragraphs(global_options());
+  text +=
+      ".SH EXIT STATUS\n0: done. 1: this machine failed. 2: wrong request. 3: could not be had. "
+      "4: cannot be trusted.\n"
+      "5: the self\\-test or doctor found a fault. \\fBrun\\fR gives its command's status, or "
+      "125, 126 or 127.\n";
+  invocation.report({{"text", text}}, text);
 }
 
 }  // namespace minictk::cli

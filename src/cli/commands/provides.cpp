@@ -2,22 +2,24 @@
 
 #include <fmt/format.h>
 
-#include "minictk/base/json.hpp"
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
-#include "minictk/cli/output.hpp"
+#include "minictk/install/select.hpp"
 
 namespace minictk::cli {
 namespace {
 
 // The name that the chosen release has for it; with no release chosen, the short name.
 std::string component_in_release(const Invocation& invocation, const std::string& stem) {
-  Chooser chooser(invocation);
-  if (cuda::WantedProduct::parse(stem) || !chooser.wishes().name_a_toolkit()) return stem;
-  const auto wished = chooser.wishes().request(chooser.wishes().platform());
-  const cuda::Request request{
-      .cuda = wished.cuda, .platform = wished.platform, .components = {stem}, .no_deps = true};
-  const auto selection = chooser.catalog().select(request, nullptr);
+  const auto mirrors = invocation.mirrors();
+  const Chooser chooser(invocation, mirrors);
+  if (cuda::WantedProduct::parse(stem) || !chooser.is_asked()) return stem;
+  const cuda::Request request{.cuda = chooser.request().cuda,
+                              .platform = chooser.platform(),
+                              .components = {stem},
+                              .no_deps = true};
+  const auto selection = install::select(invocation.catalog(mirrors), invocation.cache(), request,
+                                         nullptr, invocation.console);
   if (!selection.artifacts.empty()) return selection.artifacts.front().name();
   throw Error(
       ErrorKind::request,
@@ -28,14 +30,13 @@ std::string component_in_release(const Invocation& invocation, const std::string
 }  // namespace
 
 void run_provides(const Invocation& invocation) {
-  const auto& file = invocation.arguments.operands.front();
+  const auto& file = invocation.settings.operands.front();
   const auto stem = cuda::provider_of(file);
   if (!stem)
     throw Error(ErrorKind::request, "no component is known to have " + in_quotes(file),
                 "name a header as it is included, a library as -lNAME after --, or a tool");
   const auto component = component_in_release(invocation, *stem);
-  print(invocation.wants_json() ? json_text({{"name", file}, {"component", component}})
-                                : component + "\n");
+  invocation.report({{"name", file}, {"component", component}}, component + "\n");
   invocation.console.hint(fmt::format("add it with --with {}", *stem));
 }
 

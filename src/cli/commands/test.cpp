@@ -1,23 +1,23 @@
 #include "minictk/check/self_test.hpp"
 #include "minictk/cli/activation.hpp"
-#include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
+#include "minictk/cli/obtain.hpp"
 #include "minictk/cli/output.hpp"
 
 namespace minictk::cli {
 
 void run_test(const Invocation& invocation) {
-  const auto toolkit = Chooser(invocation).obtain();
+  const auto toolkit = obtain(invocation);
   auto checks =
       check::self_test(toolkit, host_compiler_for(invocation, toolkit, true), invocation.variables);
   for (auto& check : checks) {
-    if (invocation.arguments.has("require-gpu") && check.name == "vector-add-run" &&
+    if (invocation.settings.require_gpu && check.name == "vector-add-run" &&
         check.status == check::Check::Status::skipped) {
       check.status = check::Check::Status::failed;
       check.detail += ", and --require-gpu was given";
     }
   }
-  print_checks(checks, invocation.wants_json());
+  print_checks(checks, invocation.settings.json);
   if (check::has_failure(checks))
     throw Error(ErrorKind::check, "the self-test failed", "`minictk doctor` looks for the cause");
 }

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include "minictk/cuda/resolve.hpp"
+
+namespace minictk::project {
+
+// What the flags, the project file or a lock say of which toolkit is meant, for any platform.
+struct Spec {
+  std::string cuda = {};
+  Strings components = {};
+  Strings with = {};
+  std::string target = {};
+  bool no_deps = false;
+  bool skip_missing = false;
+  bool slim = false;
+  bool no_patch_glibc = false;
+
+  bool operator==(const Spec&) const = default;
+  bool is_empty() const { return *this == Spec(); }
+  bool means_driver() const;
+
+  // What this one leaves unsaid, `lower` says.
+  [[nodiscard]] Spec over(const Spec& lower) const;
+  // The same for every spelling and order. Throws for a release or platform that is none.
+  [[nodiscard]] Spec normalized() const;
+  // `driver` is the newest line that this machine's driver runs.
+  cuda::Request to_request(const cuda::Platform& platform,
+                           const std::optional<cuda::Version>& driver = {}) const;
+  // For a prefix, and a lock of format 1, which keep only the answer.
+  static Spec guess(const std::vector<cuda::Selection>& selections);
+};
+
+// One member of a Spec: a flag, a key of the project file and a key of the lock's request.
+struct SpecOption {
+  using Field = std::variant<bool Spec::*, std::string Spec::*, Strings Spec::*>;
+
+  std::string_view name;
+  Field field;
+  std::string_view help;
+  // What the help calls its value.
+  std::string_view value = {};
+  std::string_view variable = {};
+  char letter = 0;
+  // For completions; separated by spaces.
+  std::string_view choices = {};
+
+  bool is_set_in(const Spec& spec) const;
+};
+
+std::span<const SpecOption> spec_options();
+Strings spec_option_names();
+
+}  // namespace minictk::project

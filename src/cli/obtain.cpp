@@ -1,0 +1,51 @@
+#include "minictk/cli/obtain.hpp"
+
+#include "minictk/cli/chooser.hpp"
+
+namespace minictk::cli {
+namespace {
+
+using toolkit::Toolkit;
+
+void require_what_was_asked(const Invocation& invocation, const Toolkit& toolkit) {
+  if (!invocation.settings.name_a_toolkit()) return;
+  const auto mirrors = invocation.mirrors();
+  Chooser(invocation, mirrors).require_in_prefix(toolkit.selection);
+}
+
+}  // namespace
+
+std::optional<Toolkit> open_prefix(const Invocation& invocation) {
+  const auto prefix = invocation.prefix();
+  auto toolkit = prefix ? Toolkit::open(*prefix) : std::nullopt;
+  if (toolkit) require_what_was_asked(invocation, *toolkit);
+  return toolkit;
+}
+
+Toolkit obtain(const Invocation& invocation) {
+  const auto mirrors = invocation.mirrors();
+  auto installer = invocation.installer(mirrors);
+  installer.check_place();
+  if (auto toolkit = open_prefix(invocation)) {
+    if (!toolkit->seems_present())
+      throw Error(ErrorKind::untrusted,
+                  "the toolkit at " + os::native(toolkit->root) + " is damaged",
+                  "repair it by running the `minictk fetch` that made it");
+    toolkit->note_use();
+    return std::move(*toolkit);
+  }
+  installer.claim_place();
+  // Another run may have been changing the prefix, and have finished or been stopped since.
+  const auto prefix = invocation.prefix();
+  if (const auto intended = prefix ? Toolkit::intended(*prefix) : std::nullopt) {
+    require_what_was_asked(invocation, *intended);
+    return installer.install(intended->selection);
+  }
+  Toolkit toolkit;
+  Chooser(invocation, mirrors).with_selection([&](const cuda::Selection& selection) {
+    toolkit = installer.install(selection);
+  });
+  return toolkit;
+}
+
+}  // namespace minictk::cli

@@ -1,0 +1,157 @@
+#include "minictk/project/spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "minictk/cuda/names.hpp"
+
+namespace minictk::project {
+namespace {
+
+constexpr std::string_view usual_components =
+    "nvcc cudart nvrtc cccl nvjitlink cublas cufft curand cusolver cusparse npp nvjpeg cupti nvtx "
+    "nvml cuobjdump cudnn nccl";
+
+// clang-format off
+constexpr auto options = std::to_array<SpecOption>({
+    {.name = "cuda", .field = &Spec::cuda, .help = "12.9.1, 12.9, 12, latest, or driver",
+     .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver"},
+    {.name = "components", .field = &Spec::components,
+     .help = "Replace the default set of components", .value = "LIST",
+     .variable = "MINICTK_COMPONENTS", .letter = 'c', .choices = usual_components},
+    {.name = "with", .field = &Spec::with,
+     .help = "Add components or products, such as cublas or cudnn@9", .value = "LIST",
+     .choices = usual_components},
+    {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
+    {.name = "skip-missing", .field = &Spec::skip_missing,
+     .help = "Go on without components that this release or platform lacks"},
+    {.name = "slim", .field = &Spec::slim,
+     .help = "Leave out .alt twins, and static libraries that have a shared twin"},
+    {.name = "target", .field = &Spec::target,
+     .help = "Cross-compile: this machine's tools with PLATFORM's libraries", .value = "PLATFORM",
+     .choices = "linux-aarch64 linux-tegra"},
+    {.name = "no-patch-glibc", .field = &Spec::no_patch_glibc,
+     .help = "Leave crt/math_functions.h as NVIDIA ships it"},
+});
+// clang-format on
+
+Strings normalized_names(const Strings& names) {
+  std::set<std::string> sorted;
+  for (const auto& name : names) {
+    const auto stem = cuda::stem_of(name);
+    if (const auto product = cuda::WantedProduct::parse(name))
+      sorted.insert(product->text());
+    else
+      // libnvidia_nscq would lose another word when its stem is read back.
+      sorted.insert(cuda::stem_of(stem) == stem && !contains(name, "@") ? stem : name);
+  }
+  return {sorted.begin(), sorted.end()};
+}
+
+cuda::WantedRelease release_of(const Spec& spec, const std::optional<cuda::Version>& driver) {
+  if (spec.cuda.empty())
+    throw Error(ErrorKind::request, "no CUDA release was named",
+                "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
+  if (!spec.means_driver()) return cuda::WantedRelease::parse(spec.cuda);
+  if (!driver)
+    throw Error(ErrorKind::request, "--cuda driver was given, but no NVIDIA driver was found",
+                "name a release, such as --cuda 12.9");
+  return {.start = {}, .newest_line = driver};
+}
+
+std::optional<cuda::Platform> target_of(const Spec& spec, const cuda::Platform& platform) {
+  const auto target = spec.target.empty() ? platform : cuda::Platform::parse(spec.target);
+  if (target == platform) return std::nullopt;
+  const auto is_arm = target.name == "linux-aarch64" || target.name == "linux-tegra";
+  if (is_arm && platform.name == "linux-64") return target;
+  throw Error(ErrorKind::request,
+              fmt::format("nvcc cannot cross-compile from {} to {}", platform.name, target.name),
+              "--target takes linux-aarch64 or linux-tegra, on linux-64");
+}
+
+}  // namespace
+
+std::span<const SpecOption> spec_options() { return options; }
+
+Strings spec_option_names() {
+  Strings names;
+  for (const auto& option : options) names.emplace_back(option.name);
+  return names;
+}
+
+bool SpecOption::is_set_in(const Spec& spec) const {
+  return std::visit([&](auto member) { return spec.*member != Spec().*member; }, field);
+}
+
+bool Spec::means_driver() const { return lower_case(trim(cuda)) == "driver"; }
+
+Spec Spec::over(const Spec& lower) const {
+  auto merged = lower;
+  for (const auto& option : options) {
+    if (option.is_set_in(*this))
+      std::visit([&](auto member) { merged.*member = this->*member; }, option.field);
+  }
+  // A list of components replaces the lower one with its additions; without one, additions add up.
+  merged.with = with;
+  if (components.empty())
+    merged.with.insert(merged.with.end(), lower.with.begin(), lower.with.end());
+  return merged;
+}
+
+Spec Spec::normalized() const {
+  auto spec = *this;
+  if (!cuda.empty())
+    spec.cuda = means_driver() ? "driver" : cuda::WantedRelease::parse(cuda).text();
+  if (!target.empty()) spec.target = cuda::Platform::parse(target).name;
+  if (!components.empty()) {
+    spec.components.insert(spec.components.end(), with.begin(), with.end());
+    spec.with.clear();
+  }
+  spec.components = normalized_names(spec.components);
+  spec.with = normalized_names(spec.with);
+  return spec;
+}
+
+cuda::Request Spec::to_request(const cuda::Platform& platform,
+                               const std::optional<cuda::Version>& driver) const {
+  return {.cuda = release_of(*this, driver),
+          .platform = platform,
+          .target = target_of(*this, platform),
+          .components = components,
+          .with = with,
+          .no_deps = no_deps,
+          .skip_missing = skip_missing,
+          .subset = slim ? Subset::slim : Subset::all,
+          .patch_glibc = !no_patch_glibc};
+}
+
+Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
+  Spec spec{.cuda = selections.front().cuda.label()};
+  for (const auto& selection : selections) {
+    Strings names;
+    for (const auto& artifact : selection.artifacts) {
+      const bool is_product = artifact.product != "cuda";
+      names.push_back(is_product ? artifact.product + "@" + artifact.release.line().label()
+                                 : lower_case(artifact.name()));
+    }
+    const cuda::Request with_deps{.cuda = {},
+                                  .platform = selection.platform,
+                                  .target = selection.target,
+                                  .components = names,
+                                  .subset = selection.subset,
+                                  .patch_glibc = selection.patch_glibc};
+    spec.components.insert(spec.components.end(), names.begin(), names.end());
+    spec.no_deps |= !cuda::resolve_within(with_deps, selection);
+    // One platform may have what another lacked.
+    spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
+    spec.slim |= selection.is_slim();
+    spec.no_patch_glibc |= !selection.patch_glibc && !selection.platform.is_windows();
+    if (selection.target) spec.target = selection.target->name;
+  }
+  return spec;
+}
+
+}  // namespace minictk::project
