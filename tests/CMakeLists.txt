@@ -1,6 +1,6 @@
 if(MINICTK_FUZZERS)
   add_executable(minictk_fuzz fuzz/main.cpp fuzz/properties.cpp)
-  target_link_libraries(minictk_fuzz PRIVATE minictk_core)
+  target_link_libraries(minictk_fuzz PRIVATE minictk_cli)
   target_link_options(minictk_fuzz PRIVATE -fsanitize=fuzzer)
   return()
 endif()
@@ -8,7 +8,7 @@ endif()
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(minictk_tests ${unit_tests} fuzz/properties.cpp)
 target_include_directories(minictk_tests PRIVATE .)
-target_link_libraries(minictk_tests PRIVATE minictk_core)
+target_link_libraries(minictk_tests PRIVATE minictk_cli)
 
 # Debian 12 has Catch2 2, which is one header; newer systems have 3.
 if(MINICTK_STATIC_ROOT)
