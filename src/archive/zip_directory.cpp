@@ -141,8 +141,10 @@ std::vector<ZipMember> read_zip_directory(const os::File& zip) {
 std::uint64_t find_zip_data(const os::File& zip, const ZipMember& member) {
   const auto header = read_exactly(zip, member.header_offset, local::length);
   if (!header.starts_with("PK\3\4")) throw corrupt();
-  return member.header_offset + local::length + local::name_size.in(header) +
-         local::extra_size.in(header);
+  const auto data = member.header_offset + local::length + local::name_size.in(header) +
+                    local::extra_size.in(header);
+  if (data > zip.size() || member.stored_size > zip.size() - data) throw corrupt();
+  return data;
 }
 
 }  // namespace minictk::archive

@@ -151,8 +151,9 @@ std::string zip_example() {
 bool zip_members_lie_in_the_file(const std::string& input) {
   return with_file(input, [&](const os::File& file) {
     return std::ranges::all_of(archive::read_zip_directory(file), [&](const auto& member) {
-      return contains(input, member.header.name) &&
-             archive::find_zip_data(file, member) > member.header_offset;
+      const auto data = archive::find_zip_data(file, member);
+      return contains(input, member.header.name) && data > member.header_offset &&
+             data <= input.size() && member.stored_size <= input.size() - data;
     });
   });
 }
