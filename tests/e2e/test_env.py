@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from harness.program import linux_only, native_only, tool
+from harness.program import linux_only, module, native_only, tool
 
 pytestmark = linux_only
 ODD_ROOT = "my 'cuda' é ‘x’ (1) & #; \\ %A% !"  # noqa: RUF001
@@ -90,7 +90,7 @@ def test_formats_for_another_machine_only_print(ctk, server):
 
 @pytest.mark.parametrize("old", ["", "/old"])
 def test_cibuildwheels_own_parser_reads_its_format(ctk, old):
-    environment = pytest.importorskip("cibuildwheel.environment")
+    environment = module("cibuildwheel.environment")
     parsed = environment.parse_environment(elsewhere(ctk, "cibuildwheel").stdout)
     values = parsed.as_dictionary({"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": old})
     assert values["PATH"] == "/opt/my cuda/bin:/usr/bin:/bin"

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from harness.archives import FORMS, Member, noise, symlink, tar, tree_of, xz, xz_blocks, zipped
-from harness.program import RUNNER, linux_only
+from harness.program import IS_WINDOWS, RUNNER, linux_only
 
 UNSAFE = {
     "climbs out": [Member("top/../../../../../escaped")],
@@ -115,7 +115,7 @@ def test_a_malformed_archive_is_refused(ctk, mirror, case):
 @pytest.mark.parametrize("case", PAST_A_LIMIT)
 def test_an_archive_past_a_limit_is_refused_in_little_memory(ctk, mirror, case):
     # Sanitizers and emulators reserve address space of their own.
-    if not RUNNER and "ASAN_OPTIONS" not in ctk.env and "TSAN_OPTIONS" not in ctk.env:
+    if not (IS_WINDOWS or RUNNER or ctk.env.keys() & {"ASAN_OPTIONS", "TSAN_OPTIONS"}):
         ctk.wrapper = ["prlimit", f"--data={256 << 20}"]
     mirror.add("extra", PAST_A_LIMIT[case]())
     assert "past the limit" in ctk.refuses(4, "-c", "extra")

@@ -1,5 +1,6 @@
 """Runs the program under test, natively or under wine or qemu."""
 
+import importlib
 import json
 import os
 import shlex
@@ -26,6 +27,13 @@ def need(condition, what):
     if not condition:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
     return condition
+
+
+def module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return need(False, f"the Python module {name}")
 
 
 def tool(name):

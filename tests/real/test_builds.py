@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness.program import BINARY, DEV_CACHE, REPO, need, tool
+from harness.program import BINARY, DEV_CACHE, REPO, module, need, tool
 
 
 def builds(ctk, release, script, components="nvcc", *options):
@@ -77,7 +77,7 @@ def test_clang_as_the_cuda_compiler(ctk):
 
 
 def test_cuda_pathfinder(ctk, release):
-    pytest.importorskip("cuda.pathfinder")
+    module("cuda.pathfinder")
     code = (
         "from cuda import pathfinder as p\n"
         "for name in 'cudart', 'nvrtc', 'nvvm', 'nvJitLink':\n"
@@ -113,8 +113,8 @@ def test_zig(ctk, release):
 
 def test_a_wheel_by_the_cibuildwheel_recipe_has_no_driver_stub(ctk, release):
     """Runs the recipe's own three settings, with a private /opt in place of the container."""
-    environment = pytest.importorskip("cibuildwheel.environment")
-    toml = pytest.importorskip("tomllib")
+    environment = module("cibuildwheel.environment")
+    toml = module("tomllib")
     text = (ctk.folder / "wheel/pyproject.toml").read_text()
     recipe = toml.loads(text)["tool"]["cibuildwheel"]["linux"]
     printed = ctk("env", "--cuda", "12.9", "--prefix", "/opt/cuda", "--format", "cibuildwheel")
