@@ -41,7 +41,8 @@ class Placer {
  private:
   bool can_reflink(const Path& source) {
     if (!can_reflink_) {
-      const os::Scratch trial(folder_ / "trial");
+      // Beside the staged files, so that it never arrives with them.
+      const os::Scratch trial(folder_);
       can_reflink_ = os::File::create(trial.path()).reflink_from(os::File::open(source));
     }
     return *can_reflink_;
