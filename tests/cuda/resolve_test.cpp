@@ -1,17 +1,10 @@
 #include "minictk/cuda/resolve.hpp"
 
+#include "samples.hpp"
 #include "testing.hpp"
 
 namespace minictk::cuda {
 namespace {
-
-Manifest manifest_of(const std::vector<unsigned>& release, const char* names) {
-  Manifest manifest{"cuda", Version::of(release)};
-  for (const auto& name : split(names, " "))
-    manifest.archives.push_back(
-        {name, "1", "linux-x86_64", "", name + ".tar.xz", Sha256::of(name).hex(), "1"});
-  return manifest;
-}
 
 Request request_for(const char* components) {
   return {
@@ -22,12 +15,6 @@ Selection select(const Request& request, const Manifest& manifest) {
   const auto [selection, miss] = resolve(request, {manifest});
   if (miss) throw Error(*miss);
   return selection;
-}
-
-std::string names_of(const Selection& selection) {
-  Strings names;
-  for (const auto& artifact : selection.artifacts) names.push_back(artifact.name());
-  return join(names, " ");
 }
 
 Manifest cuda_12() {
