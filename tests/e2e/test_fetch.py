@@ -116,9 +116,12 @@ def test_a_cached_toolkit_makes_no_request_and_stays_until_refreshed(ctk, server
     assert "12.9.10" in ctk.fetch("-c", "cccl", "--refresh", cuda="12.9").name
 
 
-def test_latest_asks_again_after_a_day_and_makes_do_if_the_server_is_down(ctk, server, mirror):
+@pytest.mark.parametrize("date", [1, 1 << 32], ids=["old", "from a wrong clock"])
+def test_latest_asks_again_after_a_day_and_makes_do_if_the_server_is_down(
+    ctk, server, mirror, date
+):
     def age_the_listing():
-        os.utime(next(ctk.cache.glob("metadata-v1/mirrors/*/listings/cuda")), (1, 1))
+        os.utime(next(ctk.cache.glob("metadata-v1/mirrors/*/listings/cuda")), (date, date))
 
     ctk.fetch("-c", "cccl", cuda="latest")
     mirror.add("cuda_cccl", {"include/new": b""}, release="13.0.0")
@@ -181,6 +184,7 @@ def test_list_shows_releases_and_components(ctk):
         (["--jobs", "0"], "--jobs"),
         (["--link-mode", "soft"], "copy"),
         (["--slimm"], "'--slim'"),
+        (["--bogus="], "--bogus"),
         (["--mirror", "ftp://localhost/x"], "ftp://"),
     ],
 )
@@ -227,3 +231,8 @@ def test_only_linux_assembles_linux_trees(ctk):
 def test_a_component_from_a_later_release_is_no_error_even_alone(ctk, mirror):
     mirror.add("cuda_cccl", {"a": b""}, release="11.8.0")
     assert (ctk.fetch("-c", "nvjitlink", cuda="11.8") / "version.txt").exists()
+
+
+@pytest.mark.parametrize("command", ["--version", "man", "completions zsh", "lock --cuda 12.9"])
+def test_every_result_can_be_had_as_json(ctk, command):
+    assert ctk.json(*command.split()).keys() & {"version", "text", "lock"}

@@ -239,3 +239,18 @@ def test_netrc_is_honoured_and_stays_with_its_host(ctk, server, serve, tmp_path)
     server.on("cccl", redirect(other.url.replace("127.0.0.1", "localhost")))
     ctk.refuses(3, "-c", "cccl", NETRC=tmp_path / ".netrc")
     assert seen == [None]
+
+
+def test_a_name_that_only_a_later_mirror_knows_is_found(ctk, mirror, tmp_path):
+    second = Mirror(tmp_path / "second")
+    second.add("libnovel", {"novel.h": b""})
+    assert (ctk.fetch("-c", "novel", "--mirror", mirror, "--mirror", second) / "novel.h").exists()
+
+
+def test_mirror_recovers_from_a_changed_manifest_and_mends_its_own(ctk, mirror, tmp_path):
+    ctk("key", "--cuda", "12.9.1")
+    mirror.add("cuda_cccl", {"include/new": b"new"})
+    ctk("mirror", "out", "--cuda", "12.9.1")
+    Mirror(tmp_path / "out").manifest().write_text("")
+    assert "anew" in ctk("mirror", "out", "--cuda", "12.9.1").stderr
+    assert (ctk.fetch("--mirror", "out", "--cache-dir", "b") / "include/new").exists()

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness.archives import TOOLKIT
+from harness.archives import TOOLKIT, Mirror
 from harness.program import PLATFORM
 
 PROJECT = (
@@ -167,3 +167,48 @@ def test_one_projects_upgrade_does_not_move_other_roots(ctk, mirror):
     (ctk.folder / "other").mkdir()
     assert "12.9.2" in ctk("lock", "--cuda", "12.9", "--upgrade", cwd=ctk.folder / "other").stderr
     assert ctk("key", "--cuda", "12.9", "-c", "cccl").stdout == key
+
+
+def test_a_lock_keeps_its_request_whatever_the_spelling(ctk):
+    lock = ctk.folder / "minictk.lock"
+    assert ctk.json("lock", "--cuda", "v12-9", "-c", "libcublas-dev,CUDA_NVRTC", "--no-deps")[
+        "changed"
+    ]
+    request = {"cuda": "12.9", "components": ["cublas", "nvrtc"], "no-deps": True}
+    assert json.loads(lock.read_text())["request"] == request
+    assert not ctk.json("lock", "--upgrade")["changed"]
+    said = ctk("lock", "--cuda", "12.9", "-c", "nvrtc").stderr
+    assert "no longer has --no-deps" in said
+    assert "no longer has cublas" in said
+
+
+def test_a_lock_of_format_1_is_accepted_and_left_as_it_is(ctk, lock):
+    lock.write_text(
+        json.dumps({"format": 1, "platforms": json.loads(lock.read_text())["platforms"]})
+    )
+    text = lock.read_text()
+    ctk("key", "--locked")
+    ctk("lock")
+    assert lock.read_text() == text
+
+
+def test_a_lock_comes_from_its_own_mirror(ctk, tmp_path, mirror):
+    other = Mirror(shutil.copytree(mirror.folder, tmp_path / "other"))
+    other.add("cuda_cccl", {"include/other.h": b""})
+    foreign = ctk.fetch("--mirror", other)
+    ctk("lock", "--cuda", "12.9.1")
+    assert ctk.fetch("--locked", "--cache-dir", "clean").name != foreign.name
+
+
+def test_two_writers_of_a_lock_both_count(ctk):
+    ctk("lock", "--cuda", "12.9", "--platform", "linux-64")
+    writers = [ctk.start("lock", "--platform", name) for name in ("win-64", "linux-aarch64")]
+    assert [writer.communicate() and writer.returncode for writer in writers] == [0, 0]
+    assert len(ctk.json("lock")["platforms"]) == 3
+    assert [file.name for file in ctk.folder.glob("minictk.*")] == ["minictk.lock"]
+
+
+def test_a_lock_that_is_lost_or_mistyped_is_not_passed_over(ctk, lock):
+    assert "there is no" in ctk("key", "--lock-file", "typo.lock").stderr
+    lock.write_text("<<<<<<< HEAD")
+    assert "--platforms" in ctk("lock", "--upgrade").stderr
