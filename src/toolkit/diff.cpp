@@ -53,9 +53,9 @@ class Differ {
       else if (observed_.records.contains(path))
         changes_.leave.push_back(path);
     }
-    std::set_difference(observed_.folders.rbegin(), observed_.folders.rend(), needed.rbegin(),
-                        needed.rend(), std::back_inserter(changes_.remove_folders),
-                        std::greater<>());
+    std::ranges::set_difference(observed_.folders, needed,
+                                std::back_inserter(changes_.remove_folders));
+    std::ranges::reverse(changes_.remove_folders);
     return std::move(changes_);
   }
 

@@ -23,7 +23,7 @@ std::string origin_of(const TreePlan& plan, const std::string& path) {
   const auto item =
       std::ranges::find(plan.items, path, [](const Item& one) { return one.member.path; });
   if (item == plan.items.end()) return "absent";
-  return item->source ? item->source->text() : item->text + item->member.link_target;
+  return item->source.value_or(Path(item->text + item->member.link_target)).text();
 }
 
 TEST_CASE("A Linux tree gets its links, and files go where tools look for them") {
