@@ -41,13 +41,8 @@ std::uint64_t XzBlock::dictionary_bytes() const {
 }
 
 std::string XzFraming::peek(std::size_t size) {
-  std::string bytes(size, '\0');
-  for (std::size_t have = 0; have < size;) {
-    const auto got =
-        input_.read_some(offset_ + have, std::span(bytes).subspan(have), cancellation_);
-    if (got == 0) throw malformed("the xz data is cut short");
-    have += got;
-  }
+  auto bytes = input_.read({offset_, size}, cancellation_);
+  if (bytes.size() < size) throw malformed("the xz data is cut short");
   return bytes;
 }
 
@@ -75,14 +70,13 @@ void XzFraming::end_stream() {
   offset_ += LZMA_STREAM_HEADER_SIZE;
   index_.reset();
   const std::string padding(4, '\0');
-  while (offset_ < input_.final_size() && peek(padding.size()) == padding)
-    offset_ += padding.size();
+  while (offset_ < input_.size() && peek(padding.size()) == padding) offset_ += padding.size();
 }
 
 std::unique_ptr<XzBlock> XzFraming::next_block() {
   while (true) {
     cancellation_.check();
-    if (!index_ && offset_ > 0 && offset_ == input_.final_size()) return nullptr;
+    if (!index_ && offset_ > 0 && offset_ == input_.size()) return nullptr;
     if (!index_) begin_stream();
     const auto first = static_cast<std::uint8_t>(peek(1)[0]);
     if (first == 0) {
@@ -101,7 +95,7 @@ std::unique_ptr<XzBlock> XzFraming::next_block() {
 
 void XzFraming::pass(const lzma_block& sizes) {
   const auto total = lzma_block_total_size(&sizes);
-  if (total > input_.final_size() - offset_) throw malformed("the xz data is cut short");
+  if (total > input_.size() - offset_) throw malformed("the xz data is cut short");
   if (lzma_index_hash_append(index_.get(), lzma_block_unpadded_size(&sizes),
                              sizes.uncompressed_size) != LZMA_OK)
     throw malformed("an xz block's sizes are impossible");

@@ -33,7 +33,7 @@ struct XzReader::Job {
   std::thread decoder;
 };
 
-XzReader::XzReader(Arrival& input, Scheduler& scheduler, const os::Cancellation& cancellation,
+XzReader::XzReader(Input& input, Scheduler& scheduler, const os::Cancellation& cancellation,
                    bool may_skip)
     : input_(input),
       scheduler_(scheduler),
@@ -131,8 +131,7 @@ void XzReader::decode(Job& job) {
   const auto priority = [&] {
     auto urgency = job.is_first ? Scheduler::Urgency::awaited : Scheduler::Urgency::ahead_of_reader;
     if (!job.block->stated_size()) urgency = Scheduler::Urgency::critical_path;
-    return Scheduler::Priority{urgency,
-                               input_.final_size() - std::min(read_offset, input_.final_size())};
+    return Scheduler::Priority{urgency, input_.size() - std::min(read_offset, input_.size())};
   };
   for (lzma_ret result = LZMA_OK; result != LZMA_STREAM_END;) {
     Chunk chunk{scheduler_.take_buffer(), job.offset + stream.total_out};

@@ -16,7 +16,7 @@ namespace {
 
 std::uint8_t* bytes_of(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
 
-void extract(const os::File& zip, const ZipMember& member,
+void extract(Input& zip, const ZipMember& member, const os::Cancellation& cancellation,
              const std::function<void(std::string_view)>& sink) {
   const auto corrupt = [&] {
     return malformed("the member " + in_quotes(member.header.name) + " is corrupt");
@@ -33,8 +33,8 @@ void extract(const os::File& zip, const ZipMember& member,
 
   auto offset = find_zip_data(zip, member);
   for (auto left = member.stored_size; left > 0;) {
-    const auto got =
-        zip.read(offset, std::span(input).first(std::min<std::uint64_t>(left, input.size())));
+    const auto got = zip.read_some(
+        offset, std::span(input).first(std::min<std::uint64_t>(left, input.size())), cancellation);
     if (got == 0) throw corrupt();
     offset += got;
     left -= got;
@@ -58,14 +58,14 @@ void extract(const os::File& zip, const ZipMember& member,
 
 }  // namespace
 
-void read_zip(const os::File& zip, Writer& writer, Scheduler& scheduler,
+void read_zip(Input& zip, Writer& writer, Scheduler& scheduler,
               const os::Cancellation& cancellation) {
   auto members = read_zip_directory(zip);
   std::vector<std::pair<const ZipMember*, Member*>> wanted;
   for (auto& member : members) {
     auto& header = member.header;
     if (header.type == Header::Type::symlink) {
-      extract(zip, member, [&](std::string_view bytes) {
+      extract(zip, member, cancellation, [&](std::string_view bytes) {
         if (header.link.append(bytes).size() > limits::path_bytes)
           throw malformed("the link " + in_quotes(header.name) + " is past the limit of length");
       });
@@ -82,7 +82,7 @@ void read_zip(const os::File& zip, Writer& writer, Scheduler& scheduler,
     Scheduler::Priority priority{Scheduler::Urgency::awaited, admitted->size};
     turn.take(priority);
     auto output = writer.open(*admitted);
-    extract(zip, *member, [&](std::string_view bytes) {
+    extract(zip, *member, stop, [&](std::string_view bytes) {
       output.write(bytes);
       priority.work_left -= bytes.size();
       turn.take(priority);

@@ -50,9 +50,9 @@ constexpr Field name_size{26, 2}, extra_size{28, 2};
 
 Error corrupt() { return malformed("its zip directory is corrupt or cut short"); }
 
-std::string read_exactly(const os::File& zip, std::uint64_t offset, std::size_t size) {
-  std::string bytes(size, '\0');
-  if (offset > zip.size() || zip.read(offset, bytes) != size) throw corrupt();
+std::string read_exactly(Input& zip, std::uint64_t offset, std::size_t size) {
+  auto bytes = zip.read({offset, size});
+  if (bytes.size() != size) throw corrupt();
   return bytes;
 }
 
@@ -68,7 +68,7 @@ Directory read_end(std::string_view record, const EndRecord& end) {
       .count = end.count.in(record), .size = end.size.in(record), .offset = end.offset.in(record)};
 }
 
-Directory find_directory(const os::File& zip) {
+Directory find_directory(Input& zip) {
   constexpr std::uint64_t longest_ending = locator::length + end_32.length + 0xffff;
   const auto tail_size = std::min(zip.size(), longest_ending);
   const auto tail = read_exactly(zip, zip.size() - tail_size, tail_size);
@@ -103,7 +103,7 @@ Header::Type type_of(const std::string& name, unsigned mode) {
 
 }  // namespace
 
-std::vector<ZipMember> read_zip_directory(const os::File& zip) {
+std::vector<ZipMember> read_zip_directory(Input& zip) {
   const auto directory = find_directory(zip);
   if (directory.count > limits::members || directory.size > 4 * limits::document_bytes) {
     throw malformed(fmt::format("its zip directory is past the limit of {} members or 64 MiB",
@@ -138,7 +138,7 @@ std::vector<ZipMember> read_zip_directory(const os::File& zip) {
   return members;
 }
 
-std::uint64_t find_zip_data(const os::File& zip, const ZipMember& member) {
+std::uint64_t find_zip_data(Input& zip, const ZipMember& member) {
   const auto header = read_exactly(zip, member.header_offset, local::length);
   if (!header.starts_with("PK\3\4")) throw corrupt();
   const auto data = member.header_offset + local::length + local::name_size.in(header) +

@@ -6,6 +6,7 @@
 #include <future>
 #include <numeric>
 
+#include "minictk/archive/arrival.hpp"
 #include "minictk/archive/tar.hpp"
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip.hpp"
@@ -52,8 +53,8 @@ class Job {
  private:
   bool is_zip() const { return lower_case(artifact_.info.path).ends_with(".zip"); }
 
-  Members unpack(const os::File& file, archive::Arrival& arrival, const store::Staging& staging,
-                 Subset subset, const os::Cancellation& cancellation) const {
+  Members unpack(archive::Arrival& arrival, const store::Staging& staging, Subset subset,
+                 const os::Cancellation& cancellation) const {
     auto rules =
         archive::Rules::for_archive(artifact_.sha256, artifact_.size, options_.for_windows);
     rules.leave_out = [subset](const std::string& path) {
@@ -62,7 +63,7 @@ class Job {
     archive::Writer writer(staging.files(), rules);
     try {
       if (is_zip()) {
-        archive::read_zip(file, writer, scheduler_, cancellation);
+        archive::read_zip(arrival, writer, scheduler_, cancellation);
       } else {
         archive::XzReader reader(arrival, scheduler_, cancellation, subset != Subset::all);
         archive::read_tar(reader, writer);
@@ -84,7 +85,7 @@ class Job {
     // A zip's directory is at its end, so it is unpacked once it is whole.
     auto unpacked = std::async(is_zip() ? std::launch::deferred : std::launch::async, [&] {
       try {
-        return unpack(file, arrival, staging, options_.subset, stop_unpacking);
+        return unpack(arrival, staging, options_.subset, stop_unpacking);
       } catch (const UnsafeArchive&) {
         // The download goes on: only its digest tells a bad archive from a bad transfer.
         throw;
@@ -105,7 +106,7 @@ class Job {
     auto members = unpacked.get();
     if (!toolkit::has_all_of(options_.subset, members)) {
       os::remove_tree(staging.files());
-      members = unpack(file, arrival, staging, Subset::all, cancellation_);
+      members = unpack(arrival, staging, Subset::all, cancellation_);
     }
     const bool is_whole = std::ranges::none_of(
         members, [](const Member& member) { return member.type == Member::Type::left_out; });

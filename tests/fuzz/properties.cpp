@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/archive/arrival.hpp"
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip_directory.hpp"
 #include "minictk/cuda/names.hpp"
@@ -104,7 +105,9 @@ auto with_file(const std::string& contents, const Use& use) {
   const os::Scratch scratch(os::absolute("fuzz"));
   const auto file = os::File::create(scratch.path());
   file.write(0, contents);
-  return use(file);
+  archive::Arrival arrival(file, contents.size());
+  arrival.grow_to(contents.size());
+  return use(arrival);
 }
 
 // liblzma's own stream decoder is the oracle.
@@ -119,12 +122,10 @@ bool xz_agrees_with_liblzma(const std::string& input) {
       lzma_stream_buffer_decode(&memory, LZMA_CONCATENATED, nullptr, bytes_of(packed), &read,
                                 packed.size(), bytes_of(expected), &written, most);
   expected.resize(written);
-  return with_file(input, [&](const os::File& file) {
-    archive::Arrival arrival(file, input.size());
-    arrival.grow_to(input.size());
+  return with_file(input, [&](archive::Input& file) {
     archive::Scheduler scheduler(2, 1U << 30U);
     const os::Cancellation cancellation;
-    archive::XzReader reader(arrival, scheduler, cancellation, false);
+    archive::XzReader reader(file, scheduler, cancellation, false);
     std::string decoded;
     try {
       for (auto bytes = reader.next(); !bytes.empty() && decoded.size() < most;
@@ -149,7 +150,7 @@ std::string zip_example() {
 }
 
 bool zip_members_lie_in_the_file(const std::string& input) {
-  return with_file(input, [&](const os::File& file) {
+  return with_file(input, [&](archive::Input& file) {
     return std::ranges::all_of(archive::read_zip_directory(file), [&](const auto& member) {
       const auto data = archive::find_zip_data(file, member);
       return contains(input, member.header.name) && data > member.header_offset &&

@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "minictk/archive/arrival.hpp"
+#include "minictk/archive/input.hpp"
 
 namespace minictk::archive {
 
@@ -36,7 +36,7 @@ class XzBlock {
 // stream's index and footer against the blocks that were passed.
 class XzFraming {
  public:
-  XzFraming(Arrival& input, const os::Cancellation& cancellation)
+  XzFraming(Input& input, const os::Cancellation& cancellation)
       : input_(input), cancellation_(cancellation) {}
 
   // Null at the end of the file.
@@ -53,7 +53,7 @@ class XzFraming {
   void begin_stream();
   void end_stream();
 
-  Arrival& input_;
+  Input& input_;
   const os::Cancellation& cancellation_;
   std::uint64_t offset_ = 0;
   lzma_stream_flags flags_{};

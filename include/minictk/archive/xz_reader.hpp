@@ -4,7 +4,7 @@
 #include <exception>
 #include <thread>
 
-#include "minictk/archive/arrival.hpp"
+#include "minictk/archive/input.hpp"
 #include "minictk/archive/scheduler.hpp"
 #include "minictk/archive/source.hpp"
 
@@ -26,8 +26,7 @@ class XzBlock;
 class XzReader : public Source {
  public:
   // With `may_skip`, a block is decoded only once it is known to be wanted.
-  XzReader(Arrival& input, Scheduler& scheduler, const os::Cancellation& cancellation,
-           bool may_skip);
+  XzReader(Input& input, Scheduler& scheduler, const os::Cancellation& cancellation, bool may_skip);
   XzReader(const XzReader&) = delete;
   XzReader& operator=(const XzReader&) = delete;
   ~XzReader() override;
@@ -50,7 +49,7 @@ class XzReader : public Source {
   void hand_over(Job& job, Chunk chunk, Scheduler::Turn& turn);
   void retire_first(std::unique_lock<std::mutex>& lock);
 
-  Arrival& input_;
+  Input& input_;
   Scheduler& scheduler_;
   os::Cancellation cancellation_;
   Chunk current_;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "minictk/archive/input.hpp"
 #include "minictk/archive/writer.hpp"
 
 namespace minictk::archive {
@@ -16,7 +17,7 @@ struct ZipMember {
 
 // Reads the central directory, Zip64 included. libarchive was rejected here because it keeps the
 // deflated bytes to itself, and its zlib inflates at less than half the speed of ISA-L.
-std::vector<ZipMember> read_zip_directory(const os::File& zip);
-std::uint64_t find_zip_data(const os::File& zip, const ZipMember& member);
+std::vector<ZipMember> read_zip_directory(Input& zip);
+std::uint64_t find_zip_data(Input& zip, const ZipMember& member);
 
 }  // namespace minictk::archive
