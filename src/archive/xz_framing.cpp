@@ -9,8 +9,10 @@
 namespace minictk::archive {
 namespace {
 
-const std::uint8_t* bytes_of(const std::string& text) {
-  return reinterpret_cast<const std::uint8_t*>(text.data());
+std::string read_whole(Input& input, ByteRange range, const os::Cancellation& cancellation) {
+  auto bytes = input.read(range, cancellation);
+  if (bytes.size() < range.size) throw malformed("the xz data is cut short");
+  return bytes;
 }
 
 }  // namespace
@@ -21,7 +23,7 @@ XzBlock::XzBlock(const std::string& header, lzma_check check, std::uint64_t offs
   options_.header_size = static_cast<std::uint32_t>(header.size());
   options_.check = check;
   options_.filters = filters_.data();
-  if (lzma_block_header_decode(&options_, nullptr, bytes_of(header)) != LZMA_OK)
+  if (lzma_block_header_decode(&options_, nullptr, unsigned_bytes(header)) != LZMA_OK)
     throw malformed("an xz block header is corrupt");
   if (options_.compressed_size != LZMA_VLI_UNKNOWN &&
       options_.uncompressed_size != LZMA_VLI_UNKNOWN)
@@ -40,14 +42,34 @@ std::uint64_t XzBlock::dictionary_bytes() const {
   return 0;
 }
 
+bool XzBlock::take_sizes(std::uint64_t unpadded, std::uint64_t decoded) {
+  if (options_.uncompressed_size != LZMA_VLI_UNKNOWN && options_.uncompressed_size != decoded)
+    return false;
+  options_.uncompressed_size = decoded;
+  stated_size_ = decoded;
+  return lzma_block_compressed_size(&options_, unpadded) == LZMA_OK;
+}
+
+std::unique_ptr<XzBlock> XzBlock::read(Input& input, std::uint64_t offset, lzma_check check,
+                                       const os::Cancellation& cancellation) {
+  const auto first = static_cast<std::uint8_t>(read_whole(input, {offset, 1}, cancellation)[0]);
+  if (first == 0) return nullptr;
+  const std::uint64_t header_size = lzma_block_header_size_decode(first);
+  auto block = std::make_unique<XzBlock>(read_whole(input, {offset, header_size}, cancellation),
+                                         check, offset);
+  if (block->dictionary_bytes() > limits::xz_dictionary_bytes)
+    throw malformed("an xz dictionary is past the limit of 64 MiB");
+  if (block->stated_size().value_or(0) > limits::unpacked_bytes)
+    throw malformed("an xz block is past the limit of 32 GiB");
+  return block;
+}
+
 std::string XzFraming::peek(std::size_t size) {
-  auto bytes = input_.read({offset_, size}, cancellation_);
-  if (bytes.size() < size) throw malformed("the xz data is cut short");
-  return bytes;
+  return read_whole(input_, {offset_, size}, cancellation_);
 }
 
 void XzFraming::begin_stream() {
-  if (lzma_stream_header_decode(&flags_, bytes_of(peek(LZMA_STREAM_HEADER_SIZE))) != LZMA_OK)
+  if (lzma_stream_header_decode(&flags_, unsigned_bytes(peek(LZMA_STREAM_HEADER_SIZE))) != LZMA_OK)
     throw malformed("it is not xz data, or has other bytes after it");
   offset_ += LZMA_STREAM_HEADER_SIZE;
   index_.reset(lzma_index_hash_init(nullptr, nullptr));
@@ -57,12 +79,13 @@ void XzFraming::end_stream() {
   const auto index_size = lzma_index_hash_size(index_.get());
   const auto index = peek(index_size);
   std::size_t used = 0;
-  const bool index_fits =
-      lzma_index_hash_decode(index_.get(), bytes_of(index), &used, index.size()) == LZMA_STREAM_END;
+  const bool index_fits = lzma_index_hash_decode(index_.get(), unsigned_bytes(index), &used,
+                                                 index.size()) == LZMA_STREAM_END;
   offset_ += index_size;
   lzma_stream_flags footer{};
   if (!index_fits ||
-      lzma_stream_footer_decode(&footer, bytes_of(peek(LZMA_STREAM_HEADER_SIZE))) != LZMA_OK ||
+      lzma_stream_footer_decode(&footer, unsigned_bytes(peek(LZMA_STREAM_HEADER_SIZE))) !=
+          LZMA_OK ||
       lzma_stream_flags_compare(&flags_, &footer) != LZMA_OK ||
       footer.backward_size != index_size) {
     throw malformed("the xz index or footer is corrupt");
@@ -78,18 +101,8 @@ std::unique_ptr<XzBlock> XzFraming::next_block() {
     cancellation_.check();
     if (!index_ && offset_ > 0 && offset_ == input_.size()) return nullptr;
     if (!index_) begin_stream();
-    const auto first = static_cast<std::uint8_t>(peek(1)[0]);
-    if (first == 0) {
-      end_stream();
-      continue;
-    }
-    auto block = std::make_unique<XzBlock>(peek(std::size_t{lzma_block_header_size_decode(first)}),
-                                           flags_.check, offset_);
-    if (block->dictionary_bytes() > limits::xz_dictionary_bytes)
-      throw malformed("an xz dictionary is past the limit of 64 MiB");
-    if (block->stated_size().value_or(0) > limits::unpacked_bytes)
-      throw malformed("an xz block is past the limit of 32 GiB");
-    return block;
+    if (auto block = XzBlock::read(input_, offset_, flags_.check, cancellation_)) return block;
+    end_stream();
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "minictk/archive/xz_framing.hpp"
+#include "minictk/archive/xz_index.hpp"
 
 namespace minictk::archive {
 namespace {
@@ -34,15 +34,19 @@ struct XzReader::Job {
 };
 
 XzReader::XzReader(Input& input, Scheduler& scheduler, const os::Cancellation& cancellation,
-                   bool may_skip)
+                   bool may_skip, const XzIndex* index)
     : input_(input),
+      index_(index),
       scheduler_(scheduler),
       cancellation_(&cancellation),
       wanted_to_(may_skip ? 0 : UINT64_MAX) {
   finder_ = std::thread([this] {
     std::exception_ptr failure;
     try {
-      find_blocks();
+      if (index_ != nullptr)
+        find_indexed_blocks();
+      else
+        find_blocks();
     } catch (...) {
       failure = std::current_exception();
     }
@@ -86,6 +90,22 @@ void XzReader::find_blocks() {
   }
   const std::scoped_lock lock(mutex_);
   decoded_size_ = offset;
+}
+
+void XzReader::find_indexed_blocks() {
+  const auto& blocks = index_->blocks;
+  const auto start_of = [](const XzIndex::Block& block) { return block.decoded.offset; };
+  for (const auto& block : blocks) {
+    std::unique_lock lock(mutex_);
+    wait_until(reader_moved_, lock, cancellation_, [&] { return start_of(block) <= wanted_to_; });
+    if (block.decoded.end() <= position_) continue;
+    const auto last_wanted = std::prev(std::ranges::upper_bound(blocks, wanted_to_, {}, start_of));
+    lock.unlock();
+    input_.will_read({block.stored.offset, last_wanted->stored.end() - block.stored.offset});
+    start(index_->open(block, input_, cancellation_), start_of(block));
+  }
+  const std::scoped_lock lock(mutex_);
+  decoded_size_ = blocks.empty() ? 0 : blocks.back().decoded.end();
 }
 
 std::shared_ptr<XzReader::Job> XzReader::start(std::unique_ptr<XzBlock> block,
@@ -214,7 +234,8 @@ bool XzReader::skip(std::uint64_t bytes) {
   // Without `may_skip` every block is to be checked, so the caller reads through them.
   if (wanted_to_ == UINT64_MAX) return false;
   position_ += bytes;
-  while (!jobs_.empty() && jobs_.front()->ends_by(position_)) retire_first(lock);
+  while (index_ == nullptr && !jobs_.empty() && jobs_.front()->ends_by(position_))
+    retire_first(lock);
   return true;
 }
 

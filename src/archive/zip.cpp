@@ -56,12 +56,30 @@ void extract(Input& zip, const ZipMember& member, const os::Cancellation& cancel
   if (crc != member.crc) throw corrupt();
 }
 
+// The directory does not say how long a local header is, so this is a little more.
+ByteRange likely_range(const ZipMember& member) {
+  return {member.header_offset, member.header.name.size() + 128 + member.stored_size};
+}
+
+// One request costs more than a small gap does.
+void announce(Input& zip, std::vector<ByteRange> ranges) {
+  constexpr std::uint64_t longest_gap = 1U << 14U;
+  std::ranges::sort(ranges, {}, &ByteRange::offset);
+  for (std::size_t i = 0; i < ranges.size();) {
+    auto joined = ranges[i];
+    for (++i; i < ranges.size() && ranges[i].offset <= joined.end() + longest_gap; ++i)
+      joined.size = std::max(joined.end(), ranges[i].end()) - joined.offset;
+    zip.will_read(joined);
+  }
+}
+
 }  // namespace
 
 void read_zip(Input& zip, Writer& writer, Scheduler& scheduler,
               const os::Cancellation& cancellation) {
   auto members = read_zip_directory(zip);
   std::vector<std::pair<const ZipMember*, Member*>> wanted;
+  std::vector<ByteRange> ranges;
   for (auto& member : members) {
     auto& header = member.header;
     if (header.type == Header::Type::symlink) {
@@ -70,14 +88,20 @@ void read_zip(Input& zip, Writer& writer, Scheduler& scheduler,
           throw malformed("the link " + in_quotes(header.name) + " is past the limit of length");
       });
     }
-    if (auto* admitted = writer.admit(header)) wanted.emplace_back(&member, admitted);
+    if (auto* admitted = writer.admit(header)) {
+      wanted.emplace_back(&member, admitted);
+      ranges.push_back(likely_range(member));
+    }
   }
+  announce(zip, std::move(ranges));
   std::ranges::sort(wanted, std::greater<>(),
                     [](const auto& pair) { return pair.first->stored_size; });
 
   os::Cancellation stop(&cancellation);
   const auto unpack = [&](std::size_t index) {
     const auto& [member, admitted] = wanted[index];
+    // Waits for the network now, and not while it holds a core.
+    zip.read({member->header_offset + member->stored_size, 1}, stop);
     Scheduler::Turn turn(scheduler, stop);
     Scheduler::Priority priority{Scheduler::Urgency::awaited, admitted->size};
     turn.take(priority);

@@ -131,6 +131,7 @@ std::vector<ZipMember> read_zip_directory(Input& zip) {
                      .stored_size = central::stored_size.in(rest),
                      .header_offset = central::header_offset.in(rest)};
     apply_zip64(rest.substr(central::length + name_size, extra_size), member);
+    if (member.header_offset > zip.size() || member.stored_size > zip.size()) throw corrupt();
     members.push_back(std::move(member));
     rest.remove_prefix(record_size);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/archive/arrival.hpp"
+#include "minictk/archive/xz_index.hpp"
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip_directory.hpp"
 #include "minictk/cuda/names.hpp"
@@ -74,7 +75,7 @@ bool lock_round_trips(const std::string& input) {
 
 std::uint8_t* bytes_of(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
 
-std::string xz_example() {
+std::string xz_example(bool has_two_streams) {
   std::string plain(3000, 'a');
   std::string packed(4096, '\0');
   lzma_mt options{};
@@ -90,6 +91,7 @@ std::string xz_example() {
   for (auto result = LZMA_OK; result == LZMA_OK;) result = lzma_code(&stream, LZMA_FINISH);
   std::size_t size = stream.total_out;
   lzma_end(&stream);
+  if (!has_two_streams) return packed.substr(0, size);
   // A second stream, whose one block does not state its sizes.
   if (lzma_easy_encoder(&stream, 0, LZMA_CHECK_CRC64) != LZMA_OK) return {};
   stream.next_in = bytes_of(plain);
@@ -138,6 +140,32 @@ bool xz_agrees_with_liblzma(const std::string& input) {
   });
 }
 
+std::string decoded_from(std::uint64_t offset, archive::Input& file,
+                         const archive::XzIndex* index) {
+  archive::Scheduler scheduler(2, 1U << 30U);
+  const os::Cancellation cancellation;
+  archive::XzReader reader(file, scheduler, cancellation, true, index);
+  reader.skip(offset);
+  std::string decoded;
+  for (auto bytes = reader.next(); !bytes.empty(); bytes = reader.next()) decoded += bytes;
+  return decoded;
+}
+
+// Reading from the front is the oracle, unless it refuses a part that the hop never sees.
+bool xz_hops_agree_with_reading(const std::string& input) {
+  return with_file(input, [&](archive::Input& file) {
+    const auto index = archive::XzIndex::read(file, os::Cancellation());
+    if (!index || index->blocks.empty()) return true;
+    const auto& last = index->blocks.back();
+    if (last.stored.end() >= input.size()) return false;
+    if (last.decoded.end() > 1U << 18U) return true;
+    const auto middle = last.decoded.end() / 2;
+    const auto hopped = decoded_from(middle, file, &*index);
+    return hopped.size() == last.decoded.end() - middle &&
+           hopped == decoded_from(middle, file, nullptr);
+  });
+}
+
 std::string zip_example() {
   const std::string local = std::string("PK\3\4", 4) + std::string(26, '\0');
   auto entry = std::string("PK\1\2", 4) + std::string(42, '\0') + "t/a";
@@ -172,7 +200,8 @@ std::vector<Property> properties() {
           {"path", path_stays_inside, "./top/a/..b//con.h"},
           {"receipt", receipt_round_trips, "f\t3\t17\tab\tbin/a\t\nl\t0\t0\t0\tlib64\tlib\n"},
           {"lock", lock_round_trips, lock},
-          {"xz", xz_agrees_with_liblzma, xz_example()},
+          {"xz", xz_agrees_with_liblzma, xz_example(true)},
+          {"xz-index", xz_hops_agree_with_reading, xz_example(false)},
           {"zip", zip_members_lie_in_the_file, zip_example()}};
 }
 

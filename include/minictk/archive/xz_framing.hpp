@@ -10,9 +10,16 @@
 
 namespace minictk::archive {
 
+inline const std::uint8_t* unsigned_bytes(const std::string& text) {
+  return reinterpret_cast<const std::uint8_t*>(text.data());
+}
+
 // A block's header, and where its data lies.
 class XzBlock {
  public:
+  // Null if an index begins at `offset`. Throws for a block past the limits.
+  static std::unique_ptr<XzBlock> read(Input& input, std::uint64_t offset, lzma_check check,
+                                       const os::Cancellation& cancellation);
   XzBlock(const std::string& header, lzma_check check, std::uint64_t offset);
   XzBlock(const XzBlock&) = delete;
   XzBlock& operator=(const XzBlock&) = delete;
@@ -24,6 +31,8 @@ class XzBlock {
   std::uint64_t dictionary_bytes() const;
   // Only then can the next block be found without decoding this one.
   std::optional<std::uint64_t> stated_size() const { return stated_size_; }
+  // An index's, to which the decoder then holds the block. False if the header states others.
+  [[nodiscard]] bool take_sizes(std::uint64_t unpadded, std::uint64_t decoded);
 
  private:
   std::array<lzma_filter, LZMA_FILTERS_MAX + 1> filters_{};

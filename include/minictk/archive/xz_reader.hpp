@@ -11,6 +11,7 @@
 namespace minictk::archive {
 
 class XzBlock;
+struct XzIndex;
 
 // Decodes an .xz file while it arrives, each block on a thread of its own.
 //
@@ -25,8 +26,10 @@ class XzBlock;
 // cycle. Only the finder adds jobs, and only the reader retires them.
 class XzReader : public Source {
  public:
-  // With `may_skip`, a block is decoded only once it is known to be wanted.
-  XzReader(Input& input, Scheduler& scheduler, const os::Cancellation& cancellation, bool may_skip);
+  // With `may_skip`, a block is decoded only once it is known to be wanted. With an `index` too, no
+  // other is even read, and each that is begun is finished: its check is then all that proves it.
+  XzReader(Input& input, Scheduler& scheduler, const os::Cancellation& cancellation, bool may_skip,
+           const XzIndex* index = nullptr);
   XzReader(const XzReader&) = delete;
   XzReader& operator=(const XzReader&) = delete;
   ~XzReader() override;
@@ -44,12 +47,14 @@ class XzReader : public Source {
   struct Job;
 
   void find_blocks();
+  void find_indexed_blocks();
   std::shared_ptr<Job> start(std::unique_ptr<XzBlock> block, std::uint64_t offset);
   void decode(Job& job);
   void hand_over(Job& job, Chunk chunk, Scheduler::Turn& turn);
   void retire_first(std::unique_lock<std::mutex>& lock);
 
   Input& input_;
+  const XzIndex* index_;
   Scheduler& scheduler_;
   os::Cancellation cancellation_;
   Chunk current_;

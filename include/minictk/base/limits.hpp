@@ -16,6 +16,8 @@ constexpr std::uint64_t unpacked_bytes = 32 * mebibyte * 1024;
 constexpr std::uint64_t expansion_ratio = 100;
 constexpr std::uint64_t expansion_allowance = 4096 * mebibyte;
 constexpr std::uint64_t xz_dictionary_bytes = 64 * mebibyte;
+constexpr std::uint64_t xz_blocks = 100'000;
+constexpr std::uint64_t xz_index_bytes = mebibyte;
 constexpr long redirects = 10;
 
 }  // namespace minictk::limits
