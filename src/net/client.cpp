@@ -14,15 +14,26 @@ constexpr auto mirror_hint =
     "check the address, and that the mirror holds this release and component";
 
 void read_local(const Path& path, const Sink& sink, const os::Cancellation& cancellation,
-                std::uint64_t offset) {
+                std::uint64_t offset, std::uint64_t end = UINT64_MAX) {
   const auto file = os::is_folder(path) ? std::nullopt : os::File::open_if_present(path);
   if (!file) throw NotFound("there is no file " + os::native(path), mirror_hint);
   std::string buffer(1U << 19U, '\0');
-  while (const auto got = file->read(offset, buffer)) {
+  while (const auto got = file->read(offset, std::span(buffer).first(std::min<std::uint64_t>(
+                                                 buffer.size(), end - offset)))) {
     cancellation.check();
     sink({buffer.data(), got});
     offset += got;
   }
+}
+
+void require_same(const Url& url, std::optional<Edition>& known, const Edition& seen) {
+  if (known && *known != seen) throw Mismatch(url.text() + " changed between two requests");
+  known = seen;
+}
+
+bool refuses_ranges(const Failure& failure) {
+  return failure.status == 400 || failure.status == 405 || failure.status == 416 ||
+         failure.status == 501;
 }
 
 // The jitter keeps a fleet that failed together from coming back together.
@@ -79,6 +90,43 @@ void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cance
     failures = offset - start >= limits::mebibyte ? 1 : failures + 1;
     recover(url, *failure, failures, cancellation);
   }
+}
+
+std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
+                                         const os::Cancellation& cancellation) const {
+  require_reachable(url);
+  auto offset = request.range.offset;
+  const auto end = request.range.end();
+  progress_.detail(fmt::format("GET {}, bytes {}-{}", url.text(), offset, end - 1));
+  const Sink counting = [&](std::string_view bytes) {
+    if (bytes.size() > end - offset) throw Mismatch(url.text() + " sent more than was asked for");
+    request.sink(bytes);
+    offset += bytes.size();
+  };
+  if (const auto path = url.local_path()) {
+    read_local(*path, counting, cancellation, offset, end);
+    const auto file = os::info(os::real_path(*path).value_or(*path)).value_or(os::FileInfo());
+    require_same(url, request.edition, {.size = file.size, .date = std::to_string(file.mtime)});
+    return offset == end ? request.edition : std::nullopt;
+  }
+
+  bool is_served = true;
+  const auto on_reply = [&](const Reply& reply) {
+    is_served = reply.range && reply.range->offset == offset && reply.range->size <= end - offset;
+    if (!is_served) return reply.range ? Sink() : request.whole;
+    require_same(url, request.edition, reply.edition);
+    return counting;
+  };
+  for (unsigned failures = 0; offset < end;) {
+    const auto start = offset;
+    const auto failure = connections_->perform(
+        {.url = url, .offset = start, .end = end, .on_reply = on_reply}, settings_, cancellation);
+    if (!is_served || (failure ? refuses_ranges(*failure) : offset == start)) return std::nullopt;
+    if (!failure) continue;
+    failures = offset - start >= limits::mebibyte ? 1 : failures + 1;
+    recover(url, *failure, failures, cancellation);
+  }
+  return request.edition;
 }
 
 std::string Client::get_text(const Url& url) const {

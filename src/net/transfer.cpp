@@ -54,6 +54,7 @@ class Exchange {
       curl_multi_poll(multi_, nullptr, 0, 50, nullptr);
     }
     if (thrown_) std::rethrow_exception(thrown_);
+    if (is_declined_) return std::nullopt;
     int queued = 0;
     const auto* message = curl_multi_info_read(multi_, &queued);
     return judge(message != nullptr ? message->data.result : CURLE_FAILED_INIT);
@@ -83,7 +84,10 @@ class Exchange {
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_HEADERFUNCTION, &Exchange::on_header);
     set(CURLOPT_HEADERDATA, this);
-    if (transfer_.offset > 0) set(CURLOPT_RANGE, fmt::format("{}-", transfer_.offset).c_str());
+    if (transfer_.end)
+      set(CURLOPT_RANGE, fmt::format("{}-{}", transfer_.offset, *transfer_.end - 1).c_str());
+    else if (transfer_.offset > 0)
+      set(CURLOPT_RANGE, fmt::format("{}-", transfer_.offset).c_str());
     if (transfer_.upload == nullptr) return;
     set(CURLOPT_UPLOAD, 1L);
     set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(transfer_.upload->size()));
@@ -137,13 +141,31 @@ class Exchange {
       is_secure_ = is_secure_ || next.starts_with("https:");
       if (is_downgrade_) return 0;
     }
-    if (header.starts_with("content-range:") && status() == 206) {
-      position_ = parse_number(split(header + " ?", ": -").at(3)).value_or(transfer_.offset);
-    }
+    if (status() / 100 != 2) return line.size();
+    const std::string value(trim(line.substr(line.find(':') + 1)));
+    if (header.starts_with("etag:")) reply_.edition.tag = value;
+    if (header.starts_with("last-modified:")) reply_.edition.date = value;
+    if (header.starts_with("content-range:") && status() == 206) take_content_range(value);
     return line.size();
   }
 
+  // "bytes 10-19/100".
+  void take_content_range(const std::string& value) {
+    auto fields = split(value, " -/");
+    fields.resize(4);
+    position_ = parse_number(fields[1]).value_or(transfer_.offset);
+    reply_.range = {position_, parse_number(fields[2]).value_or(0) + 1 - position_};
+    reply_.edition.size = parse_number(fields[3]).value_or(0);
+  }
+
   std::size_t take_body(std::string_view bytes) {
+    if (status() / 100 == 2 && transfer_.on_reply) {
+      if (!chosen_sink_) chosen_sink_ = transfer_.on_reply(reply_);
+      is_declined_ = !chosen_sink_;
+      if (is_declined_) return 0;
+      chosen_sink_(bytes);
+      return bytes.size();
+    }
     // Reading an error page to its end is what keeps the connection.
     if (status() / 100 != 2 || !transfer_.sink) {
       discarded_ += bytes.size();
@@ -232,6 +254,9 @@ class Exchange {
   std::uint64_t discarded_ = 0;
   bool is_secure_ = transfer_.url.is_https();
   bool is_downgrade_ = false;
+  Reply reply_;
+  Sink chosen_sink_;
+  bool is_declined_ = false;
 };
 
 }  // namespace

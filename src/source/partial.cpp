@@ -37,7 +37,7 @@ void Partial::fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
 
 void Partial::download(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
                        const std::function<void(std::uint64_t)>& on_growth,
-                       const os::Cancellation& cancellation) const {
+                       const os::Cancellation& cancellation, const net::Shortcut& shortcut) const {
   const auto label = artifact.label();
   const auto report = [&](std::uint64_t size) {
     on_growth(size);
@@ -45,7 +45,7 @@ void Partial::download(const Mirrors& mirrors, const net::Url& url, const cuda::
   };
   try {
     net::download(mirrors.client(), url, {artifact.sha256, artifact.size}, file_, report,
-                  cancellation);
+                  cancellation, shortcut);
   } catch (...) {
     mirrors.progress().transfer_ended(label);
     throw;

@@ -21,6 +21,24 @@ class Forbidden : public Error {
       : Error(ErrorKind::unavailable, message, hint) {}
 };
 
+// The bytes are not those that were promised.
+class Mismatch : public Error {
+ public:
+  explicit Mismatch(const std::string& message)
+      : Error(ErrorKind::untrusted, message,
+              "the mirror or a proxy serves other bytes than were pinned; try another --mirror, or "
+              "`minictk lock --upgrade` if a lock pins an archive that was replaced on purpose") {}
+};
+
+struct RangeRequest {
+  ByteRange range;
+  Sink sink;
+  // That of an earlier reply. Another one is a Mismatch.
+  std::optional<Edition> edition = {};
+  // Gets what a server that ignores Range sends, from the file's first byte.
+  Sink whole = {};
+};
+
 // Reads and writes HTTP(S) addresses and local files alike, with retries.
 class Client {
  public:
@@ -32,6 +50,10 @@ class Client {
   // resumed.
   void get(const Url& url, const Sink& sink, const os::Cancellation& cancellation,
            std::uint64_t offset = 0, std::uint64_t size = 0) const;
+  // Passes on exactly that range, retried and resumed alike. Nothing if the place does not serve
+  // it.
+  std::optional<Edition> get_range(const Url& url, RangeRequest request,
+                                   const os::Cancellation& cancellation) const;
   // Within the limit for documents. A local folder gives the names in it.
   std::string get_text(const Url& url) const;
   void put(const Url& url, const os::File& file, const os::Cancellation& cancellation) const;

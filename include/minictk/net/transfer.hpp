@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "minictk/base/byte_range.hpp"
 #include "minictk/base/text.hpp"
 #include "minictk/net/url.hpp"
 #include "minictk/os/cancellation.hpp"
@@ -34,11 +35,30 @@ struct Settings {
   std::optional<AwsCredentials> aws = {};
 };
 
+// What tells one version of a file from the next, as far as its server says.
+struct Edition {
+  std::uint64_t size = 0;
+  std::string tag = {};
+  std::string date = {};
+
+  bool operator==(const Edition&) const = default;
+};
+
+struct Reply {
+  // Nothing if it holds the whole file.
+  std::optional<ByteRange> range;
+  Edition edition;
+};
+
 struct Transfer {
   Url url;
   // Gets the body from byte `offset` on, even from a server that ignores Range.
   Sink sink = {};
   std::uint64_t offset = 0;
+  // Asks for no byte from here on.
+  std::optional<std::uint64_t> end = {};
+  // Called before the body. Returns the sink that takes all of it; an empty one ends the request.
+  std::function<Sink(const Reply&)> on_reply = {};
   // Makes it a PUT.
   const os::File* upload = nullptr;
 };

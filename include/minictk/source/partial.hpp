@@ -34,7 +34,7 @@ class Partial {
             const std::function<void(const net::Url&)>& attempt) const;
   void download(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
                 const std::function<void(std::uint64_t)>& on_growth,
-                const os::Cancellation& cancellation) const;
+                const os::Cancellation& cancellation, const net::Shortcut& shortcut = {}) const;
 
   void remove();
   void move_to(const Path& destination);
