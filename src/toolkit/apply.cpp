@@ -40,18 +40,19 @@ class Placer {
 
  private:
   bool can_reflink(const Path& source) {
-    if (!can_reflink_) {
+    if (!std::exchange(has_tried_reflink_, true)) {
       // Beside the staged files, so that it never arrives with them.
       const os::Scratch trial(folder_);
       can_reflink_ = os::File::create(trial.path()).reflink_from(os::File::open(source));
     }
-    return *can_reflink_;
+    return can_reflink_;
   }
 
   const Path& folder_;
   bool may_link_;
   std::int64_t links_mtime_;
-  std::optional<bool> can_reflink_;
+  bool has_tried_reflink_ = false;
+  bool can_reflink_ = false;
 };
 
 // Returns the receipt that the tree will have.
