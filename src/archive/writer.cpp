@@ -116,7 +116,7 @@ Member* Writer::admit(const Header& header) {
   } else if (header.type == Header::Type::hard_link) {
     if (header.size != 0) throw unsafe(header.name, "is a hard link with contents");
     copy_earlier(header.link, member);
-  } else if (rules_.leave_out && rules_.leave_out(path)) {
+  } else if (rules_.leave_out && rules_.leave_out(member)) {
     member.type = Member::Type::left_out;
   }
   if (member.size > rules_.byte_limit - bytes_)

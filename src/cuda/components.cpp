@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "minictk/cuda/names.hpp"
+
 namespace minictk::cuda {
 namespace {
 
@@ -82,6 +84,10 @@ constexpr auto later_additions = std::to_array<std::pair<std::string_view, std::
 });
 // clang-format on
 
+constexpr std::string_view with_stubs =
+    "cublas cufft curand cusolver cusparse npp nvfatbin nvjitlink nvjpeg nvml nvrtc";
+constexpr std::string_view without_stubs = "cupti cufile cudla cuobjclient nvtx opencl";
+
 struct Newcomer {
   std::string_view stem;
   unsigned cuda_major;
@@ -131,6 +137,22 @@ std::optional<std::string_view> why_not_a_component(std::string_view stem) {
     return "it is the GPU driver, which belongs to the system; building needs none";
   if (stem == "occupancy_calculator") return "it is a spreadsheet that only NVIDIA's installer has";
   return std::nullopt;
+}
+
+bool is_only_linked(const Artifact& artifact) {
+  const auto stem = stem_of(artifact.name());
+  const auto* component = find_component(stem);
+  if (component == nullptr) return artifact.product != "cuda" || artifact.name().starts_with("lib");
+  return component->kind == library && stem != "cudart";
+}
+
+bool is_known_to_have_stub(const Artifact& artifact) {
+  return contains(split(with_stubs, " "), stem_of(artifact.name()));
+}
+
+bool is_known_to_lack_stub(const Artifact& artifact) {
+  return artifact.product != "cuda" ||
+         contains(split(without_stubs, " "), stem_of(artifact.name()));
 }
 
 std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,

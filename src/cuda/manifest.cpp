@@ -26,6 +26,7 @@ bool is_archive_entry(const Json& entry) {
 ArchiveInfo read_entry(ArchiveInfo info, const Json& entry) {
   info.path = string_member(entry, "relative_path");
   info.sha256 = string_member(entry, "sha256");
+  info.origin = string_member(entry, "origin");
   const auto size = entry.find("size");
   info.size =
       size != entry.end() && size->is_number() ? size->dump() : string_member(entry, "size");
@@ -107,6 +108,7 @@ std::string Manifest::to_text() const {
     auto& platform = json[info.name][info.platform_key];
     auto& entry = info.variant.empty() ? platform : platform[info.variant];
     entry = {{"relative_path", info.path}, {"sha256", info.sha256}, {"size", info.size}};
+    if (!info.origin.empty()) entry["origin"] = info.origin;
   }
   for (const auto& info : archives) json[info.name].emplace("version", info.version);
   json.emplace("release_label", release.label());

@@ -61,10 +61,15 @@ Artifact read_artifact(const Json& json) {
 std::string Selection::key() const {
   auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
                               platform.name, target ? target->name : "", is_slim(), patch_glibc);
+  if (is_link_only()) identity += "link_only\n";
   for (const auto& artifact : artifacts)
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
   return fmt::format("minictk-v1-{}-{}-{}", cuda.label(), platform.name,
                      Sha256::of(identity).hex().substr(0, 20));
+}
+
+Subset Selection::subset_of(const Artifact& artifact) const {
+  return is_link_only() && !is_only_linked(artifact) ? Subset::slim : subset;
 }
 
 const Artifact* Selection::find(const std::string& label) const {
@@ -101,7 +106,8 @@ std::string Selection::description() const {
   Strings labels;
   for (const auto& artifact : artifacts) labels.push_back(artifact.label());
   return fmt::format("CUDA {} for {}{} ({})", cuda.label(), platform.name,
-                     is_slim() ? ", slim" : "", join(labels, ", "));
+                     subset == Subset::all ? "" : fmt::format(", {}", subset_name(subset)),
+                     join(labels, ", "));
 }
 
 bool Selection::operator==(const Selection& other) const { return to_json() == other.to_json(); }
@@ -112,6 +118,7 @@ Json Selection::to_json() const {
                {"slim", is_slim()},
                {"patch_glibc", patch_glibc}};
   json["components"] = Json::array();
+  if (is_link_only()) json["link_only"] = true;
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
   for (const auto& artifact : artifacts) json["components"].push_back(artifact_json(artifact));
@@ -119,7 +126,8 @@ Json Selection::to_json() const {
 }
 
 Selection Selection::from_json(const Json& json) {
-  require_only(json, {"cuda", "platform", "target", "slim", "patch_glibc", "absent", "components"});
+  require_only(json, {"cuda", "platform", "target", "slim", "link_only", "patch_glibc", "absent",
+                      "components"});
   const auto platform_member = [&](const char* key) {
     try {
       return Platform::parse(string_member(json, key));
@@ -130,6 +138,7 @@ Selection Selection::from_json(const Json& json) {
   Selection selection{version_member(json, "cuda"), platform_member("platform")};
   if (json.contains("target")) selection.target = platform_member("target");
   if (flag_member(json, "slim")) selection.subset = Subset::slim;
+  if (flag_member(json, "link_only")) selection.subset = Subset::link_only;
   selection.patch_glibc = flag_member(json, "patch_glibc");
   for (const auto& name : json.value("absent", Json::array())) {
     if (!name.is_string()) throw BadValue({"absent"}, "'absent' must list names");

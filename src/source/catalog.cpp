@@ -42,6 +42,7 @@ cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Man
     if (pinned == nullptr || pinned->release != artifact.release ||
         pinned->info.platform_key != artifact.info.platform_key)
       continue;
+    if (pinned->sha256 == artifact.sha256 && pinned->info.path == artifact.info.path) continue;
     const auto reason = artifact.reason;
     artifact = *pinned;
     artifact.reason = reason;

@@ -24,6 +24,12 @@ std::string origin_memo(const std::string& product, const Version& release) {
   return "origins/" + product + "-" + release.label();
 }
 
+Manifest served_from(const net::Url& folder, Manifest manifest) {
+  const auto origin = folder.text();
+  for (auto& info : manifest.archives) info.origin = origin;
+  return manifest;
+}
+
 }  // namespace
 
 Index::Index(const Mirrors& mirrors, store::Cache cache)
@@ -73,14 +79,16 @@ std::optional<Manifest> Index::manifest(const std::string& product, const Versio
     auto known = cached(bucket_, product, release);
     if (!known && is_ours_unsorted(product, release))
       known = cached(unsorted_bucket, product, release);
+    if (known && mirrors_.urls().size() == 1)
+      return served_from(mirrors_.urls().front() / product / "redist", std::move(*known));
     if (known) return known;
   }
   const bool asks_all = reach == Reach::every_mirror || mirrors_.urls().size() == 1;
   Manifest joined{product, release};
   try {
     mirrors_.try_each(product + "/redist/" + cuda::manifest_name(release), [&](const auto& url) {
-      joined.add_missing(
-          Manifest::parse(mirrors_.client().get_text(url), product, release, url.text()));
+      joined.add_missing(served_from(url.parent(), Manifest::parse(mirrors_.client().get_text(url),
+                                                                   product, release, url.text())));
       return !asks_all;
     });
   } catch (const net::NotFound&) {

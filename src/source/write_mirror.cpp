@@ -60,7 +60,7 @@ void enter_in_manifest(const Artifact& artifact, const Path& redist_folder, Prog
       }))
     return;
   std::erase_if(manifest.archives, is_its_place);
-  manifest.archives.push_back(info);
+  manifest.archives.emplace_back(info).origin.clear();
   os::write_file(path, manifest.to_text());
 }
 

@@ -1,8 +1,11 @@
 #include "minictk/toolkit/subsets.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
+#include "minictk/base/limits.hpp"
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
 
@@ -33,20 +36,27 @@ std::optional<std::string> shared_stem(const std::string& path) {
   return path.substr(0, path.size() - name.size() + end);
 }
 
-}  // namespace
-
-bool is_probably_outside(Subset subset, const std::string& path) {
-  if (subset == Subset::all) return false;
-  if (is_alt(path)) return true;
-  // Known to have no twin. One that is missing here costs a second unpacking, never a file.
-  const auto name = name_of(path);
-  if (contains(name, "nvptxcompiler") || contains(name, "lapack") || contains(name, "metis"))
-    return false;
-  return contains(name, "_static") && static_stem(path);
+bool is_stub(std::string_view path) { return name_of(folder_of(path)) == "stubs"; }
+bool is_import_library(const std::string& path) {
+  return path.ends_with(".lib") && !static_stem(path);
 }
 
-Members members_within(Subset subset, const Members& members) {
-  if (subset == Subset::all) return members;
+// Not documents, samples, sources or programs.
+bool is_read_by_builds(const std::string& path) {
+  const auto top = path.substr(0, path.find('/'));
+  if (contains({"doc", "docs", "samples", "src"}, top)) return false;
+  return top == "include" || top.starts_with("lib") || top.starts_with("LICENSE") ||
+         path.ends_with(".pc") || path.ends_with(".cmake") || path.ends_with(".lib") ||
+         is_shared_library(path);
+}
+
+// NVRTC loads its builtins itself, so they are of no use beside its stub.
+std::string stub_of(const std::string& library) {
+  const auto stem = replace_all(shared_stem(library).value_or(""), "-builtins", "");
+  return fmt::format("{}/stubs/{}.so", folder_of(stem), name_of(stem));
+}
+
+Members slim_members(const Members& members) {
   std::set<std::string> shared;
   for (const auto& member : members) {
     if (auto stem = shared_stem(member.path)) shared.insert(std::move(*stem));
@@ -57,6 +67,71 @@ Members members_within(Subset subset, const Members& members) {
     if (!is_alt(member.path) && !(stem && shared.contains(*stem))) kept.push_back(member);
   }
   return kept;
+}
+
+Members link_only_members(const Members& slim) {
+  std::set<std::string> stand_ins;
+  for (const auto& member : slim) {
+    if (is_stub(member.path) || is_import_library(member.path)) stand_ins.insert(member.path);
+  }
+  Members kept;
+  for (const auto& member : slim) {
+    const auto& path = member.path;
+    // A static library that is left serves only those that slim has dropped, as LAPACK does.
+    const bool is_real = path.ends_with(".dll") || (static_stem(path) && !is_stub(path));
+    if (!is_read_by_builds(path) || (is_real && !stand_ins.empty())) continue;
+    if (const auto stub = stub_of(path); !stand_ins.contains(stub))
+      kept.push_back(member);
+    else if (!contains(name_of(path), "-builtins"))
+      kept.push_back({.path = path,
+                      .type = Member::Type::link,
+                      .link_target = fmt::format("stubs/{}", name_of(stub))});
+  }
+  return kept;
+}
+
+}  // namespace
+
+bool is_shared_library(const std::string& path) {
+  return path.ends_with(".dll") || (shared_stem(path) && !path.ends_with(".lib"));
+}
+
+bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem) {
+  if (subset == Subset::all || contains({"cudart", "nvvm", "nvptxcompiler", "nvml"}, stem))
+    return false;
+  return contains(name, "_static") ||
+         (subset == Subset::link_only && is_shared_library(name) && !name.ends_with(".so"));
+}
+
+bool is_link_to_stub(const Member& member) { return member.link_target.starts_with("stubs/"); }
+
+bool has_only_real_libraries(const Members& members) {
+  return std::ranges::any_of(members, is_shared_library, &Member::path) &&
+         std::ranges::none_of(members, is_stub, &Member::path);
+}
+
+bool is_probably_outside(Subset subset, const Member& member, bool expects_stubs) {
+  const auto& path = member.path;
+  if (subset == Subset::all) return false;
+  if (is_alt(path)) return true;
+  if (subset == Subset::link_only) {
+    if (!is_read_by_builds(path) || path.ends_with(".dll")) return true;
+    // A small one, such as NVBLAS, may have no stub, and costs little.
+    const bool is_large = member.size > 2 * limits::mebibyte;
+    if (expects_stubs && is_large && !is_stub(path) &&
+        (is_shared_library(path) || contains(path, "lapack")))
+      return true;
+  }
+  // Known to have no twin. One that is missing here costs a second unpacking, never a file.
+  const auto name = name_of(path);
+  if (contains(name, "nvptxcompiler") || contains(name, "lapack") || contains(name, "metis"))
+    return false;
+  return contains(name, "_static") && static_stem(path);
+}
+
+Members members_within(Subset subset, const Members& members) {
+  if (subset == Subset::all) return members;
+  return subset == Subset::slim ? slim_members(members) : link_only_members(slim_members(members));
 }
 
 bool has_all_of(Subset subset, const Members& members) {

@@ -21,7 +21,7 @@ TEST_CASE("Slim keeps a static library that has no shared twin") {
   for (const auto& path : dropped) members.push_back({path});
   CHECK(members_within(Subset::slim, members) == expected);
   for (const auto& member : members)
-    CHECK(is_probably_outside(Subset::slim, member.path) == contains(dropped, member.path));
+    CHECK(is_probably_outside(Subset::slim, member, false) == contains(dropped, member.path));
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ struct Rules {
   bool for_windows = false;
   std::int64_t mtime = 0;
   // Files that are recorded but not written.
-  std::function<bool(const std::string&)> leave_out = {};
+  std::function<bool(const Member&)> leave_out = {};
 
   static Rules for_archive(const Sha256& digest, std::uint64_t size, bool for_windows);
 };

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "minictk/cuda/platform.hpp"
+#include "minictk/cuda/manifest.hpp"
 
 // What is known about the toolkit's components, by stem (see names.hpp).
 namespace minictk::cuda {
@@ -31,6 +31,12 @@ Strings group_members(std::string_view stem);
 bool is_later_addition(std::string_view owner, std::string_view stem);
 // Why an installer's package is no component, if it is such a one.
 std::optional<std::string_view> why_not_a_component(std::string_view stem);
+// A library that a build needs only in order to link: no tool, and not the runtime.
+bool is_only_linked(const Artifact& artifact);
+// Whether NVIDIA is known to ship a stub of this library for Linux. The archive has the last word.
+bool is_known_to_have_stub(const Artifact& artifact);
+// Whether it is known to have a shared library and no stub of it.
+bool is_known_to_lack_stub(const Artifact& artifact);
 // What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.
 std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
                                      const Platform& platform);

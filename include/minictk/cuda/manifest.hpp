@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "minictk/base/digest.hpp"
 #include "minictk/base/path.hpp"
+#include "minictk/base/subset.hpp"
 #include "minictk/cuda/platform.hpp"
 
 namespace minictk::cuda {
@@ -21,6 +23,8 @@ struct ArchiveInfo {
   std::string path;
   std::string sha256;
   std::string size;
+  // The folder whose manifest listed it; empty if that is not known.
+  std::string origin = {};
 };
 
 // Why an archive is in a selection.
@@ -34,6 +38,9 @@ struct Reason {
   std::string text() const;
 };
 
+// For each subset of an archive, a SHA-256 over the files that it keeps.
+using FilePins = std::map<Subset, Sha256>;
+
 // An archive that can be asked for and verified.
 struct Artifact {
   ArchiveInfo info;
@@ -44,6 +51,8 @@ struct Artifact {
   // Holds the headers and libraries of --target.
   bool for_target = false;
   Reason reason = {};
+  // Nothing unless a lock names it.
+  std::optional<FilePins> locked = {};
 
   // Throws ErrorKind::untrusted for a name or path that escapes, or a missing digest or size.
   static Artifact check(ArchiveInfo info, const std::string& product, const Version& release);

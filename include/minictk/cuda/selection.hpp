@@ -27,6 +27,9 @@ struct Selection {
 
   std::string key() const;
   bool is_slim() const { return subset == Subset::slim; }
+  bool is_link_only() const { return subset == Subset::link_only; }
+  // A link-only toolkit has its tools and its runtime as a slim one does.
+  Subset subset_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;

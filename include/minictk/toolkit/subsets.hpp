@@ -1,19 +1,28 @@
 #pragma once
 
-#include <string>
-
 #include "minictk/base/member.hpp"
 #include "minictk/base/subset.hpp"
 
-// Which files each subset keeps. Slim leaves out the .alt twins, and the static libraries that have
-// a shared twin.
 namespace minictk::toolkit {
 
-// Decides from the name alone, while the rest of the archive is still unseen.
-bool is_probably_outside(Subset subset, const std::string& path);
-// Decides from all of an archive's members, and so alike for any entry that holds the subset.
+// Which files each subset keeps. Slim leaves out the .alt twins, and the static libraries that have
+// a shared twin. Link-only keeps what a build reads, and a real library only if it has no stub.
+//
+// Locks pin a digest of what these rules keep, so a released rule never changes.
+
+// Decides from one member alone, while the rest of the archive is still unseen.
+bool is_probably_outside(Subset subset, const Member& member, bool expects_stubs);
+// Decides from all of an archive's members, and so alike for any entry that holds the subset. With
+// link-only, each name of a library that has a stub becomes a link to that.
 Members members_within(Subset subset, const Members& members);
 // False if a guess left out something that the subset needs.
 bool has_all_of(Subset subset, const Members& members);
+
+// For a static or run-time library of that component, as a user or an error message names it.
+bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem);
+bool is_shared_library(const std::string& path);
+bool is_link_to_stub(const Member& member);
+// Among the members within link-only.
+bool has_only_real_libraries(const Members& members);
 
 }  // namespace minictk::toolkit
