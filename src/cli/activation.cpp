@@ -31,7 +31,7 @@ host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   const auto& variables = invocation.variables;
   toolkit::Activation activation{toolkit.root, toolkit.selection.cuda, toolkit.selection.platform,
-                                 !invocation.settings.no_ld_library_path};
+                                 toolkit.selection.subset, !invocation.settings.no_ld_library_path};
   const auto host = host_compiler_for(invocation, toolkit, false);
   if (host.origin == Origin::substitute || host.origin == Origin::discovered)
     activation.host_compiler = host.compiler.path;

@@ -7,6 +7,8 @@
 
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/toolkit/formats.hpp"
+#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::toolkit {
 namespace {
@@ -15,9 +17,9 @@ constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
 constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
 constexpr std::array compiler_variables = {"NVCC_CCBIN", "CUDAHOSTCXX"};
 // Every folder that any activation puts on a search path.
-constexpr std::array search_folders = {"bin",      "bin/x64",      "bin/arm64",
-                                       "nvvm/bin", "nvvm/bin/x64", "nvvm/bin/arm64",
-                                       "lib",      "nvvm/lib64",   "lib/pkgconfig"};
+constexpr std::array search_folders = {"bin",           "bin/x64",        "bin/arm64", "nvvm/bin",
+                                       "nvvm/bin/x64",  "nvvm/bin/arm64", "lib",       "nvvm/lib64",
+                                       "lib/pkgconfig", "runtime"};
 
 // Git Bash hands a path back with other slashes, and perhaps another case.
 std::string comparable(const std::string& path) {
@@ -60,6 +62,31 @@ Export search_path(const std::string& name, const Strings& folders, const Activa
   return result;
 }
 
+// Lets ld find what a shared library needs. nvcc, which is often given LDFLAGS, refuses -Wl.
+std::string stub_flags(const std::string& root) {
+  return fmt::format("-Xlinker -rpath-link -Xlinker {}",
+                     shell_word((Path(root) / link_stubs_folder).text()));
+}
+
+// Puts `ours` before the user's flags, in place of those of an earlier activation.
+void add_flags(Exports& exports, const std::string& name, const std::string& ours,
+               const std::string& earlier, const os::Variables& current) {
+  auto rest = current.get(name);
+  for (const auto& flags : {earlier, ours}) {
+    if (!flags.empty()) rest = trim(replace_all(rest, flags, ""));
+  }
+  if (!ours.empty())
+    exports.push_back({name, std::string(trim(ours + " " + rest)), {ours}, true});
+  else if (rest != trim(current.get(name)) && rest != current.get(name))
+    exports.push_back({name, rest});
+}
+
+Strings loader_folders(const Activation& activation) {
+  if (activation.platform.is_windows() || !activation.ld_library_path) return {};
+  return {std::string(activation.subset == Subset::link_only ? runtime_folder : "lib"),
+          "nvvm/lib64"};
+}
+
 bool is_users(const std::string& value, const os::Variables& variables) {
   return !value.empty() && value != variables.get(active_compiler);
 }
@@ -98,9 +125,11 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
     if (!folders.empty() || split(list.value, os::list_separator) != current.list(name))
       exports.push_back(std::move(list));
   };
-  add_if_changed("LD_LIBRARY_PATH",
-                 is_linux && activation.ld_library_path ? Strings{"lib", "nvvm/lib64"} : Strings());
+  add_if_changed("LD_LIBRARY_PATH", loader_folders(activation));
   add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
+  const auto stubs = is_linux && activation.subset == Subset::link_only ? stub_flags(root) : "";
+  for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
+    add_flags(exports, name, stubs, stub_flags(current.get(active_root)), current);
   add_host_compiler(exports, activation, current);
   exports.push_back({active_root, root});
   return exports;

@@ -102,18 +102,18 @@ std::string elsewhere_value(const Export& variable, const std::string& old_value
 }
 
 std::string line_of(const Export& variable, Format format) {
+  const auto if_any =
+      fmt::format("${{{0}:+{1}${0}}}", variable.name, variable.holds_flags ? ' ' : ':');
   switch (format) {
     case Format::sh: return sh_line(variable);
     case Format::fish: return fish_line(variable);
     case Format::powershell: return powershell_line(variable);
     case Format::cmd: return cmd_line(variable);
     case Format::github: return github_line(variable);
-    case Format::dockerfile:
-      return "ENV " + elsewhere_value(variable, fmt::format("${{{0}:+:${0}}}", variable.name));
+    case Format::dockerfile: return "ENV " + elsewhere_value(variable, if_any);
     // cibuildwheel's own parser knows no ${NAME:+...}, but it does run commands.
     case Format::cibuildwheel:
-      return elsewhere_value(
-          variable, fmt::format("$(sh -c 'printf %s \"${{{0}:+:${0}}}\"')", variable.name));
+      return elsewhere_value(variable, fmt::format("$(sh -c 'printf %s \"{}\"')", if_any));
     default: return variable.name + "=" + on_one_line(variable);
   }
 }

@@ -45,7 +45,10 @@ class Planner {
     owner_ = artifact.label();
     stem_ = cuda::stem_of(artifact.name());
     const auto files = entry.files();
-    const auto members = members_within(selection_.subset, entry.members);
+    const auto subset = selection_.subset_of(artifact);
+    const auto members = members_within(subset, entry.members);
+    if (subset == Subset::link_only && has_only_real_libraries(members))
+      plan_.without_stub.push_back(owner_);
     const auto links = selection_.platform.is_windows() ? links_among(members) : Links();
     std::optional<Member> largest;
     for (const auto& listed : members) {
@@ -56,6 +59,7 @@ class Planner {
       for (auto& path : places_of(listed.path, artifact)) {
         Item item{*member, member->is_file() ? std::optional(files / member->path) : std::nullopt};
         item.member.path = std::move(path);
+        if (subset == Subset::link_only && is_link_to_stub(*member)) hide_from_loader(item.member);
         const auto* placed = add(rewritten(std::move(item), artifact));
         if (placed != nullptr && placed->is_file() && (!largest || placed->size > largest->size))
           largest = *placed;
@@ -68,6 +72,7 @@ class Planner {
     owner_ = "minictk";
     add_version_files();
     if (!selection_.platform.is_windows()) add_linux_links();
+    if (!selection_.platform.is_windows() && selection_.is_link_only()) add_link_only_links();
     if (const auto nvcc = items_.find("bin/nvcc");
         nvcc != items_.end() && nvcc->second.item.member.is_file())
       plan_.probes.push_back(nvcc->second.item.member);
@@ -92,6 +97,13 @@ class Planner {
     const auto target = follow_links(link.path, links).value_or("");
     const auto found = std::ranges::lower_bound(members, target, {}, &Member::path);
     return found != members.end() && found->path == target && found->is_file() ? &*found : nullptr;
+  }
+
+  // The loader seeks a library by its versioned name, also in a RUNPATH that leads to lib/.
+  static void hide_from_loader(Member& link) {
+    if (link.path.ends_with(".so")) return;
+    link.link_target = fmt::format("../{}/{}", folder_of(link.path), link.link_target);
+    link.path = fmt::format("{}/{}", link_stubs_folder, name_of(link.path));
   }
 
   std::string target_folder() const {
@@ -207,6 +219,22 @@ class Planner {
       add(link_item("extras/CUPTI/include", "../../include"));
       add(link_item("extras/CUPTI/lib64", "../../lib"));
     }
+  }
+
+  void add_link_only_links() {
+    plan_.folders.emplace_back(runtime_folder);
+    plan_.folders.emplace_back(link_stubs_folder);
+    std::vector<Item> links;
+    const auto stubs = (selection_.target ? target_folder() : "") + "lib/stubs";
+    for (const auto& [path, owned] : items_) {
+      const auto name = name_of(path);
+      if (folder_of(path) == "lib" && is_shared_library(path) &&
+          !is_link_to_stub(owned.item.member))
+        links.push_back(link_item(fmt::format("{}/{}", runtime_folder, name), "../" + path));
+      if (folder_of(path) == stubs && (name == "libcuda.so" || name == "libnvidia-ml.so"))
+        links.push_back(link_item(fmt::format("{}/{}.1", link_stubs_folder, name), "../" + path));
+    }
+    for (auto& link : links) add(std::move(link));
   }
 
   const cuda::Selection& selection_;

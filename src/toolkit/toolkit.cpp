@@ -74,8 +74,8 @@ std::string Toolkit::stamp_text() const {
   return json_text(json);
 }
 
-bool Toolkit::is_from_bundle() const {
-  return !std::ranges::all_of(entries, &store::EntryId::is_verified);
+bool Toolkit::rests_on(store::Proof proof) const {
+  return std::ranges::count(entries, proof, &store::EntryId::proof) > 0;
 }
 
 bool Toolkit::seems_present() const {

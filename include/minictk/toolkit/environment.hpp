@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "minictk/base/subset.hpp"
 #include "minictk/cuda/platform.hpp"
 #include "minictk/os/process.hpp"
 
@@ -11,8 +12,9 @@ namespace minictk::toolkit {
 struct Export {
   std::string name;
   std::string value;
-  // For a search path: the toolkit's folders, with which `value` begins.
+  // For a search path or a list of flags: the toolkit's part, with which `value` begins.
   Strings prepended = {};
+  bool holds_flags = false;
 };
 
 using Exports = std::vector<Export>;
@@ -21,6 +23,7 @@ struct Activation {
   Path root;
   cuda::Version cuda;
   cuda::Platform platform;
+  Subset subset = Subset::all;
   bool ld_library_path = true;
   // Named to nvcc and CMake in place of a default compiler that is too new.
   std::optional<Path> host_compiler = {};

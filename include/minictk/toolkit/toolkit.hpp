@@ -22,7 +22,7 @@ struct Toolkit {
   static std::optional<Toolkit> intended(const Path& root);
   std::string stamp_text() const;
 
-  bool is_from_bundle() const;
+  bool rests_on(store::Proof proof) const;
   // Looks only at the probes, unless the machine has restarted since `note_use`: files are not
   // synced, so a power cut may have emptied any of them.
   bool seems_present() const;

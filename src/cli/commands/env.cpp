@@ -28,7 +28,8 @@ toolkit::Activation activation_elsewhere(const Invocation& invocation) {
   if (!toolkit && !settings.name_a_toolkit()) toolkit = open_prefix(invocation);
   if (toolkit) {
     toolkit::refuse_unusable_root(toolkit->root, os::is_windows);
-    return {toolkit->root, toolkit->selection.cuda, toolkit->selection.platform, wants_libraries};
+    return {toolkit->root, toolkit->selection.cuda, toolkit->selection.platform,
+            toolkit->selection.subset, wants_libraries};
   }
   const auto& prefix = settings.prefix;
   const auto root =
@@ -38,13 +39,14 @@ toolkit::Activation activation_elsewhere(const Invocation& invocation) {
   const Chooser chooser(invocation, mirrors);
   const auto named = chooser.is_asked() ? chooser.request().cuda.start : cuda::Version();
   return {root, named.size() >= 2 ? named : chooser.select().cuda, chooser.platform(),
-          wants_libraries};
+          chooser.spec().subset(), wants_libraries};
 }
 
 toolkit::Exports exports_elsewhere(const Invocation& invocation, Format format) {
   // A dotenv file cannot refer to an old value, so it carries this machine's search paths.
   os::Variables inherited;
-  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
+  for (const auto* name :
+       {"PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "LDFLAGS", "NVCC_APPEND_FLAGS"}) {
     if (format == Format::dotenv) inherited[name] = invocation.variables.get(name);
   }
   return toolkit::exports_for(activation_elsewhere(invocation), inherited);
