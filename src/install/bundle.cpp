@@ -92,7 +92,7 @@ class BundleReader {
     Restored restored{selection_, {}};
     Strings names;
     for (std::size_t i = 0; i < artifacts.size(); ++i) {
-      const auto id = store::EntryId::unverified(artifacts[i].sha256, members[i]);
+      const auto id = store::EntryId::of_bundle(artifacts[i].sha256, members[i]);
       restored.entries.push_back(stagings[i].publish(id, std::move(members[i])));
       names.push_back(id.name());
     }
@@ -154,7 +154,8 @@ void write_bundle(const cuda::Selection& selection, const store::Entries& entrie
   Json contents = {{"format", 1}, {"key", selection.key()}, {"selection", selection.to_json()}};
   std::vector<std::uint64_t> sizes{0};
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    parts.push_back({entries[i].files(), packing_order(entries[i], selection.subset),
+    parts.push_back({entries[i].files(),
+                     packing_order(entries[i], selection.subset_of(selection.artifacts[i])),
                      selection.artifacts[i].label()});
     contents["listings"][parts.back().folder] = store::contents_digest(parts.back().members).hex();
     sizes.push_back(size_of(parts.back().members));
@@ -207,7 +208,7 @@ store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selectio
   // The first release named them by the key's digest, and kept no such record.
   const auto digest = split(selection.key(), "-").back();
   for (const auto& artifact : selection.artifacts)
-    ids.push_back({.archive = artifact.sha256, .unverified_contents = digest});
+    ids.push_back({.archive = artifact.sha256, .proof = store::Proof::bundle, .contents = digest});
   return ids;
 }
 

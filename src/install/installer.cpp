@@ -28,6 +28,12 @@ std::string assembler_of(const Path& root) {
   return "another minictk that is assembling " + os::native(root);
 }
 
+bool loses_unverified_entry(const Toolkit& earlier, const Toolkit& next) {
+  return std::ranges::any_of(earlier.entries, [&](const store::EntryId& id) {
+    return !id.is_verified() && std::ranges::count(next.entries, id) == 0;
+  });
+}
+
 std::string read_whole(const Path& file) { return os::read_file(file).value_or(""); }
 
 }  // namespace
@@ -63,6 +69,8 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection) const {
   if (!toolkit || toolkit->selection.key() != selection.key() ||
       (options_.copy && !toolkit->is_copied))
     return std::nullopt;
+  const Trust trust(cache_, selection, options_.prefix ? toolkit->entries : store::EntryIds());
+  if (!trust.accepts_all(toolkit->entries)) return std::nullopt;
   if (!options_.check_every_file) return toolkit->seems_present() ? toolkit : std::nullopt;
   if (const auto damaged = toolkit->find_damage(store::Scrutiny::quick); !damaged.empty()) {
     progress_.note(fmt::format("{} damaged or missing file(s) to repair, such as {}",
@@ -71,35 +79,48 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection) const {
   }
   for (std::size_t i = 0; i < selection.artifacts.size(); ++i) {
     if (toolkit->entries[i].is_verified()) continue;
-    const auto best = find_entry(selection, selection.artifacts[i]);
+    const auto best = trust.find_entry(selection.artifacts[i]);
     if (best && best->id != toolkit->entries[i]) return std::nullopt;
   }
   return toolkit;
 }
 
-std::optional<store::Entry> Installer::find_entry(const Selection& selection,
-                                                  const cuda::Artifact& artifact) const {
-  return store::find_entry(cache_, artifact.sha256, selection.subset,
-                           restored_entries(cache_, selection));
+Trust Installer::trust_for(const Selection& selection) const {
+  const auto earlier = options_.prefix ? Toolkit::intended(*options_.prefix) : std::nullopt;
+  return {cache_, selection, earlier ? earlier->entries : store::EntryIds()};
 }
 
-Strings Installer::plan_downloads(const Selection& selection) const {
-  Strings labels;
-  if (find_sound(selection)) return labels;
+Downloads Installer::plan_downloads(const Selection& selection) const {
+  Downloads downloads;
+  if (find_sound(selection)) return downloads;
+  const auto trust = trust_for(selection);
   for (const auto& artifact : selection.artifacts) {
-    if (options_.reinstall || !find_entry(selection, artifact)) labels.push_back(artifact.label());
+    if (options_.reinstall || !trust.find_entry(artifact))
+      downloads[artifact.label()] = artifact.size;
   }
-  return labels;
+  return downloads;
+}
+
+std::optional<store::Entries> Installer::load_shared(const Selection& selection) const {
+  auto entries =
+      shared_ && !options_.reinstall ? shared_->load(cache_, selection, threads()) : std::nullopt;
+  if (!entries) return std::nullopt;
+  store::EntryIds ids;
+  for (const auto& entry : *entries) ids.push_back(entry.id);
+  if (trust_for(selection).accepts_all(ids)) return entries;
+  progress_.warn("going on without the shared cache: its files are not those that the lock pins");
+  return std::nullopt;
 }
 
 store::Entries Installer::gather(const Selection& selection) {
   const bool reinstall = options_.reinstall;
+  const auto trust = trust_for(selection);
   store::Entries entries(selection.artifacts.size());
   std::vector<cuda::Artifact> missing;
   std::vector<std::size_t> slots;
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (auto entry = reinstall ? std::nullopt : find_entry(selection, selection.artifacts[i])) {
+    if (auto entry = reinstall ? std::nullopt : trust.find_entry(selection.artifacts[i])) {
       entries[i] = std::move(*entry);
       continue;
     }
@@ -108,22 +129,21 @@ store::Entries Installer::gather(const Selection& selection) {
     bytes += missing.back().size;
   }
   if (missing.empty()) return entries;
-  if (auto shared =
-          shared_ && !reinstall ? shared_->load(cache_, selection, threads()) : std::nullopt) {
+  if (auto shared = load_shared(selection)) {
     for (const auto slot : slots) entries[slot] = std::move((*shared)[slot]);
     return entries;
   }
-  progress_.note(fmt::format("CUDA {} for {}: fetching {} of {} components, {}",
+  const bool has_parts = std::ranges::any_of(
+      missing, [&](const auto& artifact) { return trust.may_read_ranges(artifact); });
+  progress_.note(fmt::format("CUDA {} for {}: fetching {} of {} components, {}{}",
                              selection.cuda.label(), selection.platform.name, missing.size(),
-                             entries.size(), human_size(bytes)));
-  auto fresh = download_and_unpack(mirrors_, cache_, missing,
-                                   {.subset = selection.subset,
-                                    .for_windows = selection.platform.is_windows(),
-                                    .replace = reinstall,
-                                    .threads = threads()});
+                             entries.size(), has_parts ? "parts of " : "", human_size(bytes)));
+  auto fresh = download_and_unpack(
+      mirrors_, cache_, missing,
+      {.selection = selection, .trust = &trust, .replace = reinstall, .threads = threads()});
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    entries[slots[i]] = std::move(fresh[i]);
-    downloaded_.push_back(missing[i].label());
+    entries[slots[i]] = std::move(fresh[i].entry);
+    downloaded_[missing[i].label()] = fresh[i].bytes_read;
   }
   return entries;
 }
@@ -149,6 +169,8 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
                          const Options& options) const {
   const auto plan = toolkit::plan_tree(selection, entries, read_whole);
   for (const auto& warning : plan.warnings) progress_.warn(warning);
+  for (const auto& label : plan.without_stub)
+    progress_.note(fmt::format("note: {} has no stub, so it keeps its real library", label));
   const auto root = options.prefix.value_or(cache_.toolkits() / selection.key());
   Toolkit toolkit{.root = root,
                   .selection = selection,
@@ -169,9 +191,9 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
   toolkit::Policy policy{.replace_all = options.reinstall, .owns_everything = !options.prefix};
   if (const auto earlier = Toolkit::intended(root)) {
     toolkit.is_copied |= earlier->is_copied;
-    // A bundle's files give way to verified ones even where their XXH3 agree, which can be forged.
-    policy.replace_all |= toolkit.is_copied != earlier->is_copied ||
-                          (earlier->is_from_bundle() && earlier->entries != toolkit.entries);
+    // Files give way to better proved ones even where their XXH3 agree, which can be forged.
+    policy.replace_all |=
+        toolkit.is_copied != earlier->is_copied || loses_unverified_entry(*earlier, toolkit);
   }
   policy.copy = toolkit.is_copied;
   if (options.prefix || os::exists(root)) {
@@ -193,15 +215,16 @@ Toolkit Installer::install(const Selection& selection) {
   claim_place();
   if (auto toolkit = find_sound(selection)) {
     toolkit->note_use();
-    if (options_.check_every_file) heal_store(*toolkit);
-    // A stamp keeps no reasons.
+    // A stamp keeps no reasons, origins or pins.
     toolkit->selection = selection;
+    if (options_.check_every_file) heal_store(*toolkit);
     return std::move(*toolkit);
   }
   const auto whole = cache_.lock_whole(Mode::shared, progress_);
   const auto entries = gather(selection);
   auto toolkit = build(selection, entries, options_);
-  if (shared_ && !toolkit.is_from_bundle()) shared_->save(cache_, selection, entries, threads());
+  if (shared_ && !toolkit.rests_on(store::Proof::bundle))
+    shared_->save(cache_, selection, entries, threads());
   return toolkit;
 }
 
@@ -214,7 +237,8 @@ Toolkit Installer::restore(const Path& bundle) {
   auto [selection, entries] = restore_bundle(cache_, bundle, threads());
   refuse_foreign_platform(selection);
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (auto verified = store::find_entry(cache_, selection.artifacts[i].sha256, selection.subset))
+    const auto& artifact = selection.artifacts[i];
+    if (auto verified = store::find_entry(cache_, artifact.sha256, selection.subset_of(artifact)))
       entries[i] = std::move(*verified);
   }
   // The cache's own tree is what lets the same request be answered offline.

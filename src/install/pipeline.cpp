@@ -7,13 +7,11 @@
 #include <numeric>
 
 #include "minictk/archive/arrival.hpp"
-#include "minictk/archive/tar.hpp"
-#include "minictk/archive/xz_reader.hpp"
-#include "minictk/archive/zip.hpp"
 #include "minictk/base/parallel.hpp"
+#include "minictk/install/remote_archive.hpp"
+#include "minictk/install/unpacker.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/source/partial.hpp"
-#include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::install {
 namespace {
@@ -30,62 +28,74 @@ class Job {
         cache_(cache),
         artifact_(artifact),
         options_(options),
-        scheduler_(scheduler),
+        subset_(options.selection.subset_of(artifact)),
+        unpacker_(options.selection, artifact, scheduler),
         cancellation_(cancellation) {}
 
-  store::Entry run() {
+  Unpacked run() {
     const auto& digest = artifact_.sha256.hex();
     const auto lock = os::Lock::wait(cache_.lock(digest), os::Lock::Mode::exclusive,
                                      "another minictk that is fetching " + artifact_.name(),
                                      mirrors_.progress(), cancellation_);
-    if (auto entry = options_.replace
-                         ? std::nullopt
-                         : store::find_entry(cache_, artifact_.sha256, options_.subset))
-      return std::move(*entry);
+    if (auto entry = options_.replace ? std::nullopt : find_entry()) return {std::move(*entry)};
     if (lock.is_held()) cache_.sweep_staging(digest);
 
     Partial partial(cache_.downloads() / (digest + ".part"), lock.is_held());
     partial.fill(mirrors_, artifact_, [&](const net::Url& url) { attempt(url, partial); });
-    partial.remove();
-    return std::move(entry_);
+    if (result_.entry.id.is_verified()) partial.remove();
+    return std::move(result_);
   }
 
  private:
-  bool is_zip() const { return lower_case(artifact_.info.path).ends_with(".zip"); }
+  std::optional<store::Entry> find_entry() const {
+    return options_.trust != nullptr ? options_.trust->find_entry(artifact_)
+                                     : store::find_entry(cache_, artifact_.sha256, subset_);
+  }
 
-  Members unpack(archive::Arrival& arrival, const store::Staging& staging, Subset subset,
-                 const os::Cancellation& cancellation) const {
-    auto rules =
-        archive::Rules::for_archive(artifact_.sha256, artifact_.size, options_.for_windows);
-    rules.leave_out = [subset](const std::string& path) {
-      return toolkit::is_probably_outside(subset, path);
-    };
-    archive::Writer writer(staging.files(), rules);
+  // False if the archive must be read whole, which may have begun: see net::Shortcut.
+  bool try_ranges(const net::Url& url, const net::Sink& whole) {
+    const auto* trust = options_.trust;
+    const auto proof =
+        trust != nullptr ? trust->proof_of_ranges(artifact_, url.text()) : std::nullopt;
+    if (!proof) return false;
+    auto& progress = mirrors_.progress();
+    const store::Staging staging(cache_, artifact_.sha256.hex());
+    RemoteArchive remote(mirrors_, url, artifact_, cache_.staging() / artifact_.sha256.hex(),
+                         cancellation_);
+    if (!remote.open(whole)) return false;
+    std::optional<Members> members;
     try {
-      if (is_zip()) {
-        archive::read_zip(arrival, writer, scheduler_, cancellation);
-      } else {
-        archive::XzReader reader(arrival, scheduler_, cancellation, subset != Subset::all);
-        archive::read_tar(reader, writer);
-      }
-      return writer.finish();
+      members = unpacker_.read_parts(remote, staging.files(), progress, cancellation_);
     } catch (const Error& error) {
+      // Only the whole archive's digest tells whose fault it is.
       if (error.kind() != ErrorKind::untrusted) throw;
-      throw UnsafeArchive(
-          fmt::format("the archive {} is refused: {}", name_of(artifact_.info.path), error.what()));
+      progress.warn(fmt::format("reading all of {}, since its ranges failed: {}", artifact_.label(),
+                                error.what()));
     }
+    if (!members) return false;
+
+    const auto files = kept_files_digest(staging.files(), *members, subset_);
+    if (const auto pin = trust->pin_of(artifact_); pin && *pin != files) {
+      throw net::Mismatch(
+          fmt::format("checksum mismatch: the {} files of {} have the SHA-256 {}, not {}",
+                      subset_name(subset_), url.text(), files.hex(), pin->hex()));
+    }
+    const auto id = store::EntryId::of_part(artifact_.sha256, subset_, *proof, files);
+    result_ = {staging.publish(id, std::move(*members), options_.replace), remote.bytes_read()};
+    trust->remember_ranges(id, artifact_);
+    progress.note(fmt::format("  read {} of {} ({})", human_size(result_.bytes_read),
+                              artifact_.label(), human_size(artifact_.size)));
+    return true;
   }
 
   void attempt(const net::Url& url, const Partial& partial) {
-    const auto& file = partial.file();
     const store::Staging staging(cache_, artifact_.sha256.hex());
-    archive::Arrival arrival(file, artifact_.size);
+    archive::Arrival arrival(partial.file(), artifact_.size);
     os::Cancellation stop_unpacking(&cancellation_);
     os::Cancellation stop_download(&cancellation_);
-    // A zip's directory is at its end, so it is unpacked once it is whole.
-    auto unpacked = std::async(is_zip() ? std::launch::deferred : std::launch::async, [&] {
+    const auto unpack = [&] {
       try {
-        return unpack(arrival, staging, options_.subset, stop_unpacking);
+        return unpacker_.read_whole(arrival, staging.files(), stop_unpacking);
       } catch (const UnsafeArchive&) {
         // The download goes on: only its digest tells a bad archive from a bad transfer.
         throw;
@@ -93,34 +103,42 @@ class Job {
         stop_download.cancel();
         throw;
       }
-    });
+    };
+    std::future<Members> unpacked;
+    const auto on_growth = [&](std::uint64_t size) {
+      arrival.grow_to(size);
+      // A zip's directory is at its end, so it is unpacked once it is whole.
+      if (!unpacked.valid() && !unpacker_.is_zip())
+        unpacked = std::async(std::launch::async, unpack);
+    };
+    bool is_read_by_ranges = false;
+    const auto shortcut = [&](const net::Sink& whole) {
+      return is_read_by_ranges = try_ranges(url, whole);
+    };
     try {
-      partial.download(
-          mirrors_, url, artifact_, [&](std::uint64_t size) { arrival.grow_to(size); },
-          stop_download);
+      partial.download(mirrors_, url, artifact_, on_growth, stop_download, shortcut);
     } catch (...) {
       if (stop_download.is_cancelled() && !cancellation_.is_cancelled()) unpacked.get();
       stop_unpacking.cancel();
       throw;
     }
-    auto members = unpacked.get();
-    if (!toolkit::has_all_of(options_.subset, members)) {
-      os::remove_tree(staging.files());
-      members = unpack(arrival, staging, Subset::all, cancellation_);
-    }
-    const bool is_whole = std::ranges::none_of(
-        members, [](const Member& member) { return member.type == Member::Type::left_out; });
-    entry_ = staging.publish({artifact_.sha256, is_whole ? Subset::all : options_.subset},
-                             std::move(members), options_.replace);
+    if (is_read_by_ranges) return;
+
+    auto members = unpacked.valid() ? unpacked.get() : unpack();
+    const bool is_whole = std::ranges::count(members, Member::Type::left_out, &Member::type) == 0;
+    result_ = {staging.publish({artifact_.sha256, is_whole ? Subset::all : subset_},
+                               std::move(members), options_.replace),
+               artifact_.size};
   }
 
   const source::Mirrors& mirrors_;
   const store::Cache& cache_;
   const cuda::Artifact& artifact_;
   Unpacking options_;
-  archive::Scheduler& scheduler_;
+  Subset subset_;
+  Unpacker unpacker_;
   const os::Cancellation& cancellation_;
-  store::Entry entry_;
+  Unpacked result_;
 };
 
 Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
@@ -135,17 +153,22 @@ Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
 
 }  // namespace
 
-store::Entries download_and_unpack(const source::Mirrors& mirrors, const store::Cache& cache,
-                                   const std::vector<cuda::Artifact>& artifacts,
-                                   Unpacking options) {
+std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const store::Cache& cache,
+                                          const std::vector<cuda::Artifact>& artifacts,
+                                          Unpacking options) {
   cache.prepare();
   std::uint64_t total = 0;
-  for (const auto& artifact : artifacts) total += artifact.size;
+  std::uint64_t least = 0;
+  for (const auto& artifact : artifacts) {
+    total += artifact.size;
+    if (options.trust == nullptr || !options.trust->may_read_ranges(artifact))
+      least += artifact.size;
+  }
   std::uint64_t resumable = 0;
   os::walk(cache.downloads(),
            [&](const Path&, const os::FileInfo& found) { resumable += found.size; });
   // How far an archive swells is unknown until it is read, so this refuses only what cannot fit.
-  if (total > resumable && os::free_space(cache.root()) < total - resumable)
+  if (least > resumable && os::free_space(cache.root()) < least - resumable)
     throw too_small(cache, total);
 
   std::vector<std::size_t> largest_first(artifacts.size());
@@ -159,7 +182,7 @@ store::Entries download_and_unpack(const source::Mirrors& mirrors, const store::
   const auto side_by_side =
       std::clamp<std::uint64_t>(memory >> 26U, 1, std::clamp(scheduler.cores(), 6U, 16U));
   os::Cancellation cancellation;
-  store::Entries entries(artifacts.size());
+  std::vector<Unpacked> entries(artifacts.size());
   const auto run_job = [&](std::size_t rank) {
     const auto i = largest_first[rank];
     entries[i] = Job(mirrors, cache, artifacts[i], options, scheduler, cancellation).run();

@@ -14,7 +14,8 @@ using cuda::Selection;
 bool is_stored(const store::Cache& cache, const Selection& selection) {
   return os::exists(cache.toolkits() / selection.key()) ||
          std::ranges::all_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
-           return store::find_entry(cache, artifact.sha256, selection.subset).has_value();
+           return store::find_entry(cache, artifact.sha256, selection.subset_of(artifact))
+               .has_value();
          });
 }
 
@@ -28,8 +29,9 @@ std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
   for (const auto& name : os::list_folder(cache.toolkits())) {
     const auto toolkit = toolkit::Toolkit::open(cache.toolkits() / name);
     if (!toolkit) continue;
-    const bool is_meant = settled ? toolkit->selection.cuda == *settled
-                                  : toolkit->is_from_bundle() && !request.cuda.is_latest();
+    const bool is_meant =
+        settled ? toolkit->selection.cuda == *settled
+                : toolkit->rests_on(store::Proof::bundle) && !request.cuda.is_latest();
     if (!is_meant && !any_release) continue;
     auto answer = cuda::resolve_as(request, toolkit->selection);
     if (answer && (!newest || answer->cuda > newest->cuda)) newest = std::move(answer);

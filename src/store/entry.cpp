@@ -4,31 +4,36 @@ namespace minictk::store {
 namespace {
 
 constexpr std::size_t archive_digits = 64;
-constexpr std::size_t contents_digits = 20;
-constexpr std::string_view bundle_mark = "-bundle-";
+constexpr std::array subsets = {Subset::all, Subset::slim, Subset::link_only};
+constexpr std::array<std::string_view, 4> proof_marks = {"", "-pinned-", "-ranges-", "-bundle-"};
 
 }  // namespace
 
-EntryId EntryId::unverified(const Sha256& archive, const Members& members) {
-  return {.archive = archive,
-          .unverified_contents = contents_digest(members).hex().substr(0, contents_digits)};
+EntryId EntryId::of_bundle(const Sha256& archive, const Members& members) {
+  return {archive, Subset::all, Proof::bundle, contents_digest(members).hex().substr(0, 20)};
+}
+
+EntryId EntryId::of_part(const Sha256& archive, Subset subset, Proof proof, const Sha256& files) {
+  return {archive, subset, proof, files.hex().substr(0, 32)};
 }
 
 std::optional<EntryId> EntryId::parse(std::string_view name) {
   const auto archive = Sha256::parse(name.substr(0, archive_digits));
   if (!archive) return std::nullopt;
-  EntryId id{*archive};
-  const auto rest = name.substr(archive_digits);
-  if (rest == "-slim") id.subset = Subset::slim;
-  if (rest.starts_with(bundle_mark)) id.unverified_contents = rest.substr(bundle_mark.size());
-  const bool is_hex =
-      id.unverified_contents.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_hex && id.name() == name ? std::optional(id) : std::nullopt;
+  const std::string digits(name.substr(name.find_last_not_of("0123456789abcdef") + 1));
+  for (const auto subset : subsets) {
+    for (const auto proof : {Proof::archive, Proof::pinned, Proof::ranges, Proof::bundle}) {
+      EntryId id{*archive, subset, proof, proof == Proof::archive ? "" : digits};
+      if (id.name() == name) return id;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string EntryId::name() const {
-  if (!is_verified()) return archive.hex() + std::string(bundle_mark) + unverified_contents;
-  return archive.hex() + (subset == Subset::slim ? "-slim" : "");
+  auto name = archive.hex();
+  if (subset != Subset::all) name.append("-").append(subset_name(subset));
+  return name.append(proof_marks.at(static_cast<std::size_t>(proof))).append(contents);
 }
 
 std::optional<Entry> open_entry(const Cache& cache, const EntryId& id) {
@@ -45,7 +50,8 @@ std::optional<Entry> open_entry(const Cache& cache, const EntryId& id) {
 
 std::optional<Entry> find_entry(const Cache& cache, const Sha256& archive, Subset subset,
                                 const EntryIds& trusted) {
-  EntryIds candidates{{archive, Subset::all}, {archive, Subset::slim}};
+  EntryIds candidates;
+  for (const auto held : subsets) candidates.push_back({archive, held});
   candidates.insert(candidates.end(), trusted.begin(), trusted.end());
   for (const auto& id : candidates) {
     if (id.archive != archive || !holds(id.subset, subset)) continue;

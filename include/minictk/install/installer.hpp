@@ -1,10 +1,14 @@
 #pragma once
 
 #include "minictk/install/shared_cache.hpp"
+#include "minictk/install/trust.hpp"
 #include "minictk/source/mirrors.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
+
+// Bytes, by the artifact's label.
+using Downloads = std::map<std::string, std::uint64_t>;
 
 // Makes a selection's toolkit exist, doing only what is not done yet.
 //
@@ -38,21 +42,21 @@ class Installer {
   void claim_place();
 
   Path root_for(const cuda::Selection& selection) const;
-  // The labels of the artifacts that `install` would download.
-  Strings plan_downloads(const cuda::Selection& selection) const;
+  // What `install` would download at most.
+  Downloads plan_downloads(const cuda::Selection& selection) const;
 
   toolkit::Toolkit install(const cuda::Selection& selection);
   toolkit::Toolkit restore(const Path& bundle);
   void pack(const cuda::Selection& selection, const Path& bundle);
 
-  // The labels of those that this object has downloaded.
-  const Strings& downloaded() const { return downloaded_; }
+  // What this object has downloaded.
+  const Downloads& downloaded() const { return downloaded_; }
 
  private:
   unsigned threads() const;
   std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection) const;
-  std::optional<store::Entry> find_entry(const cuda::Selection& selection,
-                                         const cuda::Artifact& artifact) const;
+  Trust trust_for(const cuda::Selection& selection) const;
+  std::optional<store::Entries> load_shared(const cuda::Selection& selection) const;
   store::Entries gather(const cuda::Selection& selection);
   void heal_store(const toolkit::Toolkit& toolkit);
   toolkit::Toolkit build(const cuda::Selection& selection, const store::Entries& entries,
@@ -64,7 +68,7 @@ class Installer {
   std::optional<SharedCache> shared_;
   Options options_;
   std::optional<os::TransientLock> prefix_lock_;
-  Strings downloaded_;
+  Downloads downloaded_;
 };
 
 }  // namespace minictk::install

@@ -1,22 +1,30 @@
 #pragma once
 
 #include "minictk/cuda/manifest.hpp"
+#include "minictk/install/trust.hpp"
 #include "minictk/source/mirrors.hpp"
 #include "minictk/store/entry.hpp"
 
 namespace minictk::install {
 
 struct Unpacking {
-  Subset subset = Subset::all;
-  bool for_windows = false;
+  const cuda::Selection& selection;
+  // Null for verified archives alone.
+  const Trust* trust = nullptr;
   // Even if the store has an intact entry.
   bool replace = false;
   unsigned threads = 1;
 };
 
-// Downloads side by side, unpacks each archive while it arrives, and publishes it once its SHA-256
-// has matched. The caller holds the cache's shared lock. Gives an entry for each artifact.
-store::Entries download_and_unpack(const source::Mirrors& mirrors, const store::Cache& cache,
-                                   const std::vector<cuda::Artifact>& artifacts, Unpacking options);
+struct Unpacked {
+  store::Entry entry;
+  std::uint64_t bytes_read = 0;
+};
+
+// Downloads some of a selection's artifacts side by side, unpacks each while it arrives, and
+// publishes it once it has passed its checks. The caller holds the cache's shared lock.
+std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const store::Cache& cache,
+                                          const std::vector<cuda::Artifact>& artifacts,
+                                          Unpacking options);
 
 }  // namespace minictk::install

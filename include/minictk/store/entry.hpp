@@ -8,19 +8,33 @@
 
 namespace minictk::store {
 
+// What vouches for an entry's files.
+enum class Proof : std::uint8_t {
+  // The SHA-256 of the whole archive.
+  archive,
+  // A lock's SHA-256 over the kept files.
+  pinned,
+  // Only the server of the manifest, from which they were read.
+  ranges,
+  // Only whoever wrote the bundle.
+  bundle,
+};
+
 // What an entry holds, and how far it is trusted.
 struct EntryId {
   Sha256 archive;
   Subset subset = Subset::all;
-  // Unpacked files cannot prove an archive's digest. So a bundle's are named by a digest of their
-  // own too, and two bundles that claim one archive never share an entry.
-  std::string unverified_contents = {};
+  Proof proof = Proof::archive;
+  // With any lesser proof a digest of the files themselves, so that two that claim one archive
+  // never share an entry.
+  std::string contents = {};
 
-  static EntryId unverified(const Sha256& archive, const Members& members);
+  static EntryId of_bundle(const Sha256& archive, const Members& members);
+  static EntryId of_part(const Sha256& archive, Subset subset, Proof proof, const Sha256& files);
   static std::optional<EntryId> parse(std::string_view name);
   std::string name() const;
 
-  bool is_verified() const { return unverified_contents.empty(); }
+  bool is_verified() const { return proof == Proof::archive; }
   bool operator==(const EntryId&) const = default;
 };
 
