@@ -48,7 +48,7 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
       catalog_(invocation.catalog(mirrors)),
       lock_path_(invocation.lock_path()),
       file_(project::ProjectFile::read_beside(lock_path_)),
-      asked_(settings_.over(file_.spec)),
+      asked_(settings_.over(file_.spec.without(settings_.switched_off))),
       known_{.lock = read_lock(lock_path_, invocation)} {
   if (settings_.locked) mode_ = project::LockMode::locked;
   if (settings_.upgrade) mode_ = project::LockMode::upgrade;
@@ -97,9 +97,14 @@ void Chooser::warn_of_missing_lock() const {
     invocation_.console.warn("there is no " + os::native(lock_path_) + ", so nothing is pinned");
 }
 
-Selection Chooser::choose(const cuda::Platform& platform, const Resolver& resolve) const {
+Selection Chooser::marked(Selection selection) const {
+  return known_.lock ? known_.lock->mark(std::move(selection)) : selection;
+}
+
+Selection Chooser::choose(const project::Spec& asked, const cuda::Platform& platform,
+                          const Resolver& resolve) const {
   try {
-    auto choice = project::choose(asked_, platform, known_, mode_);
+    auto choice = project::choose(asked, platform, known_, mode_);
     if (auto* pinned = std::get_if<Selection>(&choice)) return std::move(*pinned);
     if (const auto* open = std::get_if<project::ToResolve>(&choice)) {
       auto selection = resolve(open->request, open->pins ? &*open->pins : nullptr);
@@ -120,13 +125,15 @@ Selection Chooser::select() const {
                 os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
                 "check the path, or pass --cuda 12.9");
   auto& console = invocation_.console;
-  auto selection = choose(platform(), [&](const cuda::Request& request, const Selection* pins) {
-    auto answer = install::select(catalog_, invocation_.cache(), request, pins, console);
-    if (known_.lock) console.warn(why_stale(request.platform) + "; `minictk lock` updates it");
-    return answer;
-  });
-  if (!settings_.extend || !known_.prefix) return selection;
-  return project::extended(std::move(selection), *known_.prefix);
+  auto selection =
+      choose(asked_, platform(), [&](const cuda::Request& request, const Selection* pins) {
+        auto answer = install::select(catalog_, invocation_.cache(), request, pins, console);
+        if (known_.lock) console.warn(why_stale(request.platform) + "; `minictk lock` updates it");
+        return answer;
+      });
+  if (settings_.extend && known_.prefix)
+    selection = project::extended(std::move(selection), *known_.prefix);
+  return marked(std::move(selection));
 }
 
 Chooser::Selections Chooser::select_each(const std::vector<cuda::Platform>& platforms) const {
@@ -136,7 +143,9 @@ Chooser::Selections Chooser::select_each(const std::vector<cuda::Platform>& plat
       request.cuda = {selections.front().cuda};
     return catalog_.select(request, pins);
   };
-  for (const auto& platform : platforms) selections.push_back(choose(platform, resolve));
+  const auto whole = asked_.without({"link-only"});
+  for (const auto& platform : platforms)
+    selections.push_back(marked(choose(whole, platform, resolve)));
   return selections;
 }
 
@@ -170,7 +179,8 @@ void Chooser::with_each(const std::function<void(const Selections&)>& use) const
   try_twice([&] { return select_each(platforms()); }, use);
 }
 
-void Chooser::require_in_prefix(const Selection& held) const {
+void Chooser::require_in_prefix(const toolkit::Toolkit& toolkit) const {
+  const auto& held = toolkit.selection;
   const auto wanted = settings_.platform.empty() ? held.platform : platform();
   const project::Known base{.prefix = held, .driver = known_.driver};
   bool has_it = wanted == held.platform;
@@ -179,7 +189,11 @@ void Chooser::require_in_prefix(const Selection& held) const {
                  .has_value();
   if (has_it && settings_.names_a_lock()) {
     warn_of_missing_lock();
-    has_it = select_each({wanted}).front().key() == held.key();
+    auto pinned = select_each({wanted}).front();
+    if (held.is_link_only() && asked_.link_only) pinned.subset = held.subset;
+    has_it =
+        pinned.key() == held.key() &&
+        install::Trust(invocation_.cache(), pinned, toolkit.entries).accepts_all(toolkit.entries);
   }
   if (has_it) return;
   throw Error(ErrorKind::request,

@@ -10,7 +10,7 @@ using toolkit::Toolkit;
 void require_what_was_asked(const Invocation& invocation, const Toolkit& toolkit) {
   if (!invocation.settings.name_a_toolkit()) return;
   const auto mirrors = invocation.mirrors();
-  Chooser(invocation, mirrors).require_in_prefix(toolkit.selection);
+  Chooser(invocation, mirrors).require_in_prefix(toolkit);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ Toolkit obtain(const Invocation& invocation) {
   const auto prefix = invocation.prefix();
   if (const auto intended = prefix ? Toolkit::intended(*prefix) : std::nullopt) {
     require_what_was_asked(invocation, *intended);
-    return installer.install(intended->selection);
+    return installer.install(Chooser(invocation, mirrors).marked(intended->selection));
   }
   Toolkit toolkit;
   Chooser(invocation, mirrors).with_selection([&](const cuda::Selection& selection) {

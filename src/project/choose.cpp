@@ -17,6 +17,14 @@ bool is_what_was_locked(Spec spec, const LockFile& lock) {
   return spec.normalized() == lock.request;
 }
 
+// A lock says nothing of link-only, so that one serves a CI job and a desk.
+Choice as_link_only(Choice choice) {
+  if (auto* selection = std::get_if<cuda::Selection>(&choice))
+    selection->subset = Subset::link_only;
+  if (auto* open = std::get_if<ToResolve>(&choice)) open->request.subset = Subset::link_only;
+  return choice;
+}
+
 }  // namespace
 
 Spec spec_in_force(const Spec& asked, const Known& known, LockMode mode) {
@@ -43,6 +51,11 @@ cuda::Request request_in_force(const Spec& asked, const cuda::Platform& platform
 
 Choice choose(const Spec& asked, const cuda::Platform& platform, const Known& known,
               LockMode mode) {
+  if (known.lock && asked.link_only) {
+    auto whole = asked.without({"link-only"});
+    whole.slim = known.lock->request.slim && !whole.is_empty();
+    return as_link_only(choose(whole, platform, known, mode));
+  }
   const auto* pins = pins_for(asked, platform, known, mode);
   if (mode == LockMode::locked && (!known.lock || pins == nullptr)) return Stale();
   if (pins != nullptr && asked.is_empty()) return *pins;

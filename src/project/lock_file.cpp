@@ -14,7 +14,9 @@ namespace {
 constexpr int current_format = 2;
 
 Spec read_request(const Json& json) {
-  require_only(json, spec_option_names());
+  auto keys = spec_option_names();
+  std::erase(keys, "link-only");
+  require_only(json, keys);
   Spec spec;
   for (const auto& option : spec_options()) {
     const std::string key(option.name);
@@ -32,11 +34,40 @@ Spec read_request(const Json& json) {
   return spec;
 }
 
+cuda::FilePins read_file_pins(const Json& files, const Sha256& archive) {
+  cuda::FilePins pins;
+  const auto entry = files.value(archive.hex(), Json::object());
+  try {
+    require_only(entry, {"slim", "link-only"});
+    for (const auto subset : {Subset::slim, Subset::link_only}) {
+      const std::string key(subset_name(subset));
+      if (const auto pin = Sha256::parse(string_member(entry, key.c_str())))
+        pins[subset] = *pin;
+      else if (entry.contains(key))
+        throw BadValue({key}, fmt::format("'{}' must be a SHA-256", key));
+    }
+  } catch (const BadValue& error) {
+    throw error.within({"files", archive.hex()});
+  }
+  return pins;
+}
+
+Json files_json(const std::vector<cuda::Selection>& selections) {
+  Json files;
+  for (const auto& selection : selections) {
+    for (const auto& artifact : selection.artifacts) {
+      for (const auto& [subset, pin] : artifact.locked.value_or(cuda::FilePins()))
+        files[artifact.sha256.hex()][std::string(subset_name(subset))] = pin.hex();
+    }
+  }
+  return files;
+}
+
 LockFile read_lock(const Json& json) {
   const auto format = json.is_object() ? json.value("format", Json(1)) : Json(1);
   if (format != 1 && format != current_format)
     throw BadValue({"format"}, "its format is unknown to this minictk, which may be too old");
-  require_only(json, {"format", "platforms", "request"});
+  require_only(json, {"files", "format", "platforms", "request"});
   const auto platforms = json.value("platforms", Json());
   if (!platforms.is_object() || platforms.empty())
     throw BadValue({"platforms"}, "'platforms' must name at least one");
@@ -49,6 +80,12 @@ LockFile read_lock(const Json& json) {
     } catch (const BadValue& error) {
       throw error.within({"platforms", platform.key()});
     }
+  }
+  const auto files = json.value("files", Json::object());
+  if (!files.is_object()) throw BadValue({"files"}, "'files' must be an object");
+  for (auto& selection : lock.selections) {
+    for (auto& artifact : selection.artifacts)
+      artifact.locked = read_file_pins(files, artifact.sha256);
   }
   lock.is_request_guessed = !json.contains("request");
   try {
@@ -88,6 +125,7 @@ std::string LockFile::to_text() const {
   }
   for (const auto& selection : selections)
     json["platforms"][std::string(selection.platform.name)] = selection.to_json();
+  if (pins_files()) json["files"] = files_json(selections);
   return json_text(json);
 }
 
@@ -96,8 +134,22 @@ const cuda::Selection* LockFile::find(const cuda::Platform& platform) const {
   return found == selections.end() ? nullptr : &*found;
 }
 
+cuda::Selection LockFile::mark(cuda::Selection selection) const {
+  for (auto& artifact : selection.artifacts) {
+    for (const auto& pinned : selections) {
+      const auto same =
+          std::ranges::find(pinned.artifacts, artifact.sha256, &cuda::Artifact::sha256);
+      if (same != pinned.artifacts.end()) artifact.locked = same->locked;
+    }
+  }
+  return selection;
+}
+
+bool LockFile::pins_files() const { return !files_json(selections).is_null(); }
+
 bool LockFile::pins_the_same(const LockFile& other) const {
-  return std::ranges::is_permutation(selections, other.selections);
+  return std::ranges::is_permutation(selections, other.selections) &&
+         files_json(selections) == files_json(other.selections);
 }
 
 Strings LockFile::losses_in(const LockFile& next) const {

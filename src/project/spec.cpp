@@ -30,6 +30,9 @@ constexpr auto options = std::to_array<SpecOption>({
      .help = "Go on without components that this release or platform lacks"},
     {.name = "slim", .field = &Spec::slim,
      .help = "Leave out .alt twins, and static libraries that have a shared twin"},
+    {.name = "link-only", .field = &Spec::link_only,
+     .help = "Take only what compiling and linking need: stubs in place of libraries",
+     .variable = "MINICTK_LINK_ONLY"},
     {.name = "target", .field = &Spec::target,
      .help = "Cross-compile: this machine's tools with PLATFORM's libraries", .value = "PLATFORM",
      .choices = "linux-aarch64 linux-tegra"},
@@ -88,6 +91,20 @@ bool SpecOption::is_set_in(const Spec& spec) const {
 
 bool Spec::means_driver() const { return lower_case(trim(cuda)) == "driver"; }
 
+Subset Spec::subset() const {
+  if (link_only) return Subset::link_only;
+  return slim ? Subset::slim : Subset::all;
+}
+
+Spec Spec::without(const Strings& names) const {
+  auto spec = *this;
+  for (const auto& option : options) {
+    if (contains(names, option.name))
+      std::visit([&](auto member) { spec.*member = {}; }, option.field);
+  }
+  return spec;
+}
+
 Spec Spec::over(const Spec& lower) const {
   auto merged = lower;
   for (const auto& option : options) {
@@ -124,7 +141,7 @@ cuda::Request Spec::to_request(const cuda::Platform& platform,
           .with = with,
           .no_deps = no_deps,
           .skip_missing = skip_missing,
-          .subset = slim ? Subset::slim : Subset::all,
+          .subset = subset(),
           .patch_glibc = !no_patch_glibc};
 }
 
@@ -148,6 +165,7 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
     // One platform may have what another lacked.
     spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
     spec.slim |= selection.is_slim();
+    spec.link_only |= selection.is_link_only();
     spec.no_patch_glibc |= !selection.patch_glibc && !selection.platform.is_windows();
     if (selection.target) spec.target = selection.target->name;
   }

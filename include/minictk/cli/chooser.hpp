@@ -23,20 +23,23 @@ class Chooser {
   std::vector<cuda::Platform> platforms() const;
 
   cuda::Selection select() const;
-  // All of one release, and from these mirrors' own manifests, since others will rely on them.
+  // As a lock has them: never link-only, all of one release, and from these mirrors' own manifests.
   Selections select_each(const std::vector<cuda::Platform>& platforms) const;
   // These call `use` with the answer of one of those. If the archives are not as the manifest says,
   // they read that again once, since NVIDIA has corrected a manifest in place.
   void with_selection(const std::function<void(const cuda::Selection&)>& use) const;
   void with_each(const std::function<void(const Selections&)>& use) const;
 
+  // With what the lock pins of its files.
+  cuda::Selection marked(cuda::Selection selection) const;
   // Throws unless the toolkit at --prefix has all that was asked for.
-  void require_in_prefix(const cuda::Selection& held) const;
+  void require_in_prefix(const toolkit::Toolkit& toolkit) const;
 
  private:
   using Resolver = std::function<cuda::Selection(const cuda::Request&, const cuda::Selection*)>;
 
-  cuda::Selection choose(const cuda::Platform& platform, const Resolver& resolve) const;
+  cuda::Selection choose(const project::Spec& asked, const cuda::Platform& platform,
+                         const Resolver& resolve) const;
   std::string why_stale(const cuda::Platform& platform) const;
   void warn_of_missing_lock() const;
   void try_twice(const std::function<Selections()>& select,

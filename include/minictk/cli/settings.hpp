@@ -39,6 +39,8 @@ struct Settings : project::Spec {
   std::string max_size;
 
   Strings operands;
+  // The flags whose variable says no, which beats the project file.
+  Strings switched_off;
   // The options that were typed to choose the toolkit, as a command line.
   std::string as_typed;
 

@@ -18,6 +18,9 @@ struct LockFile {
   std::string to_text() const;
 
   const cuda::Selection* find(const cuda::Platform& platform) const;
+  // Enters in each artifact that this lock names what it pins of its files.
+  [[nodiscard]] cuda::Selection mark(cuda::Selection selection) const;
+  bool pins_files() const;
   bool pins_the_same(const LockFile& other) const;
   // A sentence for each platform, setting and component that this has and `next` lacks.
   Strings losses_in(const LockFile& next) const;

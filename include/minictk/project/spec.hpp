@@ -16,11 +16,15 @@ struct Spec {
   bool no_deps = false;
   bool skip_missing = false;
   bool slim = false;
+  bool link_only = false;
   bool no_patch_glibc = false;
 
   bool operator==(const Spec&) const = default;
   bool is_empty() const { return *this == Spec(); }
   bool means_driver() const;
+  Subset subset() const;
+  // With those options unsaid.
+  [[nodiscard]] Spec without(const Strings& names) const;
 
   // What this one leaves unsaid, `lower` says.
   [[nodiscard]] Spec over(const Spec& lower) const;

@@ -2,6 +2,8 @@
 
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
+#include "minictk/install/file_pins.hpp"
+#include "minictk/os/machine.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -17,6 +19,24 @@ std::vector<cuda::Platform> platforms_to_lock(const Chooser& chooser, const Sett
   return platforms;
 }
 
+void add_file_pins(project::LockFile& lock, const Invocation& invocation,
+                   const source::Mirrors& mirrors) {
+  for (auto& selection : lock.selections) {
+    auto part = selection;
+    if (!part.is_slim()) part.subset = Subset::link_only;
+    try {
+      install::pin_files(mirrors, invocation.cache(), part,
+                         invocation.settings.jobs.value_or(os::usable_cores()));
+      selection.artifacts = part.artifacts;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::unavailable) throw;
+      invocation.console.warn(fmt::format(
+          "{}; until `minictk lock --{}` can read them, the archives for {} are fetched whole",
+          error.what(), subset_name(part.subset), part.platform.name));
+    }
+  }
+}
+
 }  // namespace
 
 void run_lock(const Invocation& invocation) {
@@ -29,10 +49,12 @@ void run_lock(const Invocation& invocation) {
   const auto mirrors = invocation.mirrors();
   const Chooser chooser(invocation, mirrors);
   const auto& earlier = chooser.lock();
-  const project::LockFile lock{
-      .request = chooser.spec().normalized(),
-      .selections = chooser.select_each(platforms_to_lock(chooser, settings))};
+  project::LockFile lock{.request = chooser.spec().without({"link-only"}).normalized(),
+                         .selections = chooser.select_each(platforms_to_lock(chooser, settings))};
 
+  const bool wants_file_pins =
+      chooser.spec().subset() != Subset::all || (earlier && earlier->pins_files());
+  if (wants_file_pins && !settings.locked) add_file_pins(lock, invocation, mirrors);
   const bool is_up_to_date =
       earlier && earlier->pins_the_same(lock) &&
       (settings.locked || earlier->is_request_guessed || earlier->request == lock.request);
