@@ -22,6 +22,9 @@ inputs:
   slim:
     description: Leave out .alt twins, and static libraries that have a shared twin.
     default: "false"
+  link-only:
+    description: Take only what compiling and linking need, with stubs in place of libraries.
+    default: "false"
   self-test:
     description: Build a kernel with the toolkit.
     default: "false"
@@ -70,6 +73,7 @@ runs:
         INPUT_NON_CUDA_SUB_PACKAGES: ${{ inputs.non-cuda-sub-packages }}
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_SLIM: ${{ inputs.slim }}
+        INPUT_LINK_ONLY: ${{ inputs.link-only }}
         INPUT_MINICTK_URL: ${{ inputs.minictk-url }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}

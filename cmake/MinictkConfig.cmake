@@ -4,15 +4,15 @@
 #   minictk_fetch(CUDA 12.9 WITH cublas)
 #   project(app LANGUAGES CXX CUDA)
 #
-# minictk_fetch([CUDA version] [COMPONENTS name...] [WITH name...] [PREFIX dir] [SLIM] [LOCKED]
-#               [OPTIONS argument...])
+# minictk_fetch([CUDA version] [COMPONENTS name...] [WITH name...] [PREFIX dir] [SLIM]
+#               [LINK_ONLY] [LOCKED] [OPTIONS argument...])
 #
 # With no CUDA, minictk.toml decides. Sets CUDAToolkit_ROOT, CMAKE_CUDA_COMPILER and, where the
 # default host compiler is too new, CMAKE_CUDA_HOST_COMPILER. A compiler of your choice is kept.
 find_program(MINICTK_EXECUTABLE minictk HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REQUIRED)
 
 function(minictk_fetch)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "SLIM;LOCKED" "CUDA;PREFIX" "COMPONENTS;WITH;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "SLIM;LINK_ONLY;LOCKED" "CUDA;PREFIX" "COMPONENTS;WITH;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "minictk_fetch: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -23,8 +23,9 @@ function(minictk_fetch)
       list(APPEND options "--${option}=${value}")
     endforeach()
   endforeach()
-  foreach(name SLIM LOCKED)
+  foreach(name SLIM LINK_ONLY LOCKED)
     string(TOLOWER ${name} option)
+    string(REPLACE _ - option ${option})
     if(arg_${name})
       list(APPEND options --${option})
     endif()
@@ -58,6 +59,11 @@ function(minictk_fetch)
   endif()
   if(CMAKE_GENERATOR MATCHES "Visual Studio" AND NOT CMAKE_GENERATOR_TOOLSET)
     set(CMAKE_GENERATOR_TOOLSET "cuda=${root}" CACHE INTERNAL "")
+  endif()
+  # project() takes its first linker flags from there.
+  string(JSON flags ERROR_VARIABLE has_none GET "${exports}" LDFLAGS)
+  if(flags)
+    set(ENV{LDFLAGS} "${flags}")
   endif()
   string(JSON host ERROR_VARIABLE has_none GET "${exports}" CUDAHOSTCXX)
   if(host AND NOT DEFINED CMAKE_CUDA_HOST_COMPILER)

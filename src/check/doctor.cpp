@@ -20,6 +20,9 @@ bool is_inside(const std::string& path, const Path& root) {
 
 Check check_files(const Toolkit& toolkit) {
   auto damaged = toolkit.find_damage(store::Scrutiny::every_byte);
+  if (damaged.empty() && toolkit.rests_on(store::Proof::ranges))
+    return {"files", Status::passed,
+            "every file is as it was read, by ranges that no SHA-256 has verified"};
   if (damaged.empty()) return {"files", Status::passed, "every file is as it was verified"};
   const auto count = damaged.size();
   damaged.resize(std::min<std::size_t>(count, 5));
@@ -160,6 +163,13 @@ Checks diagnose(const Toolkit& toolkit, const host::HostCompiler& host,
                 const os::Variables& variables, const std::string& activate) {
   const auto& selection = toolkit.selection;
   Checks checks{check_files(toolkit)};
+  if (selection.is_link_only()) {
+    checks.push_back(
+        {"link-only", Status::warning,
+         "this toolkit has stubs in place of the run-time libraries, and no static ones but the "
+         "runtime's: programs link, and run only where the real libraries are",
+         "to run them here, or to link statically, fetch without --link-only"});
+  }
   if (selection.platform != host::this_platform()) {
     checks.push_back(
         {"platform", Status::warning,

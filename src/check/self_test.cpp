@@ -53,7 +53,8 @@ os::Variables isolated(const toolkit::Toolkit& toolkit, os::Variables variables)
   std::erase_if(folders, holds_cuda_libraries);
   variables["LD_LIBRARY_PATH"] = join(folders, os::list_separator);
   return toolkit::with_exports(
-      toolkit::exports_for({toolkit.root, toolkit.selection.cuda, toolkit.selection.platform},
+      toolkit::exports_for({toolkit.root, toolkit.selection.cuda, toolkit.selection.platform,
+                            toolkit.selection.subset},
                            variables),
       variables);
 }
@@ -95,10 +96,10 @@ class SelfTest {
     }
     std::vector<std::function<Checks()>> jobs{[&] { return vector_add(); }};
     if (selection_.has("nvrtc"))
-      jobs.emplace_back([&] { return Checks{runtime_compile({"nvrtc", "nvrtc.h", "nvrtc"})}; });
+      jobs.emplace_back([&] { return runtime_compile({"nvrtc", "nvrtc.h", "nvrtc"}); });
     if (selection_.has("nvrtc") && selection_.has("nvjitlink"))
       jobs.emplace_back(
-          [&] { return Checks{runtime_compile({"nvjitlink", "nvJitLink.h", "nvrtc nvJitLink"})}; });
+          [&] { return runtime_compile({"nvjitlink", "nvJitLink.h", "nvrtc nvJitLink"}); });
     if (selection_.target)
       jobs.emplace_back([&, target = *selection_.target] { return Checks{cross_build(target)}; });
     const auto first_library = jobs.size();
@@ -177,6 +178,11 @@ class SelfTest {
             cause.status == Status::failed ? cause.name + " failed" : cause.detail};
   }
 
+  static Check only_links(const std::string& name) {
+    return {name, Status::skipped,
+            "this toolkit is link-only, and has stubs in place of libraries"};
+  }
+
   Checks vector_add() const {
     const std::string run_name = "vector-add-run";
     const auto built = build("vector-add-build", "vector_add.cu", {}, host_.compiler.path);
@@ -191,13 +197,14 @@ class SelfTest {
     return {built, execute(run_name, {program_of(has_native ? run_name : built.name)})};
   }
 
-  Check runtime_compile(const Library& library) const {
+  Checks runtime_compile(const Library& library) const {
     const std::string name(library.stem);
     const auto built = build_against(library, name, "runtime_compile.cpp",
                                      name == "nvrtc" ? "-DWITH_NVRTC" : "-DWITH_NVJITLINK");
-    return built.status == Status::passed
-               ? execute(name, {program_of(name), in_scratch("vector_add_kernel.cuh")})
-               : built;
+    if (built.status != Status::passed) return {built};
+    if (selection_.is_link_only())
+      return {{name + "-build", built.status, built.detail}, only_links(name)};
+    return {execute(name, {program_of(name), in_scratch("vector_add_kernel.cuh")})};
   }
 
   Check cross_build(const cuda::Platform& target) const {
@@ -212,6 +219,7 @@ class SelfTest {
   Check run_library(const Check& built, const Check& gpu) const {
     const auto name = replace_all(built.name, "-build", "-run");
     if (built.status != Status::passed) return not_run(name, built);
+    if (selection_.is_link_only()) return only_links(name);
     return gpu.status == Status::passed ? execute(name, {program_of(built.name)})
                                         : not_run(name, gpu);
   }

@@ -24,7 +24,7 @@ const std::vector<Command>& commands() {
       {.name = "list components", .summary = "Show a release's components",
        .run = run_list_components, .option_names = "cuda platform"},
       {.name = "provides", .summary = "Name the component that has a header, library or tool",
-       .run = run_provides, .option_names = "cuda platform", .operand = "NAME"},
+       .run = run_provides, .option_names = "cuda platform slim link-only", .operand = "NAME"},
       {.name = "key", .summary = "Print a toolkit's cache key", .run = run_key, .chooses = true,
        .option_names = "prefix extend"},
       {.name = "lock", .summary = "Pin every archive in minictk.lock", .run = run_lock,

@@ -80,7 +80,9 @@ void Console::transferred(const std::string& name, std::uint64_t bytes, std::uin
   if (verbosity_ == Verbosity::quiet) return;
   const std::scoped_lock lock(mutex_);
   const auto now = Clock::now();
-  transfers_.try_emplace(name, Transfer{now, bytes, bytes, total}).first->second.bytes = bytes;
+  auto& moved = transfers_.try_emplace(name, Transfer{now, bytes}).first->second;
+  moved.bytes = std::max(bytes, moved.first_bytes);
+  moved.total = std::max(total, moved.bytes);
   if (now - last_drawn_ < std::chrono::milliseconds(width_ ? 100 : 15'000)) return;
   std::string lines;
   for (const auto& [shown, transfer] : transfers_)

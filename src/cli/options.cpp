@@ -22,6 +22,7 @@ struct Assignment {
 
   void operator()(bool Settings::* flag) const {
     settings.*flag = !contains({"0", "false", "no", "off"}, lower_case(trim(text)));
+    if (!(settings.*flag)) settings.switched_off.emplace_back(name);
   }
   void operator()(std::string Settings::* value) const { settings.*value = text; }
   void operator()(Strings Settings::* list) const {

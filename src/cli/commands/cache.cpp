@@ -61,6 +61,13 @@ std::string ago(std::int64_t then) {
   return "just now";
 }
 
+std::string remarks_on(const toolkit::Toolkit& toolkit) {
+  const auto subset = toolkit.selection.subset;
+  if (subset == Subset::all) return "";
+  return fmt::format(" ({}{})", subset_name(subset),
+                     toolkit.rests_on(store::Proof::ranges) ? ", unverified ranges" : "");
+}
+
 void report(const Invocation& invocation, install::Pruned pruned) {
   invocation.report({{"removed_toolkits", pruned.toolkits}, {"freed_bytes", pruned.freed_bytes}},
                     fmt::format("removed {} toolkit(s), freed {}\n", pruned.toolkits,
@@ -82,16 +89,19 @@ void run_cache_list(const Invocation& invocation) {
     const auto& selection = toolkit.selection;
     Strings names;
     for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
-    rows.push_back({selection.key(), human_size(size), ago(last_use),
-                    join(names, ",") + (selection.is_slim() ? " (slim)" : "")});
-    toolkits.push_back({{"key", selection.key()},
-                        {"cuda", selection.cuda.label()},
-                        {"platform", selection.platform.name},
-                        {"slim", selection.is_slim()},
-                        {"root", os::native(toolkit.root)},
-                        {"size", size},
-                        {"last_use", last_use},
-                        {"components", names}});
+    rows.push_back(
+        {selection.key(), human_size(size), ago(last_use), join(names, ",") + remarks_on(toolkit)});
+    toolkits.push_back(
+        {{"key", selection.key()},
+         {"cuda", selection.cuda.label()},
+         {"platform", selection.platform.name},
+         {"slim", selection.is_slim()},
+         {"link_only", selection.is_link_only()},
+         {"verified", std::ranges::all_of(toolkit.entries, &store::EntryId::is_verified)},
+         {"root", os::native(toolkit.root)},
+         {"size", size},
+         {"last_use", last_use},
+         {"components", names}});
   }
   const auto stored = install::store_size(cache);
   invocation.report({{"toolkits", toolkits}, {"store_bytes", stored}}, table(rows));

@@ -6,6 +6,7 @@
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/cuda/components.hpp"
 #include "minictk/host/system.hpp"
 
 namespace minictk::cli {
@@ -13,43 +14,60 @@ namespace {
 
 using cuda::Selection;
 
-Json plan_json(const Selection& selection, const Path& root, const Strings& downloads,
+using install::Downloads;
+
+std::uint64_t total_of(const Downloads& downloads) {
+  std::uint64_t total = 0;
+  for (const auto& [label, bytes] : downloads) total += bytes;
+  return total;
+}
+
+// Of a link-only toolkit, as far as is known before the archive is read.
+std::string what_is_kept(const Selection& selection, const cuda::Artifact& artifact) {
+  if (!cuda::is_only_linked(artifact)) return "as with --slim";
+  if (selection.platform.is_windows()) return "headers, import library";
+  if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
+  return cuda::is_known_to_have_stub(artifact) ? "headers, stub" : "what builds read";
+}
+
+Json plan_json(const Selection& selection, const Path& root, const Downloads& downloads,
                const net::Url& mirror) {
-  Json json = {{"cuda", selection.cuda.label()},
-               {"platform", selection.platform.name},
-               {"key", selection.key()},
-               {"root", os::native(root)},
-               {"slim", selection.is_slim()}};
+  Json json = {{"cuda", selection.cuda.label()}, {"platform", selection.platform.name},
+               {"key", selection.key()},         {"root", os::native(root)},
+               {"slim", selection.is_slim()},    {"download_bytes", total_of(downloads)}};
   json["components"] = Json::array();
   if (selection.target) json["target"] = selection.target->name;
-  std::uint64_t bytes = 0;
+  if (selection.is_link_only()) json["link_only"] = true;
   for (const auto& artifact : selection.artifacts) {
-    const bool is_cached = !contains(downloads, artifact.label());
-    bytes += is_cached ? 0 : artifact.size;
-    json["components"].push_back({{"name", artifact.name()},
-                                  {"version", artifact.info.version},
-                                  {"url", (mirror / artifact.path_on_mirror()).text()},
-                                  {"sha256", artifact.sha256.hex()},
-                                  {"size", artifact.size},
-                                  {"reason", artifact.reason.text()},
-                                  {"cached", is_cached}});
-    if (artifact.for_target) json["components"].back()["for_target"] = true;
+    const auto download = downloads.find(artifact.label());
+    Json component = {{"name", artifact.name()},
+                      {"version", artifact.info.version},
+                      {"url", (mirror / artifact.path_on_mirror()).text()},
+                      {"sha256", artifact.sha256.hex()},
+                      {"size", artifact.size},
+                      {"reason", artifact.reason.text()},
+                      {"cached", download == downloads.end()}};
+    if (artifact.for_target) component["for_target"] = true;
+    if (selection.is_link_only()) component["keeps"] = what_is_kept(selection, artifact);
+    if (download != downloads.end() && download->second != artifact.size)
+      component["download_bytes"] = download->second;
+    json["components"].push_back(std::move(component));
   }
-  json["download_bytes"] = bytes;
   return json;
 }
 
-std::string plan_table(const Selection& selection, const Strings& downloads) {
+std::string plan_table(const Selection& selection, const Downloads& downloads) {
   std::vector<Strings> rows{{"COMPONENT", "VERSION", "SIZE", "STATE", "REASON"}};
-  std::uint64_t bytes = 0;
+  if (selection.is_link_only()) rows.back().emplace_back("KEEPS");
   for (const auto& artifact : selection.artifacts) {
-    const bool is_cached = !contains(downloads, artifact.label());
-    bytes += is_cached ? 0 : artifact.size;
     rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
-                    is_cached ? "cached" : "download", artifact.reason.text()});
+                    downloads.contains(artifact.label()) ? "download" : "cached",
+                    artifact.reason.text()});
+    if (selection.is_link_only()) rows.back().push_back(what_is_kept(selection, artifact));
   }
-  return fmt::format("CUDA {} for {}: {} to download\n{}", selection.cuda.label(),
-                     selection.platform.name, human_size(bytes), table(rows));
+  return fmt::format("CUDA {} for {}: {}{} to download\n{}", selection.cuda.label(),
+                     selection.platform.name, selection.is_link_only() ? "at most " : "",
+                     human_size(total_of(downloads)), table(rows));
 }
 
 void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit,
@@ -83,7 +101,7 @@ void print_plan(const Invocation& invocation, const source::Mirrors& mirrors) {
 
 struct Fetched {
   toolkit::Toolkit toolkit;
-  Strings downloads;
+  Downloads downloads;
 };
 
 Fetched fetch(const Invocation& invocation, const source::Mirrors& mirrors) {

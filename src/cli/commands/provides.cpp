@@ -5,6 +5,7 @@
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/install/select.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -27,6 +28,14 @@ std::string component_in_release(const Invocation& invocation, const std::string
       "choose a later release");
 }
 
+Subset subset_in_use(const Invocation& invocation) {
+  const auto mirrors = invocation.mirrors();
+  const auto asked = Chooser(invocation, mirrors).spec().subset();
+  const auto root = invocation.variables.get("MINICTK_ACTIVE_ROOT");
+  const auto active = root.empty() ? std::nullopt : toolkit::Toolkit::open(os::absolute(root));
+  return asked == Subset::all && active ? active->selection.subset : asked;
+}
+
 }  // namespace
 
 void run_provides(const Invocation& invocation) {
@@ -37,7 +46,11 @@ void run_provides(const Invocation& invocation) {
                 "name a header as it is included, a library as -lNAME after --, or a tool");
   const auto component = component_in_release(invocation, *stem);
   invocation.report({{"name", file}, {"component", component}}, component + "\n");
-  invocation.console.hint(fmt::format("add it with --with {}", *stem));
+  if (const auto subset = subset_in_use(invocation); toolkit::is_left_out_by(subset, file, *stem))
+    invocation.console.hint(fmt::format("--{0} leaves such a file out; fetch {1} without --{0}",
+                                        subset_name(subset), *stem));
+  else
+    invocation.console.hint(fmt::format("add it with --with {}", *stem));
 }
 
 }  // namespace minictk::cli
