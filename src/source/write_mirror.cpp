@@ -8,6 +8,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
 #include "minictk/cuda/releases.hpp"
+#include "minictk/os/lock.hpp"
 #include "minictk/source/partial.hpp"
 
 namespace minictk::source {
