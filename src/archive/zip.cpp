@@ -78,6 +78,12 @@ void announce(Input& zip, std::vector<ByteRange> ranges) {
 void read_zip(Input& zip, Writer& writer, Scheduler& scheduler,
               const os::Cancellation& cancellation) {
   auto members = read_zip_directory(zip);
+  std::vector<ByteRange> links;
+  for (const auto& member : members) {
+    if (member.header.type == Header::Type::symlink) links.push_back(likely_range(member));
+  }
+  announce(zip, std::move(links));
+
   std::vector<std::pair<const ZipMember*, Member*>> wanted;
   std::vector<ByteRange> ranges;
   for (auto& member : members) {
