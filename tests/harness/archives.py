@@ -1,5 +1,6 @@
 """Tiny archives and mirrors in NVIDIA's layout."""
 
+import functools
 import hashlib
 import io
 import json
@@ -184,3 +185,22 @@ def tree_of(root):
         for path in Path(root).rglob("*")
         if (path.is_symlink() or path.is_file()) and ".minictk" not in path.parts
     }
+
+
+CUBLAS = {
+    "lib/libcublas_static.a": noise(4_000_000, 2),
+    "include/cublas_v2.h": b"// cublas\n",
+    "lib/libcublas.so": "libcublas.so.12",
+    "lib/libcublas.so.12": "libcublas.so.12.9",
+    "lib/stubs/libcublas.so": b"stub",
+    "lib/libcublas.so.12.9": noise(4_500_000, 3),
+    "lib/x64/cublas.lib": b"import library",
+    "src/fortran.c": b"sample",
+    "LICENSE": b"terms",
+}
+
+
+@functools.cache
+def large_cublas(form, header=CUBLAS["include/cublas_v2.h"]):
+    """An archive that is large enough to be read by ranges."""
+    return FORMS[form](members_of(CUBLAS | {"include/cublas_v2.h": header}))

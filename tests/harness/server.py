@@ -28,12 +28,13 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), value)
         self.send_header("Content-Length", str(len(body) if length is None else length))
         self.end_headers()
+        self.server.sent.append((self.path, len(body)))
         self.wfile.write(body)
 
     def file(self):
         return self.server.folder / unquote(self.path).lstrip("/")
 
-    def serve(self, cut=None, stall=False, honour_range=True):
+    def serve(self, cut=None, stall=False, honour_range=True, tag='"1"'):
         file = self.file()
         if file.is_dir() and self.server.lists:
             page = "".join(f"<a href='{entry.name}'>{entry.name}</a>" for entry in file.iterdir())
@@ -42,10 +43,11 @@ class Handler(BaseHTTPRequestHandler):
         if not file.is_file():
             return self.reply(404)
         data = file.read_bytes()
-        if honour_range and self.headers["Range"]:
-            start = int(self.headers["Range"][6:-1])
-            span = f"bytes {start}-{len(data) - 1}/{len(data)}"
-            self.reply(206, data[start:][:cut], len(data) - start, Content_Range=span)
+        if honour_range and self.server.serves_ranges and self.headers["Range"]:
+            first, last = self.headers["Range"].removeprefix("bytes=").split("-")
+            part = data[int(first) : int(last or len(data)) + 1]
+            span = f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}"
+            self.reply(206, part[:cut], len(part), Content_Range=span, ETag=tag)
         else:
             self.reply(200, data[:cut], len(data))
         if stall:
@@ -85,6 +87,7 @@ class Server(ThreadingHTTPServer):
         self.requests, self.faults = [], {}
         self.lists, self.password = True, None
         self.connections, self.keeps_alive = [], False
+        self.sent, self.serves_ranges = [], True
         self.closing = threading.Event()
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -101,6 +104,9 @@ class Server(ThreadingHTTPServer):
 
     def asked(self, part):
         return [request for request in self.requests if part in request[1]]
+
+    def bytes_of(self, part):
+        return sum(size for path, size in self.sent if part in path)
 
     def stop(self):
         self.closing.set()

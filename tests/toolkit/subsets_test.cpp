@@ -1,5 +1,6 @@
 #include "minictk/toolkit/subsets.hpp"
 
+#include "samples.hpp"
 #include "testing.hpp"
 
 namespace minictk::toolkit {
@@ -22,6 +23,26 @@ TEST_CASE("Slim keeps a static library that has no shared twin") {
   CHECK(members_within(Subset::slim, members) == expected);
   for (const auto& member : members)
     CHECK(is_probably_outside(Subset::slim, member, false) == contains(dropped, member.path));
+}
+
+std::string link_only_of(const std::string& paths) {
+  Members members;
+  for (const auto& path : split(paths, " ")) members.push_back(file_of(path, ""));
+  Strings kept;
+  for (const auto& member : members_within(Subset::link_only, members))
+    kept.push_back(member.is_file() ? member.path : member.path + ">" + member.link_target);
+  return join(kept, " ");
+}
+
+TEST_CASE("Link-only keeps a real library only where nothing stands in for it") {
+  CHECK(link_only_of("lib/liba.so.1 lib/liba_static.a lib/stubs/liba.so lib/libb.so.1") ==
+        "lib/liba.so.1>stubs/liba.so lib/stubs/liba.so lib/libb.so.1");
+  CHECK(link_only_of("lib/libnvrtc-builtins.so.12 lib/stubs/libnvrtc.so") ==
+        "lib/stubs/libnvrtc.so");
+  CHECK(link_only_of("bin/a.dll lib/x64/a.lib lib/x64/a_static.lib") == "lib/x64/a.lib");
+  CHECK(link_only_of("lib/libculibos.a") == "lib/libculibos.a");
+  CHECK(link_only_of("LICENSE doc/a.h include/a.h lib/cmake/a.cmake pkg-config/a.pc src/a.c") ==
+        "LICENSE include/a.h lib/cmake/a.cmake pkg-config/a.pc");
 }
 
 }  // namespace
