@@ -12,6 +12,8 @@ from . import installed, packing, sources
 from .catalogue import SETS, Archive
 
 CACHE = Path(os.environ.get("MINICTK_DEV_CACHE") or Path.home() / ".cache/minictk-dev")
+# Raise it when an archive that is cached would now be made otherwise.
+RECIPE = "2"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -19,23 +21,37 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("sets", nargs="*", default=["12.9.1"], help=", ".join(SETS))
     parser.add_argument("--level", type=int, default=0, help="compression level; NVIDIA's is 6")
     parser.add_argument("--form", choices=["one-block", "blocks", "zip"], help="default: NVIDIA's")
+    parser.add_argument("--pad", action="store_true", help="pad maths-13 to NVIDIA's sizes")
     parser.add_argument("--from-toolkit", type=Path, help="repack this installed toolkit instead")
-    parser.add_argument("--with-maths", action="store_true", help="and its maths libraries")
+    parser.add_argument("--with-maths", nargs="+", default=[], help="and these, such as libcublas")
     return parser.parse_args()
 
 
-def lay_out(archive: Archive, tree: Path) -> None:
+def lay_out(archive: Archive, tree: Path, pad: bool) -> None:
     if archive.conda:
         sources.from_conda(archive, tree, CACHE)
-    elif archive.wheel:
+    if archive.conda and archive.wheel:
+        sources.stubs_as_import_libraries(tree)
+    if archive.wheel:
         sources.from_wheel(archive, tree)
+    if pad and archive.padded_megabytes and archive.platform.startswith("linux"):
+        sources.pad_with_static_libraries(tree, archive.padded_megabytes)
+
+
+def open_mirror(name: str) -> Path:
+    mirror = CACHE / "stand-in" / name
+    stamp = mirror / "recipe"
+    if not stamp.exists() or stamp.read_text() != RECIPE:
+        shutil.rmtree(mirror, ignore_errors=True)
+        mirror.mkdir(parents=True)
+        stamp.write_text(RECIPE)
+    return mirror
 
 
 def main() -> None:
     options = parse_arguments()
     form = "installed" if options.from_toolkit else options.form or "native"
-    mirror = CACHE / "stand-in" / f"{form}-{options.level}"
-    mirror.mkdir(parents=True, exist_ok=True)
+    mirror = open_mirror(f"{form}-{options.level}{'-padded' if options.pad else ''}")
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch, ThreadPoolExecutor() as pool:
         trees = Path(scratch)
         if options.from_toolkit:
@@ -51,7 +67,7 @@ def main() -> None:
             if not (redist / path).exists():
                 print(f"repacking {archive.stem}", file=sys.stderr)
                 tree = trees / archive.stem
-                lay_out(archive, tree)
+                lay_out(archive, tree, options.pad)
                 job = pool.submit(packing.compress, tree, redist / path, form, options.level)
             jobs.append((job, archive, redist, path))
         for job, archive, redist, path in jobs:

@@ -1,6 +1,6 @@
 """Which packages hold the files of which archive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,8 @@ class Archive:
     platform: str = "linux-x86_64"
     product: str = "cuda"
     variant: str = ""
+    # What NVIDIA's archive unpacks to, where its static libraries cannot be had.
+    padded_megabytes: int = 0
 
     @property
     def stem(self) -> str:
@@ -33,8 +35,6 @@ CUDART = (
 )
 NVRTC = ("cuda-nvrtc", "cuda-nvrtc-dev")
 JITLINK = ("libnvjitlink", "libnvjitlink-dev")
-CUBLAS = ("libcublas", "libcublas-dev")
-CURAND = ("libcurand", "libcurand-dev")
 
 WHEELS_13 = {
     "cuda_nvcc": ("13.0.88", "nvidia-cuda-nvcc"),
@@ -44,9 +44,34 @@ WHEELS_13 = {
     "cuda_cudart": ("13.0.96", "nvidia-cuda-runtime"),
     "cuda_cccl": ("13.0.85", "nvidia-cuda-cccl"),
     "cuda_culibos": ("13.0.85", "nvidia-cuda-culibos"),
-    "libcurand": ("10.4.0.35", "nvidia-curand"),
-    "libcublas": ("13.1.0.3", "nvidia-cublas"),
+    "libnvjitlink": ("13.0.88", "nvidia-nvjitlink"),
+    "cuda_profiler_api": ("13.0.85", "nvidia-cuda-profiler-api"),
 }
+WHEELS_NEWEST = {
+    "cuda_nvcc": "13.5.37",
+    "libnvvm": "13.5.37",
+    "cuda_nvrtc": "13.5.37",
+    "cuda_crt": "13.5.37",
+    "cuda_cudart": "13.5.37",
+    "libnvjitlink": "13.5.37",
+    "cuda_culibos": "13.5.25",
+    "cuda_profiler_api": "13.5.25",
+}
+MATHS_13 = {
+    "libcublas": ("13.1.0.3", 1547),
+    "libcusparse": ("12.6.3.3", 365),
+    "libcusolver": ("12.0.4.66", 434),
+    "libcurand": ("10.4.0.35", 268),
+}
+
+
+def library(name: str, version: str, release: str = "13.0.2") -> Archive:
+    return Archive(name, version, release, (name, f"{name}-dev"))
+
+
+def packaged(name: str, version: str, release: str, *suffixes: str) -> Archive:
+    package = name.replace("_", "-")
+    return Archive(name, version, release, (package, *(package + suffix for suffix in suffixes)))
 
 
 def wheels(platform: str, *components: str) -> list[Archive]:
@@ -57,6 +82,14 @@ def wheels(platform: str, *components: str) -> list[Archive]:
 
 
 SETS = {
+    "12.4.1": [
+        Archive("cuda_nvcc", "12.4.131", "12.4.1", NVCC + CRT + NVVM),
+        Archive("cuda_nvrtc", "12.4.127", "12.4.1", NVRTC),
+        Archive("libnvjitlink", "12.4.127", "12.4.1", JITLINK),
+        Archive("cuda_cudart", "12.4.127", "12.4.1", CUDART),
+        Archive("cuda_cccl", "12.4.127", "12.4.1", ("cuda-cccl_linux-64",)),
+        packaged("cuda_profiler_api", "12.4.127", "12.4.1"),
+    ],
     "12.9.1": [
         Archive("cuda_nvcc", "12.9.86", "12.9.1", NVCC + CRT + NVVM + PTX),
         Archive("cuda_nvrtc", "12.9.86", "12.9.1", (*NVRTC, "cuda-nvrtc-static")),
@@ -77,9 +110,43 @@ SETS = {
         Archive("cuda_profiler_api", "13.0.85", "13.0.2", ("cuda-profiler-api",)),
         *wheels("linux-x86_64", "cuda_culibos"),
     ],
-    "cublas": [Archive("libcublas", "12.9.1.4", "12.9.1", CUBLAS)],
-    "curand": [Archive("libcurand", "10.3.10.19", "12.9.1", CURAND)],
-    "maths-13": wheels("linux-x86_64", "libcublas", "libcurand"),
+    "13.5.0": [
+        *(
+            Archive(name, version, "13.5.0", wheel=WHEELS_13[name][1])
+            for name, version in WHEELS_NEWEST.items()
+        ),
+        Archive("cccl", "13.3.5.0.6", "13.5.0", wheel="nvidia-cuda-cccl"),
+        Archive("cuda_tileiras", "13.5.37", "13.5.0", wheel="nvidia-cuda-tileiras"),
+    ],
+    "cublas": [library("libcublas", "12.9.1.4", "12.9.1")],
+    "curand": [library("libcurand", "10.3.10.19", "12.9.1")],
+    "maths-13": [
+        replace(library(name, version), padded_megabytes=size)
+        for name, (version, size) in MATHS_13.items()
+    ],
+    # The wheels hold only the DLLs, so the headers and the stubs come from Linux's packages.
+    "maths-windows": [
+        Archive(name, version, "13.0.2", (f"{name}-dev",), f"nvidia-{name[3:]}", "windows-x86_64")
+        for name, (version, _) in MATHS_13.items()
+    ],
+    "others": [
+        library("libcufft", "12.0.0.61"),
+        library("libnpp", "13.0.1.2"),
+        library("libnvjpeg", "13.0.1.86"),
+        library("libcufile", "1.15.1.6"),
+        library("libnvfatbin", "13.0.85"),
+        packaged("cuda_cuobjdump", "13.0.85", "13.0.2"),
+        packaged("cuda_nvdisasm", "13.0.85", "13.0.2"),
+        packaged("cuda_nvtx", "13.0.85", "13.0.2", "-dev"),
+        Archive("cuda_cupti", "13.0.85", "13.0.2", wheel="nvidia-cuda-cupti"),
+        packaged("cuda_cupti", "12.4.127", "12.4.1", "-dev"),
+        packaged("cuda_opencl", "12.4.127", "12.4.1", "-dev"),
+        packaged("cuda_nvtx", "12.4.127", "12.4.1", "-dev"),
+        *(
+            packaged(f"cuda_{name}", "12.4.127", "12.4.1")
+            for name in "cuobjdump cuxxfilt gdb nvdisasm nvml_dev nvprof nvprune sanitizer_api".split()
+        ),
+    ],
     "arm": wheels("linux-sbsa", "cuda_cudart", "cuda_crt", "cuda_cccl", "cuda_culibos"),
     "windows": wheels(
         "windows-x86_64",

@@ -19,14 +19,14 @@ OWNERS = {
     "cuda_nvrtc": r"include/nvrtc|lib/libnvrtc",
     "libnvjitlink": r"include/nvJitLink|lib/libnvJitLink",
     "cuda_profiler_api": r"include/(cuda_profiler_api|cudaProfiler)",
-    "libcublas": r"include/(cublas|nvblas)|lib/libcublas\w*\.so",
-    "libcurand": r"include/curand|lib/libcurand\.so",
-    "libcufft": r"include/(cufft|cudalibxt)|lib/libcufftw?\.so",
-    "libcusparse": r"include/cusparse|lib/libcusparse\.so",
-    "libcusolver": r"include/cusolver|lib/libcusolver\w*\.so",
-    "libnpp": r"include/npp|lib/libnpp\w*\.so",
-    "libnvjpeg": r"include/nvjpeg|lib/libnvjpeg\.so",
-    "cuda_cudart": r"include/|lib/(libcudart|libcudadevrt|stubs/libcuda\.so$)",
+    "libcublas": r"include/(cublas|nvblas)|lib/lib(cublas|nvblas)",
+    "libcurand": r"include/curand|lib/libcurand",
+    "libcufft": r"include/(cufft|cudalibxt)|lib/libcufft",
+    "libcusparse": r"include/cusparse|lib/libcusparse[._]",
+    "libcusolver": r"include/cusolver|lib/libcusolver",
+    "libnpp": r"include/npp|lib/libnpp",
+    "libnvjpeg": r"include/nvjpeg|lib/libnvjpeg",
+    "cuda_cudart": r"include/|lib/(libcudart|libcudadevrt|libcuda\.so$)",
 }
 FOLDED_BEFORE_13 = {
     "cuda_crt": "cuda_nvcc",
@@ -44,7 +44,7 @@ def release_of(toolkit: Path) -> str:
     return banner.split("release ")[1].split(",")[0] + ".0"
 
 
-def split(toolkit: Path, trees: Path, with_maths: bool) -> list[Archive]:
+def split(toolkit: Path, trees: Path, maths: list[str]) -> list[Archive]:
     release = release_of(toolkit)
     folded = FOLDED_BEFORE_13 if int(release.split(".")[0]) < 13 else {}
     archives = set()
@@ -52,8 +52,9 @@ def split(toolkit: Path, trees: Path, with_maths: bool) -> list[Archive]:
         folder = (toolkit / name.replace("lib", "lib64")).resolve()
         for file in folder.rglob("*"):
             path = f"{name}/{file.relative_to(folder)}"
-            owner = next((key for key, rule in OWNERS.items() if re.match(rule, path)), None)
-            if owner and file.is_file() and (with_maths or owner not in MATHS):
+            plain = path.replace("lib/stubs/", "lib/")
+            owner = next((key for key, rule in OWNERS.items() if re.match(rule, plain)), None)
+            if owner and file.is_file() and (owner in maths or owner not in MATHS):
                 archive = Archive(folded.get(owner, owner), release, release)
                 archives.add(archive)
                 place(file, trees / archive.stem / path)

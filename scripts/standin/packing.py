@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import random
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -27,12 +29,18 @@ def compress(tree: Path, output: Path, form: str, level: int) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     partial = output.with_name("partial-" + output.name)
     partial.unlink(missing_ok=True)
+    # NVIDIA's members come in no order, which decides how many blocks hold a tar header.
+    paths = sorted([tree, *tree.rglob("*")])
+    random.Random(0).shuffle(paths)
+    paths.sort(key=lambda path: path.is_symlink() or not path.is_dir())
+    names = "\n".join(str(path.relative_to(tree.parent)) for path in paths)
     if form == "zip":
-        command = ["zip", "-qry", f"-{max(level, 1)}", str(partial), tree.name]
+        command = ["zip", "-qy", f"-{max(level, 1)}", "-@", str(partial)]
     else:
         xz = " ".join(["xz", f"-{level}", *XZ_FLAGS[form]])
-        command = ["tar", "--format=gnu", "--sort=name", "-I", xz, "-cf", str(partial), tree.name]
-    subprocess.run(command, cwd=tree.parent, check=True)
+        command = ["tar", "--format=gnu", "--no-recursion", "-I", xz, "-cf", str(partial), "-T-"]
+    subprocess.run(command, cwd=tree.parent, input=names, text=True, check=True)
+    shutil.rmtree(tree)
     partial.rename(output)
 
 

@@ -1,5 +1,6 @@
 """Lays out one archive's files as NVIDIA does, from conda-forge or from NVIDIA's wheels."""
 
+import math
 import os
 import re
 import shutil
@@ -12,7 +13,7 @@ from pathlib import Path
 from .catalogue import Archive
 
 WHEEL_TAGS = {
-    "linux-x86_64": ["manylinux2014_x86_64", "manylinux_2_27_x86_64"],
+    "linux-x86_64": ["manylinux2014_x86_64", "manylinux_2_25_x86_64", "manylinux_2_27_x86_64"],
     "linux-sbsa": ["manylinux2014_aarch64"],
     "windows-x86_64": ["win_amd64"],
 }
@@ -46,14 +47,18 @@ def nvidia_path(path: Path) -> Path | None:
         return Path("pkg-config", path.name)
     if path == Path("info/licenses/LICENSE"):
         return Path("LICENSE")
-    return path if parts[0] in ("bin", "nvvm") else None
+    return path if parts[0] in ("bin", "nvvm", "compute-sanitizer") else None
+
+
+def is_nvidias_link(link: Path) -> bool:
+    return "/" not in os.readlink(link) or link.name == "compute-sanitizer"
 
 
 def from_conda(archive: Archive, tree: Path, cache: Path) -> None:
     for package in conda_packages(archive, cache / "conda"):
         for file in package.rglob("*"):
             path = nvidia_path(file.relative_to(package)) if file.is_file() else None
-            if file.is_symlink() and "/" not in os.readlink(file):
+            if file.is_symlink() and is_nvidias_link(file):
                 path = nvidia_path(file.relative_to(package))
             elif file.is_symlink():
                 continue
@@ -87,3 +92,22 @@ def from_wheel(archive: Archive, tree: Path) -> None:
     # A wheel cannot hold the links that a linker looks for.
     for library in list(tree.glob("lib/*.so.*")):
         library.with_name(library.name.split(".so.")[0] + ".so").symlink_to(library.name)
+
+
+def stubs_as_import_libraries(tree: Path) -> None:
+    """They link nothing, but have the place and about the size of the real ones."""
+    for stub in tree.glob("lib/stubs/lib*.so"):
+        place(stub, tree.parent / f"{tree.name}-libs/x64/{stub.stem[3:]}.lib")
+    shutil.rmtree(tree / "lib")
+    shutil.rmtree(tree / "pkg-config", ignore_errors=True)
+    (tree.parent / f"{tree.name}-libs").rename(tree / "lib")
+
+
+def pad_with_static_libraries(tree: Path, megabytes: int) -> None:
+    """Gives each large shared library a static twin, of its own bytes over and over."""
+    sizes = {file: file.lstat().st_size for file in tree.rglob("*")}
+    large = {file: size for file, size in sizes.items() if ".so." in file.name and size > 2e6}
+    factor = (megabytes * 1e6 - sum(sizes.values())) / sum(large.values())
+    for file, size in large.items():
+        twin = file.with_name(file.name.split(".so.")[0] + "_static.a")
+        twin.write_bytes((file.read_bytes() * math.ceil(factor))[: round(size * factor)])
