@@ -1,5 +1,6 @@
 #pragma once
 
+#include "minictk/base/member.hpp"
 #include "minictk/cuda/resolve.hpp"
 
 namespace minictk {

@@ -63,14 +63,14 @@ def unpack_cuda_headers(folder: Path) -> None:
     for name in ("bin", "lib64", "nvvm/libdevice"):
         (folder / name).mkdir(parents=True)
     for archive in STAND_IN.glob("cuda/redist/*/linux-x86_64/*.tar.xz"):
-        if ("-12.9." in archive.name and "cublas" not in archive.name) or "-10.3." in archive.name:
+        if "-12.9." in archive.name or "-10.3." in archive.name:
             headers = ["--strip-components=1", "--wildcards", "*-archive/include/*"]
             subprocess.run(["tar", "-xf", archive, *headers], cwd=folder, check=True)
 
 
 def main() -> int:
     PASSED.mkdir(exist_ok=True)
-    cuda = PASSED.with_name("tidy-cuda")
+    cuda = PASSED.with_name("tidy-headers")
     if not cuda.exists():
         scratch = Path(tempfile.mkdtemp(dir=cuda.parent))
         unpack_cuda_headers(scratch)

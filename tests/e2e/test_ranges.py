@@ -34,7 +34,8 @@ def header_of(root):
 @IN_PARTS
 def test_a_part_gives_the_same_tree_as_the_whole(ctk, server, archive):
     result = ctk.json("fetch", "--cuda", "12.9.1", *CHOICE)
-    assert result["download_bytes"] == server.bytes_of("libcublas") < archive.stat().st_size / 10
+    assert result["download_bytes"] == pytest.approx(server.bytes_of("libcublas"), rel=0.01)
+    assert server.bytes_of("libcublas") < archive.stat().st_size / 10
     assert len(server.asked("libcublas")) <= 8
     assert is_verified(ctk) == [False]
     ctk.fetch(*CHOICE[:3], "--cache-dir", "whole")

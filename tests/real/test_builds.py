@@ -11,6 +11,24 @@ import pytest
 from harness.program import BINARY, DEV_CACHE, REPO, module, need, tool
 
 
+@pytest.fixture(params=["12.9.1", "13.0.2", "13.0.2 link-only"])
+def release(request, ctk):
+    if "link-only" in request.param:
+        use_link_only(ctk)
+    return request.param.split()[0]
+
+
+def use_link_only(ctk):
+    """In a cache of its own, or whole archives would serve it."""
+    ctk.env["MINICTK_LINK_ONLY"] = "1"
+    ctk.env["MINICTK_CACHE_DIR"] += "-link-only"
+
+
+def use_real_libraries(ctk):
+    ctk.env.pop("MINICTK_LINK_ONLY", None)
+    ctk.env["MINICTK_CACHE_DIR"] = ctk.env["MINICTK_CACHE_DIR"].removesuffix("-link-only")
+
+
 def builds(ctk, release, script, components="nvcc", *options):
     """Whether `script` ends by printing this release's CUDART_VERSION."""
     result = ctk("run", "--cuda", release, "-c", components, *options, "sh", "-ec", script)
@@ -70,12 +88,14 @@ def test_meson(ctk, release, meson):
     assert builds(ctk, release, f"{tool(meson)} setup b meson; ninja -C b; b/app")
 
 
-def test_clang_as_the_cuda_compiler(ctk):
+@pytest.mark.parametrize("options", [(), ("--link-only",)], ids=["full", "link-only"])
+def test_clang_as_the_cuda_compiler(ctk, options):
     flags = '--cuda-gpu-arch=sm_80 -Wno-unknown-cuda-version -L"$CUDA_PATH/lib64" -lcudart'
     script = f"{tool('clang++-19')} main.cpp saxpy.cu {flags}; ./a.out"
-    assert builds(ctk, "12.9.1", script, "nvcc,curand")
+    assert builds(ctk, "12.9.1", script, "nvcc,curand", *options)
 
 
+@pytest.mark.parametrize("release", ["12.9.1", "13.0.2"])
 def test_cuda_pathfinder(ctk, release):
     module("cuda.pathfinder")
     code = (
@@ -89,6 +109,20 @@ def test_cuda_pathfinder(ctk, release):
     assert [Path(path).is_relative_to(root) for path in found] == [True] * 5
 
 
+@pytest.mark.parametrize("prefix", ["cuda", "with space"])
+def test_a_program_over_a_library_links_on_stubs_and_runs_on_real_ones(ctk, prefix):
+    use_link_only(ctk)
+    ctk.fetch("-c", "nvcc,cublas", "--prefix", prefix, cuda="13.0.2")
+    script = (
+        "cmake -G Ninja -S layered -B b; ninja -C b; nvcc main.cpp -Lb -lmaths -o by-nvcc;"
+        "if b/app; then exit 1; fi"
+    )
+    assert "cannot open shared" in ctk("run", "--prefix", prefix, "sh", "-ec", script).stderr
+    use_real_libraries(ctk)
+    script = 'export LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$CUDA_PATH/stubs:b"; ./by-nvcc; b/app'
+    assert builds(ctk, "13.0.2", script, "nvcc,cublas")
+
+
 def test_cargo_with_the_cc_crate(ctk, release):
     cargo = Path(tool("cargo"))
     need(Path("/usr/share/cargo/registry").is_dir(), "librust-cc-dev")
@@ -99,14 +133,17 @@ def test_cargo_with_the_cc_crate(ctk, release):
         "source.d.directory='/usr/share/cargo/registry'",
     )
     settings = " ".join(f"--config {shlex.quote(setting)}" for setting in vendored)
-    script = f"cd cargo; cargo run -q --offline {settings}"
-    assert builds(ctk, release, script, "nvcc,cublas,curand")
+    script = f"cd cargo; cargo build -q --offline {settings}"
+    ctk("run", "--cuda", release, "-c", "nvcc,cublas,curand", "sh", "-ec", script)
+    use_real_libraries(ctk)
+    assert builds(ctk, release, "cargo/target/debug/app", "nvcc,cublas,curand")
 
 
 def test_zig(ctk, release):
     ctk.env["ZIG_GLOBAL_CACHE_DIR"] = str(DEV_CACHE / "zig")
     fetch = f"{BINARY} fetch --no-self-test --cuda {release} --with curand"
     ctk.shell(f'cd zig; {tool("zig")} build -DCUDA_PATH="$({fetch})"')
+    use_real_libraries(ctk)
     script = 'LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$CUDA_PATH/stubs" zig/zig-out/bin/app'
     assert builds(ctk, release, script, "nvrtc,curand")
 
@@ -118,12 +155,13 @@ def test_a_wheel_by_the_cibuildwheel_recipe_has_no_driver_stub(ctk, release):
     text = (ctk.folder / "wheel/pyproject.toml").read_text()
     recipe = toml.loads(text)["tool"]["cibuildwheel"]["linux"]
     printed = ctk("env", "--cuda", "12.9", "--prefix", "/opt/cuda", "--format", "cibuildwheel")
-    assert recipe["environment"].split() == printed.stdout.split()
+    if "MINICTK_LINK_ONLY" not in ctk.env:
+        assert recipe["environment"].split() == printed.stdout.split()
 
     for name in ("auditwheel", "patchelf"):
         (ctk.folder / name).symlink_to(tool(name))
     ctk.env["PATH"] = f"{ctk.folder}:/usr/bin:/bin"
-    ctk.env = environment.parse_environment(recipe["environment"]).as_dictionary(ctk.env)
+    ctk.env = environment.parse_environment(printed.stdout).as_dictionary(ctk.env)
     fetch = recipe["before-all"].replace("pipx run minictk", str(BINARY)).replace("12.9", release)
     repair = recipe["repair-wheel-command"].format(dest_dir="repaired", wheel="dist/*.whl")
     build = f"{sys.executable} -m build --wheel --no-isolation"

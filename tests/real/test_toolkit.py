@@ -62,6 +62,16 @@ def test_the_self_test_links_each_library_in_the_set(ctk, release):
     assert [found[f"{name}-build"] for name in libraries] == ["passed"] * len(libraries)
 
 
+def test_on_link_only_each_library_links_and_no_run_is_a_pass(ctk):
+    libraries = ["cublas", "curand", "cusolver", "cusparse", "nvrtc", "nvjitlink"]
+    choice = ("--cuda", "13.0", "--link-only", "--cache-dir", "parts", "-c", "nvcc")
+    choice += ("--with", ",".join(libraries))
+    found = statuses(ctk, *choice)
+    assert {found[f"{name}-build"] for name in libraries} == {"passed"}
+    assert {found[name] for name in ("cublas-run", "cusolver-run", "nvrtc")} == {"skipped"}
+    assert "link-only: warning" in ctk("doctor", *choice).stdout
+
+
 def test_a_program_calls_the_real_cudnn(ctk):
     (ctk.folder / "a.cpp").write_text(
         '#include <cudnn.h>\n#include <cstdio>\nint main() { printf("%zu", cudnnGetVersion()); }'
