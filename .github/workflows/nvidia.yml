@@ -42,3 +42,8 @@ jobs:
         run: |
           minictk test --prefix cuda_toolkit | tee checks.txt
           grep -q 'vector-add-build: passed' checks.txt
+      - name: Each archive's xz blocks, and the bytes that --link-only reads of it
+        run: |
+          minictk fetch -v --cuda '${{ matrix.cuda }}' --link-only --cache-dir "$RUNNER_TEMP/parts" \
+            -c nvcc,nvrtc,cublas,cusparse,cusolver,curand,cufft,npp 2>&1 |
+            grep -v '^GET' | tee -a "$GITHUB_STEP_SUMMARY"
