@@ -5,26 +5,29 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import growth, rivals, targets
+from . import earlier, growth, link_only, rivals, targets
 from .measure import Bench
 from .servers import nginx
 
 GROUPS = {
     job.__name__: job
     for job in (
-        *(targets.cold, targets.link, targets.threads, targets.zips, targets.warm),
-        *(targets.bundles, growth.growth),
+        *(link_only.ranges, link_only.zip_ranges, link_only.one_block, link_only.small_bundle),
+        *(targets.cold, targets.link, targets.cores, targets.zips, targets.warm),
+        *(targets.bundles, growth.growth, rivals.rivals),
     )
 }
 
 
 def main() -> None:
-    names = [*GROUPS, "rivals"]
+    names = ["real_job", *GROUPS]
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("groups", nargs="*", default=names, help=", ".join(names))
     parser.add_argument("--binary", type=Path, default=Path("build/minictk"))
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--chart", type=Path, help="write the rivals' times there, as SVG")
+    parser.add_argument("--chart", type=Path, help="write the real job's times there, as SVG")
+    parser.add_argument("--against", type=Path, help="also time another minictk")
+    parser.add_argument("--maths", default="native-0-padded", help="the stand-in of CUDA 13")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(names):
         parser.error(f"unknown group: {', '.join(unknown)}")
@@ -34,15 +37,19 @@ def main() -> None:
         tempfile.TemporaryDirectory(dir=dev_cache) as scratch,
         nginx(dev_cache, Path(scratch)) as port,
     ):
-        bench = Bench(options.binary.resolve(), dev_cache, Path(scratch), port, options.runs)
+        bench = Bench(
+            options.binary.resolve(), dev_cache, Path(scratch), port, options.runs, options.maths
+        )
         print("| Job | Measured | Result | Target |\n|---|---|---|---|")
         for name in options.groups:
             if name in GROUPS:
                 GROUPS[name](bench)
                 continue
-            times = rivals.rivals(bench)
+            times = link_only.real_job(bench)
             if options.chart:
                 rivals.write_chart(times, options.chart)
+        if options.against:
+            earlier.compare(bench, options.against.resolve())
     if bench.missed:
         raise SystemExit("missed: " + "; ".join(bench.missed))
 

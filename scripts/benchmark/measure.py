@@ -17,6 +17,8 @@ class Bench:
     scratch: Path
     port: int
     runs: int
+    # The stand-in of CUDA 13 with its maths libraries at their real size.
+    maths: str
     missed: list[str] = field(default_factory=list)
 
     def url(self, form: str, port: int = 0) -> str:
@@ -25,15 +27,17 @@ class Bench:
     def archives(self, form: str) -> list[Path]:
         """The default set, largest first."""
         found = (self.dev_cache / f"stand-in/{form}-6").rglob("*-archive.*")
-        return sorted(
-            (path for path in found if "cublas" not in path.name), key=lambda p: -p.stat().st_size
-        )
+        return sorted(found, key=lambda path: -path.stat().st_size)
 
     def minictk(self, command: str, mirror: object, cache: str = "out") -> str:
         return f"{self.binary} {command} -q --cuda 12.9.1 --mirror {mirror} --cache-dir {cache}"
 
     def fetch(self, mirror: object, options: str = "", cache: str = "out") -> str:
         return self.minictk(f"fetch --no-self-test {options}", mirror, cache)
+
+    def on_13(self, command: str, stand_in: str = "", port: int = 0, cache: str = "out") -> str:
+        mirror = f"http://127.0.0.1:{port or self.port}/stand-in/{stand_in or self.maths}"
+        return f"{self.binary} {command} -q --cuda 13.0 --mirror {mirror} --cache-dir {cache}"
 
     def shell(self, script: str) -> str:
         return subprocess.check_output(["bash", "-ec", script], cwd=self.scratch, text=True).strip()

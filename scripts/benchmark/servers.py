@@ -33,8 +33,11 @@ def nginx(folder: Path, scratch: Path) -> Iterator[int]:
 
 
 @contextlib.contextmanager
-def slow_link(port: int, bytes_a_second: float) -> Iterator[int]:
-    """nginx's own limit_rate is for each connection; this one is for all together."""
+def slow_link(port: int, bytes_a_second: float, delay: float = 0) -> Iterator[int]:
+    """nginx's own limit_rate is for each connection; this one is for all together.
+
+    A new connection and each request cost `delay`, as a round trip does.
+    """
     lock = threading.Lock()
     free_at = 0.0
 
@@ -47,15 +50,27 @@ def slow_link(port: int, bytes_a_second: float) -> Iterator[int]:
         time.sleep(max(pause, 0))
 
     class Relay(socketserver.BaseRequestHandler):
+        def pass_requests(self, upstream: socket.socket) -> None:
+            with contextlib.suppress(OSError):
+                while request := self.request.recv(1 << 16):
+                    time.sleep(delay)
+                    upstream.sendall(request)
+                upstream.shutdown(socket.SHUT_RDWR)
+
         def handle(self) -> None:
-            request = self.request.recv(1 << 16).replace(b"\r\n", b"\r\nConnection: close\r\n", 1)
-            with socket.create_connection(("127.0.0.1", port)) as upstream:
-                upstream.sendall(request)
+            time.sleep(delay)
+            self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            upstream = socket.create_connection(("127.0.0.1", port))
+            threading.Thread(target=self.pass_requests, args=(upstream,), daemon=True).start()
+            with upstream, contextlib.suppress(ConnectionError):
                 while data := upstream.recv(1 << 17):
                     pace(len(data))
                     self.request.sendall(data)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+    class Server(socketserver.ThreadingTCPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), Relay) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server.server_address[1]

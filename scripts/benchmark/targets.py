@@ -33,12 +33,19 @@ def link(bench: Bench) -> None:
     bench.ratio("cold at 25 MB/s, against the slower of download and decode", ours, max(alone), 1.3)
 
 
-def threads(bench: Bench) -> None:
-    fetch = bench.fetch(bench.url("blocks"), "-c cublas --no-deps")
-    xz = f"xz -dc {next((bench.dev_cache / 'stand-in/blocks-6').rglob('libcublas-*'))}"
-    times = bench.seconds(f"{fetch} -j2", f"{fetch} -j1", f"{xz} -T2", f"{xz} -T1", is_slow=True)
-    bench.speedup("cuBLAS in blocks, `-j2` against `-j1`", times[0], times[1], 1.75)
-    bench.speedup("the same for `xz -dc` alone", times[2], times[3], 0)
+def cores(bench: Bench) -> None:
+    fetch = bench.on_13("fetch -c cublas --no-deps")
+    (archive,) = (bench.dev_cache / "stand-in" / bench.maths).rglob("libcublas-linux-*")
+    usable = sorted(os.sched_getaffinity(0))
+    for count in (2, 4, 16):
+        job = f"cuBLAS in blocks on {count} cores, against `xz -dc -T{count}`"
+        if count > len(usable):
+            print(f"| {job} | skipped: there are {len(usable)} cores | | |")
+            continue
+        pinned = "taskset -c " + ",".join(map(str, usable[:count]))
+        commands = f"{pinned} {fetch}", f"{pinned} xz -dc -T{count} {archive}"
+        ours, xz = bench.seconds(*commands, is_slow=True)
+        bench.ratio(job, ours, xz)
 
 
 def zips(bench: Bench) -> None:
