@@ -139,6 +139,8 @@ SETS = {
         packaged("cuda_nvdisasm", "13.0.85", "13.0.2"),
         packaged("cuda_nvtx", "13.0.85", "13.0.2", "-dev"),
         Archive("cuda_cupti", "13.0.85", "13.0.2", wheel="nvidia-cuda-cupti"),
+        # The nearest that is served; its wheel has no stub.
+        packaged("cuda_nvml_dev", "13.1.115", "13.0.2"),
         packaged("cuda_cupti", "12.4.127", "12.4.1", "-dev"),
         packaged("cuda_opencl", "12.4.127", "12.4.1", "-dev"),
         packaged("cuda_nvtx", "12.4.127", "12.4.1", "-dev"),
@@ -152,6 +154,11 @@ SETS = {
         "windows-x86_64",
         *("cuda_nvcc", "libnvvm", "cuda_nvrtc", "cuda_crt", "cuda_cudart", "cuda_cccl"),
     ),
+    "nccl": [
+        Archive(
+            "nccl", "2.28.9", "2.28.9", wheel="nvidia-nccl-cu13", product="nccl", variant="cuda13"
+        )
+    ],
     "cudnn": [
         Archive(
             "cudnn",

@@ -13,7 +13,7 @@ from pathlib import Path
 from .catalogue import Archive
 
 WHEEL_TAGS = {
-    "linux-x86_64": ["manylinux2014_x86_64", "manylinux_2_25_x86_64", "manylinux_2_27_x86_64"],
+    "linux-x86_64": ["manylinux2014_x86_64", *(f"manylinux_2_{n}_x86_64" for n in (18, 25, 27))],
     "linux-sbsa": ["manylinux2014_aarch64"],
     "windows-x86_64": ["win_amd64"],
 }
@@ -51,7 +51,7 @@ def nvidia_path(path: Path) -> Path | None:
 
 
 def is_nvidias_link(link: Path) -> bool:
-    return "/" not in os.readlink(link) or link.name == "compute-sanitizer"
+    return "/" not in os.readlink(link).removeprefix("./") or link.name == "compute-sanitizer"
 
 
 def from_conda(archive: Archive, tree: Path, cache: Path) -> None:
