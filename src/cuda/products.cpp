@@ -8,17 +8,17 @@
 namespace minictk::cuda {
 namespace {
 
+// clang-format off
 constexpr auto products = std::to_array<Product>({
-    {{"cudnn", {}, "cudart cublas nvrtc", "cudnn* libcudnn*"}, "cudnn", "", "9.10.2"},
-    {{"nccl", {}, "cudart", "nccl* libnccl"}, "nccl"},
-    {{"cutensor", {}, "cudart cublas", "cutensor* libcutensor*"}, "libcutensor", "2.3"},
-    {{"cusparselt", {}, "cudart cusparse nvrtc", "cusparselt.h libcusparselt"},
-     "libcusparse_lt",
-     "0.8"},
-    {{"cudss", {}, "cudart cublas", "cudss* libcudss*"}, "libcudss"},
-    {{"nvshmem", {}, "cudart", "nvshmem* libnvshmem*"}, "libnvshmem"},
-    {{"nvcomp", {}, "cudart", "nvcomp* libnvcomp*"}, "nvcomp"},
+    {{"cudnn", "Neural networks", {}, "cudart cublas nvrtc"}, "cudnn", "", "9.10.2"},
+    {{"nccl", "Collectives across GPUs", {}, "cudart"}, "nccl"},
+    {{"cutensor", "Tensor algebra", {}, "cudart cublas"}, "libcutensor", "2.3"},
+    {{"cusparselt", "Structured sparsity", {}, "cudart cusparse nvrtc"}, "libcusparse_lt", "0.8"},
+    {{"cudss", "A direct sparse solver", {}, "cudart cublas"}, "libcudss"},
+    {{"nvshmem", "Shared memory across GPUs", {}, "cudart"}, "libnvshmem"},
+    {{"nvcomp", "Compression", {}, "cudart"}, "nvcomp"},
 });
+// clang-format on
 
 // apt puts the version in the name, as in libcudnn9-dev, and people write cudnn-9.10.
 std::string version_after(const std::string& name, const std::string& product) {

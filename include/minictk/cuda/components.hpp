@@ -15,10 +15,10 @@ struct Component {
   enum class Kind : std::uint8_t { library, tool };
 
   std::string_view stem;
+  std::string_view summary;
   Kind kind = Kind::library;
-  // These two are separated by spaces. A file ending in * stands for all that begin so.
+  // Separated by spaces.
   std::string_view needs = {};
-  std::string_view provides = {};
 };
 
 std::span<const Component> known_components();

@@ -4,10 +4,19 @@
 #include <string>
 #include <string_view>
 
+#include "minictk/base/error.hpp"
+#include "minictk/base/text.hpp"
+
 namespace minictk::cuda {
 
 // The stem of the component or product that has a header, library or tool, written as in an
-// #include, a linker flag, an error message or a CMake target.
+// #include, a linker flag, an error message, or a target or variable of CMake's.
 std::optional<std::string> provider_of(std::string_view file);
+// For a name that `provider_of` does not know.
+Error no_provider(std::string_view file);
+// The CUDA major that a name such as libcudart.so.11.0 belongs to.
+std::optional<unsigned> cuda_major_of(std::string_view file);
+// What a build's log says is missing, as far as anything is known of it; each once.
+Strings missing_in_log(std::string_view log);
 
 }  // namespace minictk::cuda

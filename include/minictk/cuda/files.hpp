@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace minictk::cuda {
+
+// Which component or product has a file, by stem. Names are exact but for their case.
+
+// As it is included.
+std::optional<std::string> owner_of_header(std::string_view header);
+// As it is linked: "cublasLt", "cudart_static".
+std::optional<std::string> owner_of_library(std::string_view name);
+std::optional<std::string> owner_of_tool(std::string_view name);
+
+}  // namespace minictk::cuda
