@@ -18,6 +18,8 @@ constexpr std::uint64_t expansion_allowance = 4096 * mebibyte;
 constexpr std::uint64_t xz_dictionary_bytes = 64 * mebibyte;
 constexpr std::uint64_t xz_blocks = 100'000;
 constexpr std::uint64_t xz_index_bytes = mebibyte;
+// Detection reads this much of each file.
+constexpr std::uint64_t source_bytes = mebibyte;
 constexpr long redirects = 10;
 
 }  // namespace minictk::limits

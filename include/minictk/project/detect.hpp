@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "minictk/base/path.hpp"
+
+namespace minictk::project {
+
+// For each stem, the file and line that first ask for it, as "src/a.cu:12".
+using Places = std::map<std::string, std::string>;
+
+struct Detection {
+  Places needed;
+  // Too large to fetch on a guess: a product that is named only under a condition, or a profiler.
+  Places suggested;
+  bool uses_torch = false;
+};
+
+// What the sources and build files beneath `folder` use. Nothing is run, and no link to a folder is
+// followed. What cannot be read is passed over.
+Detection detect(const Path& folder, unsigned threads);
+
+}  // namespace minictk::project

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace minictk::project {
+
+// What one file's text says of CUDA, outside its comments and its prose.
+struct Mention {
+  // A component, a product, or "torch".
+  std::string stem;
+  std::size_t line = 0;
+  bool is_conditional = false;
+  // As it is included, if it is a header.
+  std::string header = {};
+};
+using Mentions = std::vector<Mention>;
+
+enum class Language : std::uint8_t { c, cmake, make, meson, python, rust_or_zig };
+// Nothing for a file that is no source and no build file.
+std::optional<Language> language_of(std::string_view name);
+
+Mentions mentions_in_source(std::string_view text);
+Mentions mentions_in_build_file(std::string_view text, Language language);
+
+}  // namespace minictk::project

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "minictk/base/path.hpp"
+#include "minictk/project/ignore_rules.hpp"
+#include "minictk/project/mentions.hpp"
+
+namespace minictk::project {
+
+// The .gitignore files that hold in a folder, innermost first.
+struct IgnoreChain {
+  Path folder;
+  IgnoreRules rules;
+  std::shared_ptr<const IgnoreChain> outer;
+
+  bool ignores(const Path& path, bool is_folder) const;
+};
+
+struct SourceFile {
+  Path path;
+  Language language;
+  // Judging every file would cost more than reading it, so that is left to the caller.
+  std::shared_ptr<const IgnoreChain> ignores;
+};
+
+// The sources and build files beneath `root`, nearest first. Leaves out the folders that git
+// ignores, virtual environments, build folders and toolkits.
+std::vector<SourceFile> list_sources(const Path& root);
+// Empty for what is no readable text file. Of a huge one, the start.
+std::string read_source(const Path& file);
+
+}  // namespace minictk::project

@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "minictk/base/text.hpp"
+#include "minictk/cuda/files.hpp"
+#include "minictk/project/mentions.hpp"
+
+namespace minictk::project {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+// Torch's headers count for what they include.
+Strings needs_of_header(const std::string& header) {
+  if (auto owner = cuda::owner_of_header(header)) return {*owner};
+  const auto folder = header.substr(0, header.find('/') + 1);
+  if (folder != "ATen/" && folder != "c10/" && folder != "THC/" && folder != "torch/") return {};
+  Strings needs{"torch"};
+  if (folder == "THC/" || (!header.starts_with("c10/") && contains(header, "/cud")))
+    needs.insert(needs.end(), {"cublas", "cusparse", "cusolver"});
+  if (header.starts_with("ATen/cudnn/")) needs.emplace_back("cudnn");
+  if (header.starts_with("ATen/cuda/nvrtc_stub/")) needs.emplace_back("nvrtc");
+  if (header.starts_with("ATen/native/cuda/Distribution")) needs.emplace_back("curand");
+  return needs;
+}
+
+// What stands between the first quotes or angle brackets.
+std::string quoted_in(std::string_view text) {
+  const auto open = text.find_first_of("<\"");
+  const auto close = open == npos ? npos : text.find_first_of(">\"", open + 1);
+  return close == npos ? "" : replace_all(text.substr(open + 1, close - open - 1), "\\", "/");
+}
+
+Strings needs_of_directive(std::string_view directive) {
+  if (directive.starts_with("include")) return needs_of_header(quoted_in(directive));
+  if (!directive.starts_with("pragma") || !contains(directive, "comment")) return {};
+  const auto owner = cuda::owner_of_library(replace_all(quoted_in(directive), ".lib", ""));
+  return owner ? Strings{*owner} : Strings();
+}
+
+std::string_view directive_at(std::string_view text, std::size_t hash) {
+  const auto line = text.substr(hash + 1, 512);
+  return trim(line.substr(0, line.find('\n')));
+}
+
+// Nearly every file ends here, unlexed.
+bool may_mention_anything(std::string_view text) {
+  for (auto hash = text.find('#'); hash != npos; hash = text.find('#', hash + 1)) {
+    if (!needs_of_directive(directive_at(text, hash)).empty()) return true;
+  }
+  return false;
+}
+
+// Where the comment or the literal that begins at `at` ends; `at` itself if none begins there.
+std::size_t end_of_prose(std::string_view text, std::size_t at) {
+  const auto past = [&](std::string_view ending, std::size_t from) {
+    const auto found = text.find(ending, from);
+    return (found == npos ? text.size() : found + ending.size()) - 1;
+  };
+  const auto rest = text.substr(at);
+  if (rest.starts_with("//")) return std::min(text.find('\n', at), text.size()) - 1;
+  if (rest.starts_with("/*")) return past("*/", at + 2);
+  if (const auto open = rest.starts_with("R\"") ? rest.substr(0, 19).find('(') : npos; open != npos)
+    return past(")" + std::string(rest.substr(2, open - 2)) + "\"", at + open);
+  if (rest.starts_with("'\"'")) return at + 2;
+  if (!rest.starts_with('"')) return at;
+  auto end = at + 1;
+  while (end + 1 < text.size() && text[end] != '"' && text[end + 1] != '\n')
+    end += text[end] == '\\' ? 2 : 1;
+  return std::min(end, text.size() - 1);
+}
+
+// The #if blocks around a line.
+class Conditions {
+ public:
+  void take(std::string_view directive) {
+    const auto words = split(directive, " \t()!/");
+    const auto keyword = words.empty() ? "" : words.front();
+    const auto subject = words.size() > 1 ? words[1] : "";
+    if (keyword.starts_with("if")) {
+      enter(keyword == "if" && subject == "0" ? Block::dead : Block::conditional);
+    } else if (keyword.starts_with("el") || keyword == "endif") {
+      leave();
+      if (keyword != "endif") enter(Block::conditional);
+    } else if (keyword == "define" && blocks_.size() == 1 && subject == tested_) {
+      leave();
+      enter(Block::include_guard);
+    }
+    tested_ = keyword == "ifndef" || contains(directive, "!defined") ? words.back() : "#";
+  }
+  bool is_dead() const { return open_[Block::dead] > 0; }
+  bool is_conditional() const { return open_[Block::conditional] > 0; }
+
+ private:
+  enum Block : std::uint8_t { include_guard, conditional, dead };
+
+  void enter(Block block) {
+    blocks_.push_back(block);
+    ++open_.at(block);
+  }
+  void leave() {
+    if (blocks_.empty()) return;
+    --open_.at(blocks_.back());
+    blocks_.pop_back();
+  }
+
+  std::vector<Block> blocks_;
+  std::array<std::size_t, 3> open_{};
+  // The name that the directive before this one found undefined.
+  std::string tested_ = "#";
+};
+
+}  // namespace
+
+Mentions mentions_in_source(std::string_view text) {
+  Mentions mentions;
+  if (!may_mention_anything(text)) return mentions;
+  Conditions conditions;
+  std::size_t line = 1;
+  bool is_line_blank = true;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\n') {
+      ++line;
+      is_line_blank = true;
+    } else if (c == '#' && std::exchange(is_line_blank, false)) {
+      const auto directive = directive_at(text, at);
+      conditions.take(directive.substr(0, std::min(directive.find("//"), directive.find("/*"))));
+      if (conditions.is_dead()) continue;
+      for (auto& stem : needs_of_directive(directive))
+        mentions.push_back(
+            {std::move(stem), line, conditions.is_conditional(), quoted_in(directive)});
+    } else if (c == '/' || c == '"' || c == '\'' || c == 'R') {
+      const auto end = std::max(end_of_prose(text, at), at);
+      line += static_cast<std::size_t>(std::ranges::count(text.substr(at + 1, end - at), '\n'));
+      is_line_blank &= c == '/';
+      at = end;
+    } else if (c != ' ' && c != '\t') {
+      is_line_blank = false;
+    }
+  }
+  return mentions;
+}
+
+}  // namespace minictk::project
