@@ -1,0 +1,92 @@
+#include "minictk/host/torch.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/base/error.hpp"
+#include "minictk/base/limits.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::host {
+namespace {
+
+// For `name = 'text'` and `name: Optional[str] = 'text'`.
+std::string assigned_to(const std::string& name, const std::string& source) {
+  for (const auto& line : split(source, "\r\n")) {
+    const auto words = split(line, " :='\"");
+    if (words.size() > 1 && words.front() == name) return words.back();
+  }
+  return "";
+}
+
+std::optional<Torch> torch_in(const Path& site) {
+  const auto source = os::read_file(site / "torch/version.py", limits::source_bytes);
+  if (!source) return std::nullopt;
+  const auto cuda = cuda::Version::parse(assigned_to("cuda", *source));
+  return Torch{site, assigned_to("__version__", *source),
+               cuda ? std::optional(cuda->line()) : std::nullopt};
+}
+
+std::string active_environment(const os::Variables& variables) {
+  const auto venv = variables.get("VIRTUAL_ENV");
+  return venv.empty() ? variables.get("CONDA_PREFIX") : venv;
+}
+
+std::vector<Path> named_sites(const os::Variables& variables) {
+  std::vector<Path> sites;
+  for (const auto& folder : variables.list("PYTHONPATH")) sites.push_back(os::absolute(folder));
+  if (active_environment(variables).empty()) return sites;
+  const auto root = os::absolute(active_environment(variables));
+  sites.push_back(root / "Lib/site-packages");
+  for (const auto& name : os::list_folder(root / "lib"))
+    sites.push_back(root / "lib" / name / "site-packages");
+  return sites;
+}
+
+// Only Python knows where a shim, a user's folder or an editable install leads.
+std::optional<Torch> ask_python(const os::Variables& variables) {
+  // The first step keeps the current folder's modules from being run.
+  const std::string code =
+      "import sys; sys.path = [p for p in sys.path if p]; import importlib.util; "
+      "print('torch at', importlib.util.find_spec('torch').origin)";
+  const auto own =
+      active_environment(variables) + (os::is_windows ? "/Scripts/python" : "/bin/python");
+  for (const auto& python :
+       active_environment(variables).empty() ? Strings{"python", "python3"} : Strings{own}) {
+    for (const auto& line : split(os::capture({python, "-c", code}, variables).output, "\r\n")) {
+      if (line.starts_with("torch at "))
+        return torch_in(os::absolute(line.substr(9)).parent().parent());
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Torch> find_torch(const os::Variables& variables) {
+  for (const auto& site : named_sites(variables)) {
+    if (auto torch = torch_in(site)) return torch;
+  }
+  return ask_python(variables);
+}
+
+Torch require_torch(const os::Variables& variables) {
+  auto torch = find_torch(variables);
+  if (!torch) {
+    const auto environment = active_environment(variables);
+    throw Error(
+        ErrorKind::request,
+        "the release is to be torch's, but there is no torch in " +
+            (environment.empty() ? "the Python on PATH" : environment),
+        "activate the environment that has it, install it, or name a release, such as --cuda 12.8");
+  }
+  if (!torch->cuda) {
+    throw Error(ErrorKind::request,
+                fmt::format("torch {} in {} is a CPU or ROCm build, with no CUDA",
+                            in_quotes(torch->version), os::native(torch->site)),
+                "install a CUDA build of torch, or name a release, such as --cuda 12.8");
+  }
+  return std::move(*torch);
+}
+
+}  // namespace minictk::host
