@@ -45,7 +45,7 @@ int fit_of(const std::string& variant, const Version& cuda) {
 }  // namespace
 
 std::string Reason::text() const {
-  constexpr std::array words = {"pinned", "requested", "default", "part of ", "needed by "};
+  constexpr std::array words = {"pinned", "requested", "default", "part of ", "needed by ", ""};
   return words.at(static_cast<std::size_t>(kind)) + cause;
 }
 

@@ -6,7 +6,9 @@
 #include <deque>
 #include <set>
 
+#include "minictk/cuda/availability.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/provides.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -56,7 +58,7 @@ class Resolver {
   }
 
   Resolution run() {
-    for (const auto& name : named_in(request_)) ask_for(name, {Why::requested});
+    for (const auto& name : named_in(request_)) ask_for(name, reason_for_naming(name));
     if (request_.components.empty()) {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
     }
@@ -80,6 +82,12 @@ class Resolver {
   std::string list_hint(const Platform& platform) const {
     return fmt::format("`minictk list components --cuda {} --platform {}` shows what there is",
                        cuda().label(), platform.name);
+  }
+
+  Reason reason_for_naming(const std::string& name) const {
+    const auto place = request_.detected.find(name);
+    if (place == request_.detected.end()) return {Why::requested};
+    return {place->second.empty() ? Why::by_default : Why::detected, place->second};
   }
 
   bool counts(std::string_view owner, const std::string& stem) const {
@@ -137,11 +145,19 @@ class Resolver {
     if (const auto* info = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
       add(need, Artifact::check(*info, manifest_.product, cuda()), find_component(stem));
     } else {
-      lack(need, stem,
-           fmt::format("CUDA {} has no {} for {}", cuda().label(), name.value_or(need.name),
-                       platform.name),
-           list_hint(platform));
+      lack_component(need, stem, name.value_or(need.name));
     }
+  }
+
+  void lack_component(const Need& need, const std::string& stem, const std::string& name) {
+    const auto& platform = platform_of(need);
+    const auto lack_of =
+        fmt::format("CUDA {} has no {} for {}", cuda().label(), name, platform.name);
+    if (find_component(stem) != nullptr && is_published(stem, platform, cuda()))
+      lack(need, stem, lack_of + " on this mirror, though NVIDIA publishes it",
+           "add it there with `minictk mirror`, or name another --mirror");
+    else
+      lack(need, stem, lack_of, list_hint(platform));
   }
 
   void meet_with_product(const Need& need, const WantedProduct& wanted) {
@@ -186,7 +202,11 @@ class Resolver {
 
   void lack(const Need& need, const std::string& stem, const std::string& message,
             const std::string& hint) {
-    if (need.reason.kind == Why::requested && !request_.skip_missing)
+    // Sources may serve platforms that have what this one never had.
+    const bool is_vital =
+        need.reason.kind == Why::requested ||
+        (need.reason.kind == Why::detected && is_published(stem, platform_of(need), cuda()));
+    if (is_vital && !request_.skip_missing)
       miss(message, hint + "; --skip-missing goes on without it");
     absent_.insert(need.for_target ? stem + "-target" : stem);
   }
@@ -201,6 +221,11 @@ class Resolver {
       throw Error(ErrorKind::request,
                   fmt::format("{} is no toolkit component: {}", in_quotes(name), *why),
                   "take it off the list");
+    }
+    if (const auto owner = provider_of(name)) {
+      miss("unknown component " + in_quotes(name),
+           fmt::format("that is a file of {0}; name {0} in its place", *owner));
+      return;
     }
     Strings stems;
     for (const auto& [offered, stem] : offered_) stems.push_back(stem);

@@ -29,10 +29,10 @@ struct ArchiveInfo {
 
 // Why an archive is in a selection.
 struct Reason {
-  enum class Kind : std::uint8_t { pinned, requested, by_default, part_of, needed_by };
+  enum class Kind : std::uint8_t { pinned, requested, by_default, part_of, needed_by, detected };
 
   Kind kind = Kind::pinned;
-  // The group or the component.
+  // The group, the component, or the file and line.
   std::string cause = {};
 
   std::string text() const;
@@ -58,6 +58,9 @@ struct Artifact {
   static Artifact check(ArchiveInfo info, const std::string& product, const Version& release);
 
   const std::string& name() const { return info.name; }
+  // Such a one is no archive, but what a wheel has installed in the folder "/" + `info.path`. Its
+  // digest is over the files that are taken from there.
+  bool is_from_wheel() const { return product == "wheel"; }
   // Unique within a selection.
   std::string label() const { return for_target ? name() + "-target" : name(); }
   std::string path_on_mirror() const { return product + "/redist/" + info.path; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "minictk/cuda/products.hpp"
@@ -18,6 +19,8 @@ struct Request {
   bool skip_missing = false;
   Subset subset = Subset::all;
   bool patch_glibc = true;
+  // For the components that were found in sources: where, or empty if it is always taken.
+  std::map<std::string, std::string> detected = {};
 };
 
 struct Manifests {
