@@ -53,9 +53,7 @@ os::Variables isolated(const toolkit::Toolkit& toolkit, os::Variables variables)
   std::erase_if(folders, holds_cuda_libraries);
   variables["LD_LIBRARY_PATH"] = join(folders, os::list_separator);
   return toolkit::with_exports(
-      toolkit::exports_for({toolkit.root, toolkit.selection.cuda, toolkit.selection.platform,
-                            toolkit.selection.subset},
-                           variables),
+      toolkit::exports_for(toolkit::Activation::of(toolkit.root, toolkit.selection), variables),
       variables);
 }
 

@@ -62,6 +62,7 @@ std::string Selection::key() const {
   auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
                               platform.name, target ? target->name : "", is_slim(), patch_glibc);
   if (is_link_only()) identity += "link_only\n";
+  if (is_beside_torch) identity += "beside_torch\n";
   for (const auto& artifact : artifacts)
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
   return fmt::format("minictk-v1-{}-{}-{}", cuda.label(), platform.name,
@@ -119,6 +120,7 @@ Json Selection::to_json() const {
                {"patch_glibc", patch_glibc}};
   json["components"] = Json::array();
   if (is_link_only()) json["link_only"] = true;
+  if (is_beside_torch) json["beside_torch"] = true;
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
   for (const auto& artifact : artifacts) json["components"].push_back(artifact_json(artifact));
@@ -126,8 +128,8 @@ Json Selection::to_json() const {
 }
 
 Selection Selection::from_json(const Json& json) {
-  require_only(json, {"cuda", "platform", "target", "slim", "link_only", "patch_glibc", "absent",
-                      "components"});
+  require_only(json, {"cuda", "platform", "target", "slim", "link_only", "beside_torch",
+                      "patch_glibc", "absent", "components"});
   const auto platform_member = [&](const char* key) {
     try {
       return Platform::parse(string_member(json, key));
@@ -139,6 +141,7 @@ Selection Selection::from_json(const Json& json) {
   if (json.contains("target")) selection.target = platform_member("target");
   if (flag_member(json, "slim")) selection.subset = Subset::slim;
   if (flag_member(json, "link_only")) selection.subset = Subset::link_only;
+  selection.is_beside_torch = flag_member(json, "beside_torch");
   selection.patch_glibc = flag_member(json, "patch_glibc");
   for (const auto& name : json.value("absent", Json::array())) {
     if (!name.is_string()) throw BadValue({"absent"}, "'absent' must list names");

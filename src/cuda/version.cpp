@@ -63,11 +63,16 @@ std::strong_ordering Version::operator<=>(const Version& other) const {
 WantedRelease WantedRelease::parse(std::string_view text) {
   auto plain = replace_all(lower_case(trim(text)), "-", ".");
   if (plain == "latest") return {};
+  // PyTorch's cu128 is 12.8.
+  if (plain.starts_with("cu") && parse_number(plain.substr(2))) {
+    plain.erase(0, 2);
+    if (plain.size() > 2) plain.insert(2, ".");
+  }
   if (plain.starts_with('v')) plain.erase(0, 1);
   const auto numbers = parse_numbers(plain);
   if (!numbers || numbers->size() > 3) {
     throw Error(ErrorKind::request, in_quotes(text) + " is not a CUDA release",
-                "write it as 12.9.1, 12.9, 12, latest or driver");
+                "write it as 12.9.1, 12.9, 12, cu129, latest, driver or torch");
   }
   return {Version::of(*numbers)};
 }

@@ -6,6 +6,7 @@
 
 #include "minictk/install/bundle.hpp"
 #include "minictk/install/pipeline.hpp"
+#include "minictk/install/wheels.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/apply.hpp"
 
@@ -95,7 +96,7 @@ Downloads Installer::plan_downloads(const Selection& selection) const {
   if (find_sound(selection)) return downloads;
   const auto trust = trust_for(selection);
   for (const auto& artifact : selection.artifacts) {
-    if (options_.reinstall || !trust.find_entry(artifact))
+    if (!artifact.is_from_wheel() && (options_.reinstall || !trust.find_entry(artifact)))
       downloads[artifact.label()] = artifact.size;
   }
   return downloads;
@@ -122,6 +123,10 @@ store::Entries Installer::gather(const Selection& selection) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (auto entry = reinstall ? std::nullopt : trust.find_entry(selection.artifacts[i])) {
       entries[i] = std::move(*entry);
+      continue;
+    }
+    if (selection.artifacts[i].is_from_wheel()) {
+      entries[i] = take_from_wheel(cache_, selection.artifacts[i]);
       continue;
     }
     missing.push_back(selection.artifacts[i]);
@@ -210,11 +215,22 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
   return toolkit;
 }
 
+void Installer::hide_from_git() const {
+  if (options_.prefix && options_.is_projects && !os::exists(*options_.prefix / ".gitignore"))
+    os::write_file(*options_.prefix / ".gitignore", "*\n");
+}
+
 Toolkit Installer::install(const Selection& selection) {
   refuse_foreign_platform(selection);
-  claim_place();
-  if (auto toolkit = find_sound(selection)) {
+  check_place();
+  auto sound = find_sound(selection);
+  if (!sound && options_.prefix && !prefix_lock_) {
+    claim_place();
+    sound = find_sound(selection);
+  }
+  if (auto toolkit = std::move(sound)) {
     toolkit->note_use();
+    hide_from_git();
     // A stamp keeps no reasons, origins or pins.
     toolkit->selection = selection;
     if (options_.check_every_file) heal_store(*toolkit);
@@ -223,6 +239,7 @@ Toolkit Installer::install(const Selection& selection) {
   const auto whole = cache_.lock_whole(Mode::shared, progress_);
   const auto entries = gather(selection);
   auto toolkit = build(selection, entries, options_);
+  hide_from_git();
   if (shared_ && !toolkit.rests_on(store::Proof::bundle))
     shared_->save(cache_, selection, entries, threads());
   return toolkit;

@@ -135,6 +135,24 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   return exports;
 }
 
+Exports exports_to_leave(const os::Variables& current) {
+  const auto root = current.get(active_root);
+  if (root.empty()) return {};
+  Exports exports;
+  for (const auto& [name, value] : current) {
+    if ((name.starts_with("CUDA") || name == active_root) && comparable(value) == comparable(root))
+      exports.push_back({name, ""});
+  }
+  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
+    auto list = search_path(name, {}, {}, current);
+    if (list.value != current.get(name)) exports.push_back(std::move(list));
+  }
+  for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
+    add_flags(exports, name, "", stub_flags(root), current);
+  add_host_compiler(exports, {}, current);
+  return exports;
+}
+
 os::Variables with_exports(const Exports& exports, os::Variables variables) {
   for (const auto& variable : exports) {
     if (variable.value.empty())

@@ -136,7 +136,7 @@ bool is_for_elsewhere(Format format) {
 
 std::string render(const Exports& exports, Format format) {
   if (format == Format::json) {
-    Json json;
+    auto json = Json::object();
     for (const auto& variable : exports) json[variable.name] = variable.value;
     return json_text(json);
   }

@@ -19,6 +19,8 @@ struct Selection {
   std::optional<Platform> target = {};
   Subset subset = Subset::all;
   bool patch_glibc = true;
+  // Its programs run on the libraries that torch loads, so it puts none before the loader.
+  bool is_beside_torch = false;
   // Sorted by label.
   std::vector<Artifact> artifacts = {};
   // What was looked for and is not in the release. With it, a selection can tell without the

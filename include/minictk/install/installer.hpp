@@ -19,6 +19,8 @@ class Installer {
   struct Options {
     // Otherwise in the cache.
     std::optional<Path> prefix = {};
+    // The project file names that prefix.
+    bool is_projects = false;
     bool copy = false;
     // Otherwise a stamp and a few probes vouch for a tree.
     bool check_every_file = false;
@@ -58,6 +60,7 @@ class Installer {
   Trust trust_for(const cuda::Selection& selection) const;
   std::optional<store::Entries> load_shared(const cuda::Selection& selection) const;
   store::Entries gather(const cuda::Selection& selection);
+  void hide_from_git() const;
   void heal_store(const toolkit::Toolkit& toolkit);
   toolkit::Toolkit build(const cuda::Selection& selection, const store::Entries& entries,
                          const Options& options) const;

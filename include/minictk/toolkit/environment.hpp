@@ -4,6 +4,7 @@
 
 #include "minictk/base/subset.hpp"
 #include "minictk/cuda/platform.hpp"
+#include "minictk/cuda/selection.hpp"
 #include "minictk/os/process.hpp"
 
 namespace minictk::toolkit {
@@ -27,10 +28,16 @@ struct Activation {
   bool ld_library_path = true;
   // Named to nvcc and CMake in place of a default compiler that is too new.
   std::optional<Path> host_compiler = {};
+
+  static Activation of(const Path& root, const cuda::Selection& selection) {
+    return {root, selection.cuda, selection.platform, selection.subset, !selection.is_beside_torch};
+  }
 };
 
 // Takes out what an earlier activation put into `current`, so that it can be applied twice.
 Exports exports_for(const Activation& activation, const os::Variables& current);
+// Takes the active toolkit out of `current`.
+Exports exports_to_leave(const os::Variables& current);
 os::Variables with_exports(const Exports& exports, os::Variables variables);
 // The host compiler that the user, and not an earlier activation, has named; empty if none.
 std::string users_host_compiler(const os::Variables& variables);
