@@ -40,11 +40,11 @@ Spec spec_in_force(const Spec& asked, const Known& known, LockMode mode) {
 cuda::Request request_in_force(const Spec& asked, const cuda::Platform& platform,
                                const Known& known, LockMode mode) {
   auto spec = spec_in_force(asked, known, mode);
-  if (!known.lock || mode == LockMode::upgrade) return spec.to_request(platform, known.driver);
+  if (!known.lock || mode == LockMode::upgrade) return spec.to_request(platform, known.lines);
   const auto* pins = known.lock->find(platform);
   const auto& locked = pins != nullptr ? pins->cuda : known.lock->selections.front().cuda;
   if (asked.cuda.empty()) spec.cuda = locked.label();
-  auto request = spec.to_request(platform, known.driver);
+  auto request = spec.to_request(platform, known.lines);
   if (request.cuda.accepts(locked)) request.cuda = {locked};
   return request;
 }

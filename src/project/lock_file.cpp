@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <set>
 
 #include "minictk/base/json.hpp"
@@ -16,6 +18,7 @@ constexpr int current_format = 2;
 Spec read_request(const Json& json) {
   auto keys = spec_option_names();
   std::erase(keys, "link-only");
+  std::erase(keys, "detect");
   require_only(json, keys);
   Spec spec;
   for (const auto& option : spec_options()) {
@@ -175,6 +178,33 @@ Strings LockFile::losses_in(const LockFile& next) const {
           fmt::format("the lock no longer has {} for {}", join(dropped, ", "), platform));
   }
   return losses;
+}
+
+std::vector<LockChange> changes_between(const std::optional<LockFile>& earlier,
+                                        const LockFile& next) {
+  struct Pin {
+    std::string version;
+    Sha256 digest = {};
+  };
+  // By platform and name; the old one first.
+  std::map<std::pair<std::string, std::string>, std::array<Pin, 2>> pins;
+  const auto enter = [&](const LockFile& lock, std::size_t side) {
+    for (const auto& selection : lock.selections) {
+      const std::string platform(selection.platform.name);
+      pins[{platform, "cuda"}].at(side) = {selection.cuda.label()};
+      for (const auto& artifact : selection.artifacts)
+        pins[{platform, artifact.label()}].at(side) = {artifact.info.version, artifact.sha256};
+    }
+  };
+  if (earlier) enter(*earlier, 0);
+  enter(next, 1);
+  std::vector<LockChange> changes;
+  for (const auto& [subject, both] : pins) {
+    const auto& [was, is] = both;
+    if (was.version != is.version || was.digest != is.digest)
+      changes.push_back({subject.first, subject.second, was.version, is.version});
+  }
+  return changes;
 }
 
 }  // namespace minictk::project

@@ -4,7 +4,12 @@
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 32
 #include <fmt/format.h>
+// toml++ assumes things of a key that a malformed file makes false, and only then reports it.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include <algorithm>
 
@@ -14,9 +19,6 @@
 namespace minictk::project {
 namespace {
 
-constexpr auto project_name = "minictk.toml";
-constexpr auto lock_name = "minictk.lock";
-constexpr std::size_t most_bytes = 1U << 16U;
 // toml++ limits the nesting of values, but recurses once for every dot in a key.
 constexpr std::ptrdiff_t most_dots_a_line = 256;
 
@@ -96,13 +98,15 @@ class Reader {
                  option->field);
       // Now, while its line is known.
       std::ignore = project_.spec.normalized();
+    } else if (key == "prefix") {
+      project_.prefix = text_of(value, key);
     } else if (key == "platforms") {
       for_each_word(value, key, [&](const std::string& name) {
         project_.platforms.push_back(cuda::Platform::parse(name));
       });
     } else {
       auto known = spec_option_names();
-      known.emplace_back("platforms");
+      known.insert(known.end(), {"platforms", "prefix"});
       throw mistake(unknown_key(spelt, known));
     }
   }
@@ -118,7 +122,7 @@ ProjectFile ProjectFile::parse(std::string_view text, const std::string& origin)
   const auto is_too_deep = [](const std::string& line) {
     return std::ranges::count(line, '.') > most_dots_a_line;
   };
-  if (text.size() > most_bytes || std::ranges::any_of(split(text, "\n"), is_too_deep)) {
+  if (text.size() > most_project_bytes || std::ranges::any_of(split(text, "\n"), is_too_deep)) {
     throw mistake(origin + " is past the limit of 64 KiB, or of 256 dots in a line",
                   "a project file needs only a few lines");
   }
@@ -131,8 +135,8 @@ ProjectFile ProjectFile::parse(std::string_view text, const std::string& origin)
 }
 
 ProjectFile ProjectFile::read_beside(const Path& lock) {
-  const auto path = lock.parent() / project_name;
-  const auto text = os::read_file(path, most_bytes);
+  const auto path = project_file_beside(lock);
+  const auto text = os::read_file(path, most_project_bytes);
   return text ? parse(*text, os::native(path)) : ProjectFile();
 }
 
@@ -143,6 +147,8 @@ Error ProjectFile::located(const Error& error) const {
   }
   return error;
 }
+
+Path project_file_beside(const Path& lock) { return lock.parent() / project_name; }
 
 Path find_lock_path(const Path& start) {
   for (auto folder = start;; folder = folder.parent()) {

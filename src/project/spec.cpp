@@ -17,14 +17,16 @@ constexpr std::string_view usual_components =
 
 // clang-format off
 constexpr auto options = std::to_array<SpecOption>({
-    {.name = "cuda", .field = &Spec::cuda, .help = "12.9.1, 12.9, 12, latest, or driver",
-     .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver"},
+    {.name = "cuda", .field = &Spec::cuda, .help = "12.9.1, 12.9, 12, latest, driver or torch",
+     .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver torch"},
     {.name = "components", .field = &Spec::components,
      .help = "Replace the default set of components", .value = "LIST",
      .variable = "MINICTK_COMPONENTS", .letter = 'c', .choices = usual_components},
     {.name = "with", .field = &Spec::with,
      .help = "Add components or products, such as cublas or cudnn@9", .value = "LIST",
      .choices = usual_components},
+    {.name = "detect", .field = &Spec::detect,
+     .help = "Replace the default set by nvcc and what the sources here use"},
     {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
     {.name = "skip-missing", .field = &Spec::skip_missing,
      .help = "Go on without components that this release or platform lacks"},
@@ -54,15 +56,20 @@ Strings normalized_names(const Strings& names) {
   return {sorted.begin(), sorted.end()};
 }
 
-cuda::WantedRelease release_of(const Spec& spec, const std::optional<cuda::Version>& driver) {
+Strings components_of(const Spec& spec) {
+  return spec.components.empty() && spec.means_torch() ? Strings{"torch"} : spec.components;
+}
+
+cuda::WantedRelease release_of(const Spec& spec, const MachineLines& lines) {
   if (spec.cuda.empty())
     throw Error(ErrorKind::request, "no CUDA release was named",
                 "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
+  if (spec.means_torch() && lines.torch) return {.start = *lines.torch};
   if (!spec.means_driver()) return cuda::WantedRelease::parse(spec.cuda);
-  if (!driver)
+  if (!lines.driver)
     throw Error(ErrorKind::request, "--cuda driver was given, but no NVIDIA driver was found",
                 "name a release, such as --cuda 12.9");
-  return {.start = {}, .newest_line = driver};
+  return {.start = {}, .newest_line = lines.driver};
 }
 
 std::optional<cuda::Platform> target_of(const Spec& spec, const cuda::Platform& platform) {
@@ -91,6 +98,8 @@ bool SpecOption::is_set_in(const Spec& spec) const {
 
 bool Spec::means_driver() const { return lower_case(trim(cuda)) == "driver"; }
 
+bool Spec::means_torch() const { return lower_case(trim(cuda)) == "torch"; }
+
 Subset Spec::subset() const {
   if (link_only) return Subset::link_only;
   return slim ? Subset::slim : Subset::all;
@@ -112,6 +121,7 @@ Spec Spec::over(const Spec& lower) const {
       std::visit([&](auto member) { merged.*member = this->*member; }, option.field);
   }
   // A list of components replaces the lower one with its additions; without one, additions add up.
+  merged.detected = detected;
   merged.with = with;
   if (components.empty())
     merged.with.insert(merged.with.end(), lower.with.begin(), lower.with.end());
@@ -120,10 +130,13 @@ Spec Spec::over(const Spec& lower) const {
 
 Spec Spec::normalized() const {
   auto spec = *this;
-  if (!cuda.empty())
-    spec.cuda = means_driver() ? "driver" : cuda::WantedRelease::parse(cuda).text();
+  spec.detected.clear();
+  spec.cuda = lower_case(trim(cuda));
+  if (!cuda.empty() && !means_driver() && !means_torch())
+    spec.cuda = cuda::WantedRelease::parse(cuda).text();
+  spec.components = components_of(*this);
   if (!target.empty()) spec.target = cuda::Platform::parse(target).name;
-  if (!components.empty()) {
+  if (!spec.components.empty()) {
     spec.components.insert(spec.components.end(), with.begin(), with.end());
     spec.with.clear();
   }
@@ -132,17 +145,17 @@ Spec Spec::normalized() const {
   return spec;
 }
 
-cuda::Request Spec::to_request(const cuda::Platform& platform,
-                               const std::optional<cuda::Version>& driver) const {
-  return {.cuda = release_of(*this, driver),
+cuda::Request Spec::to_request(const cuda::Platform& platform, const MachineLines& lines) const {
+  return {.cuda = release_of(*this, lines),
           .platform = platform,
           .target = target_of(*this, platform),
-          .components = components,
+          .components = components_of(*this),
           .with = with,
           .no_deps = no_deps,
           .skip_missing = skip_missing,
           .subset = subset(),
-          .patch_glibc = !no_patch_glibc};
+          .patch_glibc = !no_patch_glibc,
+          .detected = detected};
 }
 
 Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
@@ -150,7 +163,7 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
   for (const auto& selection : selections) {
     Strings names;
     for (const auto& artifact : selection.artifacts) {
-      const bool is_product = artifact.product != "cuda";
+      const bool is_product = artifact.product != "cuda" && !artifact.is_from_wheel();
       names.push_back(is_product ? artifact.product + "@" + artifact.release.line().label()
                                  : lower_case(artifact.name()));
     }
@@ -161,7 +174,8 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
                                   .subset = selection.subset,
                                   .patch_glibc = selection.patch_glibc};
     spec.components.insert(spec.components.end(), names.begin(), names.end());
-    spec.no_deps |= !cuda::resolve_within(with_deps, selection);
+    if (selection.is_beside_torch) spec.cuda = "torch";
+    spec.no_deps |= !selection.is_beside_torch && !cuda::resolve_within(with_deps, selection);
     // One platform may have what another lacked.
     spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
     spec.slim |= selection.is_slim();

@@ -33,7 +33,7 @@ struct Row {
 
 std::string outcome_of(const Row& row, bool is_format_1) {
   const auto settings = settings_of(row.flags, row.variables);
-  Known known{.driver = cuda::Version::of({12, 9})};
+  Known known{.lines = {.driver = cuda::Version::of({12, 9})}};
   if (!row.lock.empty()) {
     known.lock = {settings_of(row.lock).normalized(), {answer_to(row.lock)}};
     if (is_format_1) known.lock->request = Spec::guess(known.lock->selections).normalized();

@@ -20,8 +20,7 @@ struct Known {
   std::optional<LockFile> lock = {};
   // What --prefix holds, or was about to.
   std::optional<cuda::Selection> prefix = {};
-  // The newest line that this machine's driver runs.
-  std::optional<cuda::Version> driver = {};
+  MachineLines lines = {};
 };
 
 struct ToResolve {

@@ -26,4 +26,15 @@ struct LockFile {
   Strings losses_in(const LockFile& next) const;
 };
 
+// An archive that a lock gains, loses or replaces. A version is empty where there is none.
+struct LockChange {
+  std::string platform;
+  // "cuda" for the release itself.
+  std::string name;
+  std::string old_version;
+  std::string new_version;
+};
+std::vector<LockChange> changes_between(const std::optional<LockFile>& earlier,
+                                        const LockFile& next);
+
 }  // namespace minictk::project

@@ -4,10 +4,16 @@
 
 namespace minictk::project {
 
+constexpr auto project_name = "minictk.toml";
+constexpr auto lock_name = "minictk.lock";
+constexpr std::size_t most_project_bytes = 1U << 16U;
+
 // minictk.toml.
 struct ProjectFile {
   Spec spec;
   std::vector<cuda::Platform> platforms;
+  // As it is written; empty if there is none.
+  std::string prefix;
   // Where each component is named, as "file:line".
   std::vector<std::pair<std::string, std::string>> places;
 
@@ -20,6 +26,7 @@ struct ProjectFile {
   Error located(const Error& error) const;
 };
 
+Path project_file_beside(const Path& lock);
 // In the nearest folder upwards that has a project file or a lock, else in `start`.
 Path find_lock_path(const Path& start);
 

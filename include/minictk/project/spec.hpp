@@ -7,21 +7,32 @@
 
 namespace minictk::project {
 
+// What `driver` and `torch` mean here.
+struct MachineLines {
+  // The newest that runs.
+  std::optional<cuda::Version> driver = {};
+  std::optional<cuda::Version> torch = {};
+};
+
 // What the flags, the project file or a lock say of which toolkit is meant, for any platform.
 struct Spec {
   std::string cuda = {};
   Strings components = {};
   Strings with = {};
   std::string target = {};
+  bool detect = false;
   bool no_deps = false;
   bool skip_missing = false;
   bool slim = false;
   bool link_only = false;
   bool no_patch_glibc = false;
+  // No option: where `detect` found those of `components` that it added.
+  std::map<std::string, std::string> detected = {};
 
   bool operator==(const Spec&) const = default;
   bool is_empty() const { return *this == Spec(); }
   bool means_driver() const;
+  bool means_torch() const;
   Subset subset() const;
   // With those options unsaid.
   [[nodiscard]] Spec without(const Strings& names) const;
@@ -30,9 +41,7 @@ struct Spec {
   [[nodiscard]] Spec over(const Spec& lower) const;
   // The same for every spelling and order. Throws for a release or platform that is none.
   [[nodiscard]] Spec normalized() const;
-  // `driver` is the newest line that this machine's driver runs.
-  cuda::Request to_request(const cuda::Platform& platform,
-                           const std::optional<cuda::Version>& driver = {}) const;
+  cuda::Request to_request(const cuda::Platform& platform, const MachineLines& lines = {}) const;
   // For a prefix, and a lock of format 1, which keep only the answer.
   static Spec guess(const std::vector<cuda::Selection>& selections);
 };
