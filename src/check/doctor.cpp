@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "minictk/check/cmake_folders.hpp"
 #include "minictk/host/system.hpp"
+#include "minictk/host/torch.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/rewrites.hpp"
@@ -142,6 +144,21 @@ Check check_stubs(const os::Variables& variables) {
   return {"stubs", Status::passed, "none is on the run-time path"};
 }
 
+Check check_torch(const Toolkit& toolkit, const host::Torch& torch) {
+  const auto name = "torch " + torch.version;
+  if (!torch.cuda) return {"torch", Status::skipped, name + " is not built for CUDA"};
+  const auto& selection = toolkit.selection;
+  if (*torch.cuda == selection.cuda.line())
+    return {"torch", Status::passed,
+            fmt::format("{} is built for CUDA {} too", name, torch.cuda->label())};
+  const bool is_same_major = (*torch.cuda)[0] == selection.cuda[0];
+  return {"torch", selection.is_beside_torch && !is_same_major ? Status::failed : Status::warning,
+          fmt::format("{} is built for CUDA {}, and this toolkit is {}{}", name,
+                      torch.cuda->label(), selection.cuda.label(),
+                      is_same_major ? "" : ", with which torch refuses to build an extension"),
+          "use --cuda torch"};
+}
+
 }  // namespace
 
 Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda) {
@@ -163,7 +180,7 @@ Checks diagnose(const Toolkit& toolkit, const host::HostCompiler& host,
                 const os::Variables& variables, const std::string& activate) {
   const auto& selection = toolkit.selection;
   Checks checks{check_files(toolkit)};
-  if (selection.is_link_only()) {
+  if (selection.is_link_only() && !selection.is_beside_torch) {
     checks.push_back(
         {"link-only", Status::warning,
          "this toolkit has stubs in place of the run-time libraries, and no static ones but the "
@@ -188,6 +205,10 @@ Checks diagnose(const Toolkit& toolkit, const host::HostCompiler& host,
   }
   checks.push_back(check_driver(host::find_driver(variables), selection.cuda));
   checks.push_back(check_gpus(toolkit, variables));
+  if (const auto torch = host::find_torch(variables))
+    checks.push_back(check_torch(toolkit, *torch));
+  for (auto& check : check_cmake_folders(toolkit, os::absolute(".")))
+    checks.push_back(std::move(check));
   return checks;
 }
 
