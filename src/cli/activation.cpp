@@ -30,8 +30,8 @@ host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit
 
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   const auto& variables = invocation.variables;
-  toolkit::Activation activation{toolkit.root, toolkit.selection.cuda, toolkit.selection.platform,
-                                 toolkit.selection.subset, !invocation.settings.no_ld_library_path};
+  auto activation = toolkit::Activation::of(toolkit.root, toolkit.selection);
+  activation.ld_library_path &= !invocation.settings.no_ld_library_path;
   const auto host = host_compiler_for(invocation, toolkit, false);
   if (host.origin == Origin::substitute || host.origin == Origin::discovered)
     activation.host_compiler = host.compiler.path;
@@ -56,6 +56,11 @@ std::string activation_command(const Invocation& invocation, const toolkit::Tool
   if (invocation.variables.get("SHELL").ends_with("/fish"))
     return fmt::format("minictk env{} --format fish | source", options);
   return fmt::format("eval \"$(minictk env{})\"", options);
+}
+
+std::string how_to_add(const Invocation& invocation, const Strings& stems) {
+  const bool has_project = os::exists(project::project_file_beside(invocation.lock_path()));
+  return has_project ? "minictk add " + join(stems, " ") : "--with " + join(stems, ",");
 }
 
 }  // namespace minictk::cli

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include "minictk/base/limits.hpp"
+#include "minictk/cuda/availability.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/install/select.hpp"
+#include "minictk/install/wheels.hpp"
 #include "minictk/net/download.hpp"
+#include "minictk/os/machine.hpp"
+#include "minictk/project/edit.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -28,15 +32,28 @@ std::optional<project::LockFile> read_lock(const Path& path, const Invocation& i
   return std::nullopt;
 }
 
-void say_what_lacks(const Selection& selection, bool is_expected, Console& console) {
-  const auto lack =
-      fmt::format("going on without {}, which the manifest of CUDA {} lacks for {}",
-                  join(selection.absent, ", "), selection.cuda.label(), selection.platform.name);
-  if (!selection.absent.empty() && is_expected)
-    console.note("note: " + lack);
-  else if (!selection.absent.empty())
-    console.warn(lack + "; --refresh reads it again");
-  else if (selection.artifacts.empty())
+void say_what_lacks(const Selection& selection, const cuda::Request& request, Console& console) {
+  const auto where = fmt::format("CUDA {} for {}", selection.cuda.label(), selection.platform.name);
+  Strings gaps;
+  Strings skipped;
+  for (const auto& name : selection.absent) {
+    const auto stem = replace_all(name, "-target", "");
+    const auto& platform =
+        stem == name ? selection.platform : selection.target.value_or(selection.platform);
+    if (request.skip_missing || request.detected.contains(stem))
+      skipped.push_back(name);
+    else if (cuda::is_published(stem, platform, selection.cuda))
+      gaps.push_back(name);
+  }
+  if (!skipped.empty())
+    console.note(fmt::format("note: going on without {}, which the manifest of {} lacks",
+                             join(skipped, ", "), where));
+  if (!gaps.empty())
+    console.warn(
+        fmt::format("going on without {}, which NVIDIA publishes but the mirror's manifest of {} "
+                    "lacks; --refresh reads it again",
+                    join(gaps, ", "), where));
+  if (gaps.empty() && skipped.empty() && selection.artifacts.empty())
     console.warn("this release has nothing of what was named, so the toolkit is empty");
 }
 
@@ -47,7 +64,7 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
       settings_(invocation.settings),
       catalog_(invocation.catalog(mirrors)),
       lock_path_(invocation.lock_path()),
-      file_(project::ProjectFile::read_beside(lock_path_)),
+      file_(invocation.project()),
       asked_(settings_.over(file_.spec.without(settings_.switched_off))),
       known_{.lock = read_lock(lock_path_, invocation)} {
   if (settings_.locked) mode_ = project::LockMode::locked;
@@ -56,9 +73,62 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
     if (auto earlier = toolkit::Toolkit::intended(*prefix))
       known_.prefix = std::move(earlier->selection);
   }
+  if (asked_.detect) add_detected();
   if (asked_.means_driver() || (settings_.upgrade && spec().means_driver())) {
-    if (const auto driver = host::find_driver(invocation.variables)) known_.driver = driver->cuda;
+    if (const auto driver = host::find_driver(invocation.variables))
+      known_.lines.driver = driver->cuda;
   }
+  if (spec().means_torch()) {
+    torch_ = host::require_torch(invocation.variables);
+    known_.lines.torch = torch_->cuda;
+  }
+}
+
+void Chooser::add_detected() {
+  detection_ = project::detect(settings_.detect ? os::absolute(".") : lock_path_.parent(),
+                               settings_.jobs.value_or(os::usable_cores()));
+  auto named = asked_.components;
+  named.insert(named.end(), asked_.with.begin(), asked_.with.end());
+  const auto is_named = [&](const std::string& stem) {
+    return std::ranges::any_of(
+        named, [&](const auto& name) { return project::is_same_component(name, stem); });
+  };
+  auto needed = detection_.needed;
+  needed.emplace("nvcc", "");
+  Strings told;
+  for (const auto& [stem, place] : needed) {
+    if (!place.empty()) told.push_back(fmt::format("{} ({})", stem, place));
+    if (is_named(stem) && stem != "nvcc") continue;
+    asked_.components.push_back(stem);
+    asked_.detected.emplace(stem, place);
+  }
+  asked_.detect = false;
+  auto& console = invocation_.console;
+  console.note(told.empty() ? "detected no use of CUDA here, so nvcc alone is taken"
+                            : "detected " + join(told, ", "));
+  for (const auto& [stem, place] : detection_.suggested) {
+    if (!is_named(stem))
+      console.hint(fmt::format("{} may need {}; add it with --with {}", place, stem, stem));
+  }
+  if (spec().cuda.empty()) name_a_release();
+}
+
+void Chooser::name_a_release() {
+  auto& console = invocation_.console;
+  const auto torch = detection_.uses_torch ? host::find_torch(invocation_.variables) : std::nullopt;
+  if (torch && torch->cuda) {
+    asked_.cuda = "torch";
+    console.note(
+        fmt::format("no release was named; taking torch's, CUDA {}", torch->cuda->label()));
+    return;
+  }
+  if (detection_.uses_torch)
+    console.warn("these sources use torch, but the active Python has none that is built for CUDA");
+  const auto driver = host::find_driver(invocation_.variables);
+  asked_.cuda = driver ? "driver" : "latest";
+  console.note(driver ? "no release was named; taking the newest that driver " + driver->version +
+                            " runs"
+                      : "no release was named and no driver was found; taking the latest");
 }
 
 cuda::Request Chooser::request() const {
@@ -108,7 +178,7 @@ Selection Chooser::choose(const project::Spec& asked, const cuda::Platform& plat
     if (auto* pinned = std::get_if<Selection>(&choice)) return std::move(*pinned);
     if (const auto* open = std::get_if<project::ToResolve>(&choice)) {
       auto selection = resolve(open->request, open->pins ? &*open->pins : nullptr);
-      say_what_lacks(selection, open->request.skip_missing, invocation_.console);
+      say_what_lacks(selection, open->request, invocation_.console);
       return selection;
     }
   } catch (const Error& error) {
@@ -133,7 +203,8 @@ Selection Chooser::select() const {
       });
   if (settings_.extend && known_.prefix)
     selection = project::extended(std::move(selection), *known_.prefix);
-  return marked(std::move(selection));
+  selection = marked(std::move(selection));
+  return torch_ ? install::beside_torch(std::move(selection), torch_->site) : selection;
 }
 
 Chooser::Selections Chooser::select_each(const std::vector<cuda::Platform>& platforms) const {
@@ -179,10 +250,11 @@ void Chooser::with_each(const std::function<void(const Selections&)>& use) const
   try_twice([&] { return select_each(platforms()); }, use);
 }
 
-void Chooser::require_in_prefix(const toolkit::Toolkit& toolkit) const {
+bool Chooser::is_met_by(const toolkit::Toolkit& toolkit) const {
   const auto& held = toolkit.selection;
+  if (held.is_beside_torch && torch_) return select().key() == held.key();
   const auto wanted = settings_.platform.empty() ? held.platform : platform();
-  const project::Known base{.prefix = held, .driver = known_.driver};
+  const project::Known base{.prefix = held, .lines = known_.lines};
   bool has_it = wanted == held.platform;
   if (has_it && is_asked())
     has_it = cuda::resolve_within(project::request_in_force(asked_, wanted, base, mode_), held)
@@ -195,10 +267,15 @@ void Chooser::require_in_prefix(const toolkit::Toolkit& toolkit) const {
         pinned.key() == held.key() &&
         install::Trust(invocation_.cache(), pinned, toolkit.entries).accepts_all(toolkit.entries);
   }
-  if (has_it) return;
+  return has_it;
+}
+
+void Chooser::require_in_prefix(const toolkit::Toolkit& toolkit) const {
+  if (is_met_by(toolkit)) return;
   throw Error(ErrorKind::request,
               fmt::format("{} holds {}, which is not what was asked for",
-                          os::native(invocation_.path_of(settings_.prefix)), held.description()),
+                          os::native(invocation_.path_of(settings_.prefix)),
+                          toolkit.selection.description()),
               "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
 }
 

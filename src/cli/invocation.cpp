@@ -1,6 +1,7 @@
 #include "minictk/cli/invocation.hpp"
 
 #include "minictk/cli/output.hpp"
+#include "minictk/host/system.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/project/project_file.hpp"
@@ -29,6 +30,26 @@ net::Settings network_settings(const Settings& settings, const os::Variables& va
   return network;
 }
 
+install::Installer make_installer(const Invocation& invocation, const source::Mirrors& mirrors,
+                                  install::Installer::Options options) {
+  const auto& settings = invocation.settings;
+  const auto& variables = invocation.variables;
+  const auto& mode = settings.link_mode;
+  if (!contains({"", "auto", "copy"}, mode))
+    throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
+  options.copy = mode == "copy";
+  options.reinstall = settings.reinstall;
+  options.jobs = settings.jobs;
+  std::optional<install::SharedCache> shared;
+  if (!settings.shared_cache.empty()) {
+    shared.emplace(install::SharedCache::at(with_home_expanded(settings.shared_cache, variables),
+                                            network_settings(settings, variables), variables,
+                                            invocation.console));
+    shared->is_read_only = settings.shared_cache_read_only;
+  }
+  return {mirrors, invocation.cache(), std::move(shared), std::move(options)};
+}
+
 }  // namespace
 
 Path Invocation::path_of(const std::string& text) const {
@@ -37,6 +58,21 @@ Path Invocation::path_of(const std::string& text) const {
 
 std::optional<Path> Invocation::prefix() const {
   return settings.prefix.empty() ? std::nullopt : std::optional(path_of(settings.prefix));
+}
+
+const project::ProjectFile& Invocation::project() const {
+  if (!project_file) project_file = project::ProjectFile::read_beside(lock_path());
+  return *project_file;
+}
+
+std::optional<Path> Invocation::project_prefix() const {
+  if (prefix() || project().prefix.empty()) return std::nullopt;
+  if (!settings.platform.empty() &&
+      cuda::Platform::parse(settings.platform) != host::this_platform())
+    return std::nullopt;
+  const auto text = with_home_expanded(project().prefix, variables);
+  const bool is_absolute = text.starts_with('/') || text.find(':') == 1;
+  return os::absolute(is_absolute ? text : (lock_path().parent() / text).text());
 }
 
 Path Invocation::lock_path() const {
@@ -69,24 +105,15 @@ source::Catalog Invocation::catalog(const source::Mirrors& mirrors) const {
 
 install::Installer Invocation::installer(const source::Mirrors& mirrors,
                                          bool check_every_file) const {
-  const auto& mode = settings.link_mode;
-  if (!contains({"", "auto", "copy"}, mode))
-    throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
-  std::optional<install::SharedCache> shared;
-  if (!settings.shared_cache.empty()) {
-    shared.emplace(install::SharedCache::at(with_home_expanded(settings.shared_cache, variables),
-                                            network_settings(settings, variables), variables,
-                                            console));
-    shared->is_read_only = settings.shared_cache_read_only;
-  }
-  return {mirrors,
-          cache(),
-          std::move(shared),
-          {.prefix = prefix(),
-           .copy = mode == "copy",
-           .check_every_file = check_every_file,
-           .reinstall = settings.reinstall,
-           .jobs = settings.jobs}};
+  const auto projects = project_prefix();
+  return make_installer(*this, mirrors,
+                        {.prefix = projects ? projects : prefix(),
+                         .is_projects = projects.has_value(),
+                         .check_every_file = check_every_file});
+}
+
+install::Installer Invocation::bare_installer(const source::Mirrors& mirrors) const {
+  return make_installer(*this, mirrors, {.prefix = prefix()});
 }
 
 void Invocation::report(const Json& json, std::string_view text) const {

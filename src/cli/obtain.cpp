@@ -22,6 +22,32 @@ std::optional<Toolkit> open_prefix(const Invocation& invocation) {
   return toolkit;
 }
 
+std::optional<Toolkit> find_present(const Invocation& invocation) {
+  if (invocation.prefix()) return open_prefix(invocation);
+  if (const auto prefix = invocation.project_prefix()) return Toolkit::open(*prefix);
+  const auto mirrors = invocation.mirrors();
+  const Chooser chooser(invocation, mirrors);
+  if (chooser.is_asked() || chooser.lock())
+    return Toolkit::open(invocation.cache().toolkits() / chooser.select().key());
+  return find_active(invocation);
+}
+
+std::optional<Toolkit> find_active(const Invocation& invocation) {
+  const auto root = invocation.variables.get("MINICTK_ACTIVE_ROOT");
+  return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
+}
+
+std::optional<Toolkit> find_in_use(const Invocation& invocation) {
+  if (const auto prefix = invocation.prefix()) return Toolkit::open(*prefix);
+  if (auto active = find_active(invocation)) return active;
+  try {
+    return find_present(invocation);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    return std::nullopt;
+  }
+}
+
 Toolkit obtain(const Invocation& invocation) {
   const auto mirrors = invocation.mirrors();
   auto installer = invocation.installer(mirrors);
@@ -34,9 +60,9 @@ Toolkit obtain(const Invocation& invocation) {
     toolkit->note_use();
     return std::move(*toolkit);
   }
-  installer.claim_place();
   // Another run may have been changing the prefix, and have finished or been stopped since.
   const auto prefix = invocation.prefix();
+  if (prefix) installer.claim_place();
   if (const auto intended = prefix ? Toolkit::intended(*prefix) : std::nullopt) {
     require_what_was_asked(invocation, *intended);
     return installer.install(Chooser(invocation, mirrors).marked(intended->selection));

@@ -72,6 +72,8 @@ Parsers declare_commands(CLI::App& app, const Strings& words, Binder& binder, Co
     parser->add_option("operand")
         ->description(std::string(command.operand))
         ->type_name("")
+        ->expected(1, 1000)
+        ->allow_extra_args()
         ->each([&line](const std::string& operand) { line.settings.operands.push_back(operand); });
   }
   return parsers;

@@ -35,29 +35,34 @@ class Usage {
  public:
   explicit Usage(const store::Cache& cache) {
     for (const auto& folder :
-         {cache.store(), cache.toolkits(), cache.downloads(), cache.staging()}) {
+         {cache.store(), cache.toolkits(), cache.downloads(), cache.staging(), cache.metadata()}) {
       os::walk(folder, [&](const Path& file, const os::FileInfo& found) {
         const auto id = os::identity(file).value_or(os::FileIdentity());
-        if (names_[{id.device, id.index}]++ == 0) size_ += found.size;
+        auto& names = names_[{id.device, id.index}];
+        if (names.here++ == 0 && folder != cache.metadata()) size_ += found.size;
+        names.has_others = id.names > names.here;
       });
     }
   }
-
   std::uint64_t size() const { return size_; }
   std::uint64_t freed() const { return freed_; }
 
-  void remove(const Path& path) {
+  void subtract(const Path& path) {
     os::walk(path, [&](const Path& file, const os::FileInfo& found) {
       const auto id = os::identity(file).value_or(os::FileIdentity());
-      os::remove_file(file);
-      if (id.names <= 1) freed_ += found.size;
-      if (--names_[{id.device, id.index}] == 0) size_ -= found.size;
+      auto& names = names_[{id.device, id.index}];
+      if (--names.here != 0) return;
+      size_ -= std::min(size_, found.size);
+      if (!names.has_others) freed_ += found.size;
     });
-    os::remove_tree(path);
   }
 
  private:
-  std::map<std::pair<std::uint64_t, std::uint64_t>, int> names_;
+  struct Names {
+    std::uint64_t here = 0;
+    bool has_others = false;
+  };
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Names> names_;
   std::uint64_t size_ = 0;
   std::uint64_t freed_ = 0;
 };
@@ -71,8 +76,9 @@ struct Candidate {
 
 class Pruner {
  public:
-  Pruner(const store::Cache& cache, Progress& progress)
+  Pruner(const store::Cache& cache, Progress& progress, bool is_dry_run = false)
       : cache_(cache),
+        is_dry_run_(is_dry_run),
         progress_(progress),
         whole_(cache.lock_whole(Mode::exclusive, progress)),
         usage_(cache) {}
@@ -82,7 +88,7 @@ class Pruner {
     // With the cache to ourselves all staging is abandoned; without locks, only its age tells.
     for (const auto& staged : ours_in(
              cache_.staging(), [](const std::string& name) { return name.ends_with(".tmp"); })) {
-      if (whole_.is_held() || now - mtime_of(staged) > os::seconds_a_day) usage_.remove(staged);
+      if (whole_.is_held() || now - mtime_of(staged) > os::seconds_a_day) erase(staged);
     }
     for (const auto& candidate : oldest_first()) {
       os::Cancellation().check();
@@ -93,16 +99,35 @@ class Pruner {
     }
   }
 
+  void remove_toolkits(const Strings& keys) {
+    const auto candidates = oldest_first();
+    Strings their_entries;
+    for (const auto& candidate : candidates) {
+      const bool is_named = contains(keys, candidate.path.name());
+      auto& entries = is_named ? their_entries : entries_in_use_;
+      entries.insert(entries.end(), candidate.entries.begin(), candidate.entries.end());
+      if (is_named) remove(candidate);
+    }
+    for (const auto& candidate : candidates) {
+      if (contains(their_entries, candidate.path.name())) remove(candidate);
+    }
+  }
+
   void forget_metadata() {
     // A toolkit that is in use must still be found under its partial version.
     if (!ours_in(cache_.toolkits(), is_toolkit_name).empty()) return;
-    for (const auto* name : store::Cache::memo_folders) usage_.remove(cache_.metadata() / name);
+    for (const auto* name : store::Cache::memo_folders) erase(cache_.metadata() / name);
     os::remove_folder_if_empty(cache_.metadata());
   }
 
   Pruned result() const { return {toolkits_removed_, usage_.freed()}; }
 
  private:
+  void erase(const Path& path) {
+    usage_.subtract(path);
+    if (!is_dry_run_) os::remove_tree(path);
+  }
+
   // An entry counts as used whenever a toolkit of it is, and comes after that toolkit.
   std::vector<Candidate> oldest_first() const {
     std::vector<Candidate> candidates;
@@ -139,19 +164,18 @@ class Pruner {
                              candidate.entries.end());
       return;
     }
-    os::make_folders(cache_.staging());
-    const os::Scratch grave(cache_.staging() / name);
-    os::rename(candidate.path, grave.path());
-    usage_.remove(grave.path());
-    toolkits_removed_ += candidate.is_toolkit ? 1 : 0;
+    usage_.subtract(candidate.path);
+    if (!is_dry_run_) cache_.discard(candidate.path);
+    if (candidate.is_toolkit) toolkits_removed_.push_back(name);
   }
 
   const store::Cache& cache_;
+  bool is_dry_run_;
   Progress& progress_;
   os::Lock whole_;
   Usage usage_;
   Strings entries_in_use_;
-  std::size_t toolkits_removed_ = 0;
+  Strings toolkits_removed_;
 };
 
 }  // namespace
@@ -202,8 +226,14 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
 
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress) {
   if (!os::exists(cache.root())) return {};
-  Pruner pruner(cache, progress);
+  Pruner pruner(cache, progress, retention.is_dry_run);
   pruner.prune(retention);
+  return pruner.result();
+}
+
+Pruned remove_toolkits(const store::Cache& cache, const Strings& keys, Progress& progress) {
+  Pruner pruner(cache, progress);
+  pruner.remove_toolkits(keys);
   return pruner.result();
 }
 

@@ -1,5 +1,7 @@
 #include "minictk/os/process.hpp"
 
+#include <cstdio>
+
 #include "minictk/base/error.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -73,6 +75,13 @@ std::string batch_command_line(const Strings& command) {
     words.push_back(is_plain ? argument : in_windows_quotes(argument, "\"\""));
   }
   return "cmd.exe /d /v:off /s /c \"" + join(words, " ") + "\"";
+}
+
+std::string read_standard_input(std::size_t limit) {
+  std::string text(limit, '\0');
+  text.resize(std::fread(text.data(), 1, text.size(), stdin));
+  if (std::ferror(stdin) != 0) throw Error(ErrorKind::machine, "cannot read stdin");
+  return text;
 }
 
 }  // namespace minictk::os

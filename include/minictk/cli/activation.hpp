@@ -14,6 +14,8 @@ host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit);
 // The line that makes the user's shell use this toolkit.
 std::string activation_command(const Invocation& invocation, const toolkit::Toolkit& toolkit);
+// The command or the option that adds these components.
+std::string how_to_add(const Invocation& invocation, const Strings& stems);
 // Only Git Bash and its kin set MSYSTEM.
 bool prefers_powershell(const os::Variables& variables);
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "minictk/cli/invocation.hpp"
+#include "minictk/host/torch.hpp"
 #include "minictk/project/choose.hpp"
+#include "minictk/project/detect.hpp"
 #include "minictk/project/project_file.hpp"
 
 namespace minictk::cli {
@@ -17,6 +19,7 @@ class Chooser {
   // Whether the settings or the project file say anything but the platform.
   bool is_asked() const { return !asked_.is_empty(); }
   project::Spec spec() const { return project::spec_in_force(asked_, known_, mode_); }
+  const project::Detection& detection() const { return detection_; }
   cuda::Request request() const;
   cuda::Platform platform() const;
   // For `lock` and `mirror`.
@@ -32,7 +35,9 @@ class Chooser {
 
   // With what the lock pins of its files.
   cuda::Selection marked(cuda::Selection selection) const;
-  // Throws unless the toolkit at --prefix has all that was asked for.
+  // Whether the toolkit has all that was asked for.
+  bool is_met_by(const toolkit::Toolkit& toolkit) const;
+  // Throws unless it is.
   void require_in_prefix(const toolkit::Toolkit& toolkit) const;
 
  private:
@@ -40,6 +45,8 @@ class Chooser {
 
   cuda::Selection choose(const project::Spec& asked, const cuda::Platform& platform,
                          const Resolver& resolve) const;
+  void add_detected();
+  void name_a_release();
   std::string why_stale(const cuda::Platform& platform) const;
   void warn_of_missing_lock() const;
   void try_twice(const std::function<Selections()>& select,
@@ -49,10 +56,12 @@ class Chooser {
   const Settings& settings_;
   source::Catalog catalog_;
   Path lock_path_;
-  project::ProjectFile file_;
+  const project::ProjectFile& file_;
   project::Spec asked_;
   project::LockMode mode_ = project::LockMode::follow;
   project::Known known_;
+  project::Detection detection_;
+  std::optional<host::Torch> torch_;
 };
 
 }  // namespace minictk::cli

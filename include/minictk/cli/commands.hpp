@@ -15,7 +15,7 @@ struct Command {
   bool chooses = false;
   // The names of its other options, separated by spaces.
   std::string_view option_names = {};
-  // "FILE"; "[PRODUCT]" if it may be left out; "COMMAND..." for all that follows.
+  // "FILE"; "[PRODUCT]" if it may be left out; "NAME..." for several.
   std::string_view operand = {};
 
   Options own_options() const;
@@ -26,6 +26,9 @@ struct Command {
 // The parser, the help, the manual page and the completions are all made from this.
 const std::vector<Command>& commands();
 
+void run_init(const Invocation& invocation);
+void run_add(const Invocation& invocation);
+void run_remove(const Invocation& invocation);
 void run_fetch(const Invocation& invocation);
 void run_env(const Invocation& invocation);
 void run_run(const Invocation& invocation);
@@ -43,6 +46,7 @@ void run_cache_dir(const Invocation& invocation);
 void run_cache_list(const Invocation& invocation);
 void run_cache_verify(const Invocation& invocation);
 void run_cache_prune(const Invocation& invocation);
+void run_cache_remove(const Invocation& invocation);
 void run_cache_clean(const Invocation& invocation);
 void run_completions(const Invocation& invocation);
 void run_man(const Invocation& invocation);

@@ -32,6 +32,7 @@ struct Settings : project::Spec {
   bool no_self_test = false;
   bool reinstall = false;
   bool no_ld_library_path = false;
+  bool unset = false;
   bool require_gpu = false;
   std::string format;
   std::string output;

@@ -17,10 +17,13 @@ struct CachedToolkit {
 struct Retention {
   std::optional<std::int64_t> max_age_seconds = {};
   std::optional<std::uint64_t> max_size = {};
+  // Only counts what would go.
+  bool is_dry_run = false;
 };
 
 struct Pruned {
-  std::size_t toolkits = 0;
+  // Their keys.
+  Strings toolkits;
   // A file that a prefix still links to frees nothing.
   std::uint64_t freed_bytes = 0;
 };
@@ -32,8 +35,10 @@ std::uint64_t store_size(const store::Cache& cache);
 // Reads every file, and gives the damaged ones. Their mtime is moved, so that `fetch` repairs them.
 std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress);
 
-// Both wait for fetches under way, and leave a toolkit on which a command runs.
+// These wait for fetches under way, and leave a toolkit on which a command runs.
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress);
+// With the entries that no other toolkit of the cache has.
+Pruned remove_toolkits(const store::Cache& cache, const Strings& keys, Progress& progress);
 Pruned clean_cache(const store::Cache& cache, Progress& progress);
 
 }  // namespace minictk::install

@@ -23,7 +23,7 @@ void run_pack(const Invocation& invocation) {
 void run_restore(const Invocation& invocation) {
   const auto mirrors = invocation.mirrors();
   const auto bundle = invocation.path_of(invocation.settings.operands.front());
-  const auto toolkit = invocation.installer(mirrors).restore(bundle);
+  const auto toolkit = invocation.bare_installer(mirrors).restore(bundle);
   const auto& selection = toolkit.selection;
   const auto root = os::native(toolkit.root);
   invocation.report({{"cuda", selection.cuda.label()},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <set>
 
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
@@ -68,10 +69,24 @@ std::string remarks_on(const toolkit::Toolkit& toolkit) {
                      toolkit.rests_on(store::Proof::ranges) ? ", unverified ranges" : "");
 }
 
-void report(const Invocation& invocation, install::Pruned pruned) {
-  invocation.report({{"removed_toolkits", pruned.toolkits}, {"freed_bytes", pruned.freed_bytes}},
-                    fmt::format("removed {} toolkit(s), freed {}\n", pruned.toolkits,
-                                human_size(pruned.freed_bytes)));
+void report(const Invocation& invocation, const install::Pruned& pruned) {
+  const auto count = pruned.toolkits.size();
+  const auto size = human_size(pruned.freed_bytes);
+  std::string text = fmt::format("removed {} toolkit(s), freed {}\n", count, size);
+  if (invocation.settings.dry_run) {
+    text = fmt::format("would remove {} toolkit(s), and free {}\n", count, size);
+    for (const auto& key : pruned.toolkits) text += key + "\n";
+  }
+  invocation.report(
+      {{"removed_toolkits", count}, {"keys", pruned.toolkits}, {"freed_bytes", pruned.freed_bytes}},
+      text);
+}
+
+// By its key, its root, or its release.
+bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
+  const auto release = cuda::Version::parse(word);
+  return word == toolkit.selection.key() || os::absolute(word) == toolkit.root ||
+         (release && toolkit.selection.cuda.begins_with(*release));
 }
 
 }  // namespace
@@ -127,7 +142,30 @@ void run_cache_prune(const Invocation& invocation) {
     retention.max_size = static_cast<std::uint64_t>(*size);
   if (!retention.max_age_seconds && !retention.max_size)
     retention.max_age_seconds = 30 * os::seconds_a_day;
+  retention.is_dry_run = invocation.settings.dry_run;
   report(invocation, install::prune_cache(invocation.cache(), retention, invocation.console));
+}
+
+void run_cache_remove(const Invocation& invocation) {
+  const auto cached = install::list_toolkits(invocation.cache());
+  std::set<std::string> keys;
+  for (const auto& word : invocation.settings.operands) {
+    bool is_known = false;
+    for (const auto& one : cached) {
+      if (!is_meant_by(word, one.toolkit)) continue;
+      keys.insert(one.toolkit.selection.key());
+      is_known = true;
+    }
+    if (!is_known)
+      throw Error(ErrorKind::request, "the cache has no toolkit " + in_quotes(word),
+                  "name a key of `minictk cache list`, or a release");
+  }
+  const auto pruned =
+      install::remove_toolkits(invocation.cache(), {keys.begin(), keys.end()}, invocation.console);
+  report(invocation, pruned);
+  if (pruned.toolkits.size() < keys.size())
+    throw Error(ErrorKind::machine, "a toolkit that is in use was not removed",
+                "try again once its command has ended");
 }
 
 void run_cache_clean(const Invocation& invocation) {

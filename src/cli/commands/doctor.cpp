@@ -8,21 +8,6 @@
 
 namespace minictk::cli {
 
-namespace {
-
-// A toolkit that is there is examined as it is, not repaired first.
-std::optional<toolkit::Toolkit> find_present(const Invocation& invocation) {
-  if (invocation.prefix()) return open_prefix(invocation);
-  const auto mirrors = invocation.mirrors();
-  const Chooser chooser(invocation, mirrors);
-  const auto active = invocation.variables.get("MINICTK_ACTIVE_ROOT");
-  if (!active.empty() && !chooser.is_asked() && !chooser.lock())
-    return toolkit::Toolkit::open(os::absolute(active));
-  return toolkit::Toolkit::open(invocation.cache().toolkits() / chooser.select().key());
-}
-
-}  // namespace
-
 void run_doctor(const Invocation& invocation) {
   const auto present = find_present(invocation);
   const auto toolkit = present ? *present : obtain(invocation);

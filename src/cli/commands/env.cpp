@@ -28,8 +28,9 @@ toolkit::Activation activation_elsewhere(const Invocation& invocation) {
   if (!toolkit && !settings.name_a_toolkit()) toolkit = open_prefix(invocation);
   if (toolkit) {
     toolkit::refuse_unusable_root(toolkit->root, os::is_windows);
-    return {toolkit->root, toolkit->selection.cuda, toolkit->selection.platform,
-            toolkit->selection.subset, wants_libraries};
+    auto activation = toolkit::Activation::of(toolkit->root, toolkit->selection);
+    activation.ld_library_path &= wants_libraries;
+    return activation;
   }
   const auto& prefix = settings.prefix;
   const auto root =
@@ -37,9 +38,10 @@ toolkit::Activation activation_elsewhere(const Invocation& invocation) {
   toolkit::refuse_unusable_root(root, os::is_windows);
   const auto mirrors = invocation.mirrors();
   const Chooser chooser(invocation, mirrors);
+  const bool is_torchs = chooser.spec().means_torch();
   const auto named = chooser.is_asked() ? chooser.request().cuda.start : cuda::Version();
   return {root, named.size() >= 2 ? named : chooser.select().cuda, chooser.platform(),
-          chooser.spec().subset(), wants_libraries};
+          is_torchs ? Subset::link_only : chooser.spec().subset(), wants_libraries && !is_torchs};
 }
 
 toolkit::Exports exports_elsewhere(const Invocation& invocation, Format format) {
@@ -75,11 +77,21 @@ toolkit::Exports append_for_github(const Invocation& invocation) {
   return exports;
 }
 
+void print_unset(const Invocation& invocation, Format format) {
+  if (format == Format::github || toolkit::is_for_elsewhere(format))
+    throw Error(ErrorKind::request, "this format cannot unset a variable", "name a shell, or json");
+  const auto exports = toolkit::exports_to_leave(invocation.variables);
+  if (exports.empty()) invocation.console.note("no toolkit is active");
+  print(toolkit::render(exports, format));
+}
+
 }  // namespace
 
 void run_env(const Invocation& invocation) {
   const auto format = format_of(invocation);
-  if (format == Format::github)
+  if (invocation.settings.unset)
+    print_unset(invocation, format);
+  else if (format == Format::github)
     invocation.report(Json::parse(toolkit::render(append_for_github(invocation), Format::json)),
                       "");
   else if (toolkit::is_for_elsewhere(format))

@@ -8,6 +8,7 @@
 #include "minictk/cli/output.hpp"
 #include "minictk/cuda/components.hpp"
 #include "minictk/host/system.hpp"
+#include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -24,6 +25,7 @@ std::uint64_t total_of(const Downloads& downloads) {
 
 // Of a link-only toolkit, as far as is known before the archive is read.
 std::string what_is_kept(const Selection& selection, const cuda::Artifact& artifact) {
+  if (artifact.is_from_wheel()) return "headers of the wheel in /" + artifact.info.path;
   if (!cuda::is_only_linked(artifact)) return "as with --slim";
   if (selection.platform.is_windows()) return "headers, import library";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
@@ -40,9 +42,11 @@ Json plan_json(const Selection& selection, const Path& root, const Downloads& do
   if (selection.is_link_only()) json["link_only"] = true;
   for (const auto& artifact : selection.artifacts) {
     const auto download = downloads.find(artifact.label());
+    const auto url = artifact.is_from_wheel() ? net::Url::parse("/" + artifact.info.path)
+                                              : mirror / artifact.path_on_mirror();
     Json component = {{"name", artifact.name()},
                       {"version", artifact.info.version},
-                      {"url", (mirror / artifact.path_on_mirror()).text()},
+                      {"url", url.text()},
                       {"sha256", artifact.sha256.hex()},
                       {"size", artifact.size},
                       {"reason", artifact.reason.text()},
@@ -60,9 +64,9 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
   std::vector<Strings> rows{{"COMPONENT", "VERSION", "SIZE", "STATE", "REASON"}};
   if (selection.is_link_only()) rows.back().emplace_back("KEEPS");
   for (const auto& artifact : selection.artifacts) {
+    const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
     rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
-                    downloads.contains(artifact.label()) ? "download" : "cached",
-                    artifact.reason.text()});
+                    artifact.is_from_wheel() ? "installed" : state, artifact.reason.text()});
     if (selection.is_link_only()) rows.back().push_back(what_is_kept(selection, artifact));
   }
   return fmt::format("CUDA {} for {}: {}{} to download\n{}", selection.cuda.label(),
@@ -132,6 +136,10 @@ void run_fetch(const Invocation& invocation) {
       self_test_once(invocation, toolkit, driver);
     invocation.console.hint("to use it: " + activation_command(invocation, toolkit));
   }
+  if (!invocation.settings.with.empty() && !invocation.prefix() &&
+      !invocation.project().spec.is_empty())
+    invocation.console.hint("--with holds for one command; to keep it: minictk add " +
+                            toolkit::shell_word(join(invocation.settings.with, ",")));
   invocation.report(plan_json(selection, toolkit.root, downloads, mirrors.urls().front()),
                     os::native(toolkit.root) + "\n");
 }

@@ -1,6 +1,8 @@
 #include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
+#include "minictk/cli/obtain.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/cuda/components.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::cli {
@@ -30,14 +32,26 @@ void run_list_components(const Invocation& invocation) {
   const auto manifest = invocation.catalog(mirrors).cuda_manifest(request.cuda);
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
-  std::vector<Strings> rows{{"COMPONENT", "SHORT NAME", "VERSION", "SIZE"}};
+  std::vector<Strings> rows{
+      {"COMPONENT", "SHORT NAME", "VERSION", "SIZE", "PRESENT", "WHAT IT IS"}};
+  const auto in_use = find_in_use(invocation);
   auto components = Json::array();
   for (const auto& name : manifest.names()) {
     const auto* info = manifest.find(name, platform, manifest.release);
     if (info == nullptr || has_control_character(name + info->version)) continue;
     const auto size = parse_number(info->size).value_or(0);
-    rows.push_back({name, cuda::stem_of(name), info->version, human_size(size)});
-    components.push_back({{"name", name}, {"version", info->version}, {"size", size}});
+    const auto* known = cuda::find_component(cuda::stem_of(name));
+    const std::string summary(known != nullptr ? known->summary : "");
+    const bool is_present = in_use && in_use->selection.cuda == manifest.release &&
+                            in_use->selection.platform == platform &&
+                            in_use->selection.find(name) != nullptr;
+    rows.push_back({name, cuda::stem_of(name), info->version, human_size(size),
+                    is_present ? "yes" : "-", summary});
+    components.push_back({{"name", name},
+                          {"version", info->version},
+                          {"size", size},
+                          {"present", is_present},
+                          {"description", summary}});
   }
   invocation.report(
       {{"cuda", manifest.release.label()}, {"platform", platform.name}, {"components", components}},

@@ -1,82 +1,30 @@
-#include <fmt/format.h>
-
-#include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
-#include "minictk/install/file_pins.hpp"
-#include "minictk/os/machine.hpp"
+#include "minictk/cli/locking.hpp"
+#include "minictk/cli/output.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::cli {
-namespace {
-
-std::vector<cuda::Platform> platforms_to_lock(const Chooser& chooser, const Settings& settings) {
-  auto platforms = chooser.platforms();
-  const auto& earlier = chooser.lock();
-  // --platform names this job's platform, and says nothing against the others.
-  if (!earlier || settings.platform.empty() || !settings.platforms.empty()) return platforms;
-  for (const auto& selection : earlier->selections) {
-    if (selection.platform != platforms.front()) platforms.push_back(selection.platform);
-  }
-  return platforms;
-}
-
-void add_file_pins(project::LockFile& lock, const Invocation& invocation,
-                   const source::Mirrors& mirrors) {
-  for (auto& selection : lock.selections) {
-    auto part = selection;
-    if (!part.is_slim()) part.subset = Subset::link_only;
-    try {
-      install::pin_files(mirrors, invocation.cache(), part,
-                         invocation.settings.jobs.value_or(os::usable_cores()));
-      selection.artifacts = part.artifacts;
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::unavailable) throw;
-      invocation.console.warn(fmt::format(
-          "{}; until `minictk lock --{}` can read them, the archives for {} are fetched whole",
-          error.what(), subset_name(part.subset), part.platform.name));
-    }
-  }
-}
-
-}  // namespace
 
 void run_lock(const Invocation& invocation) {
   const auto& settings = invocation.settings;
-  auto& console = invocation.console;
-  const auto path = invocation.lock_path();
-  const auto name = os::native(path);
-  // Taken before the file is read, so that a second writer builds on the first one's work.
-  const os::TransientLock writing(path + ".writing", "another `minictk lock`", console);
+  const auto writing = lock_for_writing(invocation);
   const auto mirrors = invocation.mirrors();
-  const Chooser chooser(invocation, mirrors);
-  const auto& earlier = chooser.lock();
-  project::LockFile lock{.request = chooser.spec().without({"link-only"}).normalized(),
-                         .selections = chooser.select_each(platforms_to_lock(chooser, settings))};
+  const auto update = LockUpdate::plan(invocation, Chooser(invocation, mirrors), mirrors);
+  if (!settings.dry_run || !update.is_needed) update.write(invocation.console, true);
 
-  const bool wants_file_pins =
-      chooser.spec().subset() != Subset::all || (earlier && earlier->pins_files());
-  if (wants_file_pins && !settings.locked) add_file_pins(lock, invocation, mirrors);
-  const bool is_up_to_date =
-      earlier && earlier->pins_the_same(lock) &&
-      (settings.locked || earlier->is_request_guessed || earlier->request == lock.request);
-  if (!is_up_to_date && settings.locked)
-    throw Error(ErrorKind::request, name + " would change", "run `minictk lock` without --locked");
-  if (is_up_to_date) {
-    console.note(name + " is up to date");
-  } else {
-    os::write_file(path, lock.to_text(), os::Sync::yes);
-    if (earlier) {
-      for (const auto& loss : earlier->losses_in(lock)) console.warn(loss);
-    }
+  Json json = {
+      {"lock", os::native(update.path)}, {"changed", update.is_needed}, {"changes", Json::array()}};
+  for (const auto& selection : update.next.selections)
+    json["platforms"][std::string(selection.platform.name)] = {{"cuda", selection.cuda.label()},
+                                                               {"key", selection.key()}};
+  std::vector<Strings> rows{{"PLATFORM", "COMPONENT", "OLD", "NEW"}};
+  for (const auto& [platform, name, was, is] :
+       project::changes_between(update.earlier, update.next)) {
+    rows.push_back({platform, name, was.empty() ? "-" : was, is.empty() ? "-" : is});
+    json["changes"].push_back({{"platform", platform}, {"name", name}, {"old", was}, {"new", is}});
   }
-  Json platforms;
-  for (const auto& selection : lock.selections) {
-    const auto& platform = selection.platform.name;
-    platforms[std::string(platform)] = {{"cuda", selection.cuda.label()}, {"key", selection.key()}};
-    if (!is_up_to_date)
-      console.note(fmt::format("locked CUDA {} for {}: {} archives", selection.cuda.label(),
-                               platform, selection.artifacts.size()));
-  }
-  invocation.report({{"lock", name}, {"changed", !is_up_to_date}, {"platforms", platforms}}, "");
+  const bool is_listed = rows.size() > 1 && (settings.upgrade || settings.dry_run);
+  invocation.report(json, is_listed ? table(rows) : "");
 }
 
 }  // namespace minictk::cli
