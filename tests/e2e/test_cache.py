@@ -108,3 +108,21 @@ def test_clean_waits_for_a_running_fetch(ctk, server):
         cleaning.wait(1.5)
     server.closing.set()
     assert (fetching.wait(), cleaning.wait()) == (0, 0)
+
+
+def test_a_dry_run_of_prune_foretells_it(ctk):
+    root = ctk.fetch()
+    foretold = ctk.json("cache", "prune", "--older-than", "0", "--dry-run")
+    assert root.exists()
+    assert foretold["keys"] == [root.name]
+    assert ctk.json("cache", "prune", "--older-than", "0") == foretold
+
+
+def test_remove_takes_a_toolkit_and_the_entries_that_only_it_has(ctk):
+    kept, gone = ctk.fetch("-c", "nvcc"), ctk.fetch("-c", "nvcc,nvrtc")
+    assert "no toolkit" in ctk("cache", "remove", gone.name, "13", code=2).stderr
+    ctk("cache", "remove", gone.name)
+    assert (kept.exists(), gone.exists()) == (True, False)
+    assert len(list(ctk.cache.glob("store-v1/*"))) == 3
+    ctk("cache", "remove", "12.9")
+    assert list(ctk.cache.glob("store-v1/*")) == []

@@ -104,10 +104,3 @@ def test_the_doctor_finds_each_fault_and_none_where_there_is_none(ctk):
     driver(ctk, "470.57.02", "11.4", "6.1")
     (ctk.fetch() / "include/cuda.h").unlink()
     assert set(findings(ctk, code=5)) == {"files", "path", "driver", "gpu"}
-
-
-def test_provides_names_the_component_of_this_release(ctk):
-    assert ctk("provides", "cublas_v2.h").stdout == "cublas\n"
-    assert ctk("provides", *CUDA, "--", "-lnvrtc").stdout == "cuda_nvrtc\n"
-    assert ctk("provides", *CUDA, "crt/host_config.h").stdout == "cuda_nvcc\n"
-    ctk("provides", "stdio.h", code=2)

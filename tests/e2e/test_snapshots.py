@@ -98,6 +98,10 @@ def understood(command, output):
         # The layout is CLI11's, and differs between its versions.
         options = re.findall(r"(?<![\w`-])--?[a-zA-Z][a-z-]*|MINICTK_\w+", output)
         return dict.fromkeys(sorted(options), True)
+    if command.startswith("list components") and not output.startswith("{"):
+        # Columns may be added at the end.
+        end = output.find("PRESENT")
+        return [line[:end].strip() if end > 0 else line for line in output.splitlines()]
     return json.loads(output) if output.startswith("{") else output.splitlines()
 
 

@@ -9,9 +9,14 @@
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip_directory.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/provides.hpp"
 #include "minictk/cuda/releases.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/project/edit.hpp"
+#include "minictk/project/ignore_rules.hpp"
 #include "minictk/project/lock_file.hpp"
+#include "minictk/project/mentions.hpp"
+#include "minictk/project/project_file.hpp"
 #include "minictk/store/receipt.hpp"
 
 namespace minictk::fuzz {
@@ -187,6 +192,39 @@ bool zip_members_lie_in_the_file(const std::string& input) {
   });
 }
 
+bool mentions_lie_on_a_line(const std::string& input) {
+  using project::Language;
+  auto mentions = project::mentions_in_source(input);
+  for (const auto language :
+       {Language::cmake, Language::make, Language::python, Language::rust_or_zig})
+    std::ranges::copy(project::mentions_in_build_file(input, language),
+                      std::back_inserter(mentions));
+  const auto lines = 1 + static_cast<std::size_t>(std::ranges::count(input, '\n'));
+  return std::ranges::all_of(mentions,
+                             [&](const auto& one) { return one.line >= 1 && one.line <= lines; });
+}
+
+bool last_ignore_rule_decides(const std::string& input) {
+  using Verdict = project::IgnoreRules::Verdict;
+  return project::IgnoreRules("a\n" + input).judge("b/a", true) != Verdict::silent &&
+         project::IgnoreRules(input + "\n!a").judge("b/a", true) == Verdict::kept;
+}
+
+bool log_gives_known_names(const std::string& input) {
+  return std::ranges::all_of(cuda::missing_in_log(input), [](const std::string& name) {
+    return cuda::provider_of(name) || !contains(cuda::no_provider(name).what(), "no component is");
+  });
+}
+
+bool edit_keeps_all_else(const std::string& input) {
+  const auto before = project::ProjectFile::parse(input, "file");
+  const auto after =
+      project::ProjectFile::parse(project::with_component(input, "npp", "file"), "file");
+  const Strings lists{"components", "with"};
+  return after.prefix == before.prefix && after.spec.without(lists) == before.spec.without(lists) &&
+         (contains(after.spec.components, "npp") || contains(after.spec.with, "npp"));
+}
+
 }  // namespace
 
 std::vector<Property> properties() {
@@ -200,6 +238,12 @@ std::vector<Property> properties() {
           {"path", path_stays_inside, "./top/a/..b//con.h"},
           {"receipt", receipt_round_trips, "f\t3\t17\tab\tbin/a\t\nl\t0\t0\t0\tlib64\tlib\n"},
           {"lock", lock_round_trips, lock},
+          {"project", edit_keeps_all_else,
+           "cuda = '12'\nwith = [\n 'npp', # ]\n \"a, b\"]\nprefix = 'x'"},
+          {"sources", mentions_lie_on_a_line,
+           "#if 0\n/* */R\"(\n)\"\n#endif\n#include <npp.h>\nif(a)\n\t'-lnpp' #[[ ]] \"\"\""},
+          {"ignore", last_ignore_rule_decides, "/b/**/[!a-c]*\\?\n!a/"},
+          {"log", log_gives_known_names, "ld: cannot find \x1b[m-lnpp: x\n  CUDA::cufft"},
           {"xz", xz_agrees_with_liblzma, xz_example(true)},
           {"xz-index", xz_hops_agree_with_reading, xz_example(false)},
           {"zip", zip_members_lie_in_the_file, zip_example()}};

@@ -1,0 +1,100 @@
+"""Finding the components in a project's sources."""
+
+import os
+
+import pytest
+from harness.program import linux_only
+
+DETECT = ("--detect", "--cuda", "12.9.1")
+
+
+def write(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+@pytest.fixture
+def sources(ctk):
+    write(ctk.folder / "project", {"a.cu": "int main() {}\n"})
+    return ctk.folder / "project"
+
+
+def reasons(ctk, sources, *options):
+    plan = ctk.plan(*DETECT, *options, cwd=sources)
+    return {name: part["reason"] for name, part in plan.items() if " by " not in part["reason"]}
+
+
+def test_each_reason_is_a_file_and_line_and_with_still_adds(ctk, sources):
+    write(sources, {"src/b.cpp": "\n#include <cublas_v2.h>\n", "Makefile": "\n\nLIBS = -lnvrtc\n"})
+    assert reasons(ctk, sources, "--with", "nvjitlink") == {
+        "cuda_nvcc": "a.cu:1",
+        "libcublas": "src/b.cpp:2",
+        "cuda_nvrtc": "Makefile:3",
+        "libnvjitlink": "requested",
+    }
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".gitignore": "gen*/\n", "generated/b.cpp": ""},
+        {"x/.gitignore": "*.cpp\n!a.cpp\n", "x/y/b.cpp": ""},
+        {".git/info/exclude": "b.cpp", "b.cpp": ""},
+        {"env/pyvenv.cfg": "", "env/b.cpp": ""},
+        {"cuda/bin/nvcc": "", "cuda/samples/b.cpp": ""},
+        {"out/CMakeCache.txt": "", "out/b.cpp": ""},
+        {"shims/cublas_v2.h": "", "b.cpp": ""},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_what_is_not_the_projects_own_use_is_skipped(ctk, sources, files):
+    write(sources, files | {list(files)[-1]: "#include <cublas_v2.h>\n"})
+    assert list(reasons(ctk, sources)) == ["cuda_nvcc"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_source_may_be_saved_in_any_way(ctk, sources, encoding):
+    write(sources, {"b.cpp": "#include <nvrtc.h> // é\r\n".encode(encoding)})
+    assert reasons(ctk, sources)["cuda_nvrtc"] == "b.cpp:1"
+
+
+@linux_only
+def test_loops_pipes_and_huge_files_cost_nothing(ctk, sources):
+    (sources / "loop").symlink_to(".")
+    (sources / "self.h").symlink_to("self.h")
+    (sources / "zero.h").symlink_to("/dev/zero")
+    os.mkfifo(sources / "pipe.cpp")
+    with (sources / "huge.cpp").open("wb") as file:
+        file.truncate(1 << 40)
+    assert list(reasons(ctk, sources)) == ["cuda_nvcc"]
+
+
+def test_a_product_under_a_condition_is_only_suggested(ctk, mirror, sources):
+    mirror.add("cudnn", {"include/cudnn.h": b""}, "9.1.0", "cudnn", "cuda12")
+    write(sources, {"b.h": "#ifdef FAST\n#include <cudnn.h>\n#endif\n"})
+    result = ctk("fetch", "--dry-run", *DETECT, cwd=sources)
+    assert "cudnn" not in result.stdout
+    assert "b.h:2 may need cudnn" in result.stderr
+    write(sources, {"c.h": "#ifndef C_H\n#define C_H\n#include <cudnn.h>\n#endif\n"})
+    assert reasons(ctk, sources)["cudnn"] == "c.h:3"
+
+
+def test_a_mirrors_gap_is_an_error_and_another_platforms_component_is_not(ctk, sources):
+    write(sources, {"jetson.cpp": "#include <cudla.h>\n"})
+    assert "warning" not in ctk("fetch", "--dry-run", *DETECT, cwd=sources).stderr
+    write(sources, {"b.cpp": "#include <cufft.h>\n"})
+    assert "on this mirror" in ctk.refuses(2, "--detect", cwd=sources)
+
+
+@linux_only
+def test_with_no_release_it_takes_the_drivers_and_else_the_latest(ctk, mirror, sources):
+    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    result = ctk("key", "--detect", cwd=sources)
+    assert "-13.0.2-" in result.stdout
+    assert "taking the latest" in result.stderr
+    write(ctk.folder, {"nvidia-smi": "#!/bin/sh\necho Driver Version: 575.1 CUDA Version: 12.9\n"})
+    (ctk.folder / "nvidia-smi").chmod(0o755)
+    result = ctk("key", "--detect", cwd=sources, PATH=ctk.folder)
+    assert "-12.9.1-" in result.stdout
+    assert "driver 575.1" in result.stderr
