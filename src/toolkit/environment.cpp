@@ -17,9 +17,9 @@ constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
 constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
 constexpr std::array compiler_variables = {"NVCC_CCBIN", "CUDAHOSTCXX"};
 // Every folder that any activation puts on a search path.
-constexpr std::array search_folders = {"bin",           "bin/x64",        "bin/arm64", "nvvm/bin",
-                                       "nvvm/bin/x64",  "nvvm/bin/arm64", "lib",       "nvvm/lib64",
-                                       "lib/pkgconfig", "runtime"};
+constexpr std::array search_folders = {
+    "bin", "bin/x64",    "bin/arm64",     "nvvm/bin", "nvvm/bin/x64", "nvvm/bin/arm64",
+    "lib", "nvvm/lib64", "lib/pkgconfig", "runtime",  "stubs",        "linker/lib"};
 
 // Git Bash hands a path back with other slashes, and perhaps another case.
 std::string comparable(const std::string& path) {
@@ -82,9 +82,18 @@ void add_flags(Exports& exports, const std::string& name, const std::string& our
 }
 
 Strings loader_folders(const Activation& activation) {
-  if (activation.platform.is_windows() || !activation.ld_library_path) return {};
-  return {std::string(activation.subset == Subset::link_only ? runtime_folder : "lib"),
-          "nvvm/lib64"};
+  if (activation.platform.is_windows()) return {};
+  Strings folders;
+  if (activation.ld_library_path)
+    folders = {std::string(activation.subset == Subset::link_only ? runtime_folder : "lib"),
+               "nvvm/lib64"};
+  if (activation.stubs) folders.emplace_back("stubs");
+  return folders;
+}
+
+std::string ccbin_flag(const std::string& compiler) {
+  if (compiler.empty()) return "";
+  return "-ccbin=" + (os::is_windows ? '"' + compiler + '"' : shell_word(compiler));
 }
 
 bool is_users(const std::string& value, const os::Variables& variables) {
@@ -94,11 +103,15 @@ bool is_users(const std::string& value, const os::Variables& variables) {
 void add_host_compiler(Exports& exports, const Activation& activation,
                        const os::Variables& current) {
   const auto compiler = activation.host_compiler ? os::native(*activation.host_compiler) : "";
-  if (compiler.empty() && current.get(active_compiler).empty()) return;
+  const auto earlier = current.get(active_compiler);
+  if (compiler.empty() && earlier.empty()) return;
+  add_flags(exports, "NVCC_PREPEND_FLAGS",
+            cuda::reads_nvcc_ccbin(activation.cuda) ? "" : ccbin_flag(compiler),
+            ccbin_flag(earlier), current);
   for (const auto* name : compiler_variables) {
     if (!is_users(current.get(name), current)) exports.push_back({name, compiler});
   }
-  exports.push_back({active_compiler, compiler});
+  exports.push_back({active_compiler, activation.is_users_compiler ? "" : compiler});
 }
 
 }  // namespace
@@ -127,6 +140,8 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   };
   add_if_changed("LD_LIBRARY_PATH", loader_folders(activation));
   add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
+  add_if_changed("LIBRARY_PATH", is_linux ? Strings{std::string(linker_folder)} : Strings());
+  if (is_linux) exports.push_back({"CUDA_LIBRARY_PATH", root});
   const auto stubs = is_linux && activation.subset == Subset::link_only ? stub_flags(root) : "";
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
     add_flags(exports, name, stubs, stub_flags(current.get(active_root)), current);
@@ -143,7 +158,7 @@ Exports exports_to_leave(const os::Variables& current) {
     if ((name.starts_with("CUDA") || name == active_root) && comparable(value) == comparable(root))
       exports.push_back({name, ""});
   }
-  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
+  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
     auto list = search_path(name, {}, {}, current);
     if (list.value != current.get(name)) exports.push_back(std::move(list));
   }
@@ -163,9 +178,15 @@ os::Variables with_exports(const Exports& exports, os::Variables variables) {
   return variables;
 }
 
-std::string users_host_compiler(const os::Variables& variables) {
-  for (const auto* name : compiler_variables) {
-    if (is_users(variables.get(name), variables)) return variables.get(name);
+cuda::NamedCompiler users_host_compiler(const os::Variables& variables, const cuda::Version& cuda) {
+  // In nvcc's own order.
+  for (const auto* name : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"}) {
+    const auto program = cuda::ccbin_in(variables.get(name));
+    if (is_users(program, variables)) return {name, program, true};
+  }
+  for (const std::string name : compiler_variables) {
+    if (is_users(variables.get(name), variables))
+      return {name, variables.get(name), name == "NVCC_CCBIN" && cuda::reads_nvcc_ccbin(cuda)};
   }
   return {};
 }

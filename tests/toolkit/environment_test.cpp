@@ -31,7 +31,7 @@ TEST_CASE("A substitute compiler is named and taken back, but never over the use
   with_substitute.host_compiler = Path("g++-11");
   const auto active = activated(with_substitute, {{"CUDAHOSTCXX", "mine"}});
   CHECK(active.get("NVCC_CCBIN") == "g++-11");
-  CHECK(users_host_compiler(active) == "mine");
+  CHECK(users_host_compiler(active, cuda::Version::of({12, 9})).program == "mine");
   CHECK_FALSE(activated(activation_at("/b", 13), active).contains("NVCC_CCBIN"));
 }
 

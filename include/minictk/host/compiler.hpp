@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "minictk/cuda/nvcc.hpp"
 #include "minictk/os/process.hpp"
 #include "minictk/store/cache.hpp"
 
@@ -14,6 +15,8 @@ struct Compiler {
   Family family = Family::gcc;
   // The major version; for MSVC, _MSC_VER.
   unsigned version = 0;
+  // The cl.exe of the plain Developer Prompt.
+  bool is_for_x86 = false;
 
   std::string description() const;
 };
@@ -36,9 +39,11 @@ struct HostCompiler {
     none,
     nvcc_default,
     users_choice,
+    // The user's choice, in a variable that this nvcc does not read.
+    passed_on,
     // The default is too new.
     substitute,
-    // MSVC is installed, but not on PATH.
+    // There is no default, but there is one elsewhere.
     discovered,
   };
 
@@ -51,10 +56,12 @@ struct HostCompiler {
   bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
 };
 
-// `chosen` is the compiler that the user has named, if any. The cache remembers each compiler's
-// version, so that `env` starts no program.
-HostCompiler choose_host_compiler(const Path& root, const std::string& chosen,
-                                  const os::Variables& variables, const store::Cache& cache,
-                                  bool ask_visual_studio);
+// `named` is the compiler that the user has named, if any. The cache remembers each compiler's
+// version, so that `env` starts no compiler.
+HostCompiler choose_host_compiler(const Path& root, const cuda::NamedCompiler& named,
+                                  const os::Variables& variables, const store::Cache& cache);
+
+// Where it looks for headers and libraries by itself.
+std::vector<Path> default_folders(const Compiler& compiler, const os::Variables& variables);
 
 }  // namespace minictk::host

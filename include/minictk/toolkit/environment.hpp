@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "minictk/base/subset.hpp"
+#include "minictk/cuda/nvcc.hpp"
 #include "minictk/cuda/platform.hpp"
 #include "minictk/cuda/selection.hpp"
 #include "minictk/os/process.hpp"
@@ -26,8 +27,12 @@ struct Activation {
   cuda::Platform platform;
   Subset subset = Subset::all;
   bool ld_library_path = true;
-  // Named to nvcc and CMake in place of a default compiler that is too new.
+  // The driver's, for the loader.
+  bool stubs = false;
+  // Named to nvcc and CMake, where the default compiler will not do.
   std::optional<Path> host_compiler = {};
+  // Then it is only passed on to nvcc, and never taken back.
+  bool is_users_compiler = false;
 
   static Activation of(const Path& root, const cuda::Selection& selection) {
     return {root, selection.cuda, selection.platform, selection.subset, !selection.is_beside_torch};
@@ -39,7 +44,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current);
 // Takes the active toolkit out of `current`.
 Exports exports_to_leave(const os::Variables& current);
 os::Variables with_exports(const Exports& exports, os::Variables variables);
-// The host compiler that the user, and not an earlier activation, has named; empty if none.
-std::string users_host_compiler(const os::Variables& variables);
+// The host compiler that the user, and not an earlier activation, has named.
+cuda::NamedCompiler users_host_compiler(const os::Variables& variables, const cuda::Version& cuda);
 
 }  // namespace minictk::toolkit
