@@ -215,6 +215,24 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
   return toolkit;
 }
 
+// The tree serves as it is, so this downloads nothing and fails nothing.
+void Installer::update_layout(Toolkit& toolkit) {
+  try {
+    claim_place();
+    const auto whole = cache_.lock_whole(Mode::shared, progress_);
+    store::Entries entries;
+    for (const auto& id : toolkit.entries) {
+      auto entry = store::open_entry(cache_, id);
+      if (!entry) return;
+      entries.push_back(std::move(*entry));
+    }
+    toolkit = build(toolkit.selection, entries, options_);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted || !Toolkit::open(toolkit.root)) throw;
+    progress_.detail(error.what());
+  }
+}
+
 void Installer::hide_from_git() const {
   if (options_.prefix && options_.is_projects && !os::exists(*options_.prefix / ".gitignore"))
     os::write_file(*options_.prefix / ".gitignore", "*\n");
@@ -229,6 +247,7 @@ Toolkit Installer::install(const Selection& selection) {
     sound = find_sound(selection);
   }
   if (auto toolkit = std::move(sound)) {
+    if (toolkit->layout < Toolkit::current_layout) update_layout(*toolkit);
     toolkit->note_use();
     hide_from_git();
     // A stamp keeps no reasons, origins or pins.

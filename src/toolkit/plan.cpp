@@ -7,7 +7,9 @@
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
+#include "minictk/cuda/files.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/toolkit/formats.hpp"
 #include "minictk/toolkit/rewrites.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -46,7 +48,15 @@ class Planner {
     stem_ = cuda::stem_of(artifact.name());
     const auto files = entry.files();
     const auto subset = selection_.subset_of(artifact);
-    const auto members = members_within(subset, entry.members);
+    auto members = members_within(subset, entry.members);
+    const auto exports = subset == Subset::all
+                             ? CMakeMends()
+                             : mend_cmake_exports(members, [&](const std::string& path) {
+                                 return read_(files / path);
+                               });
+    std::erase_if(members, [&](const Member& member) {
+      return exports.contains(member.path) && exports.at(member.path).empty();
+    });
     if (subset == Subset::link_only && has_only_real_libraries(members))
       plan_.without_stub.push_back(owner_);
     const auto links = selection_.platform.is_windows() ? links_among(members) : Links();
@@ -59,6 +69,8 @@ class Planner {
       for (auto& path : places_of(listed.path, artifact)) {
         Item item{*member, member->is_file() ? std::optional(files / member->path) : std::nullopt};
         item.member.path = std::move(path);
+        if (exports.contains(listed.path))
+          item = text_item(item.member.path, exports.at(listed.path), member->mtime);
         if (subset == Subset::link_only && is_link_to_stub(*member)) hide_from_loader(item.member);
         const auto* placed = add(rewritten(std::move(item), artifact));
         if (placed != nullptr && placed->is_file() && (!largest || placed->size > largest->size))
@@ -66,12 +78,14 @@ class Planner {
       }
     }
     if (largest) plan_.probes.push_back(*largest);
+    if (!artifact.for_target) add_launchers(members);
   }
 
   TreePlan finish() {
     owner_ = "minictk";
     add_version_files();
     if (!selection_.platform.is_windows()) add_linux_links();
+    if (!selection_.platform.is_windows()) add_linker_links();
     if (!selection_.platform.is_windows() && selection_.is_link_only()) add_link_only_links();
     if (const auto nvcc = items_.find("bin/nvcc");
         nvcc != items_.end() && nvcc->second.item.member.is_file())
@@ -156,7 +170,14 @@ class Planner {
       if (name.ends_with(".lib"))
         places.push_back(fmt::format("lib/{}/{}", selection_.platform.folder, name));
       if (name.ends_with(".dll")) places.push_back(fmt::format("bin/{}", name));
-      if (stem_ == "cupti") places.push_back(fmt::format("extras/CUPTI/lib64/{}", name));
+    }
+    if (stem_ == "cupti" && path.starts_with("lib/")) {
+      // The installer's folder was renamed in 13.4.
+      const auto name = name_of(path);
+      places.push_back(fmt::format("extras/CUPTI/lib64/{}", name));
+      if (selection_.cuda >= cuda::Version::of({13, 4}))
+        places.push_back(fmt::format("extras/CUPTI/lib/{}/{}", selection_.platform.folder, name));
+      if (name.ends_with(".dll")) places.push_back(fmt::format("bin/{}", name));
     }
     if (stem_ == "cupti" && path.starts_with("include/")) places.push_back("extras/CUPTI/" + path);
     return places;
@@ -174,6 +195,7 @@ class Planner {
     auto text =
         is_math ? mend_math_header(original)
                 : make_pkg_config_movable(original, artifact.for_target ? "../../../.." : "../..");
+    if (is_pc && selection_.cuda[0] >= 13) text = with_cccl_in_cflags(text);
     if (text == original) return item;
     if (is_math) plan_.mended.push_back(member.path);
     return text_item(member.path, std::move(text), member.mtime);
@@ -213,11 +235,59 @@ class Planner {
     add(link_item(host + "/include", "../../include"));
     add(link_item(host + "/lib", "../../lib"));
     // Apart from lib/stubs, which CMake writes into RUNPATH: there it would hide a real driver.
-    if (items_.contains("lib/stubs/libcuda.so"))
-      add(link_item("stubs/libcuda.so.1", "../lib/stubs/libcuda.so"));
+    for (const std::string stub : {"stubs/libcuda.so", "stubs/libnvidia-ml.so"}) {
+      if (items_.contains("lib/" + stub)) add(link_item(stub + ".1", "../lib/" + stub));
+    }
     if (selection_.has("cupti")) {
       add(link_item("extras/CUPTI/include", "../../include"));
       add(link_item("extras/CUPTI/lib64", "../../lib"));
+    }
+  }
+
+  void add_linker_links() {
+    plan_.folders.emplace_back(folder_of(linker_folder));
+    plan_.folders.emplace_back(linker_folder);
+    std::map<std::string, std::string> libraries;
+    for (const auto& [path, owned] : items_) {
+      const std::string name(name_of(path));
+      if (!is_shared_library(path) && !path.ends_with(".a")) continue;
+      if (folder_of(path) == "lib") libraries[name] = path;
+      if (folder_of(path) == "lib/stubs") libraries.emplace(name, path);
+    }
+    for (const auto& [name, path] : libraries)
+      add(link_item(fmt::format("{}/{}", linker_folder, name), "../../" + path));
+    add(link_item(fmt::format("{}64", linker_folder), "lib"));
+  }
+
+  // For the tools that an archive keeps outside bin/, as Nsight's does. A link would hide from them
+  // where they lie.
+  void add_launchers(Members members) {
+    const bool for_windows = selection_.platform.is_windows();
+    std::erase_if(members, [&](const Member& member) {
+      const auto& path = member.path;
+      const bool is_program =
+          for_windows ? (path.ends_with(".exe") || path.ends_with(".bat")) && !contains(path, "%")
+                      : member.type != Member::Type::file;
+      return !is_program || path.starts_with("nvvm/") ||
+             cuda::owner_of_tool(replace_all(name_of(path), ".bat", "")) != stem_;
+    });
+    std::ranges::stable_sort(
+        members, {}, [](const Member& member) { return std::ranges::count(member.path, '/'); });
+    for (const auto& tool : members) {
+      const auto name = name_of(tool.path);
+      const auto path = fmt::format("bin/{}", for_windows ? name.substr(0, name.size() - 4) : name);
+      if (items_.contains(path) || items_.contains(lower_case(path) + ".exe") ||
+          items_.contains(lower_case(path) + ".bat"))
+        continue;
+      auto launcher = for_windows
+                          ? text_item(path + ".bat",
+                                      fmt::format("@\"%~dp0../{}\" %*\r\n", tool.path), plan_.mtime)
+                          : text_item(path,
+                                      fmt::format("#!/bin/sh\nexec \"${{0%/*}}\"/../{} \"$@\"\n",
+                                                  shell_word(tool.path)),
+                                      plan_.mtime);
+      launcher.member.type = Member::Type::program;
+      add(std::move(launcher));
     }
   }
 

@@ -4,7 +4,10 @@
 
 #include <array>
 #include <functional>
+#include <set>
 
+#include "minictk/base/limits.hpp"
+#include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
 
 namespace minictk::toolkit {
@@ -48,6 +51,32 @@ std::optional<unsigned> clash_in(std::string_view line) {
   return std::nullopt;
 }
 
+struct Imports {
+  bool has_kept = false;
+  bool has_missing = false;
+};
+
+Imports imports_in(std::string_view text, const std::set<std::string_view>& names) {
+  Imports imports;
+  for (const auto& word : split(text, " \t\r\n\"();")) {
+    if (!word.starts_with("${") || !contains(word, "/")) continue;
+    const bool is_static = word.ends_with(".a") || word.ends_with("_static.lib");
+    const bool is_kept = names.contains(name_of(word));
+    imports.has_missing |= is_static && !is_kept;
+    imports.has_kept |= is_kept && !word.ends_with(".cmake");
+  }
+  return imports;
+}
+
+// CMake writes each target's files in paragraphs of their own.
+std::string without_missing_imports(const std::string& text,
+                                    const std::set<std::string_view>& names) {
+  Strings paragraphs = split(replace_all(replace_all(text, "\r\n", "\n"), "\n\n", "\f"), "\f");
+  std::erase_if(paragraphs,
+                [&](const std::string& one) { return imports_in(one, names).has_missing; });
+  return join(paragraphs, "\n\n") + "\n";
+}
+
 }  // namespace
 
 std::string mend_math_header(std::string_view header) {
@@ -76,6 +105,39 @@ std::string make_pkg_config_movable(std::string_view text, std::string_view way_
                ? fmt::format("{}=${{pcfiledir}}/{}", line.substr(0, line.find('=')), way_to_root)
                : std::string(line);
   });
+}
+
+std::string with_cccl_in_cflags(std::string_view text) {
+  return map_lines(text, [](std::string_view line) {
+    const bool needs_it =
+        line.starts_with("Cflags:") && contains(line, "${includedir}") && !contains(line, "cccl");
+    return needs_it ? std::string(trim(line)) + " -I${includedir}/cccl" : std::string(line);
+  });
+}
+
+CMakeMends mend_cmake_exports(const Members& members,
+                              const std::function<std::string(const std::string&)>& read) {
+  std::set<std::string_view> names;
+  for (const auto& member : members) names.insert(name_of(member.path));
+  CMakeMends mends;
+  for (const auto& member : members) {
+    const auto& path = member.path;
+    if (!member.is_file() || !path.ends_with(".cmake") || member.size > limits::source_bytes)
+      continue;
+    const auto text = read(path);
+    const auto imports = imports_in(text, names);
+    if (!imports.has_missing) continue;
+    const bool is_package = contains(lower_case(name_of(path)), "config.cmake");
+    if (imports.has_kept || is_package) {
+      mends[path] = without_missing_imports(text, names);
+      continue;
+    }
+    mends[path] = "";
+    // a-static-release.cmake gives the files of the targets that a-static.cmake makes.
+    const auto maker = path.substr(0, path.rfind('-')) + ".cmake";
+    if (contains(name_of(maker), "static")) mends[maker] = "";
+  }
+  return mends;
 }
 
 }  // namespace minictk::toolkit

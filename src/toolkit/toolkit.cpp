@@ -30,6 +30,7 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
                     {},
                     json.at("copied").get<bool>(),
                     json.at("mended_for_glibc").get<Strings>()};
+    toolkit.layout = json.value("layout", 1);
     for (const auto& name : json.at("entries").get<Strings>()) {
       if (const auto id = store::EntryId::parse(name)) toolkit.entries.push_back(*id);
     }
@@ -63,6 +64,7 @@ std::optional<Toolkit> Toolkit::intended(const Path& root) {
 
 std::string Toolkit::stamp_text() const {
   Json json = {{"format", 1},
+               {"layout", layout},
                {"key", selection.key()},
                {"selection", selection.to_json()},
                {"entries", Json::array()},

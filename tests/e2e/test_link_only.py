@@ -25,6 +25,7 @@ def test_a_library_is_its_headers_and_its_stub(ctk):
         "lib/stubs/libcublas.so",
         "lib/x64/cublas.lib",
         "licenses/libcublas/LICENSE",
+        "linker/lib/libcublas.so",
         "link-stubs/libcublas.so.12",
         "link-stubs/libcublas.so.12.9",
     }

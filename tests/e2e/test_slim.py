@@ -1,6 +1,7 @@
 from harness.archives import members_of, noise, tar, tree_of, xz_blocks
 
 SPARES = {"lib/libnvrtc.alt.so", "lib/libnvrtc_static.a"}
+SPARES |= {f"linker/{path}" for path in SPARES}
 
 
 def test_slim_is_the_full_tree_without_the_spares(ctk, server):

@@ -60,6 +60,7 @@ class Installer {
   Trust trust_for(const cuda::Selection& selection) const;
   std::optional<store::Entries> load_shared(const cuda::Selection& selection) const;
   store::Entries gather(const cuda::Selection& selection);
+  void update_layout(toolkit::Toolkit& toolkit);
   void hide_from_git() const;
   void heal_store(const toolkit::Toolkit& toolkit);
   toolkit::Toolkit build(const cuda::Selection& selection, const store::Entries& entries,

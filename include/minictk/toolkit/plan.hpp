@@ -15,6 +15,10 @@ constexpr std::string_view records_folder = ".minictk";
 constexpr std::string_view link_stubs_folder = "link-stubs";
 constexpr std::string_view runtime_folder = "runtime";
 
+// A link to every library, for LIBRARY_PATH. lib/ itself will not do, since CMake leaves what is on
+// that path out of a build's RPATH; nor a folder beside it, since GCC adds each entry's ../lib.
+constexpr std::string_view linker_folder = "linker/lib";
+
 struct Item {
   // With its path in the tree.
   Member member;

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "minictk/base/member.hpp"
 
 // The only files of NVIDIA's whose text minictk changes.
 namespace minictk::toolkit {
@@ -16,5 +20,13 @@ std::optional<unsigned> first_glibc_that_rejects(std::string_view header);
 
 // Roots a .pc file at its own place. `way_to_root` leads there from its folder.
 std::string make_pkg_config_movable(std::string_view text, std::string_view way_to_root);
+// CUDA 13 keeps Thrust in a folder that only nvcc adds.
+std::string with_cccl_in_cflags(std::string_view text);
+
+// By path, the new text of each CMake file that names a static library which is not among
+// `members`, since find_package would fail on it. An empty text means that the file must go.
+using CMakeMends = std::map<std::string, std::string>;
+CMakeMends mend_cmake_exports(const Members& members,
+                              const std::function<std::string(const std::string&)>& read);
 
 }  // namespace minictk::toolkit

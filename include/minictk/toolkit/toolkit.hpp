@@ -15,6 +15,10 @@ struct Toolkit {
   bool is_copied = false;
   Strings mended = {};
   Members probes = {};
+  // Raised whenever the same archives make another tree, so that a cached one is brought up to
+  // date.
+  static constexpr int current_layout = 2;
+  int layout = current_layout;
 
   // Nothing if the stamp is absent or damaged.
   static std::optional<Toolkit> open(const Path& root);
