@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/check/cmake_folders.hpp"
+#include "minictk/cuda/provides.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/host/torch.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -22,6 +23,11 @@ bool is_inside(const std::string& path, const Path& root) {
 
 Check check_files(const Toolkit& toolkit) {
   auto damaged = toolkit.find_damage(store::Scrutiny::every_byte);
+  if (damaged.empty() && toolkit.layout < Toolkit::current_layout)
+    return {"files", Status::warning,
+            "every file is intact, but an earlier minictk made this tree, so plain `cc -lcudart` "
+            "cannot link on it",
+            "run `minictk fetch` with the same options and --reinstall"};
   if (damaged.empty() && toolkit.rests_on(store::Proof::ranges))
     return {"files", Status::passed,
             "every file is as it was read, by ranges that no SHA-256 has verified"};
@@ -132,8 +138,11 @@ Check check_variables(const Toolkit& toolkit, const os::Variables& variables,
               : fmt::format("unset {}, then {}", join(left_by_env, " and "), activate)};
 }
 
-Check check_stubs(const os::Variables& variables) {
+Check check_stubs(const Toolkit& toolkit, const os::Variables& variables) {
   for (const auto& folder : variables.list("LD_LIBRARY_PATH")) {
+    if (folder == (toolkit.root / "stubs").text() && !host::has_gpu_device())
+      return {"stubs", Status::warning, "programs start on the driver's stubs, and can use no GPU",
+              "leave out --stubs where there is a driver"};
     if (contains(split(folder, "/"), "stubs")) {
       return {"stubs", Status::failed,
               "LD_LIBRARY_PATH has " + folder +
@@ -142,6 +151,50 @@ Check check_stubs(const os::Variables& variables) {
     }
   }
   return {"stubs", Status::passed, "none is on the run-time path"};
+}
+
+Check check_build(const Setup& setup, const Workshop& workshop) {
+  const auto& root = setup.toolkit.root;
+  const auto nvcc = os::info(root / "bin/nvcc");
+  if (nvcc && nvcc->executable && !os::can_execute(root / "bin/nvcc"))
+    return {"build", Status::failed,
+            os::native(root) + " lies on a filesystem that is mounted noexec",
+            "name another with --cache-dir or --prefix"};
+  auto built = workshop.build("build", "vector_add.cu");
+  if (built.status == Status::failed)
+    built.fix =
+        "mend what nvcc names; NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and CPATH reach it too";
+  return built;
+}
+
+// A build takes from there, without a word, whatever this toolkit lacks.
+Check check_other_cuda(const Setup& setup) {
+  Strings files;
+  Strings stems;
+  for (const auto& folder : host::default_folders(setup.host.compiler, setup.variables)) {
+    if (is_inside(folder.text(), setup.toolkit.root) || !os::is_folder(folder)) continue;
+    auto names = os::list_folder(folder);
+    std::ranges::sort(names);
+    for (const auto& name : names) {
+      const bool is_for_builds =
+          name.ends_with(".h") || name.ends_with(".so") || name.ends_with(".lib");
+      const auto stem = is_for_builds ? cuda::provider_of(name).value_or("") : "";
+      // The driver brings the first two, and the others are not only NVIDIA's names.
+      if (stem.empty() ||
+          contains({"libcuda.so", "libnvidia-ml.so", "libOpenCL.so", "libcheckpoint.so"}, name))
+        continue;
+      if (contains(stems, stem) || setup.toolkit.selection.has(stem)) continue;
+      stems.push_back(stem);
+      files.push_back(os::native(folder / name));
+    }
+  }
+  if (files.empty())
+    return {"other-cuda", Status::passed,
+            "the compiler finds no other CUDA's files in place of missing ones"};
+  files.resize(std::min<std::size_t>(files.size(), 5));
+  return {"other-cuda", Status::warning,
+          "what this toolkit lacks would be taken from another CUDA: " + join(files, ", "),
+          "add those that you use with --with " + join(stems, ",")};
 }
 
 Check check_torch(const Toolkit& toolkit, const host::Torch& torch) {
@@ -176,8 +229,16 @@ Check check_driver(const std::optional<host::Driver>& driver, const cuda::Versio
       "use --cuda driver, or update the driver"};
 }
 
-Checks diagnose(const Toolkit& toolkit, const host::HostCompiler& host,
-                const os::Variables& variables, const std::string& activate) {
+std::optional<Check> check_active_toolkit(const os::Variables& variables) {
+  const auto root = variables.get("MINICTK_ACTIVE_ROOT");
+  if (root.empty() || Toolkit::open(os::absolute(root))) return std::nullopt;
+  return Check{"active", Status::failed,
+               "the active toolkit, " + root + ", is gone, or no longer whole",
+               "run the `minictk env` that activated it again, or `minictk env --unset`"};
+}
+
+Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate) {
+  const auto& toolkit = setup.toolkit;
   const auto& selection = toolkit.selection;
   Checks checks{check_files(toolkit)};
   if (selection.is_link_only() && !selection.is_beside_torch) {
@@ -195,13 +256,17 @@ Checks diagnose(const Toolkit& toolkit, const host::HostCompiler& host,
     return checks;
   }
   if (selection.has("nvcc")) {
-    checks.push_back(check_compiler(host, variables, activate));
+    checks.push_back(check_compiler(setup.host, variables, activate));
+    const Workshop workshop(setup);
+    checks.push_back(check_build(setup, workshop));
+    if (const auto& warning = workshop.temporary_folder()) checks.push_back(*warning);
+    if (setup.host.is_usable()) checks.push_back(check_other_cuda(setup));
     checks.push_back(check_path(toolkit, variables, activate));
   }
   checks.push_back(check_variables(toolkit, variables, activate));
   if (!os::is_windows) {
     checks.push_back(check_glibc(toolkit, variables));
-    checks.push_back(check_stubs(variables));
+    checks.push_back(check_stubs(toolkit, variables));
   }
   checks.push_back(check_driver(host::find_driver(variables), selection.cuda));
   checks.push_back(check_gpus(toolkit, variables));

@@ -9,34 +9,59 @@
 
 namespace minictk::cli {
 
+namespace {
+
 using Origin = host::HostCompiler::Origin;
+
+// Says so if it is not the default one.
+host::HostCompiler host_compiler_for(const Invocation& invocation,
+                                     const toolkit::Toolkit& toolkit) {
+  const auto& selection = toolkit.selection;
+  if (selection.platform != host::this_platform() || !selection.has("nvcc")) return {};
+  auto host = host::choose_host_compiler(
+      toolkit.root, toolkit::users_host_compiler(invocation.variables, selection.cuda),
+      invocation.variables, invocation.cache());
+  if (host.origin == Origin::substitute) {
+    invocation.console.note(
+        fmt::format("note: {}; using {}", host.problem, host.compiler.description()));
+    invocation.console.hint(
+        "a Makefile that passes -ccbin g++ overrides that; NVCC_APPEND_FLAGS=-ccbin=" +
+        toolkit::shell_word(os::native(host.compiler.path)) + " overrides the Makefile");
+  }
+  return host;
+}
+
+toolkit::Exports exports_with(const host::HostCompiler& host, const Invocation& invocation,
+                              const toolkit::Toolkit& toolkit) {
+  auto activation = toolkit::Activation::of(toolkit.root, toolkit.selection);
+  activation.ld_library_path &= !invocation.settings.no_ld_library_path;
+  activation.stubs = invocation.settings.stubs && !host::has_gpu_device();
+  if (invocation.settings.stubs && !activation.stubs)
+    invocation.console.note("note: this machine has a driver, which --stubs leaves in place");
+  activation.is_users_compiler = host.origin == Origin::passed_on;
+  if (host.origin == Origin::substitute || host.origin == Origin::discovered ||
+      activation.is_users_compiler)
+    activation.host_compiler = host.compiler.path;
+  return toolkit::exports_for(activation, invocation.variables);
+}
+
+}  // namespace
 
 bool prefers_powershell(const os::Variables& variables) {
   return os::is_windows && variables.get("MSYSTEM").empty();
 }
 
-host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit::Toolkit& toolkit,
-                                     bool ask_visual_studio) {
-  if (toolkit.selection.platform != host::this_platform() || !toolkit.selection.has("nvcc"))
-    return {};
-  auto host =
-      host::choose_host_compiler(toolkit.root, toolkit::users_host_compiler(invocation.variables),
-                                 invocation.variables, invocation.cache(), ask_visual_studio);
-  if (host.origin == Origin::substitute)
-    invocation.console.note(
-        fmt::format("note: {}; using {}", host.problem, host.compiler.description()));
-  return host;
+check::Setup setup_of(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
+  const auto host = host_compiler_for(invocation, toolkit);
+  return {toolkit, host,
+          toolkit::with_exports(exports_with(host, invocation, toolkit), invocation.variables),
+          invocation.cache()};
 }
 
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   const auto& variables = invocation.variables;
-  auto activation = toolkit::Activation::of(toolkit.root, toolkit.selection);
-  activation.ld_library_path &= !invocation.settings.no_ld_library_path;
-  const auto host = host_compiler_for(invocation, toolkit, false);
-  if (host.origin == Origin::substitute || host.origin == Origin::discovered)
-    activation.host_compiler = host.compiler.path;
-  if (host.origin != Origin::none && !host.is_usable())
-    invocation.console.warn(host.problem + "; " + host.fix);
+  const auto host = host_compiler_for(invocation, toolkit);
+  if (!host.is_usable()) invocation.console.warn(host.problem + "; " + host.fix);
   for (const auto* name : {"CUDACXX", "CUDA_TOOLKIT_ROOT_DIR"}) {
     const auto value = variables.get(name);
     if (contains(value, "/") && !contains(value, "clang") &&
@@ -45,7 +70,7 @@ toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& 
           fmt::format("{} names another toolkit, which CMake will prefer: {}", name, value));
     }
   }
-  return toolkit::exports_for(activation, variables);
+  return exports_with(host, invocation, toolkit);
 }
 
 std::string activation_command(const Invocation& invocation, const toolkit::Toolkit& toolkit) {

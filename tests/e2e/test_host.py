@@ -95,7 +95,7 @@ def test_the_doctor_finds_each_fault_and_none_where_there_is_none(ctk):
     driver(ctk, "580.65.06", "13.0")
     active = ctk.json("env", *CUDA)
     assert findings(ctk, code=0, **active) == {}
-    assert ctk("doctor", **active).stdout.count("passed") == 8
+    assert ctk("doctor", **active).stdout.count("passed") == 10
     assert set(findings(ctk, "--no-patch-glibc", code=5)) == {"glibc"}
     assert set(findings(ctk, code=5, CUDA_HOME="/opt/other")) == {"variables"}
     assert "unset CUDACXX" in findings(ctk, code=5, CUDACXX="/opt/other/bin/nvcc")["variables"]

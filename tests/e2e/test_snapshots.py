@@ -20,6 +20,7 @@ COMMANDS = (
     "fetch|env|run|test|doctor|list|list releases|list components|provides|key|lock|pack|restore|"
     "mirror|cache|cache dir|cache list|cache verify|cache prune|cache clean|completions|man"
 ).split("|")
+ADDED = re.compile(r' LIBRARY_PATH=.* CUDA_LIBRARY_PATH="[^"]*"')
 FORMATS = "sh fish powershell cmd json dotenv dockerfile cibuildwheel".split()
 FETCH = "fetch --no-self-test --cuda 12.9"
 COMMAND_LINES = [
@@ -102,6 +103,11 @@ def understood(command, output):
         # Columns may be added at the end.
         end = output.find("PRESENT")
         return [line[:end].strip() if end > 0 else line for line in output.splitlines()]
+    if command.startswith("env") and not output.startswith("{"):
+        # Variables may be added. cibuildwheel's are all on one line.
+        return re.sub(
+            r"(?m)^.*\b(CUDA_)?LIBRARY_PATH\b.*\n", "", ADDED.sub("", output)
+        ).splitlines()
     return json.loads(output) if output.startswith("{") else output.splitlines()
 
 

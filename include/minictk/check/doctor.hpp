@@ -1,6 +1,7 @@
 #pragma once
 
 #include "minictk/check/check.hpp"
+#include "minictk/check/workshop.hpp"
 #include "minictk/host/compiler.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/toolkit/toolkit.hpp"
@@ -9,9 +10,10 @@ namespace minictk::check {
 
 Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda);
 
-// Why a build with this toolkit, in this environment, would fail. `activate` is the command that
-// a fix tells the user to run.
-Checks diagnose(const toolkit::Toolkit& toolkit, const host::HostCompiler& host,
-                const os::Variables& variables, const std::string& activate);
+// Why a build with this toolkit would fail. `variables` are the user's variables as they are, and
+// `activate` is the command that a fix tells the user to run.
+Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate);
+// A failure if the toolkit that these variables name is gone.
+std::optional<Check> check_active_toolkit(const os::Variables& variables);
 
 }  // namespace minictk::check

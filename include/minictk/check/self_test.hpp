@@ -1,20 +1,16 @@
 #pragma once
 
-#include "minictk/check/check.hpp"
-#include "minictk/host/compiler.hpp"
+#include "minictk/check/workshop.hpp"
 #include "minictk/host/system.hpp"
-#include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::check {
 
-// Builds the programs of kernels/ with this toolkit and no other in reach, and runs what this
-// machine can.
-Checks self_test(const toolkit::Toolkit& toolkit, const host::HostCompiler& host,
-                 const os::Variables& variables);
-
-// The same, but nothing if it has passed before with this compiler, glibc and driver.
-Checks self_test_once(const toolkit::Toolkit& toolkit, const host::HostCompiler& host,
-                      const std::optional<host::Driver>& driver, const os::Variables& variables,
-                      const store::Cache& cache, bool ignore_earlier_pass);
+// Builds the programs of kernels/ as the user would, and runs what this machine can.
+Checks self_test(const Setup& setup);
+// The same, but nothing if it has passed before with this compiler, glibc, driver and flags.
+Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& driver,
+                      bool ignore_earlier_pass);
+// Why the self-test could not build anything, if so.
+std::optional<std::string> why_untested(const Checks& checks);
 
 }  // namespace minictk::check

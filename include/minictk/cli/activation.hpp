@@ -1,5 +1,6 @@
 #pragma once
 
+#include "minictk/check/workshop.hpp"
 #include "minictk/cli/invocation.hpp"
 #include "minictk/host/compiler.hpp"
 #include "minictk/toolkit/environment.hpp"
@@ -7,9 +8,8 @@
 
 namespace minictk::cli {
 
-// Says so if it is not the default one.
-host::HostCompiler host_compiler_for(const Invocation& invocation, const toolkit::Toolkit& toolkit,
-                                     bool ask_visual_studio);
+// For checks, which say themselves what is wrong with it.
+check::Setup setup_of(const Invocation& invocation, const toolkit::Toolkit& toolkit);
 // For this machine's shells.
 toolkit::Exports activate(const Invocation& invocation, const toolkit::Toolkit& toolkit);
 // The line that makes the user's shell use this toolkit.

@@ -32,6 +32,8 @@ struct Settings : project::Spec {
   bool no_self_test = false;
   bool reinstall = false;
   bool no_ld_library_path = false;
+  bool stubs = false;
+  bool require_compiler = false;
   bool unset = false;
   bool require_gpu = false;
   std::string format;

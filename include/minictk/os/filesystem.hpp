@@ -39,6 +39,8 @@ void touch(const Path& path);
 void set_mtime(const Path& path, std::int64_t seconds);
 // Makes the folder's names outlast a power cut.
 void sync_folder(const Path& folder);
+// By its mode, and by how its filesystem is mounted.
+bool can_execute(const Path& file);
 std::uint64_t free_space(const Path& folder);
 // From the current folder, with no "." or "..". Links stay as they are.
 Path absolute(const std::string& path);

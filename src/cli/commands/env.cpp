@@ -47,11 +47,13 @@ toolkit::Activation activation_elsewhere(const Invocation& invocation) {
 toolkit::Exports exports_elsewhere(const Invocation& invocation, Format format) {
   // A dotenv file cannot refer to an old value, so it carries this machine's search paths.
   os::Variables inherited;
-  for (const auto* name :
-       {"PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "LDFLAGS", "NVCC_APPEND_FLAGS"}) {
+  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LDFLAGS",
+                           "NVCC_APPEND_FLAGS"}) {
     if (format == Format::dotenv) inherited[name] = invocation.variables.get(name);
   }
-  return toolkit::exports_for(activation_elsewhere(invocation), inherited);
+  auto activation = activation_elsewhere(invocation);
+  activation.stubs = invocation.settings.stubs;
+  return toolkit::exports_for(activation, inherited);
 }
 
 toolkit::Exports append_for_github(const Invocation& invocation) {

@@ -77,11 +77,15 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
 void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit,
                     const std::optional<host::Driver>& driver) {
   auto& console = invocation.console;
-  const auto checks = check::self_test_once(toolkit, host_compiler_for(invocation, toolkit, true),
-                                            driver, invocation.variables, invocation.cache(),
-                                            invocation.settings.reinstall);
+  const auto checks =
+      check::self_test_once(setup_of(invocation, toolkit), driver, invocation.settings.reinstall);
+  if (const auto reason = check::why_untested(checks)) {
+    console.warn("nothing could be tested: " + *reason);
+    return;
+  }
   for (const auto& check : checks) {
-    if (check.status == check::Check::Status::failed)
+    if (check.status == check::Check::Status::failed ||
+        check.status == check::Check::Status::warning)
       console.warn(check_line(check));
     else
       console.note("  " + check_line(check));

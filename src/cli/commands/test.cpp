@@ -8,8 +8,14 @@ namespace minictk::cli {
 
 void run_test(const Invocation& invocation) {
   const auto toolkit = obtain(invocation);
-  auto checks =
-      check::self_test(toolkit, host_compiler_for(invocation, toolkit, true), invocation.variables);
+  auto checks = check::self_test(setup_of(invocation, toolkit));
+  const auto untested = check::why_untested(checks);
+  if (untested && invocation.settings.require_compiler) {
+    checks.front().status = check::Check::Status::failed;
+    checks.front().detail += ", and --require-compiler was given";
+  } else if (untested) {
+    invocation.console.warn("nothing could be tested: " + *untested);
+  }
   for (auto& check : checks) {
     if (invocation.settings.require_gpu && check.name == "vector-add-run" &&
         check.status == check::Check::Status::skipped) {

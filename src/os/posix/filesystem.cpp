@@ -96,6 +96,8 @@ void set_mtime(const Path& path, std::int64_t seconds) {
 
 void sync_folder(const Path& folder) { File::open(folder).sync(); }
 
+bool can_execute(const Path& file) { return ::access(file.text().c_str(), X_OK) == 0; }
+
 std::uint64_t free_space(const Path& folder) {
   struct statvfs status{};
   // Some network filesystems report no size at all.

@@ -126,6 +126,8 @@ void set_mtime(const Path& path, std::int64_t seconds) {
 // NTFS logs changes of names in their order, and has no call for this.
 void sync_folder(const Path& /*folder*/) {}
 
+bool can_execute(const Path& file) { return exists(file); }
+
 std::uint64_t free_space(const Path& folder) {
   ULARGE_INTEGER available{};
   return GetDiskFreeSpaceExW(long_form(folder / "").c_str(), &available, nullptr, nullptr)

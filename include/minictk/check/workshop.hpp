@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "minictk/check/check.hpp"
+#include "minictk/host/compiler.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/toolkit/toolkit.hpp"
+
+namespace minictk::check {
+
+// A toolkit as the user gets it.
+struct Setup {
+  const toolkit::Toolkit& toolkit;
+  host::HostCompiler host;
+  // The user's own, with the exports.
+  os::Variables variables;
+  store::Cache cache;
+};
+
+// A folder in which plain nvcc builds the programs of kernels/.
+class Workshop {
+ public:
+  explicit Workshop(const Setup& setup);
+
+  // Why nothing can be built; empty if it can.
+  const std::string& obstacle() const { return obstacle_; }
+  // A warning if the user's own temporary folder would fail nvcc.
+  const std::optional<Check>& temporary_folder() const { return temporary_folder_; }
+  std::string path_of(const std::string& name) const;
+
+  // Makes the program `name`.
+  Check build(const std::string& name, const std::string& source, const Strings& flags = {}) const;
+  Check run(const std::string& check, const std::string& program,
+            const Strings& arguments = {}) const;
+
+ private:
+  void find_a_folder();
+  std::string program_path(const std::string& name) const;
+
+  const Setup& setup_;
+  os::Variables variables_;
+  std::string obstacle_;
+  std::optional<Check> temporary_folder_;
+  std::optional<os::Scratch> scratch_;
+  bool can_run_ = false;
+};
+
+}  // namespace minictk::check
