@@ -19,6 +19,13 @@ std::string product_pin(const cuda::WantedProduct& wanted, const cuda::Platform&
   return fmt::format("pins/{}-cuda{}-{}", wanted.text(), cuda[0], platform.name);
 }
 
+void warn_of_other_cuda(const std::string& product, const Version& release, Progress& progress) {
+  progress.warn(
+      fmt::format("the archive of {} {} is not the one that its manifest lists, but likely that "
+                  "for another CUDA; seeking an older release",
+                  product, release.label()));
+}
+
 // A bucket that may not be listed answers 403 for a file that it lacks.
 std::optional<Manifest> first_present(const Index& index, const cuda::Versions& candidates,
                                       Reach reach) {
@@ -103,13 +110,44 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
       "check the address; a mirror is the place that holds cuda/redist/");
 }
 
+// One byte tells whether a path that two CUDA majors share holds the other's archive.
+bool Catalog::has_stated_size(const Manifest& manifest, const cuda::ArchiveInfo& info) const {
+  if (!manifest.release.cuda_major()) return true;
+  try {
+    const auto artifact = cuda::Artifact::check(info, manifest.product, manifest.release);
+    const auto edition = mirrors_.client().get_range(
+        mirrors_.urls().front() / artifact.path_on_mirror(),
+        {.range = {0, 1}, .sink = [](std::string_view) {}}, os::Cancellation());
+    if (!edition || edition->size == artifact.size) return true;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    return true;
+  }
+  warn_of_other_cuda(manifest.product, manifest.release, mirrors_.progress());
+  return false;
+}
+
+bool Catalog::rule_out(const std::vector<Selection>& selections, const Sha256& archive) const {
+  for (const auto& selection : selections) {
+    const auto found = std::ranges::find(selection.artifacts, archive, &cuda::Artifact::sha256);
+    if (found == selection.artifacts.end() || found->locked || !found->release.cuda_major() ||
+        contains(ruled_out_, archive.hex()))
+      continue;
+    warn_of_other_cuda(found->product, found->release, mirrors_.progress());
+    ruled_out_.push_back(archive.hex());
+    return true;
+  }
+  return false;
+}
+
 std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
                                               const cuda::Platform& platform, const Version& cuda,
                                               Reach reach) const {
   const auto product = wanted.product->name();
   const auto pin_name = product_pin(wanted, platform, cuda);
   const auto fits = [&](const std::optional<Manifest>& manifest) {
-    return manifest && wanted.find_in(*manifest, platform, cuda) != nullptr;
+    const auto* info = manifest ? wanted.find_in(*manifest, platform, cuda) : nullptr;
+    return info != nullptr && !contains(ruled_out_, lower_case(info->sha256));
   };
   if (const auto release = pinned(pin_name)) {
     if (auto manifest = index_.manifest(product, *release, reach); fits(manifest)) return manifest;
@@ -130,13 +168,15 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
   if (releases.empty()) releases.push_back(wanted.version);
   for (const auto& release : wanted.candidates(releases, cuda)) {
     auto manifest = index_.manifest(product, release, reach);
-    if (fits(manifest)) {
+    if (fits(manifest) &&
+        (wanted.version.size() >= 3 ||
+         has_stated_size(*manifest, *wanted.find_in(*manifest, platform, cuda)))) {
       pin(pin_name, release.label());
       return manifest;
     }
     if (manifest && cuda::predates(*manifest, cuda)) break;
   }
-  pin(index_.memo(pin_name), "none");
+  if (ruled_out_.empty()) pin(index_.memo(pin_name), "none");
   return std::nullopt;
 }
 
@@ -156,7 +196,8 @@ cuda::Resolution Catalog::resolve(const cuda::Request& request, const Selection*
 std::optional<Selection> Catalog::recall(const cuda::Request& request,
                                          const Selection* pins) const {
   const auto release = settled(request.cuda);
-  auto cuda = release ? index_.recall_manifest("cuda", *release) : std::nullopt;
+  auto cuda =
+      release && ruled_out_.empty() ? index_.recall_manifest("cuda", *release) : std::nullopt;
   if (!cuda) return std::nullopt;
   cuda::Manifests manifests{std::move(*cuda)};
   if (pins != nullptr) manifests.products = pins->product_manifests();

@@ -1,6 +1,21 @@
 #include "minictk/source/partial.hpp"
 
 namespace minictk::source {
+namespace {
+
+std::string hint_on_mismatch(const cuda::Artifact& artifact) {
+  if (artifact.release.cuda_major()) {
+    return "NVIDIA lists this path under two CUDA majors, and the archive may be the other's; name "
+           "another release of " +
+           artifact.product + ", or none";
+  }
+  return artifact.locked ? "the mirror serves other bytes than the lock pins; try another "
+                           "--mirror, or `minictk lock --upgrade` if they were replaced on purpose"
+                         : "the mirror or a proxy serves other bytes than the manifest lists; try "
+                           "another --mirror";
+}
+
+}  // namespace
 
 Partial::Partial(const Path& path, bool is_locked)
     : private_name_(path),
@@ -18,7 +33,9 @@ void Partial::fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
                    const std::function<void(const net::Url&)>& attempt) const {
   std::exception_ptr refusal;
   mirrors.try_each(artifact.path_on_mirror(), [&](const net::Url& url) {
-    for (bool is_resumed = file_.size() > 0;; is_resumed = false) {
+    // A reply may be garbled once, and so may what an earlier run left.
+    const bool may_be_garbled = !url.local_path() && mirrors.client().may_retry();
+    for (int more_tries = (file_.size() > 0 ? 1 : 0) + (may_be_garbled ? 1 : 0);; --more_tries) {
       try {
         attempt(url);
         return true;
@@ -26,9 +43,11 @@ void Partial::fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
         file_.resize(0);
         refusal = std::current_exception();
         return true;
-      } catch (const net::Mismatch&) {
+      } catch (const net::Mismatch& mismatch) {
         file_.resize(0);
-        if (!is_resumed) throw;
+        if (more_tries == 0)
+          throw net::Mismatch(mismatch.what(), hint_on_mismatch(artifact), artifact.sha256);
+        mirrors.progress().note(std::string(mismatch.what()) + "; asking again");
       }
     }
   });

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/base/progress.hpp"
 #include "minictk/net/transfer.hpp"
 
@@ -24,10 +25,14 @@ class Forbidden : public Error {
 // The bytes are not those that were promised.
 class Mismatch : public Error {
  public:
-  explicit Mismatch(const std::string& message)
-      : Error(ErrorKind::untrusted, message,
-              "the mirror or a proxy serves other bytes than were pinned; try another --mirror, or "
-              "`minictk lock --upgrade` if a lock pins an archive that was replaced on purpose") {}
+  explicit Mismatch(const std::string& message, const std::string& hint = "try another --mirror",
+                    Sha256 archive = {})
+      : Error(ErrorKind::untrusted, message, hint), archive_(std::move(archive)) {}
+  // The digest that was expected, where a whole archive was.
+  const Sha256& archive() const { return archive_; }
+
+ private:
+  Sha256 archive_;
 };
 
 struct RangeRequest {
@@ -45,6 +50,7 @@ class Client {
   Client(Settings settings, Progress& progress)
       : settings_(std::move(settings)), progress_(progress) {}
 
+  bool may_retry() const { return settings_.retries > 0; }
   bool can_reach(const Url& url) const { return !settings_.offline || url.local_path(); }
   // Passes on the bytes from `offset`, each once: a reply that is cut, or ends before `size`, is
   // resumed.

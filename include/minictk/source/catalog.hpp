@@ -26,6 +26,9 @@ class Catalog {
   // The same from the cache alone, of whatever origin.
   std::optional<cuda::Selection> recall(const cuda::Request& request,
                                         const cuda::Selection* pins) const;
+  // From now on passes over the product's release that has this archive, unless it is pinned. False
+  // if it is no archive that another release's could be taken for.
+  bool rule_out(const std::vector<cuda::Selection>& selections, const Sha256& archive) const;
   // Reads its manifests anew, if they can be had.
   void read_again(const cuda::Selection& selection) const;
 
@@ -44,6 +47,7 @@ class Catalog {
   Reach usual_reach() const { return may_use_cache() ? Reach::cache_first : Reach::mirrors_only; }
   std::optional<cuda::Version> pinned(const std::string& name) const;
   void pin(const std::string& name, const std::string& label) const;
+  bool has_stated_size(const cuda::Manifest& manifest, const cuda::ArchiveInfo& info) const;
   std::string address_of(const std::string& product) const;
   cuda::Manifest find_cuda(const cuda::WantedRelease& wanted, Reach reach) const;
   std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,
@@ -56,6 +60,7 @@ class Catalog {
   store::Cache cache_;
   Index index_;
   Freshness freshness_;
+  mutable Strings ruled_out_;
 };
 
 }  // namespace minictk::source
