@@ -4,6 +4,7 @@
 
 #include "minictk/base/limits.hpp"
 #include "minictk/cuda/availability.hpp"
+#include "minictk/cuda/stated_versions.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/install/select.hpp"
 #include "minictk/install/wheels.hpp"
@@ -57,6 +58,22 @@ void say_what_lacks(const Selection& selection, const cuda::Request& request, Co
     console.warn("this release has nothing of what was named, so the toolkit is empty");
 }
 
+// cuDNN 9.11 dropped the GPUs that CUDA 13 did.
+void fit_cudnn_to_the_gpu(cuda::Request& request, const Invocation& invocation) {
+  const auto& wanted = request.cuda;
+  if (wanted.newest_line.value_or(wanted.start)[0] != 12) return;
+  for (auto* names : {&request.components, &request.with}) {
+    for (auto& name : *names) {
+      const auto product = cuda::WantedProduct::parse(name);
+      if (!product || (product->text() != "cudnn" && product->text() != "cudnn@9")) continue;
+      if (!cuda::last_line_for_gpu(host::oldest_gpu(invocation.variables).value_or(UINT32_MAX)))
+        return;
+      invocation.console.note("note: taking cuDNN 9.10, the last that runs on this machine's GPU");
+      name = "cudnn@9.10";
+    }
+  }
+}
+
 }  // namespace
 
 Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
@@ -73,10 +90,16 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
     if (auto earlier = toolkit::Toolkit::intended(*prefix))
       known_.prefix = std::move(earlier->selection);
   }
+  if (const auto stated =
+          spec().cuda.empty() ? cuda::release_stated_in(asked_.names()) : std::nullopt)
+    asked_.cuda = stated->label();
   if (asked_.detect) add_detected();
   if (asked_.means_driver() || (settings_.upgrade && spec().means_driver())) {
-    if (const auto driver = host::find_driver(invocation.variables))
-      known_.lines.driver = driver->cuda;
+    if (const auto driver = host::find_driver(invocation.variables)) {
+      const auto last =
+          cuda::last_line_for_gpu(host::oldest_gpu(invocation.variables).value_or(UINT32_MAX));
+      known_.lines.driver = std::min(driver->cuda, last.value_or(driver->cuda));
+    }
   }
   if (spec().means_torch()) {
     torch_ = host::require_torch(invocation.variables);
@@ -87,8 +110,7 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
 void Chooser::add_detected() {
   detection_ = project::detect(settings_.detect ? os::absolute(".") : lock_path_.parent(),
                                settings_.jobs.value_or(os::usable_cores()));
-  auto named = asked_.components;
-  named.insert(named.end(), asked_.with.begin(), asked_.with.end());
+  const auto named = asked_.names();
   const auto is_named = [&](const std::string& stem) {
     return std::ranges::any_of(
         named, [&](const auto& name) { return project::is_same_component(name, stem); });
@@ -175,11 +197,18 @@ Selection Chooser::choose(const project::Spec& asked, const cuda::Platform& plat
                           const Resolver& resolve) const {
   try {
     auto choice = project::choose(asked, platform, known_, mode_);
-    if (auto* pinned = std::get_if<Selection>(&choice)) return std::move(*pinned);
-    if (const auto* open = std::get_if<project::ToResolve>(&choice)) {
-      auto selection = resolve(open->request, open->pins ? &*open->pins : nullptr);
+    if (auto* open = std::get_if<project::ToResolve>(&choice)) {
+      const auto* pins = open->pins ? &*open->pins : nullptr;
+      if (platform == host::this_platform() && (pins == nullptr || pins->find("cudnn") == nullptr))
+        fit_cudnn_to_the_gpu(open->request, invocation_);
+      auto selection = resolve(open->request, pins);
       say_what_lacks(selection, open->request, invocation_.console);
-      return selection;
+      choice = std::move(selection);
+    }
+    if (auto* selection = std::get_if<Selection>(&choice)) {
+      for (const auto& unmet : cuda::versions_unmet(asked.names(), *selection))
+        invocation_.console.warn(unmet);
+      return std::move(*selection);
     }
   } catch (const Error& error) {
     throw file_.located(error);
@@ -220,8 +249,8 @@ Chooser::Selections Chooser::select_each(const std::vector<cuda::Platform>& plat
   return selections;
 }
 
-void Chooser::try_twice(const std::function<Selections()>& select,
-                        const std::function<void(const Selections&)>& use) const {
+void Chooser::try_until_sound(const std::function<Selections()>& select,
+                              const std::function<void(const Selections&)>& use) const {
   auto selections = select();
   const auto find_correction = [&] {
     if (mode_ == project::LockMode::locked) return false;
@@ -229,25 +258,38 @@ void Chooser::try_twice(const std::function<Selections()>& select,
     const auto earlier = std::exchange(selections, select());
     return selections != earlier;
   };
-  try {
-    use(selections);
-    return;
-  } catch (const net::Mismatch&) {
-    if (!find_correction()) throw;
-  } catch (const net::NotFound&) {
-    if (!find_correction()) throw;
+  // NVIDIA lists one path under two CUDA majors, and the archive there can be only one of them.
+  const auto find_older_release = [&](const net::Mismatch& mismatch) {
+    if (!catalog_.rule_out(selections, mismatch.archive())) return false;
+    try {
+      const auto earlier = std::exchange(selections, select());
+      return selections != earlier;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  for (bool has_read_again = false;;) {
+    try {
+      use(selections);
+      return;
+    } catch (const net::Mismatch& mismatch) {
+      if (find_older_release(mismatch)) continue;
+      if (std::exchange(has_read_again, true) || !find_correction()) throw;
+    } catch (const net::NotFound&) {
+      if (std::exchange(has_read_again, true) || !find_correction()) throw;
+    }
+    invocation_.console.warn("the manifest has changed since it was read; trying the new one");
   }
-  invocation_.console.warn("the manifest has changed since it was read; trying the new one");
-  use(selections);
 }
 
 void Chooser::with_selection(const std::function<void(const Selection&)>& use) const {
-  try_twice([&] { return Selections{select()}; }, [&](const Selections& one) { use(one.front()); });
+  try_until_sound([&] { return Selections{select()}; },
+                  [&](const Selections& one) { use(one.front()); });
 }
 
 void Chooser::with_each(const std::function<void(const Selections&)>& use) const {
   warn_of_missing_lock();
-  try_twice([&] { return select_each(platforms()); }, use);
+  try_until_sound([&] { return select_each(platforms()); }, use);
 }
 
 bool Chooser::is_met_by(const toolkit::Toolkit& toolkit) const {

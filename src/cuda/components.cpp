@@ -23,7 +23,7 @@ constexpr auto components = std::to_array<Component>({
     {"nvrtc", "Compiles CUDA C++ at run time"},
     {"nvjitlink", "Links device code at run time"},
     {"nvfatbin", "Makes fatbins at run time"},
-    {"profiler_api", "cuda_profiler_api.h"},
+    {"profiler_api", "cuda_profiler_api.h", library, "cudart"},
     {"cublas", "Dense linear algebra", library, "cudart culibos"},
     {"cufft", "Fourier transforms", library, "cudart culibos"},
     {"curand", "Random numbers", library, "cudart culibos"},
@@ -33,22 +33,22 @@ constexpr auto components = std::to_array<Component>({
     {"nvjpeg", "JPEG decoding and encoding", library, "cudart culibos"},
     {"cufile", "GPUDirect Storage", library, "cudart"},
     {"cudla", "Jetson's deep learning accelerator", library, "cudart"},
-    {"cupti", "The interface for profilers"},
+    {"cupti", "The interface for profilers", library, "cudart"},
     {"nvml", "Monitoring GPUs: the header and a stub"},
     {"nvtx", "Annotations for profilers"},
     {"opencl", "OpenCL's headers and loader"},
     {"compat", "A newer user-space driver for an older kernel one"},
     {"sandbox", "Finds the driver's files for containers"},
-    {"cuobjclient", "GPUDirect for object storage"},
-    {"cuobjdump", "Shows the device code in a binary", tool},
+    {"cuobjclient", "GPUDirect for object storage", library, "cufile"},
+    {"cuobjdump", "Shows the device code in a binary", tool, "nvdisasm"},
     {"nvdisasm", "Disassembles a cubin", tool},
     {"nvprune", "Strips unwanted architectures from a library", tool},
     {"cuxxfilt", "Demangles names", tool},
     {"gdb", "The debugger", tool},
     {"sanitizer_api", "compute-sanitizer, which finds memory errors and races", tool},
     {"memcheck", "The memory checker before compute-sanitizer", tool},
-    {"nvprof", "The profiler before Nsight", tool},
-    {"nvvp", "nvprof's graphical front end", tool},
+    {"nvprof", "The profiler before Nsight", tool, "cupti"},
+    {"nvvp", "nvprof's graphical front end", tool, "nvprof nvdisasm"},
     {"ctadvisor", "Explains compile times", tool},
     {"tileiras", "The compiler for Tile IR", tool, "nvcc nvvm nvjitlink"},
     {"nsight_compute", "ncu, the profiler for kernels", tool},
@@ -63,19 +63,24 @@ constexpr auto components = std::to_array<Component>({
 });
 
 constexpr auto groups = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"compiler", "nvcc cuobjdump cuxxfilt nvprune"},
+    {"compiler", "nvcc cuobjdump cuxxfilt nvprune ctadvisor tileiras"},
     {"minimal_build", "compiler profiler_api"},
-    {"libraries", "nvrtc nvjitlink profiler_api cublas cufft curand cusolver cusparse npp nvjpeg"},
-    {"command_line", "cupti gdb nvdisasm nvtx sanitizer_api"},
-    {"visual", "nsight_compute nsight_systems"},
-    {"tools", "command_line visual"},
+    {"libraries", "nvrtc nvjitlink profiler_api cublas cufft curand cusolver cusparse npp nvjpeg "
+                  "cufile cuobjclient nvfatbin opencl"},
+    {"command_line", "cupti gdb nvdisasm nvtx sanitizer_api nvprof"},
+    {"visual", "nsight_compute nsight_systems nvvp"},
+    {"tools", "command_line visual cufile"},
     {"toolkit", "compiler libraries command_line nvml"},
     {"torch", "nvcc cublas cusparse cusolver"},
 });
 
 // Whatever is added to a released row of the two tables above is added here too.
 constexpr auto later_additions = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"tileiras", "nvcc nvvm nvjitlink"},
+    {"tileiras", "nvcc nvvm nvjitlink"}, {"profiler_api", "cudart nvprof"}, {"cupti", "cudart"},
+    {"cuobjclient", "cufile"}, {"cuobjdump", "nvdisasm"}, {"nvprof", "cupti"},
+    {"nvvp", "nvprof nvdisasm"}, {"cublas", "nvrtc"}, {"cufft", "nvjitlink"},
+    {"compiler", "ctadvisor tileiras"}, {"libraries", "cufile cuobjclient nvfatbin opencl"},
+    {"command_line", "nvprof"}, {"visual", "nvvp"}, {"tools", "cufile"},
 });
 // clang-format on
 
@@ -91,7 +96,7 @@ struct Newcomer {
 };
 
 constexpr auto newcomers = std::to_array<Newcomer>({
-    {"profiler_api", 11, 8, ""},
+    {"profiler_api", 11, 8, "nvprof"},
     {"nvjitlink", 12, 0, ""},
     {"crt", 13, 0, "nvcc"},
     {"nvvm", 13, 0, "nvcc"},
@@ -106,6 +111,13 @@ std::span<const Component> known_components() { return components; }
 const Component* find_component(std::string_view stem) {
   const auto found = std::ranges::find(known_components(), stem, &Component::stem);
   return found == known_components().end() ? nullptr : &*found;
+}
+
+Strings needs_of(const Component& component, const Version& cuda) {
+  auto needs = split(component.needs, " ");
+  if (component.stem == "cufft" && cuda >= Version::of({12, 4})) needs.emplace_back("nvjitlink");
+  if (component.stem == "cublas" && cuda >= Version::of({13, 3})) needs.emplace_back("nvrtc");
+  return needs;
 }
 
 Strings default_components() {

@@ -1,5 +1,6 @@
 #include "minictk/cuda/names.hpp"
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -12,6 +13,9 @@ constexpr auto renamed = std::to_array<std::pair<std::string_view, std::string_v
     {"thrust", "cccl"},
     {"cub", "cccl"},
     {"runtime", "cudart"},
+    {"cudatoolkit", "toolkit"},
+    {"cuda", "toolkit"},
+    {"all", "toolkit"},
     {"sanitizer", "sanitizer_api"},
     {"compute_sanitizer", "sanitizer_api"},
     {"visual_profiler", "nvvp"},
@@ -28,6 +32,81 @@ bool is_packaging(const std::string& word) {
                   word);
 }
 
+constexpr std::string_view relation_marks = "<>=!~";
+
+bool begins_with_digit(std::string_view text) {
+  return !text.empty() && text[0] >= '0' && text[0] <= '9';
+}
+
+// The numbers at the start of "9.1.0-1", "12.9.*" or "1:2.3".
+Version leading_version(std::string text) {
+  text = text.substr(text.find(':') + 1);
+  return Version::parse(
+             join(split(text.substr(0, text.find_first_not_of("0123456789.")), "."), "."))
+      .value_or(Version());
+}
+
+// Without comments, pip's markers, quotes and the backslashes that continue a line.
+std::string bare_text(const std::string& text) {
+  std::string bare;
+  for (const auto& line : split(lower_case(replace_all(text, "\u00a0", " ")), "\r\n")) {
+    auto code = " " + line;
+    code = code.substr(0, code.find(" #"));
+    const auto marker = code.find(';');
+    if (contains(code, "platform") || contains(code, "python_")) code = code.substr(0, marker);
+    std::erase_if(code, [](char c) { return c == '"' || c == '\''; });
+    bare += replace_all(code + " ", " \\ ", " ");
+  }
+  return bare;
+}
+
+Strings packages_in(const std::string& text) {
+  Strings packages;
+  for (const auto& word : split(bare_text(text), ", \t")) {
+    const auto last = packages.empty() ? "" : packages.back();
+    const bool ends_open = !last.empty() && contains(relation_marks, last.substr(last.size() - 1));
+    const bool has_bound = last.find_first_of(relation_marks) != std::string::npos;
+    if (last.size() > 500 || last.empty())
+      packages.push_back(word);
+    else if (contains(last, "[") && !contains(last, "]"))
+      packages.back() += "," + word;
+    else if (ends_open || contains(relation_marks, word.substr(0, 1)))
+      packages.back() += (has_bound && !ends_open ? "," : "") + word;
+    else if (begins_with_digit(word) && contains(word, ".") && !has_bound)
+      packages.back() += "=" + word;
+    else
+      packages.push_back(word);
+  }
+  return packages;
+}
+
+// Only the toolkit's extras are components; another package's name nothing of NVIDIA's.
+Strings without_extras(const std::string& package) {
+  const auto open = package.find('[');
+  const auto close = package.find(']', open);
+  if (close == std::string::npos || package.find_first_of("[]", close + 1) != std::string::npos ||
+      package.find('[', open + 1) < close)
+    return {package};
+  const auto rest = package.substr(close + 1);
+  if (open == 0 || stem_of(package.substr(0, open)) != "toolkit") return {package};
+  auto names = split(package.substr(open + 1, close - open - 1), ",");
+  if (!rest.empty()) names.push_back("cuda-version" + rest);
+  return names;
+}
+
+// The line in the words that follow a name: nvcc-12-9, cublas_12.9, cudnn-cu12, cudnn9-cuda-12.
+Version line_in(const std::string& base) {
+  const auto words = split(base, "-_.");
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const auto digits = replace_all(replace_all(words[i], "cuda", ""), "cu", "");
+    const auto major = parse_number(digits).value_or(0);
+    if (major < 10 || major > 19) continue;
+    const bool has_minor = i + 1 < words.size() && parse_number(words[i + 1]);
+    return leading_version(has_minor ? digits + "." + words[i + 1] : digits);
+  }
+  return {};
+}
+
 }  // namespace
 
 Strings parse_list(std::string_view text) {
@@ -40,19 +119,24 @@ Strings parse_list(std::string_view text) {
       if (!item.is_string())
         throw Error(ErrorKind::request, "the list " + in_quotes(text) + " holds more than names",
                     hint);
-      words += item.get<std::string>() + ",";
+      words += item.get<std::string>() + "\n";
     }
   }
   Strings list;
   std::set<std::string> seen;
-  for (const auto& word : split(lower_case(replace_all(words, "\u00a0", " ")), ", \t\r\n")) {
-    if (seen.insert(word).second) list.push_back(word);
+  for (const auto& word : packages_in(words)) {
+    for (const auto& name : without_extras(word)) {
+      if (seen.insert(name).second) list.push_back(name);
+    }
   }
   return list;
 }
 
 std::string stem_of(std::string_view name) {
-  auto words = split(lower_case(name), "-_.");
+  auto words = split(PackageName::parse(name).base, "-_.");
+  // apt's and conda's cuda-runtime is all the libraries; pip's nvidia-cuda-runtime is cudart.
+  if (words.size() > 1 && words[0] == "cuda" && words[1] == "runtime") return "libraries";
+  if (words.size() > 1 && words[0] == "cuda" && parse_number(words[1])) return "toolkit";
   while (words.size() > 1 && (words.front() == "nvidia" || words.front() == "cuda"))
     words.erase(words.begin());
   // apt's cuda-driver-dev is the libcuda stub, which the runtime's archive holds.
@@ -64,6 +148,44 @@ std::string stem_of(std::string_view name) {
     if (stem == from) return std::string(to);
   }
   return stem;
+}
+
+bool PackageName::Bound::allows(const Version& other) const {
+  if (other.begins_with(version)) return contains(relation, "=") && relation != "!=";
+  return relation == "!=" || relation.starts_with(other < version ? '<' : '>');
+}
+
+PackageName PackageName::parse(std::string_view name) {
+  auto text = lower_case(name);
+  if (const auto channel = text.rfind("::"); channel != std::string::npos)
+    text.erase(0, channel + 2);
+  for (const std::string_view architecture : {":amd64", ":arm64", ".x86_64", ".aarch64", ".noarch"})
+    text = replace_all(text, architecture, "");
+  PackageName package;
+  const auto bounds = std::min(text.find_first_of(relation_marks), text.size());
+  package.base = text.substr(0, bounds);
+  for (const auto& bound : split(text.substr(bounds), ",")) {
+    const auto digits = std::min(bound.find_first_not_of(relation_marks), bound.size());
+    const auto relation = replace_all(replace_all(bound.substr(0, digits), "~=", ">="), "==", "=");
+    package.bounds.push_back({relation, leading_version(bound.substr(digits))});
+  }
+  // dnf has the version after a dash, with three numbers or more.
+  for (auto dash = package.base.find('-'); dash != std::string::npos;
+       dash = package.base.find('-', dash + 1)) {
+    const auto version = leading_version(package.base.substr(dash + 1));
+    if (!begins_with_digit(package.base.substr(dash + 1)) || version.size() < 3) continue;
+    package.bounds.push_back({"=", version});
+    package.base.resize(dash);
+  }
+  const auto build = text.find("+cuda");
+  package.cuda =
+      build == std::string::npos ? line_in(package.base) : leading_version(text.substr(build + 5));
+  return package;
+}
+
+std::optional<Version> PackageName::exact() const {
+  const auto found = std::ranges::find(bounds, "=", &Bound::relation);
+  return found == bounds.end() ? std::nullopt : std::optional(found->version);
 }
 
 }  // namespace minictk::cuda

@@ -12,13 +12,19 @@ namespace {
 constexpr auto products = std::to_array<Product>({
     {{"cudnn", "Neural networks", {}, "cudart cublas nvrtc"}, "cudnn", "", "9.10.2"},
     {{"nccl", "Collectives across GPUs", {}, "cudart"}, "nccl"},
-    {{"cutensor", "Tensor algebra", {}, "cudart cublas"}, "libcutensor", "2.3"},
+    {{"cutensor", "Tensor algebra", {}, "cudart cublas"}, "libcutensor", "2.3",
+     "2.2"},
     {{"cusparselt", "Structured sparsity", {}, "cudart cusparse nvrtc"}, "libcusparse_lt", "0.8"},
     {{"cudss", "A direct sparse solver", {}, "cudart cublas"}, "libcudss"},
     {{"nvshmem", "Shared memory across GPUs", {}, "cudart"}, "libnvshmem"},
     {{"nvcomp", "Compression", {}, "cudart"}, "nvcomp"},
 });
 // clang-format on
+
+bool is_last_for_cuda_11(const Product& product, const Version& release, const Version& cuda) {
+  const auto last = Version::parse(product.last_for_cuda_11);
+  return cuda[0] == 11 && last && release.begins_with(*last);
+}
 
 // apt puts the version in the name, as in libcudnn9-dev, and people write cudnn-9.10.
 std::string version_after(const std::string& name, const std::string& product) {
@@ -39,7 +45,10 @@ std::optional<WantedProduct> WantedProduct::parse(const std::string& name) {
     if (!stem.starts_with(product.component.stem)) continue;
     const auto in_name = stem.substr(product.component.stem.size());
     if (!in_name.empty() && !parse_number(in_name)) continue;
-    auto text = at == std::string::npos ? version_after(name, product.name()) : name.substr(at + 1);
+    const auto package = PackageName::parse(name);
+    if (const auto exact = package.exact()) return WantedProduct{&product, *exact};
+    auto text =
+        at == std::string::npos ? version_after(package.base, product.name()) : name.substr(at + 1);
     if (text.starts_with('v')) text.erase(0, 1);
     if (text.empty() || text == "latest") return WantedProduct{&product, {}};
     if (const auto version = Version::parse(text)) return WantedProduct{&product, *version};
@@ -63,7 +72,9 @@ Versions WantedProduct::candidates(const Versions& releases, const Version& cuda
                                                 : version))
       continue;
     if (release.cuda_major().value_or(cuda[0]) != cuda[0]) continue;
-    if (first && release < *first && version.size() < 2) continue;
+    if (first && release < *first && version.size() < 2 &&
+        !is_last_for_cuda_11(*product, release, cuda))
+      continue;
     if (last && cuda[0] == 11 && release > *last && !release.begins_with(*last)) continue;
     found.push_back(release);
   }
@@ -77,7 +88,11 @@ const ArchiveInfo* WantedProduct::find_in(const Manifest& manifest, const Platfo
   const bool is_named = manifest.release.begins_with(version) ||
                         Version::parse(info->version).value_or(Version()).begins_with(version);
   const bool says_its_cuda = !info->variant.empty() || manifest.release.cuda_major() == cuda[0];
-  return is_named && (says_its_cuda || version.size() >= 2) ? info : nullptr;
+  // What does not say is older than CUDA 13, if later releases of it do.
+  const bool may_fit =
+      (version.size() >= 2 && (cuda[0] < 13 || product->first_with_variants.empty())) ||
+      is_last_for_cuda_11(*product, manifest.release, cuda);
+  return is_named && (says_its_cuda || may_fit) ? info : nullptr;
 }
 
 bool predates(const Manifest& manifest, const Version& cuda) {

@@ -110,4 +110,9 @@ std::optional<Version> newest_line_for_driver(unsigned driver_branch) {
   return newest;
 }
 
+std::optional<Version> last_line_for_gpu(unsigned architecture) {
+  if (architecture >= 75) return std::nullopt;
+  return architecture >= 50 ? Version::of({12, 9}) : Version::of({11, 8});
+}
+
 }  // namespace minictk::cuda

@@ -97,6 +97,8 @@ class Resolver {
   // In a cross toolkit the tools are this machine's, and everything else is the target's.
   void ask_for(const std::string& name, const Reason& reason) {
     const auto stem = stem_of(name);
+    // conda's cuda-version is only a bound on the release.
+    if (stem == "version") return;
     const auto members = offered_name(name) ? Strings() : group_members(stem);
     for (const auto& member : members) {
       if (counts(stem, member)) ask_for(member, {Why::part_of, name});
@@ -132,18 +134,24 @@ class Resolver {
     const auto& platform = platform_of(need);
     auto name = offered_name(need.name);
     auto stem = stem_of(need.name);
-    if (!name && find_component(stem) == nullptr) {
-      miss_unknown(need.name);
+    const auto* component = find_component(stem);
+    if (!name && component == nullptr) {
+      if (request_.skip_missing && why_not_a_component(stem))
+        absent_.insert(stem);
+      else
+        miss_unknown(need.name);
       return;
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
       const auto holder = holder_of(stem, cuda(), platform);
-      if (!holder) return;
+      if (!holder || !counts(stem, *holder)) return;
+      // One header of the profiler needs nothing of what the profiler does.
+      if (*holder != "nvprof") component = find_component(*holder);
       if (*holder != stem) name = offered_name(*holder);
       stem = *holder;
     }
     if (const auto* info = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
-      add(need, Artifact::check(*info, manifest_.product, cuda()), find_component(stem));
+      add(need, Artifact::check(*info, manifest_.product, cuda()), component);
     } else {
       lack_component(need, stem, name.value_or(need.name));
     }
@@ -190,7 +198,7 @@ class Resolver {
                   "name one version of it");
     }
     if (component != nullptr && !request_.no_deps) {
-      for (const auto& needed : split(component->needs, " ")) {
+      for (const auto& needed : needs_of(*component, cuda())) {
         // The target's nvcc is fetched only for its crt/ headers.
         if (need.for_target && needed == "nvvm") continue;
         if (counts(component->stem, needed))

@@ -11,7 +11,6 @@
 namespace minictk::project {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view separators = " \t\r\"'`,;()[]{}=|&@$";
 
 bool is_among(std::string_view word, std::string_view words) {
@@ -197,7 +196,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
       const auto& text = pieces[i];
       if (contains(text, "rustc-link-lib"))
         found.take_word(split(text, "=").back(), context);
-      else if (text.find_first_of(separators) == npos)
+      else if (text.find_first_of(separators) == std::string::npos)
         found.take_word(text, context);
       else
         found.take_words(text, {.is_conditional = context.is_conditional});
@@ -209,7 +208,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
 
 std::optional<Language> language_of(std::string_view name) {
   const auto dot = name.rfind('.');
-  const auto extension = dot == npos ? "" : lower_case(name.substr(dot + 1));
+  const auto extension = dot == std::string::npos ? "" : lower_case(name.substr(dot + 1));
   constexpr std::array sources = {"cu",  "cuh", "c",   "h",   "cc",  "hh",  "cpp", "hpp",
                                   "cxx", "hxx", "c++", "inl", "inc", "ipp", "tpp", "cppm"};
   if (std::ranges::find(sources, extension) != sources.end()) return Language::c;

@@ -12,8 +12,6 @@
 namespace minictk::project {
 namespace {
 
-constexpr auto npos = std::string::npos;
-
 struct Span {
   std::size_t begin;
   std::size_t end;
@@ -23,8 +21,8 @@ struct Span {
 struct Value {
   // With their quotes.
   std::vector<Span> strings;
-  // Of the last bracket; npos for a lone string.
-  std::size_t closing = npos;
+  // Of the last bracket; std::string::npos for a lone string.
+  std::size_t closing = std::string::npos;
 };
 
 std::size_t end_of_string(const std::string& text, std::size_t begin) {
@@ -70,7 +68,7 @@ std::string line_ending(const std::string& text) { return contains(text, "\r\n")
 std::string toml_string(const std::string& text) { return std::string(trim(json_text(text))); }
 
 void append(std::string& text, const Value& value, const std::string& name) {
-  if (value.closing == npos) {
+  if (value.closing == std::string::npos) {
     text.insert(text.find_last_not_of("\"'", value.strings.back().end - 1) + 1, ", " + name);
     return;
   }
@@ -98,11 +96,11 @@ void append(std::string& text, const Value& value, const std::string& name) {
 // With one of the separators beside it, and with its line and comment if it had that to itself.
 void erase_item(std::string& text, Span item) {
   auto after = text.find_first_not_of(" \t", item.end);
-  const bool has_comma = after != npos && text[after] == ',';
+  const bool has_comma = after != std::string::npos && text[after] == ',';
   if (has_comma) after = text.find_first_not_of(" \t", after + 1);
   const auto start = line_start(text, item.begin);
   const auto before = text.find_last_not_of(" \t", item.begin - 1);
-  if (before < start && after != npos && contains("#\r\n", text.substr(after, 1)))
+  if (before < start && after != std::string::npos && contains("#\r\n", text.substr(after, 1)))
     text.erase(start, text.find('\n', after) + 1 - start);
   else if (!has_comma && text[before] == ',')
     text.erase(before, item.end - before);
@@ -118,8 +116,9 @@ bool erase_one(std::string& text, const Value& value, const std::string& name) {
     for (const auto& word : words) {
       at = text.find(word, at) + word.size();
       if (!is_same_component(lower_case(word), name)) continue;
-      erase_item(text,
-                 words.size() == 1 && value.closing != npos ? string : Span{at - word.size(), at});
+      erase_item(text, words.size() == 1 && value.closing != std::string::npos
+                           ? string
+                           : Span{at - word.size(), at});
       return true;
     }
   }
@@ -127,8 +126,7 @@ bool erase_one(std::string& text, const Value& value, const std::string& name) {
 }
 
 Strings names_in(const Spec& spec) {
-  auto names = spec.components;
-  names.insert(names.end(), spec.with.begin(), spec.with.end());
+  auto names = spec.names();
   std::ranges::sort(names);
   return names;
 }

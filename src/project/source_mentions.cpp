@@ -9,8 +9,6 @@
 namespace minictk::project {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 // Torch's headers count for what they include.
 Strings needs_of_header(const std::string& header) {
   if (auto owner = cuda::owner_of_header(header)) return {*owner};
@@ -28,8 +26,11 @@ Strings needs_of_header(const std::string& header) {
 // What stands between the first quotes or angle brackets.
 std::string quoted_in(std::string_view text) {
   const auto open = text.find_first_of("<\"");
-  const auto close = open == npos ? npos : text.find_first_of(">\"", open + 1);
-  return close == npos ? "" : replace_all(text.substr(open + 1, close - open - 1), "\\", "/");
+  const auto close =
+      open == std::string::npos ? std::string::npos : text.find_first_of(">\"", open + 1);
+  return close == std::string::npos
+             ? ""
+             : replace_all(text.substr(open + 1, close - open - 1), "\\", "/");
 }
 
 Strings needs_of_directive(std::string_view directive) {
@@ -46,7 +47,7 @@ std::string_view directive_at(std::string_view text, std::size_t hash) {
 
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
-  for (auto hash = text.find('#'); hash != npos; hash = text.find('#', hash + 1)) {
+  for (auto hash = text.find('#'); hash != std::string::npos; hash = text.find('#', hash + 1)) {
     if (!needs_of_directive(directive_at(text, hash)).empty()) return true;
   }
   return false;
@@ -56,12 +57,13 @@ bool may_mention_anything(std::string_view text) {
 std::size_t end_of_prose(std::string_view text, std::size_t at) {
   const auto past = [&](std::string_view ending, std::size_t from) {
     const auto found = text.find(ending, from);
-    return (found == npos ? text.size() : found + ending.size()) - 1;
+    return (found == std::string::npos ? text.size() : found + ending.size()) - 1;
   };
   const auto rest = text.substr(at);
   if (rest.starts_with("//")) return std::min(text.find('\n', at), text.size()) - 1;
   if (rest.starts_with("/*")) return past("*/", at + 2);
-  if (const auto open = rest.starts_with("R\"") ? rest.substr(0, 19).find('(') : npos; open != npos)
+  if (const auto open = rest.starts_with("R\"") ? rest.substr(0, 19).find('(') : std::string::npos;
+      open != std::string::npos)
     return past(")" + std::string(rest.substr(2, open - 2)) + "\"", at + open);
   if (rest.starts_with("'\"'")) return at + 2;
   if (!rest.starts_with('"')) return at;

@@ -96,6 +96,12 @@ bool SpecOption::is_set_in(const Spec& spec) const {
   return std::visit([&](auto member) { return spec.*member != Spec().*member; }, field);
 }
 
+Strings Spec::names() const {
+  auto all = components;
+  all.insert(all.end(), with.begin(), with.end());
+  return all;
+}
+
 bool Spec::means_driver() const { return lower_case(trim(cuda)) == "driver"; }
 
 bool Spec::means_torch() const { return lower_case(trim(cuda)) == "torch"; }

@@ -23,20 +23,22 @@ pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="set MINICTK_TEST_M
 
 
 def releases(*products):
-    files = [file for name in products for file in sorted(SAMPLES.glob(f"manifests/{name}/*"))]
+    files = [file for name in products for file in sorted(SAMPLES.glob(f"*/{name}/*.json"))]
     return [(file.parent.name, file.stem.removeprefix("redistrib_")) for file in files]
 
 
 def components_of(product, release):
-    file = SAMPLES / "manifests" / product / f"redistrib_{release}.json"
+    (file,) = SAMPLES.glob(f"*/{product}/redistrib_{release}.json")
     return {name: part for name, part in json.loads(file.read_text()).items() if type(part) is dict}
 
 
 @pytest.fixture
 def server(serve, tmp_path):
     for product in ("cuda", *PRODUCTS):
-        (tmp_path / "real" / product).mkdir(parents=True)
-        (tmp_path / "real" / product / "redist").symlink_to(SAMPLES / "manifests" / product)
+        redist = tmp_path / "real" / product / "redist"
+        redist.mkdir(parents=True)
+        for file in SAMPLES.glob(f"*/{product}/*.json"):
+            (redist / file.name).symlink_to(file)
     return serve(tmp_path / "real")
 
 
@@ -52,6 +54,7 @@ def test_every_cuda_release_resolves_on_each_of_its_platforms(ctk, product, rele
         usual = ctk("fetch", "--dry-run", *choice)
         assert "cuda_cudart" in usual.stdout
         assert ("cuda_nvcc" in usual.stdout) == ("cuda_nvcc" in names)
+        assert "warning" not in ctk("key", *choice, "-c", "toolkit,tools").stderr
         plan = ctk.plan(*choice, "-c", ",".join(names))
         assert {n: c["sha256"] for n, c in plan.items()} == {
             name: components[name][key]["sha256"] for name in names
@@ -83,8 +86,9 @@ def test_every_product_release_resolves(ctk, product, release):
         ("12.9", "cudnn@9.1", "9.1.1.17"),
         ("12.9", "libcudnn8-dev", "8.9.7.29"),
         ("13.0", "nccl", "2.32.6"),
-        ("13.0", "cutensor", "2.3.1.0"),
-        ("11.8", "cutensor@2.2", "2.2.0.0"),
+        ("13.0", "cutensor", "2.8.1.0"),
+        ("11.8", "cutensor", "2.2.0.0"),
+        ("12.9", "cutensor@2.2", "2.2.0.0"),
     ],
 )
 def test_the_newest_fitting_product_costs_one_manifest(ctk, server, cuda, name, version):
@@ -97,7 +101,7 @@ def test_the_newest_fitting_product_costs_one_manifest(ctk, server, cuda, name, 
     assert server.requests == []
 
 
-@pytest.mark.parametrize(("cuda", "name"), [("11.8", "cutensor"), ("13.0", "cudnn@8")])
+@pytest.mark.parametrize(("cuda", "name"), [("13.0", "cutensor@2.2"), ("13.0", "cudnn@8")])
 def test_a_product_for_another_or_an_unstated_cuda_is_not_taken(ctk, cuda, name):
     assert "no release of" in ctk.refuses(2, "-c", name, "--dry-run", cuda=cuda)
 
@@ -109,7 +113,10 @@ def test_a_product_for_another_or_an_unstated_cuda_is_not_taken(ctk, cuda, name)
         ("13.0 linux-64 cudart", "cuda_cudart cuda_cccl cuda_crt"),
         ("13.0 win-64 nvcc,culibos", "cuda_nvcc cuda_crt libnvvm cuda_cudart cuda_cccl"),
         ("12.9 linux-64 cusparse", "libcusparse libnvjitlink cuda_cudart cuda_cccl cuda_nvcc"),
-        ("11.7 linux-64 cusparse,profiler_api", "libcusparse cuda_cudart cuda_cccl cuda_nvcc"),
+        (
+            "11.7 linux-64 cusparse,profiler_api",
+            "libcusparse cuda_nvprof cuda_cudart cuda_cccl cuda_nvcc",
+        ),
         (
             "12.8.1 win-64 nvcc,nvrtc,nvrtc_dev,cuda_profiler_api,cudart,cublas_dev,curand_dev",
             "cuda_nvcc cuda_nvrtc cuda_profiler_api cuda_cudart cuda_cccl libcublas libcurand",

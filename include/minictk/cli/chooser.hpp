@@ -49,8 +49,8 @@ class Chooser {
   void name_a_release();
   std::string why_stale(const cuda::Platform& platform) const;
   void warn_of_missing_lock() const;
-  void try_twice(const std::function<Selections()>& select,
-                 const std::function<void(const Selections&)>& use) const;
+  void try_until_sound(const std::function<Selections()>& select,
+                       const std::function<void(const Selections&)>& use) const;
 
   const Invocation& invocation_;
   const Settings& settings_;

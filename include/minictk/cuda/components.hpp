@@ -23,6 +23,8 @@ struct Component {
 
 std::span<const Component> known_components();
 const Component* find_component(std::string_view stem);
+// Its `needs`, and those that came with a later release.
+Strings needs_of(const Component& component, const Version& cuda);
 Strings default_components();
 // The members of a name such as apt's cuda-compiler; empty for any other.
 Strings group_members(std::string_view stem);

@@ -24,6 +24,8 @@ void refuse_if_too_old(const WantedRelease& wanted);
 // Names the neighbours of `wanted` among `offered`.
 Error no_such_release(const WantedRelease& wanted, const Versions& offered);
 
+// The last line that builds for this GPU, as 70 for sm_70; nothing if the newest does.
+std::optional<Version> last_line_for_gpu(unsigned architecture);
 // The newest CUDA line that came with a Linux or Windows driver no newer than this one.
 std::optional<Version> newest_line_for_driver(unsigned driver_branch);
 

@@ -31,6 +31,8 @@ struct Spec {
 
   bool operator==(const Spec&) const = default;
   bool is_empty() const { return *this == Spec(); }
+  // Those of both lists.
+  Strings names() const;
   bool means_driver() const;
   bool means_torch() const;
   Subset subset() const;

@@ -1,0 +1,60 @@
+#include "minictk/cuda/stated_versions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
+#include "minictk/cuda/products.hpp"
+
+namespace minictk::cuda {
+namespace {
+
+const Artifact* artifact_of(const std::string& name, const Selection& selection) {
+  const auto product = WantedProduct::parse(name);
+  const auto holder = holder_of(stem_of(name), selection.cuda, selection.platform);
+  const auto found = std::ranges::find_if(selection.artifacts, [&](const Artifact& artifact) {
+    return product ? artifact.product == product->product->name()
+                   : stem_of(artifact.name()) == holder;
+  });
+  return found == selection.artifacts.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::optional<Version> release_stated_in(const Strings& names) {
+  for (const auto& name : names) {
+    const auto package = PackageName::parse(name);
+    const auto stem = stem_of(name);
+    if (package.exact() && (stem == "version" || !group_members(stem).empty()))
+      return package.exact();
+    if (package.cuda.size() > 0) return package.cuda;
+  }
+  return std::nullopt;
+}
+
+Strings versions_unmet(const Strings& names, const Selection& selection) {
+  Strings unmet;
+  for (const auto& name : names) {
+    const auto package = PackageName::parse(name);
+    const auto allows = [&](const Version& version) {
+      return std::ranges::all_of(package.bounds,
+                                 [&](const auto& bound) { return bound.allows(version); });
+    };
+    const auto* artifact = artifact_of(name, selection);
+    const auto own = artifact != nullptr ? Version::parse(artifact->info.version) : std::nullopt;
+    // conda gives a component the version of its release too.
+    const bool is_met =
+        (own && allows(*own)) ||
+        (WantedProduct::parse(name) ? package.exact() || !own : allows(selection.cuda));
+    if (is_met && (contains(name, "@") || selection.cuda.begins_with(package.cuda))) continue;
+    unmet.push_back(
+        fmt::format("{} names another version than the one taken, which is {}CUDA {}; --cuda "
+                    "chooses the release, and NAME@X.Y a product's",
+                    in_quotes(name), own ? own->label() + " for " : "", selection.cuda.label()));
+  }
+  return unmet;
+}
+
+}  // namespace minictk::cuda
