@@ -3,16 +3,15 @@ description: Set up a verified CUDA Toolkit in seconds, through the CI cache
 
 inputs:
   cuda-version:
-    description: 12.9.1, 12.9, 12 or latest. Needed unless a project file or lock gives it.
+    description: 12.9.1, 12.9, 12 or latest. Empty for that of the project file or lock, else the latest.
   cuda-components:
     description: Components, separated by commas. Empty for the default set.
   host-platform:
     description: linux-64, linux-aarch64, win-64, and so on. Empty for the runner's own.
   cuda-path:
-    description: Where the toolkit goes.
-    default: ./cuda_toolkit
+    description: Where the toolkit goes. Empty for ./cuda_toolkit, or the project file's prefix.
   cuda:
-    description: Like cuda-version, but with no list it means the compiler and all maths libraries.
+    description: Like cuda-version, but with no list it means the whole toolkit.
   sub-packages:
     description: Components, as a JSON array of the installer's names.
   non-cuda-sub-packages:
@@ -25,14 +24,22 @@ inputs:
   link-only:
     description: Take only what compiling and linking need, with stubs in place of libraries.
     default: "false"
+  detect:
+    description: Take what the sources in the workspace use.
+    default: "false"
+  ld-library-path:
+    description: Put the toolkit's libraries on LD_LIBRARY_PATH.
+    default: "true"
   self-test:
-    description: Build a kernel with the toolkit.
+    description: Build a kernel with the toolkit, and fail if there is no compiler for it.
     default: "false"
   use-github-cache:
     description: Restore and save a bundle.
     default: "true"
   minictk-url:
     description: The release to install if minictk is not on PATH. Empty for this repository's.
+  cuda-channel:
+    description: Accepted, and ignored with a warning unless it is stable.
   method:
     description: Accepted and ignored.
   linux-local-args:
@@ -74,6 +81,8 @@ runs:
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_SLIM: ${{ inputs.slim }}
         INPUT_LINK_ONLY: ${{ inputs.link-only }}
+        INPUT_DETECT: ${{ inputs.detect }}
+        INPUT_CUDA_CHANNEL: ${{ inputs.cuda-channel }}
         INPUT_MINICTK_URL: ${{ inputs.minictk-url }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
@@ -109,3 +118,7 @@ runs:
       id: activate
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action" activate
+      env:
+        INPUT_CUDA_PATH: ${{ inputs.cuda-path }}
+        INPUT_HOST_PLATFORM: ${{ inputs.host-platform }}
+        INPUT_LD_LIBRARY_PATH: ${{ inputs.ld-library-path }}

@@ -8,6 +8,21 @@ fail() {
   exit 1
 }
 
+# download URL FILE, with whatever this machine has.
+download() {
+  if command -v curl >/dev/null; then
+    curl -fsSL --retry 3 --proto-redir =https -o "$2" --url "$1"
+  elif [ "${1#file://}" != "$1" ]; then
+    cp "${1#file://}" "$2"
+  elif command -v wget >/dev/null; then
+    wget -q -O "$2" -- "$1"
+  elif command -v python3 >/dev/null; then
+    python3 -c 'import sys, urllib.request; urllib.request.urlretrieve(*sys.argv[1:])' "$1" "$2"
+  else
+    fail "install curl, wget or python3 first"
+  fi
+}
+
 base=${1:-}
 folder=${2:-$HOME/.local/bin}
 [ -n "$base" ] || fail "name the address that holds the release's SHA256SUMS"
@@ -21,8 +36,7 @@ mkdir -p "$folder"
 scratch=$(mktemp -d "$folder/.minictk.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 for part in SHA256SUMS "$file"; do
-  curl -fsSL --retry 3 --proto-redir =https -o "$scratch/$part" --url "${base%/}/$part" ||
-    fail "could not download $part; check the address"
+  download "${base%/}/$part" "$scratch/$part" || fail "could not download $part; check the address"
 done
 actual=$(sha256sum <"$scratch/$file" | cut -c 1-64)
 tr -d '\r*' <"$scratch/SHA256SUMS" | tr -s ' ' | grep -qxF "$actual $file" ||
