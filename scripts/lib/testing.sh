@@ -8,7 +8,7 @@ failed_suites=()
 export PATH=$PATH:/usr/sbin
 
 install_test_tools() {
-  apt_install nginx-light fish zsh zip unzip zstd curl openssl tinyproxy-bin iproute2 git strace direnv
+  apt_install nginx-light fish zsh zip unzip zstd curl openssl tinyproxy-bin iproute2 git strace direnv wget
   install_python_tools
   install_conda_tools || say "no tools from conda-forge: the tests that need them will be skipped"
 }

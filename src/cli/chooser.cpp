@@ -273,8 +273,9 @@ void Chooser::try_until_sound(const std::function<Selections()>& select,
       use(selections);
       return;
     } catch (const net::Mismatch& mismatch) {
-      if (find_older_release(mismatch)) continue;
-      if (std::exchange(has_read_again, true) || !find_correction()) throw;
+      const bool is_corrected = !std::exchange(has_read_again, true) && find_correction();
+      if (!is_corrected && find_older_release(mismatch)) continue;
+      if (!is_corrected) throw;
     } catch (const net::NotFound&) {
       if (std::exchange(has_read_again, true) || !find_correction()) throw;
     }

@@ -18,6 +18,8 @@ TEST_CASE("Every spelling of a component has one stem") {
       {"nvml", "cuda_nvml_dev nvml-dev"},
       {"profiler_api", "cuda_profiler_api profiler-api"},
       {"sanitizer_api", "sanitizer cuda_sanitizer_api cuda-sanitizer-12-9"},
+      {"libraries", "cuda-runtime cuda-runtime-12-9 cuda-libraries-dev"},
+      {"toolkit", "cuda cuda-12-9 cudatoolkit cuda-toolkit-12-9 nvidia-cuda-toolkit"},
       {"cufile", "libcufile gds-tools"}};
   for (const auto& [stem, names] : spellings) {
     for (const auto& name : split(names, " ")) CHECK(stem_of(name) == stem);

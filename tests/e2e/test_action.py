@@ -52,13 +52,14 @@ def job(ctk, mirror, release, tmp_path):
     shutil.copytree(REPO / "scripts", work / "action/scripts")
     shutil.copy(REPO / "action.yml", work / "action")
     write_cache_action(tmp_path / "cache-action")
-    # act's own servers listen beyond loopback, so it gets a network of its own.
-    alone = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    # act's own servers listen beyond loopback, and the action links /usr/local/cuda.
+    private = "ip link set lo up; mount -t tmpfs none /usr/local"
+    alone = ["unshare", "-rnm", "sh", "-ec", f'{private}; exec "$@"', "sh"]
     need(subprocess.run([*alone, "true"], check=False).returncode == 0, "network namespaces")
 
-    def run(*uses, succeeds=True):
+    def run(*uses, succeeds=True, check="true"):
         shutil.rmtree(ctk.cache, ignore_errors=True)
-        look = f'(env; cd "$CUDA_PATH"; find . -type f | sed s/$/=file/) >{tmp_path}/seen'
+        look = f'{check}; (env; cd "$CUDA_PATH"; find . -type f | sed s/$/=file/) >{tmp_path}/seen'
         outputs = {f"OUT_{n}": "${{ steps.last.outputs." + n + " }}" for n in ("cuda", "key")}
         outputs["HIT"] = "${{ steps.last.outputs.cache-hit }}"
         steps = [{"uses": "actions/checkout@v4"}]
@@ -120,7 +121,30 @@ def test_a_second_use_adds_its_components(job):
     assert "./bin/nvcc" not in seen
 
 
-def test_the_installers_empty_list_is_the_compiler_and_the_libraries(job):
+def test_a_tool_of_another_release_joins_the_first_toolkit(job, mirror):
+    mirror.add("cuda_sanitizer_api", {"bin/compute-sanitizer": b"#!/bin/sh\n"}, "13.0.2")
+    tool_of_13 = {"cuda-version": "13.0.2", "cuda-components": "cuda_sanitizer_api,libcudla"}
+    seen = job({"cuda-version": "12.9.1"}, tool_of_13, check="compute-sanitizer")
+    assert {"./bin/nvcc", "./bin/compute-sanitizer", "CUDA_PATH_V12_9"} <= seen.keys()
+
+
+def test_with_no_input_it_does_as_the_installer_does(job):
+    wipe = "test -f cuda_toolkit/bin/nvcc; rm -r cuda_toolkit; test -f /usr/local/cuda/bin/nvcc"
+    seen = job({}, check=wipe)
+    assert {"./bin/nvcc", "./include/cublas_v2.h"} <= seen.keys()
+    assert seen[seen["CUDA_PATH_VX_Y"]] == seen["CUDA_PATH"]
+
+
+def test_a_project_needs_no_input_and_the_new_ones_are_heeded(job, ctk, tmp_path):
+    (tmp_path / "work/a.cu").write_text("#include <cublas_v2.h>\n")
+    seen = job({"detect": "true", "link-only": "true", "ld-library-path": "false"})
+    assert {"./include/cublas_v2.h", "LDFLAGS"} <= seen.keys()
+    assert not {"./include/nvJitLink.h", "LD_LIBRARY_PATH"} & seen.keys()
+    ctk("init", cwd=tmp_path / "work")
+    assert job({})["CUDA_PATH"].endswith("/.cuda")
+
+
+def test_the_installers_empty_list_is_the_whole_toolkit(job):
     seen = job({"cuda": "12.9.1", "sub-packages": "[]", "linux-local-args": "[]"})
     assert {"./bin/nvcc", "./include/cublas_v2.h"} <= seen.keys()
 
@@ -129,6 +153,15 @@ def test_inputs_stay_text(job, tmp_path):
     code = f'nvcc"; touch {tmp_path}/pwned; $(touch {tmp_path}/pwned) "'
     assert "unknown component" in job({"cuda": "12.9", "cuda-components": code}, succeeds=False)
     assert not (tmp_path / "pwned").exists()
+
+
+@pytest.mark.parametrize("downloader", ["wget", "python3"])
+def test_the_install_script_needs_no_curl(ctk, serve, release, downloader):
+    (ctk.folder / "few").mkdir()
+    for name in f"{downloader} uname mkdir mktemp rm sha256sum cut tr grep chmod mv".split():
+        (ctk.folder / "few" / name).symlink_to(need(shutil.which(name, path="/usr/bin"), name))
+    ctk.shell(f"PATH=$PWD/few /bin/sh {REPO}/scripts/install.sh {serve(release).url} bin")
+    assert (ctk.folder / "bin/minictk").read_bytes() == BINARY.read_bytes()
 
 
 def test_the_install_script_verifies_the_checksum(ctk, serve, release):

@@ -19,6 +19,11 @@ def test_the_tree_is_what_build_tools_expect(ctk):
     assert {path: data for path, data in tree.items() if isinstance(data, str)} == {
         "lib64": "lib",
         "lib/libcudart.so": "libcudart.so.12",
+        "linker/lib/libcuda.so": "../../lib/stubs/libcuda.so",
+        "linker/lib/libcudart.so": "../../lib/libcudart.so",
+        "linker/lib/libcudart.so.12": "../../lib/libcudart.so.12",
+        "linker/lib/libcudart_static.a": "../../lib/libcudart_static.a",
+        "linker/lib64": "lib",
         "stubs/libcuda.so.1": "../lib/stubs/libcuda.so",
         "targets/x86_64-linux/include": "../../include",
         "targets/x86_64-linux/lib": "../../lib",

@@ -15,8 +15,11 @@ from harness.program import linux_only
 def test_a_cache_prefix_bundle_and_lock_of_an_earlier_release_open(ctk, server, stored):
     subprocess.run(["tar", "-xf", stored], cwd=ctk.folder, check=True)
     (root,) = ctk.cache.glob("toolkits-v1/*")
-    expected = tree_of(root)
+    released = tree_of(root)
     assert ctk.fetch("--locked", "--platform", "linux-64", cuda=None) == root
+    expected = tree_of(root)
+    assert expected.items() >= released.items()
+    assert "linker/lib/libcudart.so" in expected
     assert ctk.json("env", "--prefix", "prefix")["CUDA_PATH_V12_9"] == str(ctk.folder / "prefix")
     ctk("cache", "verify")
     assert (

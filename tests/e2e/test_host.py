@@ -1,10 +1,11 @@
 """The host compiler, the driver and the doctor, with stand-ins for the programs that are asked."""
 
 import json
+import os
 
 import pytest
 from harness.archives import TOOLKIT
-from harness.program import linux_only
+from harness.program import in_mount_namespace, linux_only
 
 pytestmark = linux_only
 CUDA = ("--cuda", "12.9.1")
@@ -40,13 +41,17 @@ def bare_machine(ctk, mirror):
 
 
 def findings(ctk, *options, code, **variables):
+    ctk.fetch(*options)
     checks = ctk.json("doctor", *CUDA, *options, code=code, **variables)["checks"]
     assert all(check["fix"] for check in checks if check["status"] in ("failed", "warning"))
     return {check["name"]: json.dumps(check) for check in checks if check["status"] == "failed"}
 
 
 def test_with_no_compiler_the_self_test_is_skipped_and_says_what_to_install(ctk):
-    assert "install g++" in ctk("fetch", *CUDA).stderr
+    said = ctk("fetch", *CUDA).stderr
+    assert said.count("install g++ (") == said.count("warning: nothing could be tested") == 1
+    assert "micromamba" in said
+    ctk("test", *CUDA, "--require-compiler", code=5)
     assert {check["status"] for check in ctk.json("test", *CUDA)["checks"]} == {"skipped"}
     ctk("test", *CUDA, "--require-gpu", code=5)
 
@@ -102,5 +107,86 @@ def test_the_doctor_finds_each_fault_and_none_where_there_is_none(ctk):
     assert set(findings(ctk, code=5, LD_LIBRARY_PATH="/opt/lib/stubs")) == {"stubs"}
     script(ctk, "nvcc", "")
     driver(ctk, "470.57.02", "11.4", "6.1")
+    assert set(findings(ctk, code=5)) == {"path", "driver", "gpu"}
     (ctk.fetch() / "include/cuda.h").unlink()
-    assert set(findings(ctk, code=5)) == {"files", "path", "driver", "gpu"}
+    assert "files: failed" in ctk("doctor", *CUDA, code=5).stdout
+
+
+def test_an_nvcc_before_12_6_gets_its_compiler_as_a_flag(ctk, mirror):
+    limits = {"include/crt/host_config.h": b"#if __GNUC__ > 13\n"}
+    mirror.add("cuda_nvcc", limits, "12.4.1")
+    compiler(ctk, "g++", 14)
+    older, env = compiler(ctk, "g++-13", 13), ("env", "--cuda", "12.4", "-c", "nvcc")
+    exports = ctk.json(*env, NVCC_PREPEND_FLAGS="-O2")
+    assert exports["NVCC_PREPEND_FLAGS"] == f"-ccbin={older} -O2"
+    assert ctk.json(*env, **exports) == exports
+    assert ctk.json("env", *CUDA, **exports)["NVCC_PREPEND_FLAGS"] == "-O2"
+    assert ctk.json(*env, NVCC_CCBIN=older)["NVCC_PREPEND_FLAGS"] == f"-ccbin={older}"
+
+
+def test_a_compiler_in_the_users_flags_is_the_one_that_counts(ctk):
+    compiler(ctk, "g++", 12)
+    flags = f"-O2 -ccbin {compiler(ctk, 'new', 15)}"
+    assert "NVCC_PREPEND_FLAGS" in findings(ctk, code=5, NVCC_PREPEND_FLAGS=flags)["compiler"]
+
+
+def test_a_compiler_is_found_with_no_root(ctk):
+    own = compiler(ctk, "own", 13)
+    assert ctk.json("env", *CUDA, CXX="ccache own -O2")["NVCC_CCBIN"] == own
+    condas = compiler(ctk, f"{os.uname().machine}-conda-linux-gnu-g++", 14)
+    assert ctk.json("env", *CUDA, CONDA_PREFIX=ctk.folder)["NVCC_CCBIN"] == condas
+
+
+FAKE_NVCC = """#!/bin/sh
+echo "$* with $NVCC_APPEND_FLAGS" >>"$HOME/calls"
+[ -w "${TMPDIR-/tmp}" ] && [ "$2" = -o ] || exit
+printf '#!/bin/sh\\nexit 77' >"$3"; /bin/chmod +x "$3"
+"""
+
+
+def test_the_self_test_and_doctor_run_plain_nvcc_under_the_users_variables(ctk, mirror):
+    compiler(ctk, "g++", 12)
+    with_nvcc(mirror, FAKE_NVCC)
+    for command in ("fetch", "test", "doctor"):
+        ctk(command, *CUDA, "-c", "nvcc", NVCC_APPEND_FLAGS="-DMINE")
+    calls = [line.split() for line in (ctk.folder / "calls").read_text().splitlines()]
+    assert [(call[1], call[3:]) for call in calls] == [("-o", ["with", "-DMINE"])] * 3
+
+
+@pytest.mark.parametrize("folder", ["noexec", "absent"])
+def test_a_bad_temporary_folder_does_not_fail_a_good_toolkit(ctk, mirror, folder):
+    compiler(ctk, "g++", 12)
+    with_nvcc(mirror, FAKE_NVCC)
+    ctk.env["PATH"] += ":/usr/bin"
+    ctk.wrapper = in_mount_namespace("mkdir -p noexec; mount -t tmpfs -o noexec none noexec")
+    said = ctk("fetch", *CUDA, "-c", "nvcc", TMPDIR=ctk.folder / folder).stderr
+    assert "vector-add-build: passed" in said
+    assert ("cannot be written" in said) == (folder == "absent")
+
+
+def test_an_old_gpu_gets_the_last_cuda_and_cudnn_that_run_on_it(ctk, mirror):
+    mirror.add("cuda_cccl", {"a": b""}, "13.0.2")
+    for release in ("9.10.2", "9.28.1"):
+        mirror.add("cudnn", {"a": b""}, release, "cudnn", "cuda12")
+    driver(ctk, "580.65.06", "13.0", "7.0")
+    plan = ctk.json("fetch", "--dry-run", "--cuda", "driver", "-c", "cudnn", "--no-deps")
+    assert (plan["cuda"], plan["components"][0]["version"]) == ("12.9.1", "9.10.2")
+
+
+def test_the_doctor_downloads_nothing_and_misses_a_toolkit_that_is_gone(ctk, server):
+    assert "not fetched yet" in ctk("doctor", *CUDA).stdout
+    assert server.asked(".tar.xz") == []
+    assert "is gone" in ctk("doctor", code=5, MINICTK_ACTIVE_ROOT=ctk.folder / "gone").stdout
+
+
+def test_the_doctor_names_another_cudas_files_and_a_noexec_tree(ctk):
+    ctk.env["PATH"] = "/usr/bin:/bin"
+    ctk.fetch("--prefix", "p")
+    (ctk.folder / "other").mkdir()
+    for name in ("cufft.h", "nvrtc.h"):
+        (ctk.folder / "other" / name).touch()
+    said = ctk.start("doctor", "--prefix", "p", CPATH=ctk.folder / "other").communicate()[0]
+    assert "other/cufft.h" in said
+    assert "nvrtc.h" not in said
+    ctk.wrapper = in_mount_namespace("mount --bind -o noexec p p")
+    assert "noexec" in ctk("doctor", "--prefix", "p", code=5).stdout

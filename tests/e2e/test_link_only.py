@@ -43,7 +43,7 @@ def test_on_windows_it_is_its_import_library(ctk, mirror):
 @linux_only
 def test_a_library_with_no_stub_stays_real_and_the_plan_says_so(ctk, mirror):
     mirror.add("cuda_cupti", {"lib/libcupti.so.12": b"real", "lib/libcupti_static.a": b""})
-    choice = ("--cuda", "12.9.1", "-c", "cupti", "--link-only")
+    choice = ("--cuda", "12.9.1", "-c", "cupti", "--no-deps", "--link-only")
     assert "no stub" in ctk.plan(*choice)["cuda_cupti"]["keeps"]
     assert "cuda_cupti has no stub" in ctk("fetch", *choice).stderr
     assert (ctk.fetch(*choice) / "runtime/libcupti.so.12").read_bytes() == b"real"

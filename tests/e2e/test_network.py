@@ -171,6 +171,14 @@ def test_a_mirror_that_has_grown_is_read_again(ctk, mirror):
     assert (ctk.fetch("-c", "cufft") / "include/cufft.h").exists()
 
 
+def test_one_garbled_reply_is_asked_for_again(ctk, server):
+    garbled = status(200, bytes(ctk.plan("--cuda", "12.9.1", *ONE)["cuda_nvrtc"]["size"]))
+    server.on(ARCHIVE, garbled, garbled, garbled)
+    assert "lock" not in ctk.refuses(4, *ONE).rpartition("hint:")[2]
+    ctk.fetch(*ONE)
+    assert len(server.asked(ARCHIVE)) == 4
+
+
 def test_a_body_longer_than_its_stated_size_is_cut_off(ctk, server):
     sent = []
 
@@ -179,7 +187,7 @@ def test_a_body_longer_than_its_stated_size_is_cut_off(ctk, server):
         while len(sent) < 1024:
             sent.append(handler.wfile.write(bytes(1 << 20)))
 
-    server.on(ARCHIVE, endless)
+    server.on(ARCHIVE, endless, endless)
     assert "longer than" in ctk.refuses(4, *ONE)
     assert len(sent) < 64
 

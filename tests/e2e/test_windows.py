@@ -1,6 +1,5 @@
 """What only the Windows program does."""
 
-import json
 import subprocess
 
 import pytest
@@ -16,7 +15,8 @@ STAND_IN = r"""
 int wmain(int argc, wchar_t** argv) {
   char text[4096];
   if (wcsstr(argv[0], L"cl.exe"))
-    return puts(wcsstr(argv[0], L"14.5") ? "Version 19.50.1" : "Version 19.44.1") < 0;
+    return printf("Version 19.%s for %s\n", wcsstr(argv[0], L"14.5") ? "50.1" : "44.1",
+                  wcsstr(argv[0], L"x86") ? "x86" : "x64") < 0;
   if (wcsstr(argv[0], L"vswhere")) return puts(getenv("STUDIO")) < 0;
   for (int i = 1; i < argc; ++i) {
     WideCharToMultiByte(CP_UTF8, 0, argv[i], -1, text, sizeof text, 0, 0);
@@ -67,7 +67,7 @@ def test_env_for_cmd_stays_text(ctk):
     assert local(seen.decode().strip().rpartition("CUDA_HOME=")[2]) == root
 
 
-def test_the_self_test_finds_msvc_through_vswhere_or_says_what_to_install(ctk, mirror, program):
+def test_env_finds_msvc_through_vswhere_or_says_what_to_install(ctk, mirror, program):
     limits = {"include/crt/host_config.h": b"#if _MSC_VER < 1910 || _MSC_VER >= 1950\n"}
     nvcc = {"bin/nvcc.exe": program.read_bytes()}
     mirror.add("cuda_nvcc", FORMS["zip"](members_of(TOOLKIT["cuda_nvcc"] | limits | nvcc)))
@@ -76,8 +76,18 @@ def test_the_self_test_finds_msvc_through_vswhere_or_says_what_to_install(ctk, m
     for name in ("vswhere.exe", *toolsets):
         (ctk.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (ctk.folder / name).write_bytes(program.read_bytes())
-    found = ctk("test", *CUDA, "--json", code=5, WINEPATH=ctk.folder, STUDIO=ctk.folder)
-    assert "14.44\\bin\\Hostx64\\x64\\cl.exe" in json.loads(found.stdout)["checks"][0]["detail"]
+    exports = ctk.json("env", *CUDA, WINEPATH=ctk.folder, STUDIO=ctk.folder)
+    assert exports["NVCC_CCBIN"].endswith("14.44\\bin\\Hostx64\\x64\\cl.exe")
+
+    # nvcc takes no other compiler than the one on PATH, so that one is judged and none is named.
+    for folder, fault in (("14.50", "too new"), ("x86", "32-bit")):
+        (ctk.folder / folder).mkdir()
+        (ctk.folder / folder / "cl.exe").write_bytes(program.read_bytes())
+        result = ctk(
+            "env", *CUDA, WINEPATH=f"{ctk.folder};{ctk.folder / folder}", STUDIO=ctk.folder
+        )
+        assert fault in result.stderr
+        assert "NVCC_CCBIN" not in result.stdout
 
 
 def test_nvidias_own_windows_programs_run_from_the_tree(ctk):

@@ -54,6 +54,28 @@ def test_plain_gxx(ctk, release):
     assert builds(ctk, release, script, "cudart")
 
 
+def test_plain_cc_and_rustc_link_and_start_with_no_driver(ctk, release):
+    (ctk.folder / "a.rs").write_text(
+        '#[link(name = "cudart")] #[link(name = "cuda")] extern "C" { fn cuInit(f: u32) -> i32; }'
+        "fn main() { unsafe { cuInit(0); } }"
+    )
+    ctk.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    script = f'{tool("rustc")} a.rs; ./a; g++ host_only.cpp -I"$CUDA_HOME/include" -lcudart -lcuda'
+    assert builds(ctk, release, f"{script}; ./a.out", "cudart", "--stubs")
+
+
+@debians_or_newest("cmake")
+def test_what_cmake_builds_runs_outside_the_exports(ctk, cmake):
+    assert builds(ctk, "13.0.2", cmake_script(cmake, "cmake-find"))
+    assert ctk.shell("b/app") == "13000\n"
+
+
+def test_pkg_config_finds_thrust_on_13(ctk):
+    (ctk.folder / "a.cpp").write_text("#include <thrust/version.h>\n#include <cuda_fp16.h>\n")
+    script = "g++ -E a.cpp $(pkg-config --cflags cudart)"
+    assert "cccl/thrust" in ctk("run", "--cuda", "13.0", "-c", "cudart", "sh", "-c", script).stdout
+
+
 def test_pkg_config(ctk, release):
     script = "g++ host_only.cpp $(pkg-config --cflags --libs cudart); ./a.out"
     assert builds(ctk, release, script, "cudart")

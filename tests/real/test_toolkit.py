@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from harness.program import stand_in, tool
 
-ADDED = re.compile(r"\.minictk/|version\.(json|txt)$|lib64$|targets/|stubs/libcuda\.so\.1$")
+ADDED = re.compile(r"\.minictk/|version\.(json|txt)$|lib64$|linker/|targets/|stubs/libcuda\.so\.1$")
 REWRITTEN = re.compile(
     r"LICENSE$|licenses/|pkg-config/|lib/pkgconfig/|include/crt/math_functions\.h$"
 )
@@ -89,12 +89,23 @@ def test_a_kernel_is_cross_compiled_for_arm(ctk):
     assert subprocess.check_output(emulated) == b"13000\n"
 
 
-def test_nvcc_really_uses_an_older_compiler_when_the_default_is_too_new(ctk):
-    tool("g++-11")
+@pytest.mark.parametrize("release", ["12.4.1", "13.5.0"])
+def test_the_oldest_and_the_newest_real_release_pass(ctk, release):
+    found = statuses(ctk, "--cuda", release)
+    assert [found[name] for name in ("vector-add-build", "nvrtc", "nvjitlink")] == ["passed"] * 3
+
+
+@pytest.mark.parametrize("release", ["12.4.1", "12.9.1"])
+def test_nvcc_really_uses_an_older_compiler_when_the_default_is_too_new(ctk, release):
+    (ctk.folder / "my tools").mkdir()
+    (ctk.folder / "my tools/g++-13").symlink_to(tool("g++-11"))
     for name in ("gcc", "g++"):
         (ctk.folder / name).write_text(f'#!/bin/sh\nexec /usr/bin/{name} -D__GNUC__=99 -w "$@"\n')
         (ctk.folder / name).chmod(0o755)
-    ctk.env["PATH"] = f"{ctk.folder}:/usr/bin:/bin"
-    checks = json.loads(ctk("test", "--cuda", "12.9", "-c", "nvcc", "--json").stdout)["checks"]
+    ctk.env["PATH"] = f"{ctk.folder}:{ctk.folder}/my tools:/usr/bin:/bin"
+    choice = ("--cuda", release, "-c", "nvcc")
+    checks = json.loads(ctk("test", *choice, "--json").stdout)["checks"]
     assert re.search(r"g\+\+-\d+", checks[0]["detail"])
-    ctk("run", "--cuda", "12.9", "-c", "nvcc", "nvcc", "-c", "saxpy.cu")
+    ctk("run", *choice, "nvcc", "-c", "saxpy.cu")
+    overriding = {"NVCC_APPEND_FLAGS": "-ccbin=g++-11"}
+    ctk("run", *choice, "nvcc", "-ccbin", "g++", "-c", "saxpy.cu", **overriding)
