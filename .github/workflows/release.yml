@@ -20,6 +20,8 @@ jobs:
           generate-run-shell: false
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: git config --global --add safe.directory '*' && scripts/release && scripts/test-release
+      - name: No library has a known hole
+        run: scripts/release.d/outdated
       - name: The tag is the program's version
         run: test "$(dist/minictk-linux-x86_64 --version)" = "minictk ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4

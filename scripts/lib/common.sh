@@ -63,6 +63,15 @@ install_python_tools() {
   cp "$repo/scripts/requirements.txt" "$dev_cache/venv/"
 }
 
+# download_from_debian PATH FILE [SHA256:DIGEST], from the mirror that this system uses.
+download_from_debian() {
+  local mirror
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+  [[ $mirror ]] || die "a release is built on Debian; run apt-get update first"
+  /usr/lib/apt/apt-helper -qq -oAPT::Sandbox::User=root download-file "$mirror$1" "${@:2}" >&2
+}
+
 # The release's dependencies are built anew whenever their pins or recipes change.
 release_work() {
   echo "$dev_cache/release-$(cat "$repo"/scripts/release.d/{sources.txt,dependencies} | sha256sum | cut -c 1-12)"
