@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import installed, packing, sources
-from .catalogue import SETS, Archive
+from .catalogue import ONLY_WHEELS, SETS, Archive
 
 CACHE = Path(os.environ.get("MINICTK_DEV_CACHE") or Path.home() / ".cache/minictk-dev")
 # Raise it when an archive that is cached would now be made otherwise.
@@ -22,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--level", type=int, default=0, help="compression level; NVIDIA's is 6")
     parser.add_argument("--form", choices=["one-block", "blocks", "zip"], help="default: NVIDIA's")
     parser.add_argument("--pad", action="store_true", help="pad maths-13 to NVIDIA's sizes")
+    parser.add_argument("--from-wheels", action="store_true", help="13.0, with no micromamba")
     parser.add_argument("--from-toolkit", type=Path, help="repack this installed toolkit instead")
     parser.add_argument("--with-maths", nargs="+", default=[], help="and these, such as libcublas")
     return parser.parse_args()
@@ -51,12 +52,15 @@ def open_mirror(name: str) -> Path:
 def main() -> None:
     options = parse_arguments()
     form = "installed" if options.from_toolkit else options.form or "native"
+    form = "wheels" if options.from_wheels else form
     mirror = open_mirror(f"{form}-{options.level}{'-padded' if options.pad else ''}")
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch, ThreadPoolExecutor() as pool:
         trees = Path(scratch)
         if options.from_toolkit:
             shutil.rmtree(mirror)
             archives = installed.split(options.from_toolkit, trees, options.with_maths)
+        elif options.from_wheels:
+            archives = ONLY_WHEELS
         else:
             archives = [archive for name in options.sets for archive in SETS[name]]
         jobs = []

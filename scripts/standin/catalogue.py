@@ -81,6 +81,7 @@ def wheels(platform: str, *components: str) -> list[Archive]:
     ]
 
 
+ONLY_WHEELS = wheels("linux-x86_64", *WHEELS_13)
 SETS = {
     "12.4.1": [
         Archive("cuda_nvcc", "12.4.131", "12.4.1", NVCC + CRT + NVVM),

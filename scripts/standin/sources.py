@@ -28,7 +28,7 @@ def place(source: Path, destination: Path) -> None:
 def conda_packages(archive: Archive, root: Path) -> list[Path]:
     """Installs the archive's packages and returns the folders that they are unpacked in."""
     if not shutil.which("micromamba"):
-        sys.exit("error: micromamba is not on PATH; install it, or pass --from-toolkit DIR")
+        sys.exit("error: micromamba is not on PATH; install it, or pass --from-wheels")
     with tempfile.TemporaryDirectory() as scratch:
         specs = [f"{name}={archive.version}" for name in archive.conda]
         create = ["micromamba", "create", "-qy", "--no-deps", "-c", "conda-forge"]
