@@ -89,6 +89,8 @@ def from_wheel(archive: Archive, tree: Path) -> None:
                 else:
                     continue
                 place(Path(wheel.extract(name, scratch)), tree / path.replace("x86_64/", "x64/"))
+    for program in (*tree.glob("bin/*"), *tree.glob("nvvm/bin/*")):
+        program.chmod(0o755)
     # A wheel cannot hold the links that a linker looks for.
     for library in list(tree.glob("lib/*.so.*")):
         library.with_name(library.name.split(".so.")[0] + ".so").symlink_to(library.name)

@@ -18,9 +18,11 @@ host::HostCompiler host_compiler_for(const Invocation& invocation,
                                      const toolkit::Toolkit& toolkit) {
   const auto& selection = toolkit.selection;
   if (selection.platform != host::this_platform() || !selection.has("nvcc")) return {};
+  const auto own =
+      toolkit::with_exports(toolkit::exports_to_leave(invocation.variables), invocation.variables);
   auto host = host::choose_host_compiler(
-      toolkit.root, toolkit::users_host_compiler(invocation.variables, selection.cuda),
-      invocation.variables, invocation.cache());
+      toolkit.root, toolkit::users_host_compiler(invocation.variables, selection.cuda), own,
+      invocation.cache());
   if (host.origin == Origin::substitute) {
     invocation.console.note(
         fmt::format("note: {}; using {}", host.problem, host.compiler.description()));

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "minictk/archive/arrival.hpp"
+#include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
 #include "minictk/install/remote_archive.hpp"
 #include "minictk/install/unpacker.hpp"
@@ -176,7 +177,10 @@ std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const 
   std::ranges::sort(largest_first, std::greater<>(),
                     [&](std::size_t i) { return artifacts[i].size; });
 
-  const auto memory = os::usable_memory();
+  // Ranges wait for the network, so more room would only hold more of them.
+  const auto memory = options.selection.is_link_only()
+                          ? std::min(os::usable_memory(), 384 * limits::mebibyte)
+                          : os::usable_memory();
   archive::Scheduler scheduler(options.threads, memory);
   // Each archive under way holds a dictionary and a queue: 16 MiB for NVIDIA's.
   const auto side_by_side =

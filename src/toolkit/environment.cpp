@@ -64,8 +64,10 @@ Export search_path(const std::string& name, const Strings& folders, const Activa
 
 // Lets ld find what a shared library needs. nvcc, which is often given LDFLAGS, refuses -Wl.
 std::string stub_flags(const std::string& root) {
-  return fmt::format("-Xlinker -rpath-link -Xlinker {}",
-                     shell_word((Path(root) / link_stubs_folder).text()));
+  // nvcc knows only double quotes, in which no root has anything special.
+  const auto folder = (Path(root) / link_stubs_folder).text();
+  return "-Xlinker -rpath-link -Xlinker " +
+         (shell_word(folder) == folder ? folder : '"' + folder + '"');
 }
 
 // Puts `ours` before the user's flags, in place of those of an earlier activation.
@@ -91,9 +93,29 @@ Strings loader_folders(const Activation& activation) {
   return folders;
 }
 
+// nvcc cannot unquote this flag, so a path that needs quotes is left to PATH.
 std::string ccbin_flag(const std::string& compiler) {
-  if (compiler.empty()) return "";
-  return "-ccbin=" + (os::is_windows ? '"' + compiler + '"' : shell_word(compiler));
+  if (compiler.empty() || os::is_windows) return "";
+  return "-ccbin=" + (shell_word(compiler) == compiler ? compiler : std::string(name_of(compiler)));
+}
+
+// cl.exe's path always has spaces, so an nvcc that reads no variable finds it on PATH alone.
+Export program_path(const Activation& activation, const os::Variables& current) {
+  auto others = current.list("PATH");
+  if (const auto earlier = current.get(active_compiler); os::is_windows && !earlier.empty())
+    std::erase_if(others, [&](const std::string& entry) {
+      return comparable(entry) == folder_of(comparable(earlier));
+    });
+  auto variables = current;
+  variables["PATH"] = join(others, os::list_separator);
+  const bool is_leaving = activation.root.text().empty();
+  auto path =
+      search_path("PATH", is_leaving ? Strings() : path_folders(activation), activation, variables);
+  if (os::is_windows && activation.host_compiler && !cuda::reads_nvcc_ccbin(activation.cuda)) {
+    path.prepended.insert(path.prepended.begin(), os::native(activation.host_compiler->parent()));
+    path.value = join({path.prepended.front(), path.value}, os::list_separator);
+  }
+  return path;
 }
 
 bool is_users(const std::string& value, const os::Variables& variables) {
@@ -130,8 +152,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
         value == current.get(active_root))
       exports.push_back({name, ""});
   }
-  exports.push_back(search_path("PATH", path_folders(activation), activation, current));
-
+  exports.push_back(program_path(activation, current));
   const bool is_linux = !activation.platform.is_windows();
   const auto add_if_changed = [&](const std::string& name, const Strings& folders) {
     auto list = search_path(name, folders, activation, current);
@@ -158,7 +179,8 @@ Exports exports_to_leave(const os::Variables& current) {
     if ((name.starts_with("CUDA") || name == active_root) && comparable(value) == comparable(root))
       exports.push_back({name, ""});
   }
-  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
+  exports.push_back(program_path({}, current));
+  for (const auto* name : {"LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
     auto list = search_path(name, {}, {}, current);
     if (list.value != current.get(name)) exports.push_back(std::move(list));
   }
@@ -182,7 +204,8 @@ cuda::NamedCompiler users_host_compiler(const os::Variables& variables, const cu
   // In nvcc's own order.
   for (const auto* name : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"}) {
     const auto program = cuda::ccbin_in(variables.get(name));
-    if (is_users(program, variables)) return {name, program, true};
+    const bool is_ours = "-ccbin=" + program == ccbin_flag(variables.get(active_compiler));
+    if (!program.empty() && !is_ours) return {name, program, true};
   }
   for (const std::string name : compiler_variables) {
     if (is_users(variables.get(name), variables))

@@ -4,7 +4,7 @@ import pytest
 
 # Its release, a header, and a library with one of its functions.
 LIBRARIES = {
-    "cudart": "13.0 cuda_runtime.h cudart cudaMalloc",
+    "cudart": "13.0 cuda_runtime.h cudart cudaFree",
     "cccl": "13.0 nv/target",
     "profiler_api": "13.0 cuda_profiler_api.h",
     "nvrtc": "13.0 nvrtc.h nvrtc nvrtcVersion",
