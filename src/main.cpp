@@ -47,8 +47,11 @@ int main(int argc, char** argv) {
   } catch (const Error& error) {
     console.error(error.what(), error.hint());
     status = static_cast<int>(error.kind());
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory", "allow it more, or try --jobs 1");
+    status = static_cast<int>(ErrorKind::machine);
   } catch (const std::exception& error) {
-    console.error(error.what(), "if this machine is short of memory or threads, try --jobs 1");
+    console.error(error.what(), "if this machine is short of threads, try --jobs 1");
     status = static_cast<int>(ErrorKind::machine);
   }
   if (os::was_interrupted()) os::exit_as_interrupted();

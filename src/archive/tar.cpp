@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 
 #include <array>
+#include <cerrno>
 #include <exception>
 #include <filesystem>
 #include <memory>
@@ -85,6 +86,7 @@ class TarReader {
 
   void require(int result) const {
     if (thrown_) std::rethrow_exception(thrown_);
+    if (result == ARCHIVE_FATAL && archive_errno(tar_.get()) == ENOMEM) throw std::bad_alloc();
     if (result != ARCHIVE_OK && result != ARCHIVE_EOF)
       throw malformed("its tar is corrupt or cut short: " + in_quotes(error_text()));
   }

@@ -1,6 +1,7 @@
 #include "minictk/archive/zstd_frames.hpp"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <bit>
@@ -28,6 +29,7 @@ class FrameReader : public Source {
       cancellation_.check();
       if (in_.pos == in_.size) refill();
       const auto result = ZSTD_decompressStream(context_.get(), &out, &in_);
+      if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
       if (ZSTD_isError(result) != 0)
         throw malformed(std::string("its zstd data is corrupt: ") + ZSTD_getErrorName(result));
       is_done_ = result == 0;

@@ -14,6 +14,7 @@ using Status = Check::Status;
 
 // The exit status with which a program says that it cannot run here.
 constexpr int cannot_run = 77;
+constexpr std::chrono::minutes longest_step(10);
 constexpr auto temporary_variable = os::is_windows ? "TEMP" : "TMPDIR";
 
 std::string summary_of(const os::Outcome& outcome) {
@@ -96,7 +97,7 @@ Check Workshop::build(const std::string& name, const std::string& source,
   Strings command{os::native(setup_.toolkit.root / "bin/nvcc"), path_of(source), "-o",
                   program_path(name)};
   command.insert(command.end(), flags.begin(), flags.end());
-  const auto outcome = os::capture(command, variables_);
+  const auto outcome = os::capture(command, variables_, longest_step);
   if (outcome.status != 0) return {name, Status::failed, summary_of(outcome)};
   return {name, Status::passed, "with " + setup_.host.compiler.description()};
 }
@@ -107,7 +108,7 @@ Check Workshop::run(const std::string& check, const std::string& program,
     return {check, Status::skipped, "every folder that can be written to is mounted noexec"};
   Strings command{program_path(program)};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  const auto outcome = os::capture(command, variables_);
+  const auto outcome = os::capture(command, variables_, longest_step);
   if (outcome.status == cannot_run) return {check, Status::skipped, summary_of(outcome)};
   return {check, outcome.status == 0 ? Status::passed : Status::failed, summary_of(outcome)};
 }

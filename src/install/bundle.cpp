@@ -149,7 +149,7 @@ void write_bundle(const cuda::Selection& selection, const store::Entries& entrie
                 "name a plain file, such as cuda.tar.zst");
   }
   os::make_folders(file.parent());
-  const os::Scratch scratch(file);
+  const os::LockedScratch scratch(file);
   std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
   Json contents = {{"format", 1}, {"key", selection.key()}, {"selection", selection.to_json()}};
   std::vector<std::uint64_t> sizes{0};
@@ -188,7 +188,7 @@ void write_bundle(const cuda::Selection& selection, const store::Entries& entrie
   }
   whole.write(whole.size(), archive::frame_index(sizes));
   whole.close();
-  os::rename(frame_path(0), file);
+  os::move(frame_path(0), file);
 }
 
 cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file) {

@@ -25,6 +25,14 @@ bool is_folder(const Path& path) {
   return (real ? info(*real).value_or(FileInfo()).type : type) == FileInfo::Type::folder;
 }
 
+bool is_visible(const Path& path) {
+  try {
+    return exists(path);
+  } catch (const Denied&) {
+    return false;
+  }
+}
+
 void make_folders(const Path& path) {
   if (is_folder(path)) return;
   if (path.parent() != path) make_folders(path.parent());
@@ -111,6 +119,12 @@ void copy_contents(const File& from, const File& to, std::uint64_t offset) {
 Path random_name(const Path& stem) {
   std::random_device random;
   return stem + fmt::format(".{:08x}{:04x}", random(), random() & 0xffffU);
+}
+
+bool Scratch::is_name_for(const Path& stem, const std::string& name) {
+  const auto start = stem.name() + ".";
+  const auto digits = name.substr(std::min(name.size(), start.size()), 12);
+  return name == start + digits + ".tmp" && parse_number(digits, 16);
 }
 
 Scratch::~Scratch() {

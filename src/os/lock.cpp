@@ -10,8 +10,24 @@ std::optional<File> open_lock_file(const Path& path, Progress& progress) {
     make_folders(path.parent());
     return File::open_or_create(path);
   } catch (const Error& error) {
-    progress.detail(std::string("going on without a lock: ") + error.what());
+    // Reading is enough for a lock, so another user's, or one on a read-only mount, still serves.
+    if (is_visible(path)) return File::open_if_present(path);
+    if (exists(path.parent()) || dynamic_cast<const Denied*>(&error) != nullptr)
+      progress.warn(std::string("going on without a lock: ") + error.what());
     return std::nullopt;
+  }
+}
+
+void sweep_abandoned(const Path& stem) {
+  for (const auto& name : list_folder(stem.parent())) {
+    if (!Scratch::is_name_for(stem, name)) continue;
+    const auto folder = stem.parent() / name;
+    const auto found = info(folder);
+    if (!found || !found->is_mine || found->type != FileInfo::Type::folder ||
+        !exists(folder / ".locked"))
+      continue;
+    const auto file = File::open_if_present(folder / ".lock");
+    if (file && file->try_lock(true) == File::LockResult::taken) remove_tree(folder);
   }
 }
 
@@ -28,18 +44,26 @@ std::optional<Lock> Lock::try_take(const Path& path, Mode mode, Progress& progre
           lock.file_->identity().index)
     return std::nullopt;
   if (result == File::LockResult::unsupported) {
-    progress.warn("this filesystem has no locks, so downloads are neither shared nor resumed");
+    progress.warn(
+        "this filesystem has no locks, so downloads are neither shared nor resumed, and nothing "
+        "keeps a toolkit from being removed while it is in use");
     lock.file_.reset();
   }
   return lock;
 }
 
 Lock Lock::wait(const Path& path, Mode mode, const std::string& awaited, Progress& progress,
-                const Cancellation& cancellation) {
+                const Cancellation& cancellation, std::chrono::seconds patience) {
   constexpr int tries_a_second = 50;
   for (int tries = 0;; ++tries) {
     if (auto lock = try_take(path, mode, progress)) return std::move(*lock);
     if (tries == tries_a_second) progress.note("waiting for " + awaited);
+    if (tries >= patience.count() * tries_a_second) {
+      throw Error(
+          ErrorKind::machine,
+          "gave up after " + std::to_string(patience.count()) + " s of waiting for " + awaited,
+          "try again once it has ended");
+    }
     cancellation.sleep(std::chrono::milliseconds(1000 / tries_a_second));
   }
 }
@@ -67,6 +91,18 @@ TransientLock::~TransientLock() {
   }
   lock_ = Lock();
   for (const auto& folder : made_) remove_folder_if_empty(folder);
+}
+
+LockedScratch::LockedScratch(const Path& stem) : folder_(stem) {
+  try {
+    sweep_abandoned(stem);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): they harm nothing by staying.
+  }
+  make_folders(path());
+  Progress silent;
+  lock_ = Lock::wait(path() / ".lock", Lock::Mode::exclusive, "a sweep", silent);
+  // Only now does it count for a sweep, which would else find it free for a moment.
+  File::create(path() / ".locked").close();
 }
 
 }  // namespace minictk::os

@@ -42,7 +42,7 @@ class Workshop {
   os::Variables variables_;
   std::string obstacle_;
   std::optional<Check> temporary_folder_;
-  std::optional<os::Scratch> scratch_;
+  std::optional<os::LockedScratch> scratch_;
   bool can_run_ = false;
 };
 

@@ -18,6 +18,13 @@ class DiskFull : public Error {
       : Error(ErrorKind::machine, message, "free some space, or use another disk") {}
 };
 
+// The system refused for lack of permission.
+class Denied : public Error {
+ public:
+  Denied(const std::string& message, const std::string& hint)
+      : Error(ErrorKind::machine, message, hint) {}
+};
+
 struct FileIdentity {
   std::uint64_t device = 0;
   std::uint64_t index = 0;

@@ -17,6 +17,10 @@ struct FileInfo {
   std::uint64_t size = 0;
   std::int64_t mtime = 0;
   bool executable = false;
+  // As chmod takes it; nothing is known of it on Windows.
+  unsigned mode = 0;
+  bool is_mine = true;
+  bool is_hard_linked = false;
 };
 
 // Does not follow a link at the end of the path.
@@ -39,6 +43,11 @@ void touch(const Path& path);
 void set_mtime(const Path& path, std::int64_t seconds);
 // Makes the folder's names outlast a power cut.
 void sync_folder(const Path& folder);
+// Whether a hard link to it would be as a new read-only file is: this user's, with this umask.
+bool is_as_i_would_make_it(const Path& file, bool executable);
+// Gives a file back the mode that it has lost, where that is allowed. Says whether it can now be
+// read and, if `executable`, run.
+bool mend_mode(const Path& file, const FileInfo& found, bool executable);
 // By its mode, and by how its filesystem is mounted.
 bool can_execute(const Path& file);
 std::uint64_t free_space(const Path& folder);
@@ -54,6 +63,8 @@ std::string native(const Path& path);
 // These follow links.
 bool exists(const Path& path);
 bool is_folder(const Path& path);
+// False also in a folder that may not be searched.
+bool is_visible(const Path& path);
 
 void make_folders(const Path& path);
 // A rename that throws if a folder is in the way.
@@ -82,6 +93,8 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
+
+  static bool is_name_for(const Path& stem, const std::string& name);
 
   const Path& path() const { return path_; }
 

@@ -6,18 +6,20 @@
 #include "minictk/base/progress.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/file.hpp"
+#include "minictk/os/filesystem.hpp"
 
 namespace minictk::os {
 
 // A lock on a file. Where one cannot be had at all (a read-only cache, some network filesystems)
-// the object holds nothing, and the work goes on under names of its own.
+// the object holds nothing, a warning says so, and the work goes on under names of its own.
 class Lock {
  public:
   enum class Mode : std::uint8_t { shared, exclusive };
 
-  // Says after a second that it is waiting for `awaited`.
+  // Says after a second that it is waiting for `awaited`, and throws once `patience` is spent.
   static Lock wait(const Path& path, Mode mode, const std::string& awaited, Progress& progress,
-                   const Cancellation& cancellation = Cancellation());
+                   const Cancellation& cancellation = Cancellation(),
+                   std::chrono::seconds patience = std::chrono::hours(1));
   // Nothing if another process has it.
   static std::optional<Lock> try_take(const Path& path, Mode mode, Progress& progress);
 
@@ -44,6 +46,19 @@ class TransientLock {
   Path path_;
   // Deepest first.
   std::vector<Path> made_;
+  Lock lock_;
+};
+
+// A scratch folder outside the cache, where no prune would find it after a kill. It is locked while
+// it lives, so the next one of the same stem can tell the abandoned ones, and removes them.
+class LockedScratch {
+ public:
+  explicit LockedScratch(const Path& stem);
+
+  const Path& path() const { return folder_.path(); }
+
+ private:
+  Scratch folder_;
   Lock lock_;
 };
 

@@ -113,7 +113,10 @@ File::LockResult File::try_lock(bool exclusive) const {
 
 void File::keep_across_exec() const {
   // Above the numbers that a shell script would redirect, and so close.
-  ::fcntl(descriptor(handle_), F_DUPFD, 100);
+  for (const int lowest : {100, 10, 3}) {
+    if (::fcntl(descriptor(handle_), F_DUPFD, lowest) >= 0) return;
+  }
+  fail("keep open", path_);
 }
 
 }  // namespace minictk::os

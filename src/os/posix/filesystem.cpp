@@ -15,6 +15,19 @@
 #include "failure.hpp"
 
 namespace minictk::os {
+namespace {
+
+// Both are read before any thread starts; the second can be read only by setting it.
+const uid_t this_user = ::geteuid();
+const mode_t this_umask = [] {
+  const auto mask = ::umask(0);
+  ::umask(mask);
+  return mask;
+}();
+
+mode_t read_only_mode(bool executable) { return (executable ? 0555U : 0444U) & ~this_umask; }
+
+}  // namespace
 
 std::optional<FileInfo> info(const Path& path) {
   struct stat status{};
@@ -24,7 +37,10 @@ std::optional<FileInfo> info(const Path& path) {
   }
   FileInfo found{.size = static_cast<std::uint64_t>(status.st_size),
                  .mtime = status.st_mtime,
-                 .executable = (status.st_mode & S_IXUSR) != 0};
+                 .executable = (status.st_mode & S_IXUSR) != 0,
+                 .mode = status.st_mode & 07777U,
+                 .is_mine = status.st_uid == this_user,
+                 .is_hard_linked = status.st_nlink > 1};
   if (S_ISREG(status.st_mode)) found.type = FileInfo::Type::file;
   if (S_ISDIR(status.st_mode)) found.type = FileInfo::Type::folder;
   if (S_ISLNK(status.st_mode)) found.type = FileInfo::Type::link;
@@ -96,6 +112,19 @@ void set_mtime(const Path& path, std::int64_t seconds) {
 
 void sync_folder(const Path& folder) { File::open(folder).sync(); }
 
+bool is_as_i_would_make_it(const Path& file, bool executable) {
+  const auto found = info(file);
+  return found && found->is_mine && found->mode == read_only_mode(executable);
+}
+
+bool mend_mode(const Path& file, const FileInfo& found, bool executable) {
+  const bool is_usable = (found.mode & S_IRUSR) != 0 && (found.executable || !executable);
+  const bool endangers_others = found.is_hard_linked && (found.mode & 07222U) != 0;
+  if (is_usable && !endangers_others) return true;
+  const auto mode = is_usable ? found.mode & 0555U : read_only_mode(executable);
+  return ::chmod(file.text().c_str(), mode) == 0 || is_usable;
+}
+
 bool can_execute(const Path& file) { return ::access(file.text().c_str(), X_OK) == 0; }
 
 std::uint64_t free_space(const Path& folder) {
@@ -106,7 +135,12 @@ std::uint64_t free_space(const Path& folder) {
 }
 
 Path absolute(const std::string& path) {
-  auto text = std::filesystem::absolute(path).lexically_normal().string();
+  std::error_code failure;
+  auto text =
+      std::filesystem::absolute(path.empty() ? "." : path, failure).lexically_normal().string();
+  if (failure)
+    throw Error(ErrorKind::machine, "cannot find the current folder: " + failure.message(),
+                "change to a folder that exists");
   if (text.size() > 1 && text.ends_with('/')) text.pop_back();
   return Path(text);
 }

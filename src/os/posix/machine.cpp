@@ -1,5 +1,6 @@
 #include "minictk/os/machine.hpp"
 
+#include <fcntl.h>
 #include <nss.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 
 #include "minictk/os/filesystem.hpp"
@@ -43,7 +45,14 @@ std::vector<Path> control_groups(const std::string& v1_controller) {
 }  // namespace
 
 void prepare_process() {
+  // Or a file would get that number, and messages would land in it. Writing to this one fails.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0 && ::open("/", O_RDONLY | O_CLOEXEC) != stream) std::_Exit(1);
+  }
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // While it is ignored, no child's status can be had.
+  std::signal(SIGCHLD, SIG_DFL);
 #ifdef MINICTK_STATIC
   // Another glibc's name-service modules would crash a static program that loaded them.
   __nss_configure_lookup("hosts", "files dns");
@@ -89,8 +98,9 @@ std::uint64_t usable_memory() {
 
 std::optional<Path> certificate_bundle() {
   for (const auto* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (exists(Path(path))) return Path(path);
+    if (is_visible(Path(path))) return Path(path);
   }
   return std::nullopt;
 }

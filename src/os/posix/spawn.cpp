@@ -7,8 +7,10 @@
 #include <array>
 #include <csignal>
 #include <system_error>
+#include <thread>
 
 #include "minictk/base/error.hpp"
+#include "minictk/base/limits.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/process.hpp"
@@ -36,17 +38,37 @@ class CStrings {
   std::vector<char*> pointers_;
 };
 
-std::string read_until_closed(int pipe) {
+using Clock = std::chrono::steady_clock;
+
+bool may_go_on(Clock::time_point deadline) { return !was_interrupted() && Clock::now() < deadline; }
+
+std::string read_until_closed(int pipe, Clock::time_point deadline) {
   std::string output;
   std::array<char, 4096> buffer{};
-  while (!was_interrupted()) {
+  while (may_go_on(deadline)) {
     pollfd readable{.fd = pipe, .events = POLLIN, .revents = 0};
     if (::poll(&readable, 1, 50) <= 0) continue;
     const auto got = ::read(pipe, buffer.data(), buffer.size());
     if (got <= 0) break;
-    output.append(buffer.data(), static_cast<std::size_t>(got));
+    if (output.size() < limits::document_bytes)
+      output.append(buffer.data(), static_cast<std::size_t>(got));
   }
   return output;
+}
+
+// One that is stuck in the driver outlives even SIGKILL, so nothing waits for it after that.
+std::optional<int> exit_status(pid_t child, Clock::time_point deadline) {
+  int status = 0;
+  for (std::chrono::microseconds pause(50);;
+       pause = std::min(2 * pause, std::chrono::microseconds(20'000))) {
+    const auto ended = ::waitpid(child, &status, WNOHANG);
+    if (ended < 0) return 127;
+    if (ended > 0) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (!may_go_on(deadline)) break;
+    std::this_thread::sleep_for(pause);
+  }
+  ::kill(child, was_interrupted() ? SIGTERM : SIGKILL);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -64,7 +86,8 @@ Variables environment() {
   return variables;
 }
 
-Outcome capture(const Strings& command, const Variables& variables) {
+Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds patience) {
+  const auto deadline = Clock::now() + patience;
   const auto program = find_program(command.front(), variables);
   if (!program) return {127, command.front() + ": not found"};
   std::array<int, 2> pipe{};
@@ -79,15 +102,12 @@ Outcome capture(const Strings& command, const Variables& variables) {
   ::posix_spawn_file_actions_destroy(&actions);
   ::close(pipe[1]);
 
-  Outcome outcome{.output = read_until_closed(pipe[0])};
+  auto output = read_until_closed(pipe[0], deadline);
   ::close(pipe[0]);
   if (failure != 0) return {127, program->text() + ": " + std::generic_category().message(failure)};
-  if (was_interrupted()) ::kill(child, SIGTERM);
-  int status = 0;
-  ::waitpid(child, &status, 0);
-  outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  const auto status = exit_status(child, deadline);
   Cancellation().check();
-  return outcome;
+  return status ? Outcome{*status, std::move(output)} : timed_out(command, patience);
 }
 
 void become(const Strings& command, const Variables& variables) {
@@ -99,6 +119,7 @@ void become(const Strings& command, const Variables& variables) {
   stop_catching_interrupts();
   // An ignored signal would stay ignored in the command.
   std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_DFL);
   ::execvpe(program->text().c_str(), CStrings(command).get(), CStrings(variables).get());
   throw Error(ErrorKind::not_executable,
               "cannot run " + name + ": " + std::generic_category().message(errno));

@@ -126,6 +126,13 @@ void set_mtime(const Path& path, std::int64_t seconds) {
 // NTFS logs changes of names in their order, and has no call for this.
 void sync_folder(const Path& /*folder*/) {}
 
+// A file here has no mode.
+bool is_as_i_would_make_it(const Path& /*file*/, bool /*executable*/) { return true; }
+
+bool mend_mode(const Path& /*file*/, const FileInfo& /*found*/, bool /*executable*/) {
+  return true;
+}
+
 bool can_execute(const Path& file) { return exists(file); }
 
 std::uint64_t free_space(const Path& folder) {

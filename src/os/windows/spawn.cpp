@@ -9,6 +9,8 @@
 // shellapi.h needs the types of windows.h.
 #include <shellapi.h>
 
+#include "minictk/base/limits.hpp"
+
 namespace minictk::os {
 namespace {
 
@@ -47,6 +49,25 @@ DWORD wait_for(HANDLE process) {
   return status;
 }
 
+// False if the time ran out first.
+bool read_until_ended(HANDLE pipe, HANDLE process, std::chrono::seconds patience,
+                      std::string& output) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  std::array<char, 4096> buffer{};
+  for (bool has_ended = false; !was_interrupted() && std::chrono::steady_clock::now() < deadline;) {
+    DWORD got = 0;
+    if (PeekNamedPipe(pipe, nullptr, 0, nullptr, &got, nullptr) && got > 0 &&
+        ReadFile(pipe, buffer.data(), static_cast<DWORD>(buffer.size()), &got, nullptr)) {
+      if (output.size() < limits::document_bytes) output.append(buffer.data(), got);
+    } else if (has_ended) {
+      return true;
+    } else {
+      has_ended = WaitForSingleObject(process, 10) == WAIT_OBJECT_0;
+    }
+  }
+  return false;
+}
+
 BOOL WINAPI leave_to_the_command(DWORD /*event*/) { return TRUE; }
 
 }  // namespace
@@ -73,7 +94,7 @@ Variables environment() {
   return variables;
 }
 
-Outcome capture(const Strings& command, const Variables& variables) {
+Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds patience) {
   const auto program = find_program(command.front(), variables);
   if (!program) return {127, command.front() + ": not found"};
   HANDLE reading = nullptr;
@@ -90,13 +111,14 @@ Outcome capture(const Strings& command, const Variables& variables) {
     if (process == nullptr) outcome.output = last_error_text();
     CloseHandle(writing);
   }
-  std::array<char, 4096> buffer{};
-  for (DWORD got = 0;
-       ReadFile(reading, buffer.data(), static_cast<DWORD>(buffer.size()), &got, nullptr);) {
-    outcome.output.append(buffer.data(), got);
+  if (process != nullptr && read_until_ended(reading, process, patience, outcome.output)) {
+    outcome.status = static_cast<int>(wait_for(process));
+  } else if (process != nullptr) {
+    TerminateProcess(process, 1);
+    CloseHandle(process);
+    outcome = timed_out(command, patience);
   }
   CloseHandle(reading);
-  if (process != nullptr) outcome.status = static_cast<int>(wait_for(process));
   Cancellation().check();
   return outcome;
 }

@@ -35,10 +35,9 @@ inline std::string last_error_text() {
   const auto reason = last_error_text();
   const auto message = std::string("cannot ") + action + " " + path.text() + ": " + reason;
   if (code == ERROR_DISK_FULL || code == ERROR_HANDLE_DISK_FULL) throw DiskFull(message);
-  throw Error(ErrorKind::machine, message,
-              code == ERROR_ACCESS_DENIED
-                  ? "check its permissions, and close the programs that use it"
-                  : "");
+  if (code == ERROR_ACCESS_DENIED)
+    throw Denied(message, "check its permissions, and close the programs that use it");
+  throw Error(ErrorKind::machine, message);
 }
 
 inline bool is_absent() {
