@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
+#include <utility>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/base/text.hpp"
@@ -74,27 +74,42 @@ void require_only(const Json& object, const Strings& keys) {
   }
 }
 
+// The library's parser has no positions, and its callback takes quadratic time.
 std::size_t line_of(const std::string& text, const Strings& place) {
-  using Event = Json::parse_event_t;
-  std::istringstream stream(text);
+  // A key or an index for each container that is open.
   Strings reached;
-  std::streamoff offset = 0;
-  const auto track = [&](int depth, Event event, const Json& parsed) {
-    const auto level = static_cast<std::size_t>(depth);
-    if (level == 0 || event == Event::object_end || event == Event::array_end) return true;
-    reached.resize(level);
-    auto& step = reached.back();
-    if (event == Event::key)
-      step = parsed.get<std::string>();
-    else if (step.empty() || parse_number(step))
-      step = step.empty() ? "0" : std::to_string(parse_number(step).value_or(0) + 1);
-    if (level <= place.size() && std::equal(reached.begin(), reached.end(), place.begin()))
-      offset = std::streamoff(stream.tellg()) - 1;
-    return true;
-  };
-  std::ignore = Json::parse(stream, track);
-  return 1 + static_cast<std::size_t>(std::count(
-                 text.begin(), text.begin() + std::max<std::streamoff>(offset, 0), '\n'));
+  std::string openers;
+  bool awaits_step = false;
+  std::size_t line = 1;
+  std::size_t best_line = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    line += c == '\n' ? 1 : 0;
+    if (trim({&c, 1}).empty()) continue;
+    const auto start = at;
+    if (c == '"') {
+      for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
+    }
+    if (std::exchange(awaits_step, false) && c != ']' && c != '}') {
+      auto& step = reached.back();
+      if (openers.back() == '{')
+        step = text.substr(start + 1, at - start - 1);
+      else
+        step = step.empty() ? "0" : std::to_string(parse_number(step).value_or(0) + 1);
+      if (reached.size() <= place.size() &&
+          std::equal(reached.begin(), reached.end(), place.begin()))
+        best_line = line;
+    }
+    if (c == '{' || c == '[') {
+      reached.emplace_back();
+      openers += c;
+    } else if (c == '}' || c == ']') {
+      reached.pop_back();
+      openers.pop_back();
+    }
+    awaits_step = c == '{' || c == '[' || c == ',';
+  }
+  return best_line;
 }
 
 }  // namespace minictk

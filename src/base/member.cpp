@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "minictk/base/limits.hpp"
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
 
@@ -19,13 +20,16 @@ Links links_among(const Members& members) {
 
 std::optional<std::string> follow_links(std::string_view path, const Links& links) {
   Strings pending;
+  std::size_t step_count = 0;
   const auto push = [&](std::string_view steps) {
     const auto pieces = split(steps, "/");
     pending.insert(pending.end(), pieces.rbegin(), pieces.rend());
+    step_count += pieces.size();
   };
   push(path);
   std::string reached;
   for (int hops = 0; !pending.empty();) {
+    if (step_count > limits::link_steps) return std::nullopt;
     const auto step = std::move(pending.back());
     pending.pop_back();
     if (step == ".") continue;
@@ -61,8 +65,9 @@ std::optional<std::string> find_conflict(const Members& members) {
   const auto links = links_among(members);
   for (const auto& [path, target] : links) {
     if (!follow_links(path, links)) {
-      return fmt::format("the link {} to {} leaves the tree or loops", in_quotes(path),
-                         in_quotes(target));
+      return fmt::format(
+          "the link {} to {} leaves the tree or loops, or is past the limit of {} steps",
+          in_quotes(path), in_quotes(target), limits::link_steps);
     }
   }
   return std::nullopt;

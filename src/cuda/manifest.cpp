@@ -81,19 +81,33 @@ Manifest Manifest::parse(std::string_view text, const std::string& product, cons
     throw Error(ErrorKind::untrusted, origin + " is an HTML page, not a JSON manifest", hint);
   const auto json = parse_json(text, origin, ErrorKind::untrusted, hint);
   Manifest manifest{product, release};
+  const auto add = [&](const ArchiveInfo& info, const Json& entry) {
+    const auto longest = std::max(
+        {info.name.size(), info.version.size(), info.platform_key.size(), info.variant.size()});
+    if (manifest.archives.size() == limits::manifest_archives ||
+        longest > limits::manifest_word_bytes) {
+      throw Error(
+          ErrorKind::untrusted,
+          fmt::format("{} is past the limit of {} archives, or of {} bytes for a name or a version",
+                      origin, limits::manifest_archives, limits::manifest_word_bytes),
+          hint);
+    }
+    manifest.archives.push_back(read_entry(info, entry));
+  };
   for (const auto& [name, component] : json.items()) {
     if (!json.is_object() || !component.is_object()) continue;
+    ArchiveInfo info{name, string_member(component, "version"), "", "", "", "", ""};
     for (const auto& [key, platform] : component.items()) {
       if (!platform.is_object()) continue;
-      ArchiveInfo info{name, string_member(component, "version"), key, "", "", "", ""};
+      info.platform_key = key;
+      info.variant.clear();
       if (is_archive_entry(platform)) {
-        manifest.archives.push_back(read_entry(info, platform));
+        add(info, platform);
         continue;
       }
       for (const auto& [variant, entry] : platform.items()) {
         info.variant = variant;
-        if (!variant.empty() && is_archive_entry(entry))
-          manifest.archives.push_back(read_entry(info, entry));
+        if (!variant.empty() && is_archive_entry(entry)) add(info, entry);
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 
+#include "minictk/base/limits.hpp"
 #include "minictk/base/text.hpp"
 
 namespace minictk::cuda {
@@ -48,6 +49,8 @@ Versions scan_index(std::string_view page) {
     if (auto version = Version::parse(near.substr(0, end))) versions.push_back(std::move(*version));
   }
   sort_newest_first(versions);
+  // Each may cost a request.
+  versions.resize(std::min(versions.size(), limits::listed_releases));
   return versions;
 }
 
