@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/cuda/names.hpp"
+#include "minictk/net/url.hpp"
 #include "minictk/os/filesystem.hpp"
 
 namespace minictk::cli {
@@ -104,7 +105,7 @@ const Options& global_options() {
        .help = "Decoding threads (default: the cores that this process may use)", .value = "N",
        .variable = "MINICTK_JOBS", .letter = 'j'},
       {.name = "timeout", .field = Option::Number{&Settings::timeout, 1, 86'400},
-       .help = "Give up a request after this long without a byte (default: 30)",
+       .help = "Give up a request after this long with next to no data (default: 30)",
        .value = "SECONDS"},
       {.name = "retries", .field = Option::Number{&Settings::retries, 0, 1000},
        .help = "Further tries after a failure (default: 4)", .value = "N"},
@@ -158,11 +159,12 @@ void Option::assign(Settings& settings, const std::string& text) const {
 
 void Option::assign_variable(Settings& settings, const std::string& text) const {
   // A folder's name may have spaces and commas of its own.
-  if (!std::holds_alternative<Places>(field) || text.empty() || os::is_folder(os::absolute(text))) {
+  if (!std::holds_alternative<Places>(field) || text.empty() ||
+      (!contains(text, "://") && os::is_visible(os::absolute(text)))) {
     assign(settings, text);
     return;
   }
-  for (const auto& place : split(text, ", \t\r\n")) assign(settings, place);
+  for (const auto& place : net::Url::split_list(text)) assign(settings, place);
 }
 
 }  // namespace minictk::cli

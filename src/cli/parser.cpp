@@ -109,7 +109,11 @@ std::string suggestion(const Strings& words, const Command* command, const std::
 std::string without_addresses(const std::string& message) {
   auto words = split(message, " ");
   std::ranges::replace_if(
-      words, [](const std::string& word) { return contains(word, "://"); }, "(an address)");
+      words,
+      [](const std::string& word) {
+        return contains(word, ":/") || (contains(word, ":") && contains(word, "@"));
+      },
+      "(an address)");
   return join(words, " ");
 }
 

@@ -36,6 +36,13 @@ bool refuses_ranges(const Failure& failure) {
          failure.status == 501;
 }
 
+// A server may cap its replies, but one that gives a few bytes a request would never finish.
+std::optional<Failure> failure_of_a_short_reply(std::uint64_t bytes) {
+  if (bytes >= 16 * limits::least_bytes_a_second) return std::nullopt;
+  return Failure{.reason = fmt::format("it sent only {} bytes of the rest", bytes),
+                 .is_transient = true};
+}
+
 // The jitter keeps a fleet that failed together from coming back together.
 std::chrono::milliseconds back_off(unsigned failures) {
   const unsigned pause = 250U << std::min(failures - 1, 6U);
@@ -53,6 +60,8 @@ void Client::require_reachable(const Url& url) const {
 void Client::recover(const Url& url, const Failure& failure, unsigned failures,
                      const os::Cancellation& cancellation) const {
   const auto message = fmt::format("{}: {}", url.text(), failure.reason);
+  if (settings_.aws && !failure.region.empty() && failure.region != settings_.aws->region)
+    throw WrongRegion(message + " (the bucket is in another region)", failure.region);
   if (failure.status == 404 || failure.status == 410)
     throw NotFound(message + " (not found)", mirror_hint);
   if (failure.status == 403) throw Forbidden(message, failure.hint);
@@ -85,6 +94,7 @@ void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cance
     // The server's file ends before `offset`: the caller's check of the size reports that.
     if (failure && failure->status == 416) return;
     if (!failure && (offset >= size || offset == start || settings_.retries == 0)) return;
+    if (!failure) failure = failure_of_a_short_reply(offset - start);
     if (!failure) continue;
     // A long download over a poor link is not given up while it keeps advancing.
     failures = offset - start >= limits::mebibyte ? 1 : failures + 1;
@@ -119,9 +129,10 @@ std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
   };
   for (unsigned failures = 0; offset < end;) {
     const auto start = offset;
-    const auto failure = connections_->perform(
+    auto failure = connections_->perform(
         {.url = url, .offset = start, .end = end, .on_reply = on_reply}, settings_, cancellation);
     if (!is_served || (failure ? refuses_ranges(*failure) : offset == start)) return std::nullopt;
+    if (!failure && offset < end) failure = failure_of_a_short_reply(offset - start);
     if (!failure) continue;
     failures = offset - start >= limits::mebibyte ? 1 : failures + 1;
     recover(url, *failure, failures, cancellation);

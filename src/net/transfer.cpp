@@ -28,6 +28,8 @@ bool is_transient(CURLcode code) {
   return std::ranges::find(transient, code) != transient.end();
 }
 
+bool is_transient_status(long status) { return status == 408 || status == 429 || status >= 500; }
+
 class Exchange {
  public:
   Exchange(CURLM* multi, const Transfer& transfer, const Settings& settings)
@@ -48,8 +50,10 @@ class Exchange {
       cancellation.check();
       if (Clock::now() - last_byte_ > settings_.timeout) {
         if (status() >= 400) return judge(CURLE_OK);
-        return Failure{fmt::format("timed out: no data for {} s", settings_.timeout.count()),
-                       "check the network, or raise --timeout", 0, true};
+        return Failure{
+            fmt::format("timed out: {} data for {} s", unnoted_bytes_ > 0 ? "next to no" : "no",
+                        settings_.timeout.count()),
+            "check the network, or raise --timeout", 0, !settings_.is_optional};
       }
       curl_multi_poll(multi_, nullptr, 0, 50, nullptr);
     }
@@ -141,8 +145,9 @@ class Exchange {
       is_secure_ = is_secure_ || next.starts_with("https:");
       if (is_downgrade_) return 0;
     }
-    if (status() / 100 != 2) return line.size();
     const std::string value(trim(line.substr(line.find(':') + 1)));
+    if (header.starts_with("x-amz-bucket-region:")) region_ = value;
+    if (status() / 100 != 2) return line.size();
     if (header.starts_with("etag:")) reply_.edition.tag = value;
     if (header.starts_with("last-modified:")) reply_.edition.date = value;
     if (header.starts_with("content-range:") && status() == 206) take_content_range(value);
@@ -179,13 +184,23 @@ class Exchange {
     return bytes.size();
   }
 
+  // Only a fair share of bytes restarts the time-out, or a drip would hold it off for ever.
+  void note_progress(std::size_t bytes) {
+    if (discarded_ == 0) unnoted_bytes_ += bytes;
+    if (unnoted_bytes_ <
+        limits::least_bytes_a_second * static_cast<std::uint64_t>(settings_.timeout.count()))
+      return;
+    unnoted_bytes_ = 0;
+    last_byte_ = Clock::now();
+  }
+
   // No exception may cross libcurl.
   template <class Work>
   static std::size_t guarded(void* self, std::size_t on_failure, const Work& work) {
     auto& exchange = *static_cast<Exchange*>(self);
     try {
       const std::size_t result = work(exchange);
-      if (exchange.discarded_ == 0) exchange.last_byte_ = Clock::now();
+      exchange.note_progress(result);
       return result;
     } catch (...) {
       exchange.thrown_ = std::current_exception();
@@ -218,20 +233,31 @@ class Exchange {
   std::optional<Failure> judge(CURLcode code) const {
     if (is_downgrade_)
       return Failure{"refused a redirect from HTTPS to HTTP", "use a mirror that stays on HTTPS"};
+    long tunnel = 0;
+    curl_easy_getinfo(easy_.get(), CURLINFO_HTTP_CONNECTCODE, &tunnel);
+    if (tunnel >= 300) {
+      return Failure{
+          fmt::format("the proxy answered HTTP {}", tunnel),
+          tunnel == 407 ? "check the credentials in https_proxy" : "check https_proxy and no_proxy",
+          0, is_transient_status(tunnel)};
+    }
     const auto http = status();
     if (code == CURLE_OK && http / 100 == 2) return std::nullopt;
     if (code == CURLE_OK || http >= 400 || (http >= 300 && discarded_ > 0)) {
       curl_off_t pause = 0;
       curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &pause);
       const bool is_denied = http == 401 || http == 403 || http == 407;
-      return Failure{fmt::format("HTTP {}", http),
-                     is_denied ? "check the credentials, in the address or in ~/.netrc" : "", http,
-                     http == 408 || http == 429 || http >= 500,
-                     std::chrono::seconds(std::clamp<curl_off_t>(pause, 0, 60))};
+      return Failure{
+          fmt::format("HTTP {}", http),
+          is_denied ? "check the credentials, in the address or in ~/.netrc" : "",
+          http,
+          is_transient_status(http),
+          std::chrono::seconds(std::clamp<curl_off_t>(pause, 0, settings_.is_optional ? 1 : 60)),
+          region_};
     }
     std::string reason = error_text_[0] != 0 ? error_text_.data() : curl_easy_strerror(code);
     // libcurl quotes a malformed proxy address whole, password and all.
-    if (contains(reason, "@")) reason = curl_easy_strerror(code);
+    if (contains(reason, "@") || transfer_.url.is_ambiguous()) reason = curl_easy_strerror(code);
     const bool is_tls = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
     if (is_tls)
       return Failure{"the certificate is not trusted: " + reason,
@@ -252,6 +278,8 @@ class Exchange {
   std::uint64_t position_ = 0;
   std::uint64_t uploaded_ = 0;
   std::uint64_t discarded_ = 0;
+  std::uint64_t unnoted_bytes_ = 0;
+  std::string region_;
   bool is_secure_ = transfer_.url.is_https();
   bool is_downgrade_ = false;
   Reply reply_;

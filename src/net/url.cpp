@@ -32,15 +32,27 @@ std::string with_one_at_sign(const std::string& rest) {
   return replace_all(rest.substr(0, last), "@", "%40") + rest.substr(last);
 }
 
+Error malformed_address() {
+  return {ErrorKind::request,
+          "an address is malformed, and is not shown since it may hold a password",
+          "check its https://, host and port; write a space as %20, and a password's /, ? and # as "
+          "%2F, %3F and %23"};
+}
+
+bool is_a_broken_address(const std::string& text) {
+  const auto colon = text.find(':', 2);
+  const bool may_have_secret = (colon != std::string::npos &&
+                                (contains(text, "@") || lower_case(text).starts_with("http"))) ||
+                               (contains(text, "?") && contains(text, "="));
+  return may_have_secret && !os::is_visible(os::absolute(text));
+}
+
 // The parser that will make the request, so that what is shown is what is asked.
 class Parsed {
  public:
   explicit Parsed(const std::string& text) {
     if (curl_url_set(handle_.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK) return;
-    throw Error(ErrorKind::request,
-                "an address is malformed, and is not shown since it may hold a password",
-                "check its host and port; write a space as %20, and a password's /, ? and # as "
-                "%2F, %3F and %23");
+    throw malformed_address();
   }
 
   // Empty if it has no such part.
@@ -58,10 +70,13 @@ class Parsed {
 
 Url Url::parse(const std::string& text) {
   const auto colon = text.find("://");
+  if (colon == std::string::npos && is_a_broken_address(text)) throw malformed_address();
   if (colon == std::string::npos) return Url(os::absolute(text));
   const auto scheme = lower_case(trim(text.substr(0, colon)));
   const std::string rest(trim(text.substr(colon + 3)));
   if (scheme == "file") return Url(os::absolute(file_url_path(rest)));
+  if (scheme.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+") != std::string::npos)
+    throw malformed_address();
   if (scheme != "http" && scheme != "https") {
     throw Error(ErrorKind::request,
                 "addresses that begin with " + in_quotes(scheme + "://") + " are not supported",
@@ -77,6 +92,25 @@ Url Url::parse(const std::string& text) {
   return url;
 }
 
+Strings Url::split_list(const std::string& text) {
+  Strings places;
+  for (const auto& word : split(text, " \t\r\n")) {
+    bool is_in_address = false;
+    for (const auto& piece : split(word, ",")) {
+      const bool is_folder =
+          !contains(piece, "@") && (piece.starts_with('/') || piece.starts_with("~/") ||
+                                    piece.find(':') == 1 || os::is_visible(os::absolute(piece)));
+      if (is_in_address && !is_folder && !contains(piece, "://")) {
+        places.back() += "," + piece;
+        continue;
+      }
+      places.push_back(piece);
+      is_in_address = piece.find(':', 2) != std::string::npos;
+    }
+  }
+  return places;
+}
+
 Url Url::operator/(std::string_view relative) const {
   auto url = *this;
   url.path_ = path_ / (local_path() ? std::string(relative) : encoded(relative));
@@ -90,6 +124,10 @@ Url Url::parent() const {
 }
 
 std::string Url::text() const {
+  if (is_ambiguous()) {
+    const auto at = path_.text().rfind('@');
+    return scheme_ + "(hidden)" + path_.text().substr(at == std::string::npos ? 0 : at);
+  }
   if (!local_path()) return scheme_ + host_ + (path_ == Path("/") ? "" : path_.text());
   return (path_.text().starts_with('/') ? "file://" : "file:///") +
          replace_all(encoded(path_.text()), "%3A", ":");

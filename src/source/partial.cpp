@@ -34,7 +34,7 @@ void Partial::fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
   std::exception_ptr refusal;
   mirrors.try_each(artifact.path_on_mirror(), [&](const net::Url& url) {
     // A reply may be garbled once, and so may what an earlier run left.
-    const bool may_be_garbled = !url.local_path() && mirrors.client().may_retry();
+    const bool may_be_garbled = !url.local_path() && mirrors.client().settings().retries > 0;
     for (int more_tries = (file_.size() > 0 ? 1 : 0) + (may_be_garbled ? 1 : 0);; --more_tries) {
       try {
         attempt(url);
@@ -81,7 +81,7 @@ void Partial::remove() {
 void Partial::move_to(const Path& destination) {
   is_open_ = false;
   file_.close();
-  os::rename(path_, destination);
+  os::move(path_, destination);
 }
 
 }  // namespace minictk::source

@@ -262,3 +262,33 @@ def test_mirror_recovers_from_a_changed_manifest_and_mends_its_own(ctk, mirror, 
     Mirror(tmp_path / "out").manifest().write_text("")
     assert "anew" in ctk("mirror", "out", "--cuda", "12.9.1").stderr
     assert (ctk.fetch("--mirror", "out", "--cache-dir", "b") / "include/new").exists()
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://me:SECRET,SECRET@127.0.0.1:1/x",
+        "https://127.0.0.1:1/x?a=1,sig=SECRET",
+        "https://me:123/SECRET@127.0.0.1:1/x",
+        "https://SECRET?x@127.0.0.1:1/x",
+        "me:SECRET@127.0.0.1:1/x",
+        "https:/me:SECRET@127.0.0.1:1/x",
+        "me:SECRET@https://127.0.0.1:1/x",
+        "s3://KEY:SECRET@bucket/x",
+    ],
+)
+@pytest.mark.parametrize("variable", ["MINICTK_MIRROR", "MINICTK_SHARED_CACHE"])
+def test_a_malformed_address_keeps_its_secret(ctk, variable, address):
+    fetch = ctk.start("fetch", "-v", "--offline", "--cuda", "12.9.1", **{variable: address})
+    said = "".join(fetch.communicate())
+    assert "error: " in said
+    assert "secret" not in said.lower()
+
+
+@pytest.mark.parametrize(("code", "tries"), [(407, 1), (503, 2)])
+def test_a_proxys_refusal_is_named_and_retried_if_it_may_pass(ctk, serve, code, tries):
+    proxy = serve(ctk.folder)
+    proxy.on("", status(code), status(code))
+    options = {"MINICTK_MIRROR": "https://127.0.0.1:1", "https_proxy": proxy.url}
+    assert f"proxy answered HTTP {code}" in ctk.refuses(3, "--retries", 1, **options)
+    assert len(proxy.requests) == tries

@@ -74,6 +74,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.answer(Handler.serve)
 
+    def do_CONNECT(self):
+        self.answer(status(502))
+
     def do_PUT(self):
         self.answer(Handler.store)
 

@@ -22,6 +22,17 @@ class Forbidden : public Error {
       : Error(ErrorKind::unavailable, message, hint) {}
 };
 
+// S3 has the bucket in another region than the one that the request was signed for.
+class WrongRegion : public Error {
+ public:
+  WrongRegion(const std::string& message, std::string region)
+      : Error(ErrorKind::unavailable, message), region_(std::move(region)) {}
+  const std::string& region() const { return region_; }
+
+ private:
+  std::string region_;
+};
+
 // The bytes are not those that were promised.
 class Mismatch : public Error {
  public:
@@ -50,7 +61,7 @@ class Client {
   Client(Settings settings, Progress& progress)
       : settings_(std::move(settings)), progress_(progress) {}
 
-  bool may_retry() const { return settings_.retries > 0; }
+  const Settings& settings() const { return settings_; }
   bool can_reach(const Url& url) const { return !settings_.offline || url.local_path(); }
   // Passes on the bytes from `offset`, each once: a reply that is cut, or ends before `size`, is
   // resumed.

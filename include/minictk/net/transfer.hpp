@@ -28,6 +28,8 @@ struct AwsCredentials {
 struct Settings {
   std::chrono::seconds timeout{30};
   unsigned retries = 4;
+  // Then a wait is never repeated: neither a time-out, nor a long Retry-After.
+  bool is_optional = false;
   bool offline = false;
   std::string ca_file = {};
   std::string ca_folder = {};
@@ -69,6 +71,8 @@ struct Failure {
   long status = 0;
   bool is_transient = false;
   std::chrono::seconds retry_after{0};
+  // Where S3 says that the bucket is.
+  std::string region = {};
 };
 
 // Keeps connections open between requests. Threads may share it, and never wait for each other:

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "minictk/base/path.hpp"
+#include "minictk/base/text.hpp"
 
 namespace minictk::net {
 
@@ -13,6 +14,9 @@ class Url {
  public:
   // Text with no scheme is a path.
   static Url parse(const std::string& text);
+
+  // Between commas and white space, except for a comma that may be part of an address.
+  static Strings split_list(const std::string& text);
 
   // Percent-encodes `relative`, and keeps a query at the end.
   Url operator/(std::string_view relative) const;
@@ -23,6 +27,8 @@ class Url {
   std::optional<Path> local_path() const {
     return scheme_.empty() ? std::optional(path_) : std::nullopt;
   }
+  // An @ after the host may end a password that has a / or a ?, so that the host is none.
+  bool is_ambiguous() const { return !local_path() && contains(path_.text() + query_, "@"); }
   // Safe to show: no user, password or query.
   std::string text() const;
   std::string secret_text() const;
