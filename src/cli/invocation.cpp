@@ -40,12 +40,12 @@ install::Installer make_installer(const Invocation& invocation, const source::Mi
   options.copy = mode == "copy";
   options.reinstall = settings.reinstall;
   options.jobs = settings.jobs;
+  options.patience = network_settings(settings, variables).timeout;
   std::optional<install::SharedCache> shared;
   if (!settings.shared_cache.empty()) {
-    shared.emplace(install::SharedCache::at(with_home_expanded(settings.shared_cache, variables),
-                                            network_settings(settings, variables), variables,
-                                            invocation.console));
-    shared->is_read_only = settings.shared_cache_read_only;
+    shared.emplace(with_home_expanded(settings.shared_cache, variables),
+                   network_settings(settings, variables), variables, invocation.console,
+                   settings.shared_cache_read_only);
   }
   return {mirrors, invocation.cache(), std::move(shared), std::move(options)};
 }

@@ -87,3 +87,21 @@ def test_wrong_s3_keys_are_a_warning_that_does_not_show_them(ctk, minio):
     log = fetch_cold(ctk, "--shared-cache", "s3://bucket", "-v", **keys)
     assert "could not save" in log
     assert "hunter" not in log
+
+
+def test_a_bundle_that_is_there_is_not_saved_again(ctk, shared):
+    assert "saved" in fetch_cold(ctk)
+    assert "saved" not in ctk("fetch", "--no-self-test", "--cuda", "12.9.1", "--prefix", "p").stderr
+
+
+def test_s3_may_name_another_region_and_refuse_a_key_that_it_lacks(ctk, serve, tmp_path):
+    def bucket(handler):
+        if "/eu-west-1/s3/" not in handler.headers["Authorization"]:
+            return handler.reply(301, x_amz_bucket_region="eu-west-1")
+        return handler.store() if handler.command == "PUT" else handler.reply(403)
+
+    s3 = serve(tmp_path / "s3")
+    s3.on("", *[bucket] * 9)
+    log = fetch_cold(ctk, "--shared-cache", "s3://bucket", AWS_ENDPOINT_URL=s3.url, **KEYS)
+    assert "saved to the shared cache" in log
+    assert "warning" not in log

@@ -8,7 +8,7 @@ namespace {
 TEST_CASE("An S3 place follows the AWS variables") {
   const auto address = [](const char* place, const os::Variables& variables) {
     Progress silent;
-    return SharedCache::at(place, {}, variables, silent).url.text();
+    return SharedCache(place, {}, variables, silent).url().text();
   };
   CHECK(address("s3://b/p", {{"AWS_REGION", "eu-west-1"}}) ==
         "https://b.s3.eu-west-1.amazonaws.com/p");
