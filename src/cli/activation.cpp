@@ -86,7 +86,7 @@ std::string activation_command(const Invocation& invocation, const toolkit::Tool
 }
 
 std::string how_to_add(const Invocation& invocation, const Strings& stems) {
-  const bool has_project = os::exists(project::project_file_beside(invocation.lock_path()));
+  const bool has_project = os::is_visible(project::project_file_beside(invocation.lock_path()));
   return has_project ? "minictk add " + join(stems, " ") : "--with " + join(stems, ",");
 }
 

@@ -18,7 +18,8 @@ namespace {
 using cuda::Selection;
 
 std::optional<project::LockFile> read_lock(const Path& path, const Invocation& invocation) {
-  const auto text = os::read_file(path, limits::document_bytes);
+  const auto text =
+      os::is_visible(path) ? os::read_file(path, limits::document_bytes) : std::nullopt;
   if (!text && invocation.settings.locked)
     throw Error(ErrorKind::request, "--locked was given, but there is no " + os::native(path),
                 "write it with `minictk lock`");

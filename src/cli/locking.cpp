@@ -66,6 +66,10 @@ void LockUpdate::write(Console& console, bool warn_of_losses) const {
     return;
   }
   os::write_file(path, next.to_text(), os::Sync::yes);
+  // What a killed writer left. This one is the only writer now.
+  for (const auto& name : os::list_folder(path.parent())) {
+    if (os::Scratch::is_name_for(path, name)) os::remove_file(path.parent() / name);
+  }
   if (earlier && warn_of_losses) {
     for (const auto& loss : earlier->losses_in(next)) console.warn(loss);
   }

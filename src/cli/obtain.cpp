@@ -52,7 +52,11 @@ Toolkit obtain(const Invocation& invocation) {
   const auto mirrors = invocation.mirrors();
   auto installer = invocation.installer(mirrors);
   installer.check_place();
-  if (auto toolkit = open_prefix(invocation)) {
+  auto in_use = invocation.prefix() && Toolkit::open(*invocation.prefix())
+                    ? installer.hold(*invocation.prefix())
+                    : nullptr;
+  if (auto toolkit = in_use ? open_prefix(invocation) : std::nullopt) {
+    toolkit->in_use = in_use;
     if (!toolkit->seems_present())
       throw Error(ErrorKind::untrusted,
                   "the toolkit at " + os::native(toolkit->root) + " is damaged",
@@ -60,6 +64,7 @@ Toolkit obtain(const Invocation& invocation) {
     toolkit->note_use();
     return std::move(*toolkit);
   }
+  in_use.reset();
   // Another run may have been changing the prefix, and have finished or been stopped since.
   const auto prefix = invocation.prefix();
   if (prefix) installer.claim_place();

@@ -35,6 +35,17 @@ bool loses_unverified_entry(const Toolkit& earlier, const Toolkit& next) {
   });
 }
 
+Path prefix_use_lock(const Path& root) { return root / toolkit::records_folder / "in-use"; }
+
+// Adding to a tree, or mending it, harms no build that runs on it.
+bool takes_away(const Selection& earlier, const Selection& next) {
+  return !holds(next.subset, earlier.subset) ||
+         std::ranges::any_of(earlier.artifacts, [&](const cuda::Artifact& artifact) {
+           const auto* kept = next.find(artifact.label());
+           return kept == nullptr || kept->sha256 != artifact.sha256;
+         });
+}
+
 std::string read_whole(const Path& file) { return os::read_file(file).value_or(""); }
 
 }  // namespace
@@ -102,13 +113,14 @@ Downloads Installer::plan_downloads(const Selection& selection) const {
   return downloads;
 }
 
-std::optional<store::Entries> Installer::load_shared(const Selection& selection) const {
+std::optional<store::Entries> Installer::load_shared(const Selection& selection) {
   auto entries =
       shared_ && !options_.reinstall ? shared_->load(cache_, selection, threads()) : std::nullopt;
   if (!entries) return std::nullopt;
   store::EntryIds ids;
   for (const auto& entry : *entries) ids.push_back(entry.id);
   if (trust_for(selection).accepts_all(ids)) return entries;
+  shared_->condemn();
   progress_.warn("going on without the shared cache: its files are not those that the lock pins");
   return std::nullopt;
 }
@@ -195,10 +207,15 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
 
   toolkit::Policy policy{.replace_all = options.reinstall, .owns_everything = !options.prefix};
   if (const auto earlier = Toolkit::intended(root)) {
+    if (options.prefix && takes_away(earlier->selection, selection))
+      lock = os::Lock::wait(prefix_use_lock(root), Mode::exclusive,
+                            "a command that is using " + os::native(root), progress_,
+                            os::Cancellation(), options.patience);
     toolkit.is_copied |= earlier->is_copied;
     // Files give way to better proved ones even where their XXH3 agree, which can be forged.
-    policy.replace_all |=
-        toolkit.is_copied != earlier->is_copied || loses_unverified_entry(*earlier, toolkit);
+    policy.replace_all |= earlier->layout < Toolkit::current_layout ||
+                          toolkit.is_copied != earlier->is_copied ||
+                          loses_unverified_entry(*earlier, toolkit);
   }
   policy.copy = toolkit.is_copied;
   if (options.prefix || os::exists(root)) {
@@ -238,9 +255,29 @@ void Installer::hide_from_git() const {
     os::write_file(*options_.prefix / ".gitignore", "*\n");
 }
 
+std::shared_ptr<os::Lock> Installer::hold(const Path& root) const {
+  const auto real = os::real_path(root).value_or(root);
+  const bool is_cached =
+      real.parent() == os::real_path(cache_.toolkits()) || root.parent() == cache_.toolkits();
+  return std::make_shared<os::Lock>(
+      os::Lock::wait(is_cached ? cache_.use_lock(real.name()) : prefix_use_lock(root), Mode::shared,
+                     "another minictk to finish with " + os::native(root), progress_));
+}
+
 Toolkit Installer::install(const Selection& selection) {
   refuse_foreign_platform(selection);
   check_place();
+  // A prefix is held last, since changing it may take that lock alone.
+  auto in_use = options_.prefix ? nullptr : hold(root_for(selection));
+  auto toolkit = make_exist(selection);
+  toolkit.in_use = in_use ? in_use : hold(toolkit.root);
+  if (!options_.prefix || prefix_lock_ || find_sound(selection)) return toolkit;
+  toolkit.in_use.reset();
+  claim_place();
+  return install(selection);
+}
+
+Toolkit Installer::make_exist(const Selection& selection) {
   auto sound = find_sound(selection);
   if (!sound && options_.prefix && !prefix_lock_) {
     claim_place();
@@ -259,6 +296,7 @@ Toolkit Installer::install(const Selection& selection) {
   const auto entries = gather(selection);
   auto toolkit = build(selection, entries, options_);
   hide_from_git();
+  if (shared_ && options_.reinstall) shared_->condemn();
   if (shared_ && !toolkit.rests_on(store::Proof::bundle))
     shared_->save(cache_, selection, entries, threads());
   return toolkit;
@@ -278,8 +316,11 @@ Toolkit Installer::restore(const Path& bundle) {
       entries[i] = std::move(*verified);
   }
   // The cache's own tree is what lets the same request be answered offline.
-  if (options_.prefix) build(selection, entries, {});
-  return build(selection, entries, options_);
+  // Holding each makes its lock, for users who may not write there.
+  if (options_.prefix) hold(build(selection, entries, {}).root);
+  auto toolkit = build(selection, entries, options_);
+  toolkit.in_use = hold(toolkit.root);
+  return toolkit;
 }
 
 void Installer::pack(const Selection& selection, const Path& bundle) {

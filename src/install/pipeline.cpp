@@ -193,14 +193,15 @@ std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const 
   };
   try {
     for_each_parallel(artifacts.size(), side_by_side, run_job, [&] { cancellation.cancel(); });
-  } catch (const os::DiskFull&) {
+  } catch (const os::DiskFull& full) {
     for (const auto& artifact : artifacts) {
       const auto& digest = artifact.sha256.hex();
       if (const auto lock =
               os::Lock::try_take(cache.lock(digest), os::Lock::Mode::exclusive, mirrors.progress()))
         os::remove_file(cache.downloads() / (digest + ".part"));
     }
-    throw too_small(cache, total);
+    const auto sizes = too_small(cache, total);
+    throw Error(sizes.kind(), fmt::format("{} ({})", sizes.what(), full.what()), sizes.hint());
   }
   return entries;
 }

@@ -26,8 +26,28 @@ std::vector<Path> ours_in(const Path& folder, bool (*is_ours)(const std::string&
 
 // A date far ahead comes from a clock that was wrong, and would keep its file for ever.
 std::int64_t mtime_of(const Path& path) {
-  const auto mtime = os::info(path).value_or(os::FileInfo()).mtime;
+  const auto mtime = os::is_visible(path) ? os::info(path).value_or(os::FileInfo()).mtime : 0;
   return mtime > os::seconds_now() + os::seconds_a_day ? 0 : mtime;
+}
+
+using Visit = std::function<void(const Path&, const os::FileInfo&)>;
+
+void walk_what_may_be_read(const Path& path, const Visit& visit) {
+  try {
+    const auto found = os::info(path);
+    if (found && found->type != os::FileInfo::Type::folder) visit(path, *found);
+    if (!found || found->type != os::FileInfo::Type::folder) return;
+    for (const auto& name : os::list_folder(path)) walk_what_may_be_read(path / name, visit);
+  } catch (const os::Denied&) {  // NOLINT(bugprone-empty-catch): removing it will say so.
+  }
+}
+
+std::optional<toolkit::Toolkit> open_if_allowed(const Path& root) {
+  try {
+    return toolkit::Toolkit::open(root);
+  } catch (const os::Denied&) {
+    return std::nullopt;
+  }
 }
 
 // Counts the names that each file has within the cache.
@@ -36,7 +56,7 @@ class Usage {
   explicit Usage(const store::Cache& cache) {
     for (const auto& folder :
          {cache.store(), cache.toolkits(), cache.downloads(), cache.staging(), cache.metadata()}) {
-      os::walk(folder, [&](const Path& file, const os::FileInfo& found) {
+      walk_what_may_be_read(folder, [&](const Path& file, const os::FileInfo& found) {
         const auto id = os::identity(file).value_or(os::FileIdentity());
         auto& names = names_[{id.device, id.index}];
         if (names.here++ == 0 && folder != cache.metadata()) size_ += found.size;
@@ -47,14 +67,11 @@ class Usage {
   std::uint64_t size() const { return size_; }
   std::uint64_t freed() const { return freed_; }
 
-  void subtract(const Path& path) {
-    os::walk(path, [&](const Path& file, const os::FileInfo& found) {
-      const auto id = os::identity(file).value_or(os::FileIdentity());
-      auto& names = names_[{id.device, id.index}];
-      if (--names.here != 0) return;
-      size_ -= std::min(size_, found.size);
-      if (!names.has_others) freed_ += found.size;
-    });
+  void subtract(const os::FileIdentity& id, std::uint64_t size) {
+    auto& names = names_[{id.device, id.index}];
+    if (--names.here != 0) return;
+    size_ -= std::min(size_, size);
+    if (!names.has_others) freed_ += size;
   }
 
  private:
@@ -90,6 +107,9 @@ class Pruner {
              cache_.staging(), [](const std::string& name) { return name.ends_with(".tmp"); })) {
       if (whole_.is_held() || now - mtime_of(staged) > os::seconds_a_day) erase(staged);
     }
+    walk_what_may_be_read(cache_.metadata(), [&](const Path& file, const os::FileInfo& found) {
+      if (file.text().ends_with(".tmp") && now - found.mtime > os::seconds_a_day) erase(file);
+    });
     for (const auto& candidate : oldest_first()) {
       os::Cancellation().check();
       const bool is_old =
@@ -120,12 +140,26 @@ class Pruner {
     os::remove_folder_if_empty(cache_.metadata());
   }
 
-  Pruned result() const { return {toolkits_removed_, usage_.freed()}; }
+  Pruned result() const { return {toolkits_removed_, usage_.freed(), failures_}; }
 
  private:
-  void erase(const Path& path) {
-    usage_.subtract(path);
-    if (!is_dry_run_) os::remove_tree(path);
+  // False if anything stays. Nothing is renamed, which an image's lower layer does not allow.
+  bool erase(const Path& path) {
+    try {
+      os::walk(path, [&](const Path& file, const os::FileInfo& found) {
+        os::Cancellation().check();
+        const auto id = os::identity(file).value_or(os::FileIdentity());
+        if (!is_dry_run_) os::remove_file(file);
+        usage_.subtract(id, found.size);
+      });
+      if (!is_dry_run_) os::remove_tree(path);
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::interrupted) throw;
+      progress_.warn(error.what());
+      ++failures_;
+      return false;
+    }
   }
 
   // An entry counts as used whenever a toolkit of it is, and comes after that toolkit.
@@ -133,7 +167,7 @@ class Pruner {
     std::vector<Candidate> candidates;
     std::map<std::string, std::int64_t> entry_uses;
     for (const auto& root : ours_in(cache_.toolkits(), is_toolkit_name)) {
-      const auto toolkit = toolkit::Toolkit::open(root);
+      const auto toolkit = open_if_allowed(root);
       auto& added =
           candidates.emplace_back(Candidate{root, mtime_of(toolkit::stamp_path(root)), true});
       if (!toolkit) continue;
@@ -164,9 +198,11 @@ class Pruner {
                              candidate.entries.end());
       return;
     }
-    usage_.subtract(candidate.path);
-    if (!is_dry_run_) cache_.discard(candidate.path);
-    if (candidate.is_toolkit) toolkits_removed_.push_back(name);
+    // Its record goes first, so that nobody takes what is half removed for whole.
+    const auto record =
+        candidate.is_toolkit ? toolkit::stamp_path(candidate.path) : candidate.path / "receipt";
+    if ((is_dry_run_ || erase(record)) && erase(candidate.path) && candidate.is_toolkit)
+      toolkits_removed_.push_back(name);
   }
 
   const store::Cache& cache_;
@@ -176,6 +212,7 @@ class Pruner {
   Usage usage_;
   Strings entries_in_use_;
   Strings toolkits_removed_;
+  std::size_t failures_ = 0;
 };
 
 }  // namespace
@@ -183,7 +220,7 @@ class Pruner {
 std::vector<CachedToolkit> list_toolkits(const store::Cache& cache) {
   std::vector<CachedToolkit> listed;
   for (const auto& root : ours_in(cache.toolkits(), is_toolkit_name)) {
-    auto toolkit = toolkit::Toolkit::open(root);
+    auto toolkit = open_if_allowed(root);
     if (!toolkit) continue;
     listed.push_back({std::move(*toolkit), 0, mtime_of(toolkit::stamp_path(root))});
     for (const auto& member : store::read_receipt(toolkit::receipt_path(root)).value_or(Members()))
@@ -204,14 +241,14 @@ std::uint64_t store_size(const store::Cache& cache) {
 
 std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
   std::vector<Path> damaged;
-  if (!os::exists(cache.root())) return damaged;
+  if (!cache.is_ours()) return damaged;
   const auto whole = cache.lock_whole(Mode::shared, progress);
   const auto verify = [&](const Path& root, const Path& receipt, bool has_links) {
     const auto members = store::read_receipt(receipt);
     if (!members) damaged.push_back(receipt);
     for (const auto& member : members.value_or(Members())) {
       if ((!has_links && !member.is_file()) ||
-          store::check_and_redate(root, member, store::Scrutiny::every_byte))
+          store::check_and_mend(root, member, store::Scrutiny::every_byte))
         continue;
       damaged.push_back(root / member.path);
       if (member.is_file()) os::touch(damaged.back());
@@ -225,7 +262,7 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
 }
 
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress) {
-  if (!os::exists(cache.root())) return {};
+  if (!cache.is_ours()) return {};
   Pruner pruner(cache, progress, retention.is_dry_run);
   pruner.prune(retention);
   return pruner.result();
@@ -238,7 +275,7 @@ Pruned remove_toolkits(const store::Cache& cache, const Strings& keys, Progress&
 }
 
 Pruned clean_cache(const store::Cache& cache, Progress& progress) {
-  if (!os::exists(cache.root())) return {};
+  if (!cache.is_ours()) return {};
   Pruner pruner(cache, progress);
   pruner.prune({.max_age_seconds = 0});
   pruner.forget_metadata();

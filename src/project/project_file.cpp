@@ -136,7 +136,7 @@ ProjectFile ProjectFile::parse(std::string_view text, const std::string& origin)
 
 ProjectFile ProjectFile::read_beside(const Path& lock) {
   const auto path = project_file_beside(lock);
-  const auto text = os::read_file(path, most_project_bytes);
+  const auto text = os::is_visible(path) ? os::read_file(path, most_project_bytes) : std::nullopt;
   return text ? parse(*text, os::native(path)) : ProjectFile();
 }
 
@@ -152,7 +152,7 @@ Path project_file_beside(const Path& lock) { return lock.parent() / project_name
 
 Path find_lock_path(const Path& start) {
   for (auto folder = start;; folder = folder.parent()) {
-    if (os::exists(folder / project_name) || os::exists(folder / lock_name))
+    if (os::is_visible(folder / project_name) || os::is_visible(folder / lock_name))
       return folder / lock_name;
     if (folder.parent() == folder || folder_of(folder.text()).ends_with('/'))
       return start / lock_name;

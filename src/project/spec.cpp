@@ -67,8 +67,10 @@ cuda::WantedRelease release_of(const Spec& spec, const MachineLines& lines) {
   if (spec.means_torch() && lines.torch) return {.start = *lines.torch};
   if (!spec.means_driver()) return cuda::WantedRelease::parse(spec.cuda);
   if (!lines.driver)
-    throw Error(ErrorKind::request, "--cuda driver was given, but no NVIDIA driver was found",
-                "name a release, such as --cuda 12.9");
+    throw Error(
+        ErrorKind::request,
+        "--cuda driver was given, but no NVIDIA driver was found, or nvidia-smi gave no answer",
+        "name a release, such as --cuda 12.9");
   return {.start = {}, .newest_line = lines.driver};
 }
 

@@ -22,11 +22,9 @@ os::Lock Cache::lock_whole(os::Lock::Mode mode, Progress& progress) const {
   return os::Lock::wait(lock("cache"), mode, "another minictk to finish with the cache", progress);
 }
 
-void Cache::discard(const Path& path) const {
-  if (!os::info(path)) return;
-  os::make_folders(staging());
-  const os::Scratch grave(staging() / path.name());
-  os::rename(path, grave.path());
+bool Cache::is_ours() const {
+  return os::exists(lock("cache")) || (os::is_folder(store()) && os::is_folder(toolkits())) ||
+         os::is_folder(metadata() / "mirrors");
 }
 
 void Cache::sweep_staging(const std::string& name) const {

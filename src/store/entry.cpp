@@ -7,6 +7,19 @@ constexpr std::size_t archive_digits = 64;
 constexpr std::array subsets = {Subset::all, Subset::slim, Subset::link_only};
 constexpr std::array<std::string_view, 4> proof_marks = {"", "-pinned-", "-ranges-", "-bundle-"};
 
+void move_files(const Path& from, const Path& to) {
+  const bool is_folder = os::is_folder(from);
+  if (const auto there = os::info(to);
+      there && (there->type == os::FileInfo::Type::folder) != is_folder)
+    os::remove_tree(to);
+  if (!is_folder) {
+    os::move(from, to);
+    return;
+  }
+  os::make_folder(to);
+  for (const auto& name : os::list_folder(from)) move_files(from / name, to / name);
+}
+
 }  // namespace
 
 EntryId EntryId::of_bundle(const Sha256& archive, const Members& members) {
@@ -43,7 +56,7 @@ std::optional<Entry> open_entry(const Cache& cache, const EntryId& id) {
   Entry entry{id, folder, std::move(*members)};
   const auto files = entry.files();
   for (const auto& member : entry.members) {
-    if (member.is_file() && !check_and_redate(files, member, Scrutiny::quick)) return std::nullopt;
+    if (member.is_file() && !check_and_mend(files, member, Scrutiny::quick)) return std::nullopt;
   }
   return entry;
 }
@@ -63,10 +76,11 @@ std::optional<Entry> find_entry(const Cache& cache, const Sha256& archive, Subse
 Entry Staging::publish(const EntryId& id, Members members, bool replace) const {
   os::write_file(scratch_.path() / "receipt", receipt_text(members));
   const auto folder = cache_.store() / id.name();
-  while (!os::rename(scratch_.path(), folder)) {
-    if (auto earlier = replace ? std::nullopt : open_entry(cache_, id)) return std::move(*earlier);
-    cache_.discard(folder);
-  }
+  if (os::info(folder) && !os::is_folder(folder)) os::remove_file(folder);
+  if (os::rename(scratch_.path(), folder)) return {id, folder, std::move(members)};
+  if (auto earlier = replace ? std::nullopt : open_entry(cache_, id)) return std::move(*earlier);
+  move_files(scratch_.path() / "files", folder / "files");
+  move_files(scratch_.path() / "receipt", folder / "receipt");
   return {id, folder, std::move(members)};
 }
 

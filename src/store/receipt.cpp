@@ -79,16 +79,15 @@ std::uint64_t hash_of(const os::File& file) {
   return hasher.finish();
 }
 
-bool check_and_redate(const Path& root, const Member& member, Scrutiny scrutiny) {
+bool check_and_mend(const Path& root, const Member& member, Scrutiny scrutiny) {
   if (member.type == Member::Type::left_out) return true;
   const auto path = root / member.path;
   const auto found = os::info(path);
   if (!found) return false;
   if (!member.is_file())
     return found->type == os::FileInfo::Type::link && os::read_symlink(path) == member.link_target;
-  const bool lost_its_mode =
-      !os::is_windows && member.type == Member::Type::program && !found->executable;
-  if (found->type != os::FileInfo::Type::file || found->size != member.size || lost_its_mode)
+  if (found->type != os::FileInfo::Type::file || found->size != member.size ||
+      !os::mend_mode(path, *found, member.type == Member::Type::program))
     return false;
   if (scrutiny == Scrutiny::quick && found->mtime == member.mtime) return true;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/os/cancellation.hpp"
 
 namespace minictk::toolkit {
@@ -26,11 +28,15 @@ class Placer {
     }
     // A hard link would share its new date with every other toolkit.
     const bool may_link = source && may_link_ && !arrival.is_dated_now;
-    if (may_link && !can_reflink(*source) && os::try_hard_link(*source, path)) return member;
-    auto file = os::File::create(path, {.executable = member.type == Member::Type::program});
+    const bool is_program = member.type == Member::Type::program;
+    if (may_link && may_be_shared(member) && !can_reflink(*source) &&
+        os::is_as_i_would_make_it(*source, is_program) && os::try_hard_link(*source, path))
+      return member;
+    auto file = os::File::create(path, {.executable = is_program, .read_only = may_link});
     if (!source)
       file.write(0, arrival.item->text);
-    else if (const auto original = os::File::open(*source); !file.reflink_from(original))
+    else if (const auto original = os::File::open(*source);
+             !can_reflink(*source) || !file.reflink_from(original))
       os::copy_contents(original, file);
     if (!arrival.is_dated_now) file.set_mtime(member.mtime);
     file.close();
@@ -143,6 +149,9 @@ void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progr
     if (sync == os::Sync::yes) os::sync_folder(folder);
   }
 
+  Members shared;
+  if (!policy.copy) std::ranges::copy_if(receipt, std::back_inserter(shared), may_be_shared);
+  os::write_file(shared_files_path(root), store::receipt_text(shared));
   os::move(journal_path(root), receipt_path(root));
   os::move(next_stamp_path(root), stamp_path(root));
   toolkit.note_use();
@@ -153,14 +162,15 @@ void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progr
 void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progress& progress) {
   try {
     transact(toolkit, plan, policy, progress);
-  } catch (const os::DiskFull&) {
+  } catch (const os::DiskFull& full) {
     std::uint64_t size = 0;
     for (const auto& item : plan.items) size += item.member.size;
     throw Error(
         ErrorKind::machine,
-        fmt::format("not enough disk space at {}: {} are free, and a copy of the toolkit needs {}",
-                    os::native(toolkit.root), human_size(os::free_space(toolkit.root)),
-                    human_size(size)),
+        fmt::format(
+            "not enough disk space at {}: {} are free, and a copy of the toolkit needs {} ({})",
+            os::native(toolkit.root), human_size(os::free_space(toolkit.root)), human_size(size),
+            full.what()),
         "free some space, use --slim, or keep the prefix on the cache's disk, where files are "
         "linked");
   }

@@ -67,7 +67,10 @@ class Observer {
       if (record.mtime == found.mtime) vouched.insert(record.hash);
     }
     if (vouched.size() == 1) return *vouched.begin();
-    return may_be_known ? store::hash_of(os::File::open(root_ / path)) : 0;
+    // One that cannot be read equals nothing.
+    return may_be_known && os::mend_mode(root_ / path, found, false)
+               ? store::hash_of(os::File::open(root_ / path))
+               : 0;
   }
 
   const Path& root_;

@@ -53,6 +53,13 @@ Path next_stamp_path(const Path& root) { return root / records_folder / "next-st
 Path receipt_path(const Path& root) { return root / records_folder / "receipt"; }
 Path journal_path(const Path& root) { return root / records_folder / "journal"; }
 
+Path shared_files_path(const Path& root) { return root / records_folder / "shared"; }
+
+bool may_be_shared(const Member& member) {
+  return member.is_file() && !member.path.starts_with("include/") &&
+         !contains(member.path, "/include/");
+}
+
 std::optional<Toolkit> Toolkit::open(const Path& root) {
   return read_stamp(root, stamp_path(root));
 }
@@ -86,6 +93,9 @@ bool Toolkit::seems_present() const {
     return found && found->size == probe.size;
   };
   if (!std::ranges::all_of(probes, is_there)) return false;
+  for (const auto& shared : store::read_receipt(shared_files_path(root)).value_or(Members())) {
+    if (!store::check_and_mend(root, shared, store::Scrutiny::quick)) return false;
+  }
   if (was_used_since_boot(root)) return true;
   const auto members = store::read_receipt(receipt_path(root));
   return members && std::ranges::none_of(*members, [&](const Member& record) {
@@ -108,21 +118,26 @@ Strings Toolkit::find_damage(store::Scrutiny scrutiny) const {
   if (!members) return {fmt::format("{}/receipt", records_folder)};
   Strings damaged;
   for (const auto& member : *members) {
-    if (!store::check_and_redate(root, member, scrutiny)) damaged.push_back(member.path);
+    if (!store::check_and_mend(root, member, scrutiny)) damaged.push_back(member.path);
   }
   return damaged;
 }
 
 void refuse_unusable_root(const Path& root, bool on_windows) {
   const auto& text = root.text();
-  const auto at = text.find_first_of(on_windows ? "$`\";%" : "$`\":");
+  auto at = text.find_first_of(on_windows ? "$`\";%" : "$`\":");
+  // The loader splits its path there too. What an earlier release has put in such a place may stay.
+  if (at == std::string::npos && contains(text, ";") && !os::exists(root / records_folder) &&
+      !os::exists(store::Cache(root).toolkits()))
+    at = text.find(';');
   if (at == std::string::npos && !has_control_character(text)) return;
   const auto culprit = at == std::string::npos ? "a newline or other control character"
                                                : in_quotes(text.substr(at, 1));
-  throw Error(ErrorKind::request,
-              fmt::format("a toolkit cannot lie at {}: nvcc or PATH cannot bear {} in its path",
-                          in_quotes(text), culprit),
-              "name another folder with --prefix or --cache-dir");
+  throw Error(
+      ErrorKind::request,
+      fmt::format("a toolkit cannot lie at {}: nvcc or a search path cannot bear {} in its path",
+                  in_quotes(text), culprit),
+      "name another folder with --prefix or --cache-dir");
 }
 
 void refuse_foreign_prefix(const Path& prefix) {

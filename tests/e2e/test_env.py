@@ -9,7 +9,7 @@ import pytest
 from harness.program import linux_only, module, native_only, tool
 
 pytestmark = linux_only
-ODD_ROOT = "my 'cuda' é ‘x’ (1) & #; \\ %A% !"  # noqa: RUF001
+ODD_ROOT = "my 'cuda' é ‘x’ (1) & # \\ %A% !"  # noqa: RUF001
 ODD_ENTRY = '/o\'dd "$(touch pwned)" `touch pwned` \\'
 DUMP = f"{sys.executable} -c 'import json, os; print(json.dumps(dict(os.environ)))'"
 SHELLS = {

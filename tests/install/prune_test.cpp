@@ -10,6 +10,7 @@ namespace {
 std::vector<int> ages_left(const std::vector<int>& days, Retention retention) {
   const os::Scratch folder(os::absolute("prune"));
   const store::Cache cache(folder.path());
+  cache.prepare();
   const auto receipt = [&](int age) {
     return cache.store() / Sha256::of(std::to_string(age)).hex() / "receipt";
   };
@@ -37,6 +38,7 @@ TEST_CASE("A date from a clock that was wrong keeps nothing for ever") {
 TEST_CASE("Cleaning removes only names that minictk makes") {
   const os::Scratch folder(os::absolute("clean"));
   const store::Cache cache(folder.path());
+  cache.prepare();
   for (const auto& place : {cache.metadata(), cache.store()}) os::write_file(place / "notes", "");
   cache.remember("pins/cuda-12", "12.9.1");
   Progress silent;

@@ -27,6 +27,8 @@ class Installer {
     bool reinstall = false;
     // Otherwise the cores that this process may use.
     std::optional<unsigned> jobs = {};
+    // For the commands that use a prefix from which something is to be taken.
+    std::chrono::seconds patience{30};
   };
 
   Installer(const source::Mirrors& mirrors, store::Cache cache, std::optional<SharedCache> shared,
@@ -47,6 +49,9 @@ class Installer {
   // What `install` would download at most.
   Downloads plan_downloads(const cuda::Selection& selection) const;
 
+  // To be had before a toolkit is looked at, and kept for as long as it is used.
+  std::shared_ptr<os::Lock> hold(const Path& root) const;
+  // The toolkit that it gives is held.
   toolkit::Toolkit install(const cuda::Selection& selection);
   toolkit::Toolkit restore(const Path& bundle);
   void pack(const cuda::Selection& selection, const Path& bundle);
@@ -58,9 +63,10 @@ class Installer {
   unsigned threads() const;
   std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection) const;
   Trust trust_for(const cuda::Selection& selection) const;
-  std::optional<store::Entries> load_shared(const cuda::Selection& selection) const;
+  std::optional<store::Entries> load_shared(const cuda::Selection& selection);
   store::Entries gather(const cuda::Selection& selection);
   void update_layout(toolkit::Toolkit& toolkit);
+  toolkit::Toolkit make_exist(const cuda::Selection& selection);
   void hide_from_git() const;
   void heal_store(const toolkit::Toolkit& toolkit);
   toolkit::Toolkit build(const cuda::Selection& selection, const store::Entries& entries,

@@ -26,6 +26,8 @@ struct Pruned {
   Strings toolkits;
   // A file that a prefix still links to frees nothing.
   std::uint64_t freed_bytes = 0;
+  // Each has had a warning.
+  std::size_t failures = 0;
 };
 
 // Last used first.

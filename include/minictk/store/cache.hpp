@@ -21,15 +21,15 @@ class Cache {
   Path staging() const { return root_ / "staging-v1"; }
   Path metadata() const { return root_ / "metadata-v1"; }
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
-  // Held shared while a command runs on a cached toolkit, which keeps prune away from it.
+  // Held shared while a command uses a cached toolkit, which keeps prune away from it.
   Path use_lock(const std::string& key) const { return lock(key + ".use"); }
 
+  // Whether minictk has ever written here.
+  bool is_ours() const;
   // Makes the folders for writing.
   void prepare() const;
   // Whoever reads the store or stages anything holds this shared; only prune holds it alone.
   os::Lock lock_whole(os::Lock::Mode mode, Progress& progress) const;
-  // Renames it away first, so that nobody sees it half removed.
-  void discard(const Path& path) const;
   // Removes what killed processes staged under `name`. The caller holds that name's lock.
   void sweep_staging(const std::string& name) const;
 

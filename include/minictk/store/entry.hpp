@@ -65,6 +65,7 @@ class Staging {
 
   Path files() const { return scratch_.path() / "files"; }
   // One rename. An intact entry of that name that got there first is as good, unless `replace`.
+  // Otherwise its files are replaced one by one, so that none is ever missing for its readers.
   Entry publish(const EntryId& id, Members members, bool replace = false) const;
 
  private:

@@ -27,8 +27,8 @@ enum class Scrutiny : std::uint8_t {
 };
 
 // Whether the member is intact. A file of which only the mtime has moved gets its own back, which
-// spares the next run the reading.
-[[nodiscard]] bool check_and_redate(const Path& root, const Member& member, Scrutiny scrutiny);
+// spares the next run the reading; and so does one that has lost its mode.
+[[nodiscard]] bool check_and_mend(const Path& root, const Member& member, Scrutiny scrutiny);
 std::uint64_t hash_of(const os::File& file);
 
 }  // namespace minictk::store

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "minictk/cuda/selection.hpp"
+#include "minictk/os/lock.hpp"
 #include "minictk/store/entry.hpp"
 
 namespace minictk::toolkit {
@@ -19,6 +22,8 @@ struct Toolkit {
   // date.
   static constexpr int current_layout = 2;
   int layout = current_layout;
+  // Keeps it from being removed or changed for another while this object, or a copy, lives.
+  std::shared_ptr<os::Lock> in_use = {};
 
   // Nothing if the stamp is absent or damaged.
   static std::optional<Toolkit> open(const Path& root);
@@ -27,8 +32,8 @@ struct Toolkit {
   std::string stamp_text() const;
 
   bool rests_on(store::Proof proof) const;
-  // Looks only at the probes, unless the machine has restarted since `note_use`: files are not
-  // synced, so a power cut may have emptied any of them.
+  // Looks only at the probes and the shared files, unless the machine has restarted since
+  // `note_use`: files are not synced, so a power cut may have emptied any of them.
   bool seems_present() const;
   void note_use() const;
   // The paths that are missing or changed.
@@ -39,6 +44,12 @@ Path stamp_path(const Path& root);
 Path next_stamp_path(const Path& root);
 Path receipt_path(const Path& root);
 Path journal_path(const Path& root);
+// Lists the files that may be hard links.
+Path shared_files_path(const Path& root);
+
+// Headers are nearly all of a toolkit's files, and the ones that people edit, so each tree has its
+// own. The rest are few enough to be checked at every use.
+bool may_be_shared(const Member& member);
 
 // Throws for a root that nvcc would hand to a shell, or that PATH cannot hold.
 void refuse_unusable_root(const Path& root, bool on_windows);

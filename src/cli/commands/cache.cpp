@@ -80,6 +80,10 @@ void report(const Invocation& invocation, const install::Pruned& pruned) {
   invocation.report(
       {{"removed_toolkits", count}, {"keys", pruned.toolkits}, {"freed_bytes", pruned.freed_bytes}},
       text);
+  if (pruned.failures > 0)
+    throw Error(ErrorKind::machine,
+                fmt::format("{} thing(s) in the cache could not be removed", pruned.failures),
+                "run it again as their owner");
 }
 
 // By its key, its root, or its release.

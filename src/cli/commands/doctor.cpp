@@ -10,6 +10,8 @@ namespace minictk::cli {
 namespace {
 
 check::Checks examine(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
+  const auto mirrors = invocation.mirrors();
+  const auto in_use = invocation.bare_installer(mirrors).hold(toolkit.root);
   return check::diagnose(setup_of(invocation, toolkit), invocation.variables,
                          activation_command(invocation, toolkit));
 }

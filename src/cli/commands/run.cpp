@@ -6,6 +6,7 @@
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/obtain.hpp"
 #include "minictk/cuda/files.hpp"
+#include "minictk/host/system.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -27,13 +28,22 @@ void warn_if_the_project_differs(const Invocation& invocation, const toolkit::To
 // A tool of CUDA's that this toolkit lacks is either not found or another toolkit's.
 void check_tool(const Invocation& invocation, const toolkit::Toolkit& toolkit,
                 const os::Variables& variables) {
+  // A search of PATH passes over a program that cannot be run.
+  const auto nvcc = toolkit.root / "bin/nvcc";
+  if (toolkit.selection.platform == host::this_platform() && os::exists(nvcc) &&
+      !os::can_execute(nvcc)) {
+    throw Error(ErrorKind::not_executable,
+                os::native(nvcc) + " cannot be run: its mode forbids it, or it is mounted noexec",
+                "name another folder with --cache-dir or --prefix");
+  }
   const auto& name = invocation.settings.operands.front();
   const auto stem = cuda::owner_of_tool(name);
   if (!stem || toolkit.selection.has(*stem)) return;
   const auto hint = fmt::format("it is in the component {}; add it with {}", *stem,
                                 how_to_add(invocation, {*stem}));
   const auto found = os::find_program(name, variables);
-  if (!found) throw Error(ErrorKind::not_found, "command not found: " + name, hint);
+  if (!found || *stem == "nvcc")
+    throw Error(ErrorKind::not_found, "command not found in this toolkit: " + name, hint);
   invocation.console.warn(
       fmt::format("this toolkit has no {}, so {} is run; {}", name, os::native(*found), hint));
 }
@@ -41,17 +51,9 @@ void check_tool(const Invocation& invocation, const toolkit::Toolkit& toolkit,
 }  // namespace
 
 void run_run(const Invocation& invocation) {
-  auto toolkit = obtain(invocation);
-  os::Lock in_use;
+  const auto toolkit = obtain(invocation);
+  toolkit.in_use->keep_across_exec();
   if (invocation.prefix()) warn_if_the_project_differs(invocation, toolkit);
-  if (!invocation.prefix() && !invocation.project_prefix()) {
-    in_use =
-        os::Lock::wait(invocation.cache().use_lock(toolkit.selection.key()), os::Lock::Mode::shared,
-                       "`minictk cache` to finish", invocation.console);
-    // It may have been pruned before the lock was taken.
-    if (!toolkit.seems_present()) toolkit = obtain(invocation);
-    in_use.keep_across_exec();
-  }
   const auto& command = invocation.settings.operands;
   const auto variables = toolkit::with_exports(activate(invocation, toolkit), invocation.variables);
   check_tool(invocation, toolkit, variables);
