@@ -33,6 +33,7 @@ CUDART = (
     "cuda-cudart-static_linux-64",
     "cuda-driver-dev_linux-64",
 )
+TOOLS = "cuobjdump cuxxfilt nvdisasm nvml_dev nvprof nvprune sanitizer_api".split()
 NVRTC = ("cuda-nvrtc", "cuda-nvrtc-dev")
 JITLINK = ("libnvjitlink", "libnvjitlink-dev")
 
@@ -145,10 +146,7 @@ SETS = {
         packaged("cuda_cupti", "12.4.127", "12.4.1", "-dev"),
         packaged("cuda_opencl", "12.4.127", "12.4.1", "-dev"),
         packaged("cuda_nvtx", "12.4.127", "12.4.1", "-dev"),
-        *(
-            packaged(f"cuda_{name}", "12.4.127", "12.4.1")
-            for name in "cuobjdump cuxxfilt gdb nvdisasm nvml_dev nvprof nvprune sanitizer_api".split()
-        ),
+        *(packaged(f"cuda_{name}", "12.4.127", "12.4.1") for name in TOOLS),
     ],
     "arm": wheels("linux-sbsa", "cuda_cudart", "cuda_crt", "cuda_cccl", "cuda_culibos"),
     "windows": wheels(
