@@ -11,22 +11,29 @@
 namespace minictk {
 namespace {
 
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  auto at = opening + 1;
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+  return at;
+}
+
 // The library's own depth callback rescans each container at every close, in quadratic time.
 bool nests_too_deeply(std::string_view text) {
   int depth = 0;
-  bool in_string = false;
   for (std::size_t i = 0; i < text.size() && depth <= limits::document_nesting; ++i) {
     const char c = text[i];
     if (c == '"')
-      in_string = !in_string;
-    else if (in_string)
-      i += c == '\\' ? 1 : 0;
+      i = closing_quote(text, i);
     else if (c == '{' || c == '[')
       ++depth;
     else if (c == '}' || c == ']')
       --depth;
   }
   return depth > limits::document_nesting;
+}
+
+std::string next_index(const std::string& index) {
+  return index.empty() ? "0" : std::to_string(parse_number(index).value_or(0) + 1);
 }
 
 }  // namespace
@@ -87,15 +94,10 @@ std::size_t line_of(const std::string& text, const Strings& place) {
     line += c == '\n' ? 1 : 0;
     if (trim({&c, 1}).empty()) continue;
     const auto start = at;
-    if (c == '"') {
-      for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
-    }
+    if (c == '"') at = closing_quote(text, at);
     if (std::exchange(awaits_step, false) && c != ']' && c != '}') {
-      auto& step = reached.back();
-      if (openers.back() == '{')
-        step = text.substr(start + 1, at - start - 1);
-      else
-        step = step.empty() ? "0" : std::to_string(parse_number(step).value_or(0) + 1);
+      reached.back() = openers.back() == '{' ? text.substr(start + 1, at - start - 1)
+                                             : next_index(reached.back());
       if (reached.size() <= place.size() &&
           std::equal(reached.begin(), reached.end(), place.begin()))
         best_line = line;

@@ -28,7 +28,7 @@ std::optional<std::string> other_root(const std::string& cache, const Path& root
   const auto ours = (os::real_path(root).value_or(root) / "").text();
   for (const std::string name :
        {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR", "CUDA_TOOLKIT_ROOT_DIR"}) {
-    const auto value = entry_of(cache, name);
+    auto value = entry_of(cache, name);
     if (!contains(value, "/") ||
         (name == "CMAKE_CUDA_COMPILER" && !name_of(value).starts_with("nvcc")))
       continue;

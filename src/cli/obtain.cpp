@@ -52,9 +52,8 @@ Toolkit obtain(const Invocation& invocation) {
   const auto mirrors = invocation.mirrors();
   auto installer = invocation.installer(mirrors);
   installer.check_place();
-  auto in_use = invocation.prefix() && Toolkit::open(*invocation.prefix())
-                    ? installer.hold(*invocation.prefix())
-                    : nullptr;
+  const auto prefix = invocation.prefix();
+  auto in_use = prefix && Toolkit::open(*prefix) ? installer.hold(*prefix) : nullptr;
   if (auto toolkit = in_use ? open_prefix(invocation) : std::nullopt) {
     toolkit->in_use = in_use;
     if (!toolkit->seems_present())
@@ -66,7 +65,6 @@ Toolkit obtain(const Invocation& invocation) {
   }
   in_use.reset();
   // Another run may have been changing the prefix, and have finished or been stopped since.
-  const auto prefix = invocation.prefix();
   if (prefix) installer.claim_place();
   if (const auto intended = prefix ? Toolkit::intended(*prefix) : std::nullopt) {
     require_what_was_asked(invocation, *intended);

@@ -66,13 +66,12 @@ Strings packages_in(const std::string& text) {
     const auto last = packages.empty() ? "" : packages.back();
     const bool ends_open = !last.empty() && contains(relation_marks, last.substr(last.size() - 1));
     const bool has_bound = last.find_first_of(relation_marks) != std::string::npos;
-    if (last.size() > 500 || last.empty())
-      packages.push_back(word);
-    else if (contains(last, "[") && !contains(last, "]"))
+    const bool may_grow = !last.empty() && last.size() < 500;
+    if (may_grow && contains(last, "[") && !contains(last, "]"))
       packages.back() += "," + word;
-    else if (ends_open || contains(relation_marks, word.substr(0, 1)))
+    else if (may_grow && (ends_open || contains(relation_marks, word.substr(0, 1))))
       packages.back() += (has_bound && !ends_open ? "," : "") + word;
-    else if (begins_with_digit(word) && contains(word, ".") && !has_bound)
+    else if (may_grow && begins_with_digit(word) && contains(word, ".") && !has_bound)
       packages.back() += "=" + word;
     else
       packages.push_back(word);

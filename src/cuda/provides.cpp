@@ -91,7 +91,7 @@ Strings missing_in_log(std::string_view log) {
     std::string words;
     for (const auto& piece : split(" " + line, "\x1b"))
       words += piece.starts_with('[') ? piece.substr(piece.find_first_of("mK") + 1) : piece;
-    words = replace_all(replace_all(words + " ", ": ", " "), ". ", " ");
+    words = replace_all(replace_all(words.append(" "), ": ", " "), ". ", " ");
     const auto tokens =
         split(replace_all(replace_all(words, "\u2018", " "), "\u2019", " "), " \t'\"`,()<>");
     for (const auto& word : tokens) {

@@ -125,7 +125,7 @@ std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
     is_served = reply.range && reply.range->offset == offset && reply.range->size <= end - offset;
     if (!is_served) return reply.range ? Sink() : request.whole;
     require_same(url, request.edition, reply.edition);
-    return counting;
+    return Sink(counting);
   };
   for (unsigned failures = 0; offset < end;) {
     const auto start = offset;

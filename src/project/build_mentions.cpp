@@ -179,7 +179,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     const bool is_optional = contains(line, "required") && !contains(line, "true");
     const bool is_test = has_any("if elif else match switch try cfg") &&
                          !contains(line, "__name__") &&
-                         !(language == Language::rust_or_zig && has_any("try"));
+                         (language != Language::rust_or_zig || !has_any("try"));
     context.is_conditional |=
         std::exchange(follows_cfg, contains(line, "#[cfg")) || is_test || is_optional;
     const auto lowered = lower_case(line);

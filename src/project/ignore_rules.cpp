@@ -1,5 +1,7 @@
 #include "minictk/project/ignore_rules.hpp"
 
+#include <algorithm>
+
 namespace minictk::project {
 namespace {
 
@@ -67,19 +69,20 @@ IgnoreRules::IgnoreRules(std::string_view text) {
     if (rule.steps.back() == "**") rule.steps.emplace_back("*");
     rules_.push_back(std::move(rule));
   }
+  std::ranges::reverse(rules_);
 }
 
 IgnoreRules::Verdict IgnoreRules::judge(std::string_view path, bool is_folder) const {
   const auto names = split(path, "/");
-  for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
-    if ((rule->only_folders && !is_folder) || !name_matches(rule->steps.back(), names.back()))
+  for (const auto& rule : rules_) {
+    if ((rule.only_folders && !is_folder) || !name_matches(rule.steps.back(), names.back()))
       continue;
     const auto is_any_depth = [](const std::string& step) { return step == "**"; };
     const auto step_matches = [&](std::size_t at, const std::string& name) -> std::size_t {
-      return name_matches(rule->steps[at], name) ? 1 : 0;
+      return name_matches(rule.steps[at], name) ? 1 : 0;
     };
-    if (matches(rule->steps, names, is_any_depth, step_matches))
-      return rule->is_negated ? Verdict::kept : Verdict::ignored;
+    if (matches(rule.steps, names, is_any_depth, step_matches))
+      return rule.is_negated ? Verdict::kept : Verdict::ignored;
   }
   return Verdict::silent;
 }

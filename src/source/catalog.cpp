@@ -168,7 +168,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
   if (releases.empty()) releases.push_back(wanted.version);
   for (const auto& release : wanted.candidates(releases, cuda)) {
     auto manifest = index_.manifest(product, release, reach);
-    if (fits(manifest) &&
+    if (manifest && fits(manifest) &&
         (wanted.version.size() >= 3 ||
          has_stated_size(*manifest, *wanted.find_in(*manifest, platform, cuda)))) {
       pin(pin_name, release.label());

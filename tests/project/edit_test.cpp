@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE("A name is added in the list's own style, and taken out again") {
   const std::vector<std::pair<std::string, std::string>> edits = {
-      {"components = [\"nvcc\"] # x", "components = [\"nvcc\", \"npp\"] # x"},
+      {"components = [\"nvcc\"] # x", R"(components = ["nvcc", "npp"] # x)"},
       {"components = 'nvcc, cub'\n", "components = 'nvcc, cub, npp'\n"},
       {"# with = [\r\ncomponents = [\r\n\t'nvcc', # ]\r\n]\r\n",
        "# with = [\r\ncomponents = [\r\n\t'nvcc', # ]\r\n\t\"npp\",\r\n]\r\n"},

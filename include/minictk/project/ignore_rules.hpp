@@ -25,6 +25,7 @@ class IgnoreRules {
     bool is_negated = false;
     bool only_folders = false;
   };
+  // The last first.
   std::vector<Rule> rules_;
 };
 
