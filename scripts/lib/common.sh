@@ -14,7 +14,7 @@ die() {
   printf 'error: %s\n' "$*" >&2
   exit 1
 }
-have() { command -v "$1" >/dev/null; }
+have() { [[ -x $(type -P "$1") ]]; }
 
 apt_install() {
   local package missing=() as_root=()

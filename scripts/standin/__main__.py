@@ -65,7 +65,9 @@ def main() -> None:
             archives = [archive for name in options.sets for archive in SETS[name]]
         jobs = []
         for archive in archives:
-            form = options.form or packing.native_form(archive)
+            form = options.form or packing.native_form(
+                archive, options.level == 0 and not options.pad
+            )
             redist, path = mirror / archive.product / "redist", packing.relative_path(archive, form)
             job = None
             if not (redist / path).exists():

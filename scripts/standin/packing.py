@@ -3,8 +3,10 @@
 import hashlib
 import json
 import random
+import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from .catalogue import Archive
@@ -12,12 +14,12 @@ from .catalogue import Archive
 XZ_FLAGS = {"one-block": ["-T1"], "blocks": ["-T2", "--block-size=24MiB"]}
 
 
-def native_form(archive: Archive) -> str:
+def native_form(archive: Archive, for_tests: bool) -> str:
     if archive.platform.startswith("windows"):
         return "zip"
-    # cuBLAS is cut into blocks in every release, or it would take minutes to repack.
-    whole = archive.release.startswith("12.") and archive.component != "libcublas"
-    return "one-block" if whole else "blocks"
+    if for_tests and archive.component.startswith(("libcu", "libnpp", "cudnn", "nccl")):
+        return "stored"
+    return "one-block" if archive.release.startswith("12.") else "blocks"
 
 
 def relative_path(archive: Archive, form: str) -> str:
@@ -37,7 +39,9 @@ def compress(tree: Path, output: Path, form: str, level: int) -> None:
     if form == "zip":
         command = ["zip", "-qy", f"-{max(level, 1)}", "-@", str(partial)]
     else:
-        xz = " ".join(["xz", f"-{level}", *XZ_FLAGS[form]])
+        xz = " ".join(["xz", f"-{level}", *XZ_FLAGS.get(form, [])])
+        if form == "stored":
+            xz = shlex.join([sys.executable, str(Path(__file__).with_name("stored_xz.py"))])
         command = ["tar", "--format=gnu", "--no-recursion", "-I", xz, "-cf", str(partial), "-T-"]
     subprocess.run(command, cwd=tree.parent, input=names, text=True, check=True)
     shutil.rmtree(tree)
@@ -48,12 +52,12 @@ def enter(archive: Archive, redist: Path, path: str) -> None:
     file = redist / f"redistrib_{archive.release}.json"
     manifest = json.loads(file.read_text()) if file.exists() else {}
     manifest["release_label"] = archive.release
-    data = (redist / path).read_bytes()
+    with (redist / path).open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").hexdigest()
     entry = {
         "relative_path": path,
-        "sha256": hashlib.sha256(data).hexdigest(),
-        "md5": hashlib.md5(data).hexdigest(),
-        "size": str(len(data)),
+        "sha256": digest,
+        "size": str((redist / path).stat().st_size),
     }
     component = manifest.setdefault(archive.component, {"name": archive.component})
     component["version"] = archive.version

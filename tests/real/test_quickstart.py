@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from harness.program import REPO, hiding_toolkits, stand_in
+from harness.program import REPO, hiding_toolkits, in_mount_namespace, stand_in
 from harness.server import free_port
 
 
@@ -11,9 +11,8 @@ def test_the_quick_start_falls_back_to_a_stand_in_and_says_so(tmp_path, source):
     stand_in()
     closed = f"http://127.0.0.1:{free_port()}"
     variables = os.environ | {"MINICTK_MIRROR": closed, "MINICTK_CACHE_DIR": str(tmp_path / "own")}
-    if source == "wheels":
-        variables["PATH"] = "/usr/bin:/bin:/usr/sbin"
-    command = [*hiding_toolkits(), REPO / "scripts/quickstart"]
+    hide = 'mount --bind /dev/null "$(command -v micromamba)"' if source == "wheels" else ""
+    command = [*hiding_toolkits(), *in_mount_namespace(hide), REPO / "scripts/quickstart"]
     result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
     assert "cannot be reached" in result.stderr
