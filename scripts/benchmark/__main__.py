@@ -14,7 +14,7 @@ GROUPS = {
     for job in (
         *(link_only.ranges, link_only.zip_ranges, link_only.one_block, link_only.small_bundle),
         *(targets.cold, targets.link, targets.cores, targets.zips, targets.warm),
-        *(targets.bundles, growth.growth, rivals.rivals),
+        *(targets.bundles, targets.detect, growth.growth, rivals.rivals),
     )
 }
 

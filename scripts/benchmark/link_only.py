@@ -43,9 +43,13 @@ def ranges(bench: Bench) -> None:
             }
             manifest[copy] = {"linux-x86_64": entry}
     (redist / "redistrib_12.9.1.json").write_text(json.dumps(manifest))
-    tenfold = bench.fetch("tenfold", "--link-only -c " + ",".join(manifest))
+    tenfold = bench.fetch("tenfold", "-j16 --link-only -c " + ",".join(manifest))
     bench.row(
-        "the same at ten times the bytes", "", bench.seconds_and_megabytes(tenfold)[1], " MB", 400
+        "the same at ten times the bytes, with 16 threads",
+        "",
+        bench.seconds_and_megabytes(tenfold)[1],
+        " MB",
+        400,
     )
     bench.shell("rm -r tenfold")
 

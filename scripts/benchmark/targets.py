@@ -77,3 +77,17 @@ def bundles(bench: Bench) -> None:
     ours, tar = bench.seconds(restore, "tar -I zstd -xf tree.tar.zst -C out")
     bench.ratio("`restore`, against `tar -I zstd -x`", ours, tar, 0.8)
     bench.row("peak memory of `restore`", "", bench.seconds_and_megabytes(restore)[1], " MB", 600)
+
+
+def detect(bench: Bench) -> None:
+    source = '#include <vector>\n#include "own.h"\n' + "int f(int x) { return x; }  // cuda\n" * 100
+    for folder in (bench.scratch / f"sources/{a}/{b}" for a in range(40) for b in range(50)):
+        folder.mkdir(parents=True)
+        for number in range(50):
+            extra = "#include <cublas_v2.h>\n" if number == 0 else ""
+            (folder / f"{number}.cpp").write_text(extra + source)
+    key = bench.on_13("key --detect", cache=f"{bench.scratch}/warm")
+    commands = (in_bash(f"cd sources; {command}") for command in (key, "grep -rl cublas . | cat"))
+    ours, grep = bench.seconds(*commands, prepare="", batch=2)
+    bench.shell("rm -r sources")
+    bench.ratio("`--detect` in 100,000 files, against `grep -rl`", ours, grep, 3)

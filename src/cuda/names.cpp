@@ -20,6 +20,7 @@ constexpr auto renamed = std::to_array<std::pair<std::string_view, std::string_v
     {"compute_sanitizer", "sanitizer_api"},
     {"visual_profiler", "nvvp"},
     {"gds", "cufile"},
+    {"profiler", "profiler_api"},
     {"cusparse_lt", "cusparselt"},
     {"drivers", "display_driver"},
 });
@@ -32,6 +33,7 @@ bool is_packaging(const std::string& word) {
                   word);
 }
 
+constexpr std::size_t longest_name = 500;
 constexpr std::string_view relation_marks = "<>=!~";
 
 bool begins_with_digit(std::string_view text) {
@@ -66,7 +68,7 @@ Strings packages_in(const std::string& text) {
     const auto last = packages.empty() ? "" : packages.back();
     const bool ends_open = !last.empty() && contains(relation_marks, last.substr(last.size() - 1));
     const bool has_bound = last.find_first_of(relation_marks) != std::string::npos;
-    const bool may_grow = !last.empty() && last.size() < 500;
+    const bool may_grow = !last.empty() && last.size() < longest_name;
     if (may_grow && contains(last, "[") && !contains(last, "]"))
       packages.back() += "," + word;
     else if (may_grow && (ends_open || contains(relation_marks, word.substr(0, 1))))
@@ -155,7 +157,7 @@ bool PackageName::Bound::allows(const Version& other) const {
 }
 
 PackageName PackageName::parse(std::string_view name) {
-  auto text = lower_case(name);
+  auto text = lower_case(name.substr(0, longest_name));
   if (const auto channel = text.rfind("::"); channel != std::string::npos)
     text.erase(0, channel + 2);
   for (const std::string_view architecture : {":amd64", ":arm64", ".x86_64", ".aarch64", ".noarch"})
