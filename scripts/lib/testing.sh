@@ -31,7 +31,7 @@ run_unit_tests() {
 # run_pytest NAME ARGUMENT...
 run_pytest() {
   say "$1 tests"
-  "$dev_cache/venv/bin/pytest" -q --tb=short "--junit-xml=$results/$1.xml" "${@:2}" ||
+  "$dev_cache/venv/bin/pytest" -q --tb=short --dist worksteal "--junit-xml=$results/$1.xml" "${@:2}" ||
     failed_suites+=("$1")
 }
 
