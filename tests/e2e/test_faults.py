@@ -65,6 +65,9 @@ def moments(trace, folder, fault):
     counts, found = Counter(), set()
     for thread, call, rest in re.findall(r"^(\d+) +(\w+)\((.*)", trace, re.M):
         counts[thread, call] += 1
+        # A close that fails still frees its lock; strace would skip it and leave the lock held.
+        if call == "close" and "/in-use>" in rest:
+            continue
         is_ours = str(folder.parent) in rest and call != "execve"
         if is_ours if fault == "error" else WRITES.match(call):
             found.add((call, counts[thread, call]))
