@@ -1,9 +1,13 @@
+import signal
 import subprocess
 
 import pytest
 from harness.archives import TOOLKIT, Mirror
 from harness.program import Program
 from harness.server import Server
+
+# A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
