@@ -219,14 +219,14 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
   }
   policy.copy = toolkit.is_copied;
   if (options.prefix || os::exists(root)) {
-    toolkit::apply(toolkit, plan, policy, progress_);
+    toolkit::apply(toolkit, plan, policy, threads(), progress_);
     return toolkit;
   }
   if (lock.is_held()) cache_.sweep_staging(selection.key());
   const os::Scratch staging(cache_.staging() / selection.key());
   auto staged = toolkit;
   staged.root = staging.path();
-  toolkit::apply(staged, plan, policy, progress_);
+  toolkit::apply(staged, plan, policy, threads(), progress_);
   // Where there are no locks another process may win, with the same tree.
   os::rename(staging.path(), root);
   return toolkit;

@@ -4,20 +4,35 @@
 
 #include <algorithm>
 
+#include "minictk/base/parallel.hpp"
 #include "minictk/os/cancellation.hpp"
 
 namespace minictk::toolkit {
 namespace {
 
+bool can_reflink_into(const Path& folder, const Changes& changes) {
+  for (const auto& arrival : changes.place) {
+    const auto& source = arrival.item->source;
+    if (!source) continue;
+    // Beside the staged files, so that it never arrives with them.
+    const os::Scratch trial(folder);
+    return os::File::create(trial.path()).reflink_from(os::File::open(*source));
+  }
+  return false;
+}
+
 // By reflink, else hard link, else copy. Never by a symlink into the store: nvcc, CuPy and others
 // take a file's real path for the toolkit's root.
 class Placer {
  public:
-  Placer(const Path& folder, bool must_copy, std::int64_t links_mtime)
-      : folder_(folder), may_link_(!must_copy), links_mtime_(links_mtime) {}
+  Placer(const Path& folder, bool must_copy, std::int64_t links_mtime, bool can_reflink)
+      : folder_(folder),
+        may_link_(!must_copy),
+        links_mtime_(links_mtime),
+        can_reflink_(can_reflink) {}
 
   // Returns its record.
-  Member place(const Arrival& arrival) {
+  Member place(const Arrival& arrival) const {
     auto member = arrival.item->member;
     const auto& source = arrival.item->source;
     const auto path = folder_ / member.path;
@@ -29,14 +44,14 @@ class Placer {
     // A hard link would share its new date with every other toolkit.
     const bool may_link = source && may_link_ && !arrival.is_dated_now;
     const bool is_program = member.type == Member::Type::program;
-    if (may_link && may_be_shared(member) && !can_reflink(*source) &&
+    if (may_link && may_be_shared(member) && !can_reflink_ &&
         os::is_as_i_would_make_it(*source, is_program) && os::try_hard_link(*source, path))
       return member;
     auto file = os::File::create(path, {.executable = is_program, .read_only = may_link});
     if (!source)
       file.write(0, arrival.item->text);
     else if (const auto original = os::File::open(*source);
-             !can_reflink(*source) || !file.reflink_from(original))
+             !can_reflink_ || !file.reflink_from(original))
       os::copy_contents(original, file);
     if (!arrival.is_dated_now) file.set_mtime(member.mtime);
     file.close();
@@ -45,34 +60,26 @@ class Placer {
   }
 
  private:
-  bool can_reflink(const Path& source) {
-    if (!std::exchange(has_tried_reflink_, true)) {
-      // Beside the staged files, so that it never arrives with them.
-      const os::Scratch trial(folder_);
-      can_reflink_ = os::File::create(trial.path()).reflink_from(os::File::open(source));
-    }
-    return can_reflink_;
-  }
-
   const Path& folder_;
   bool may_link_;
   std::int64_t links_mtime_;
-  bool has_tried_reflink_ = false;
-  bool can_reflink_ = false;
+  bool can_reflink_;
 };
 
 // Returns the receipt that the tree will have.
-Members stage(const TreePlan& plan, const Changes& changes, const Path& staging, bool must_copy) {
+Members stage(const TreePlan& plan, const Changes& changes, const Path& staging, bool must_copy,
+              unsigned threads) {
   Folders folders(plan.folders.begin(), plan.folders.end());
   for (const auto& arrival : changes.place) add_folders_above(arrival.item->member.path, folders);
   os::make_folders(staging);
   for (const auto& folder : folders) os::make_folder(staging / folder);
-  Placer placer(staging, must_copy, plan.mtime);
+  const Placer placer(staging, must_copy, plan.mtime, can_reflink_into(staging, changes));
   auto receipt = changes.keep;
-  for (const auto& arrival : changes.place) {
+  receipt.resize(changes.keep.size() + changes.place.size());
+  for_each_parallel(changes.place.size(), threads, [&](std::size_t i) {
     os::Cancellation().check();
-    receipt.push_back(placer.place(arrival));
-  }
+    receipt[changes.keep.size() + i] = placer.place(changes.place[i]);
+  });
   for (const auto& folder : folders) os::set_mtime(staging / folder, plan.mtime);
   return receipt;
 }
@@ -120,7 +127,8 @@ Members read_records(const Toolkit& toolkit, const TreePlan& plan) {
   return records;
 }
 
-void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progress& progress) {
+void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsigned threads,
+              Progress& progress) {
   const auto& root = toolkit.root;
   const auto records = read_records(toolkit, plan);
   const auto changes = diff(plan, observe(root, plan, records), policy);
@@ -131,7 +139,7 @@ void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progr
                 "move it away, or name another --prefix");
   }
   const os::Scratch staging(root / records_folder / "staging");
-  const auto receipt = stage(plan, changes, staging.path(), policy.copy);
+  const auto receipt = stage(plan, changes, staging.path(), policy.copy, threads);
 
   // Nothing in the cache is lost with its records.
   const auto sync = policy.owns_everything ? os::Sync::no : os::Sync::yes;
@@ -159,9 +167,10 @@ void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progr
 
 }  // namespace
 
-void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progress& progress) {
+void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsigned threads,
+           Progress& progress) {
   try {
-    transact(toolkit, plan, policy, progress);
+    transact(toolkit, plan, policy, threads, progress);
   } catch (const os::DiskFull& full) {
     std::uint64_t size = 0;
     for (const auto& item : plan.items) size += item.member.size;

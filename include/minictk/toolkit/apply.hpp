@@ -16,7 +16,8 @@ namespace minictk::toolkit {
 //
 // In a prefix each step is synced before the next. Swapping the whole folder was rejected: a prefix
 // may be a mount point, or hold the user's files.
-void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, Progress& progress);
+void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsigned threads,
+           Progress& progress);
 
 // Removes what killed runs had staged. The caller holds the root's lock.
 void sweep_staging(const Path& root);
