@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from standin.catalogue import MATHS_13, SETS
+from standin.catalogue import MATHS_13, SETS, WHEELS_13
 
 from .measure import EMPTY_OUT, Bench
 from .rivals import micromamba
@@ -80,14 +80,16 @@ def small_bundle(bench: Bench) -> None:
 def real_job(bench: Bench) -> dict[str, float]:
     with slow_link(bench.port, RATE, DELAY) as port:
         fetch = bench.on_13(FETCH, port=port)
+        libraries = {name: version for name, (version, _) in MATHS_13.items()}
+        libraries["libnvjitlink"] = WHEELS_13["libnvjitlink"][0]
         tools = [
             part
             for part in SETS["13.0.2"]
-            if part.component not in ("cuda_nvrtc", "cuda_profiler_api")
+            if part.component not in ("cuda_nvrtc", "cuda_profiler_api", *libraries)
         ]
         packages = [f"{name}-{part.version}" for part in tools for name in part.conda]
-        packages += [f"{name}-dev-{version}" for name, (version, _) in MATHS_13.items()]
-        runtimes = [f"{name}-{version}" for name, (version, _) in MATHS_13.items()]
+        packages += [f"{name}-dev-{version}" for name, version in libraries.items()]
+        runtimes = [f"{name}-{version}" for name, version in libraries.items()]
         quick = {
             "minictk --link-only": f"{fetch} --link-only",
             "micromamba, -dev with no dependencies": micromamba(bench, packages, port),

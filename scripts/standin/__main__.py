@@ -21,7 +21,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("sets", nargs="*", default=["12.9.1"], help=", ".join(SETS))
     parser.add_argument("--level", type=int, default=0, help="compression level; NVIDIA's is 6")
     parser.add_argument("--form", choices=["one-block", "blocks", "zip"], help="default: NVIDIA's")
-    parser.add_argument("--pad", action="store_true", help="pad maths-13 to NVIDIA's sizes")
+    parser.add_argument("--pad", action="store_true", help="with NVIDIA's sizes and stubs")
     parser.add_argument("--from-wheels", action="store_true", help="13.0, with no micromamba")
     parser.add_argument("--from-toolkit", type=Path, help="repack this installed toolkit instead")
     parser.add_argument("--with-maths", nargs="+", default=[], help="and these, such as libcublas")
@@ -35,6 +35,8 @@ def lay_out(archive: Archive, tree: Path, pad: bool) -> None:
         sources.stubs_as_import_libraries(tree)
     if archive.wheel:
         sources.from_wheel(archive, tree)
+    if pad and archive.component == "libnvjitlink":
+        sources.add_jitlink_stub(tree)
     if pad and archive.padded_megabytes and archive.platform.startswith("linux"):
         sources.pad_with_static_libraries(tree, archive.padded_megabytes)
 

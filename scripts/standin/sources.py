@@ -105,6 +105,18 @@ def stubs_as_import_libraries(tree: Path) -> None:
     (tree.parent / f"{tree.name}-libs").rename(tree / "lib")
 
 
+def add_jitlink_stub(tree: Path) -> None:
+    """NVIDIA's archive has one, which conda-forge's packages lack."""
+    library = tree / "lib/libnvJitLink.so"
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    names = sorted(set(re.findall(r" T (\w+)", symbols)))
+    (tree / "lib/stubs").mkdir(exist_ok=True)
+    soname = library.resolve().name.rsplit(".", 2)[0]
+    build = ["cc", "-shared", "-xc", "-", f"-Wl,-soname,{soname}", "-o", f"stubs/{library.name}"]
+    source = "".join(f"void {name}(void) {{}}\n" for name in names)
+    subprocess.run(build, cwd=library.parent, input=source, text=True, check=True)
+
+
 def pad_with_static_libraries(tree: Path, megabytes: int) -> None:
     """Gives each large shared library a static twin, of its own bytes over and over."""
     sizes = {file: file.lstat().st_size for file in tree.rglob("*")}
