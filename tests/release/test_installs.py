@@ -50,6 +50,7 @@ def test_an_installed_minictk_fetches_and_self_tests(ctk, serve, way):
     ("glibc", "bundle"),
     [
         (None, "etc/ssl/certs/ca-certificates.crt"),
+        (None, "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"),  # Fedora 44 has no other.
         ("2.17", "etc/pki/tls/certs/ca-bundle.crt"),
         ("2.28", "etc/pki/tls/certs/ca-bundle.crt"),
     ],
