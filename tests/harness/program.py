@@ -69,7 +69,10 @@ class Program:
         self.folder = folder
         self.cache = folder / "cache"
         self.wrapper = []
-        passed_on = ("WINEPREFIX", "WINEDEBUG", "ASAN_OPTIONS", "TSAN_OPTIONS")
+        passed_on = ["ASAN_OPTIONS", "TSAN_OPTIONS"]
+        if IS_WINDOWS:
+            # Wine finds its server in TMPDIR, and a second server would overwrite the registry.
+            passed_on += ["WINEPREFIX", "WINEDEBUG", "TMPDIR"]
         self.env = {name: os.environ[name] for name in passed_on if name in os.environ} | {
             "PATH": "/usr/bin:/bin",
             "HOME": str(folder),
