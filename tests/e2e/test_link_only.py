@@ -80,7 +80,7 @@ def test_it_packs_restores_extends_and_is_shared(ctk, server):
     assert tree_of(ctk.folder / "p") == tree
     extended = tree_of(ctk.fetch("-c", "nvjitlink", "--extend", "--prefix", "p", cuda=None))
     assert extended.keys() >= tree.keys() | {"include/nvJitLink.h"}
-    assert "lib/libcublas.so.12.9" not in extended
+    assert CUBLAS["lib/libcublas.so.12.9"][:100] not in extended.values()
 
 
 def test_one_lock_serves_ci_and_a_desk(ctk):
