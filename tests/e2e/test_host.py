@@ -5,7 +5,7 @@ import os
 
 import pytest
 from harness.archives import TOOLKIT
-from harness.program import in_mount_namespace, linux_only
+from harness.program import PLATFORM, in_mount_namespace, linux_only
 
 pytestmark = linux_only
 CUDA = ("--cuda", "12.9.1")
@@ -133,7 +133,8 @@ def test_a_compiler_in_the_users_flags_is_the_one_that_counts(ctk):
 def test_a_compiler_is_found_with_no_root(ctk):
     own = compiler(ctk, "own", 13)
     assert ctk.json("env", *CUDA, CXX="ccache own -O2")["NVCC_CCBIN"] == own
-    condas = compiler(ctk, f"{os.uname().machine}-conda-linux-gnu-g++", 14)
+    machine = "aarch64" if PLATFORM == "linux-aarch64" else os.uname().machine
+    condas = compiler(ctk, f"{machine}-conda-linux-gnu-g++", 14)
     assert ctk.json("env", *CUDA, CONDA_PREFIX=ctk.folder)["NVCC_CCBIN"] == condas
 
 
