@@ -51,6 +51,9 @@ Json parse_json(std::string_view text, const std::string& origin, ErrorKind kind
         fmt::format("{} is nested past the limit of {} levels", origin, limits::document_nesting),
         hint);
   }
+  // The library takes it for the end, and would pass over whatever follows.
+  if (text.find('\0') != std::string_view::npos)
+    throw Error(kind, origin + " is not valid UTF-8 JSON: it holds a NUL byte", hint);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
