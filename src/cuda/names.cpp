@@ -40,6 +40,11 @@ bool begins_with_digit(std::string_view text) {
   return !text.empty() && text[0] >= '0' && text[0] <= '9';
 }
 
+// conda's "cudnn 9.1". A dot after a relation belongs to the word's own version.
+bool is_bare_version(const std::string& word) {
+  return begins_with_digit(word) && word.find('.') < word.find_first_of(relation_marks);
+}
+
 // The numbers at the start of "9.1.0-1", "12.9.*" or "1:2.3".
 Version leading_version(std::string text) {
   text = text.substr(text.find(':') + 1);
@@ -73,7 +78,7 @@ Strings packages_in(const std::string& text) {
       packages.back() += "," + word;
     else if (may_grow && (ends_open || contains(relation_marks, word.substr(0, 1))))
       packages.back() += (has_bound && !ends_open ? "," : "") + word;
-    else if (may_grow && begins_with_digit(word) && contains(word, ".") && !has_bound)
+    else if (may_grow && is_bare_version(word) && !has_bound)
       packages.back() += "=" + word;
     else
       packages.push_back(word);
