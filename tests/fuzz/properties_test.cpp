@@ -33,5 +33,15 @@ TEST_CASE("Each parser accepts its example and survives its mutations") {
   }
 }
 
+TEST_CASE("Inputs that once broke a parser break none") {
+  const Strings inputs{std::string("9.1\0,a]", 7), "a 1b 2.0", "c = \u00e9", "\u3042 = 1"};
+  for (const auto& property : properties()) {
+    for (const auto& input : inputs) {
+      INFO(property.name << ": " << in_quotes(input));
+      CHECK(holds_or_refuses(property, input));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace minictk::fuzz
