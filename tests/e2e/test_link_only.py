@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness.archives import CUBLAS, tree_of
-from harness.program import linux_only
+from harness.program import IS_WINDOWS, linux_only
 
 CHOICE = ("-c", "nvcc,cublas", "--link-only")
 PROJECT = 'cuda = "12.9.1"\ncomponents = ["nvcc", "cublas"]\n'
@@ -81,6 +81,8 @@ def test_it_packs_restores_extends_and_is_shared(ctk, server):
     extended = tree_of(ctk.fetch("-c", "nvjitlink", "--extend", "--prefix", "p", cuda=None))
     assert extended.keys() >= tree.keys() | {"include/nvJitLink.h"}
     assert CUBLAS["lib/libcublas.so.12.9"][:100] not in extended.values()
+    # A Windows tree gives that name to the stub.
+    assert IS_WINDOWS or "lib/libcublas.so.12.9" not in extended
 
 
 def test_one_lock_serves_ci_and_a_desk(ctk):
