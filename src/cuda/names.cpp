@@ -69,7 +69,7 @@ std::string bare_text(const std::string& text) {
 
 Strings packages_in(const std::string& text) {
   Strings packages;
-  for (const auto& word : split(bare_text(text), ", \t")) {
+  for (const auto& word : split(bare_text(text), ",; \t")) {
     const auto last = packages.empty() ? "" : packages.back();
     const bool ends_open = !last.empty() && contains(relation_marks, last.substr(last.size() - 1));
     const bool has_bound = last.find_first_of(relation_marks) != std::string::npos;

@@ -33,5 +33,10 @@ TEST_CASE("A list may be written in any of the usual ways") {
   CHECK(error_of([] { parse_list("[1]"); }).starts_with("2"));
 }
 
+TEST_CASE("A semicolon after a version hides no name") {
+  CHECK(parse_list("cublas=12;curand;") == Strings{"cublas=12", "curand"});
+  CHECK(parse_list("cublas=12; sys_platform == 'linux'") == Strings{"cublas=12"});
+}
+
 }  // namespace
 }  // namespace minictk::cuda

@@ -9,8 +9,8 @@
 
 namespace minictk::cuda {
 
-// Words between commas and white space, or a JSON array; in lower case and without repeats. A
-// version stays with its name, and cuda-toolkit[a,b]==1 becomes a, b and cuda-version==1.
+// Words between commas, semicolons and white space, or a JSON array; in lower case, each once.
+// A version stays with its name, and cuda-toolkit[a,b]==1 becomes a, b and cuda-version==1.
 Strings parse_list(std::string_view text);
 
 // What every spelling of a component has in common: "cublas" for libcublas, cublas_dev,
