@@ -54,14 +54,14 @@ Version leading_version(std::string text) {
 }
 
 // Without comments, pip's markers, quotes and the backslashes that continue a line.
-std::string bare_text(const std::string& text) {
+std::string bare_text(std::string text) {
+  std::erase_if(text, [](char c) { return c == '"' || c == '\''; });
   std::string bare;
   for (const auto& line : split(lower_case(replace_all(text, "\u00a0", " ")), "\r\n")) {
     auto code = " " + line;
     code = code.substr(0, code.find(" #"));
     const auto marker = code.find(';');
     if (contains(code, "platform") || contains(code, "python_")) code = code.substr(0, marker);
-    std::erase_if(code, [](char c) { return c == '"' || c == '\''; });
     bare += replace_all(code + " ", " \\ ", " ");
   }
   return bare;
@@ -91,7 +91,7 @@ Strings without_extras(const std::string& package) {
   const auto open = package.find('[');
   const auto close = package.find(']', open);
   if (close == std::string::npos || package.find_first_of("[]", close + 1) != std::string::npos ||
-      package.find('[', open + 1) < close)
+      package.find('[', open + 1) < close || package.find_first_of(relation_marks) < close)
     return {package};
   const auto rest = package.substr(close + 1);
   if (open == 0 || stem_of(package.substr(0, open)) != "toolkit") return {package};
