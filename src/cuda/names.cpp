@@ -40,6 +40,16 @@ bool begins_with_digit(std::string_view text) {
   return !text.empty() && text[0] >= '0' && text[0] <= '9';
 }
 
+bool begins_with_version(std::string_view text) {
+  return begins_with_digit(text) || text.starts_with('*');
+}
+
+bool begins_with_relation(std::string_view text) { return text.find_first_of(relation_marks) == 0; }
+
+bool ends_with_relation(std::string_view text) {
+  return !text.empty() && contains(relation_marks, text.substr(text.size() - 1));
+}
+
 // conda's "cudnn 9.1". A dot after a relation belongs to the word's own version.
 bool is_bare_version(const std::string& word) {
   return begins_with_digit(word) && word.find('.') < word.find_first_of(relation_marks);
@@ -71,12 +81,12 @@ Strings packages_in(const std::string& text) {
   Strings packages;
   for (const auto& word : split(bare_text(text), ",; \t")) {
     const auto last = packages.empty() ? "" : packages.back();
-    const bool ends_open = !last.empty() && contains(relation_marks, last.substr(last.size() - 1));
+    const bool ends_open = ends_with_relation(last);
     const bool has_bound = last.find_first_of(relation_marks) != std::string::npos;
     const bool may_grow = !last.empty() && last.size() < longest_name;
     if (may_grow && contains(last, "[") && !contains(last, "]"))
       packages.back() += "," + word;
-    else if (may_grow && (ends_open || contains(relation_marks, word.substr(0, 1))))
+    else if (may_grow && ((ends_open && begins_with_version(word)) || begins_with_relation(word)))
       packages.back() += (has_bound && !ends_open ? "," : "") + word;
     else if (may_grow && is_bare_version(word) && !has_bound)
       packages.back() += "=" + word;
@@ -98,6 +108,16 @@ Strings without_extras(const std::string& package) {
   auto names = split(package.substr(open + 1, close - open - 1), ",");
   if (!rest.empty()) names.push_back("cuda-version" + rest);
   return names;
+}
+
+// An empty variable leaves "cudnn==" or "==9.1", which must not pass for a wish.
+void require_whole(const std::string& name) {
+  if (begins_with_relation(name) || is_bare_version(name))
+    throw Error(ErrorKind::request, "the version " + in_quotes(name) + " belongs to no name",
+                "write it as cudnn==9.1; --cuda chooses CUDA's own release");
+  if (ends_with_relation(name))
+    throw Error(ErrorKind::request, in_quotes(name) + " lacks its version",
+                "write it as cudnn==9.1, or give the name alone");
 }
 
 // The line in the words that follow a name: nvcc-12-9, cublas_12.9, cudnn-cu12, cudnn9-cuda-12.
@@ -132,6 +152,7 @@ Strings parse_list(std::string_view text) {
   std::set<std::string> seen;
   for (const auto& word : packages_in(words)) {
     for (const auto& name : without_extras(word)) {
+      require_whole(name);
       if (seen.insert(name).second) list.push_back(name);
     }
   }

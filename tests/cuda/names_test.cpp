@@ -38,5 +38,12 @@ TEST_CASE("A semicolon after a version hides no name") {
   CHECK(parse_list("cublas=12; sys_platform == 'linux'") == Strings{"cublas=12"});
 }
 
+TEST_CASE("Half of a name with a version is refused") {
+  for (const auto* text : {"cudnn==", "nvcc cudnn >=", "cudnn== nvcc", "cuda[nvcc]=="})
+    CHECK(contains(error_of([&] { parse_list(text); }), "lacks its version"));
+  for (const auto* text : {"12.9", "==9.1 nvcc", "cudnn=9 9.1", "cuda[nvcc,9.1]"})
+    CHECK(contains(error_of([&] { parse_list(text); }), "belongs to no name"));
+}
+
 }  // namespace
 }  // namespace minictk::cuda
