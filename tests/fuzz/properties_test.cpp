@@ -34,7 +34,16 @@ TEST_CASE("Each parser accepts its example and survives its mutations") {
 }
 
 TEST_CASE("Inputs that once broke a parser break none") {
-  const Strings inputs{std::string("9.1\0,a]", 7), "a 1b 2.0", "c = \u00e9", "\u3042 = 1"};
+  const Strings inputs{std::string("9.1\0,a]", 7),
+                       "a 1b 2.0",
+                       "c = \u00e9",
+                       "\u3042 = 1",
+                       "cuda[a< b]",
+                       "cuda[a,9.1]",
+                       "a=1 b a=1 9.1",
+                       "cuda[a=1] <2",
+                       "a;b\nplatform",
+                       "a\xc2'\xa0"};
   for (const auto& property : properties()) {
     for (const auto& input : inputs) {
       INFO(property.name << ": " << in_quotes(input));
