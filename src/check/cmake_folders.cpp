@@ -2,13 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::check {
 namespace {
 
 constexpr std::size_t most_names = 200;
+constexpr std::array toolkit_entries = {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR",
+                                        "CUDA_TOOLKIT_ROOT_DIR"};
 
 // The rest of the line that begins with `key`.
 std::string after(const std::string& text, const std::string& key) {
@@ -26,8 +32,7 @@ std::string entry_of(const std::string& cache, const std::string& name) {
 
 std::optional<std::string> other_root(const std::string& cache, const Path& root) {
   const auto ours = (os::real_path(root).value_or(root) / "").text();
-  for (const std::string name :
-       {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR", "CUDA_TOOLKIT_ROOT_DIR"}) {
+  for (const std::string name : toolkit_entries) {
     auto value = entry_of(cache, name);
     if (!contains(value, "/") ||
         (name == "CMAKE_CUDA_COMPILER" && !name_of(value).starts_with("nvcc")))
@@ -62,6 +67,15 @@ std::optional<std::string> other_release(const Path& folder, const std::string& 
       return "CUDA " + version->line().label();
   }
   return std::nullopt;
+}
+
+// CMake reads LDFLAGS at the first configure alone.
+bool misses_the_stubs(const std::string& cache, const cuda::Selection& selection) {
+  const bool uses_cuda = std::ranges::any_of(
+      toolkit_entries, [&](const char* name) { return !entry_of(cache, name).empty(); });
+  return uses_cuda && selection.is_link_only() && !selection.is_beside_torch &&
+         !selection.platform.is_windows() &&
+         !contains(entry_of(cache, "CMAKE_EXE_LINKER_FLAGS"), toolkit::link_stubs_folder);
 }
 
 Strings names_in(const Path& folder) {
@@ -101,12 +115,19 @@ Checks check_cmake_folders(const toolkit::Toolkit& toolkit, const Path& start,
       const auto cache = os::read_file(file, limits::document_bytes).value_or("");
       auto other = other_root(cache, toolkit.root);
       if (!other) other = other_release(folder, cache, toolkit.selection.cuda);
-      if (!other) continue;
-      checks.push_back(
-          {"cmake", Check::Status::warning,
-           fmt::format("{} was configured with {}, which CMake will mix with this toolkit",
-                       os::native(folder), in_quotes(*other)),
-           "configure it again with `cmake --fresh`, or remove it"});
+      if (other) {
+        checks.push_back(
+            {"cmake", Check::Status::warning,
+             fmt::format("{} was configured with {}, which CMake will mix with this toolkit",
+                         os::native(folder), in_quotes(*other)),
+             "configure it again with `cmake --fresh`, or remove it"});
+      } else if (misses_the_stubs(cache, toolkit.selection)) {
+        checks.push_back(
+            {"cmake", Check::Status::warning,
+             os::native(folder) + " was configured without this link-only toolkit's LDFLAGS, so no "
+                                  "program links over a library that uses a stub",
+             "configure it again with `cmake --fresh`, or add $LDFLAGS to CMAKE_EXE_LINKER_FLAGS"});
+      }
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nor can CMake read that folder.
     }
   }

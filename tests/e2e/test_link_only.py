@@ -102,3 +102,16 @@ def test_one_lock_serves_ci_and_a_desk(ctk):
 def test_provides_explains_what_is_left_out(ctk, name):
     root = ctk.fetch(*CHOICE)
     assert "without --link-only" in ctk("provides", name, MINICTK_ACTIVE_ROOT=root).stderr
+
+
+@linux_only
+def test_a_cmake_folder_from_before_it_was_link_only_gets_a_warning(ctk):
+    (ctk.folder / "minictk.toml").write_text(PROJECT + 'prefix = ".cuda"\n')
+    (ctk.folder / "out").mkdir()
+    cache = ctk.folder / "out/CMakeCache.txt"
+    entries = f"CUDAToolkit_BIN_DIR:PATH={ctk.folder}/.cuda/bin\nCMAKE_EXE_LINKER_FLAGS:STRING="
+    cache.write_text(entries)
+    assert "cmake --fresh" not in ctk("run", "true").stderr
+    assert "cmake --fresh" in ctk("run", "--link-only", "true").stderr
+    cache.write_text(entries + ctk.json("env", "--link-only")["LDFLAGS"])
+    assert "cmake --fresh" not in ctk("run", "--link-only", "true").stderr
