@@ -31,6 +31,9 @@ Check check_files(const Toolkit& toolkit) {
   if (damaged.empty() && toolkit.rests_on(store::Proof::ranges))
     return {"files", Status::passed,
             "every file is as it was read, by ranges that no SHA-256 has verified"};
+  if (damaged.empty() && toolkit.rests_on(store::Proof::bundle))
+    return {"files", Status::passed,
+            "every file is as it came from a bundle, which is only as good as its writer"};
   if (damaged.empty()) return {"files", Status::passed, "every file is as it was verified"};
   const auto count = damaged.size();
   damaged.resize(std::min<std::size_t>(count, 5));

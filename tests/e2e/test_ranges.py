@@ -140,3 +140,17 @@ def test_a_shared_bundle_must_match_the_pin(ctk, archive):
     ctk(*LOCK, "--link-only")
     root = ctk.fetch("--locked", "--link-only", "--shared-cache", "shared", cuda=None)
     assert header_of(root) == b"// cublas\n"
+
+
+def test_a_bundle_does_not_make_ranges_verified(ctk):
+    def said_of(cache):
+        doctor = ctk.start("doctor", "--cuda", "12.9.1", *CHOICE, "--cache-dir", cache)
+        return doctor.communicate()[0], ctk("cache", "list", "--cache-dir", cache).stdout
+
+    ctk.fetch(*CHOICE, "--cache-dir", "a")
+    doctor, listed = said_of("a")
+    assert "no SHA-256 has verified" in doctor
+    assert "unverified ranges" in listed
+    ctk("pack", "--cuda", "12.9.1", *CHOICE, "--cache-dir", "a", "-o", "bundle")
+    ctk("restore", "bundle", "--cache-dir", "b")
+    assert all("from a bundle" in said for said in said_of("b"))

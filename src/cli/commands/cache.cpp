@@ -65,8 +65,12 @@ std::string ago(std::int64_t then) {
 std::string remarks_on(const toolkit::Toolkit& toolkit) {
   const auto subset = toolkit.selection.subset;
   if (subset == Subset::all) return "";
-  return fmt::format(" ({}{})", subset_name(subset),
-                     toolkit.rests_on(store::Proof::ranges) ? ", unverified ranges" : "");
+  Strings remarks{std::string(subset_name(subset))};
+  if (toolkit.rests_on(store::Proof::ranges)) remarks.emplace_back("unverified ranges");
+  // It may have been packed from such ranges.
+  if (subset == Subset::link_only && toolkit.rests_on(store::Proof::bundle))
+    remarks.emplace_back("from a bundle");
+  return " (" + join(remarks, ", ") + ")";
 }
 
 void report(const Invocation& invocation, const install::Pruned& pruned) {
