@@ -11,6 +11,7 @@
 #include "minictk/net/download.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/project/edit.hpp"
+#include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -132,6 +133,13 @@ void Chooser::add_detected() {
   for (const auto& [stem, place] : detection_.suggested) {
     if (!is_named(stem))
       console.hint(fmt::format("{} may need {}; add it with --with {}", place, stem, stem));
+  }
+  const auto subset = spec().subset();
+  for (const auto& [stem, library] : detection_.static_libraries) {
+    if (toolkit::is_left_out_by(subset, library.name, stem))
+      console.warn(fmt::format(
+          "{0} links {1}, which --{2} leaves out; link the shared library, or fetch without --{2}",
+          library.place, in_quotes(library.name), subset_name(subset)));
   }
   if (spec().cuda.empty()) name_a_release();
 }

@@ -85,7 +85,9 @@ class Collector {
     if (!stem && context.has_libraries) stem = cuda::owner_of_library(word);
     if (!stem && context.has_tools && name == lower_case(name)) stem = cuda::owner_of_tool(name);
     // Projects have libraries of their own by this name.
-    if (!contains(word, "checkpoint")) add(stem, context.is_conditional);
+    if (!stem || contains(word, "checkpoint")) return;
+    add(stem, context.is_conditional);
+    if (contains(name, "_static")) mentions_.back().static_library = name;
   }
   void take_words(std::string_view text, Context context) {
     for (const auto& word : split(text, separators)) take_word(word, context);

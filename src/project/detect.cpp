@@ -50,6 +50,11 @@ bool is_only_suggested(const Mention& mention) {
          (mention.is_conditional && cuda::WantedProduct::parse(mention.stem));
 }
 
+std::string place_of(const Mention& mention, const SourceFile& file, const Path& folder) {
+  const auto name = file.path.text().substr((folder / "").text().size());
+  return fmt::format("{}:{}", has_control_character(name) ? in_quotes(name) : name, mention.line);
+}
+
 }  // namespace
 
 Detection detect(const Path& folder, unsigned threads) {
@@ -61,17 +66,18 @@ Detection detect(const Path& folder, unsigned threads) {
   });
 
   const OwnHeaders own(files);
-  const auto start = (folder / "").text().size();
   Detection found;
   for (std::size_t i = 0; i < files.size(); ++i) {
     for (const auto& mention : mentions[i]) {
       // Whoever uses OpenCL, or builds a deviceQuery, does not mean NVIDIA's.
       if (mention.stem == "opencl" || mention.stem == "demo_suite") continue;
       auto& places = is_only_suggested(mention) ? found.suggested : found.needed;
-      if (places.contains(mention.stem) || own.have(mention.header, files[i].path)) continue;
-      auto file = files[i].path.text().substr(start);
-      if (has_control_character(file)) file = in_quotes(file);
-      places[mention.stem] = fmt::format("{}:{}", file, mention.line);
+      if (!places.contains(mention.stem) && !own.have(mention.header, files[i].path))
+        places[mention.stem] = place_of(mention, files[i], folder);
+      if (!mention.static_library.empty() && !mention.is_conditional)
+        found.static_libraries.emplace(
+            mention.stem,
+            StaticLibrary{mention.static_library, place_of(mention, files[i], folder)});
     }
   }
   found.uses_torch = found.needed.erase("torch") > 0;

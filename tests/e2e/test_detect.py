@@ -98,3 +98,19 @@ def test_with_no_release_it_takes_the_drivers_and_else_the_latest(ctk, mirror, s
     result = ctk("key", "--detect", cwd=sources, PATH=ctk.folder)
     assert "-12.9.1-" in result.stdout
     assert "driver 575.1" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "is_warned"),
+    [
+        ("link_libraries(CUDA::cublas_static)", "--link-only", True),
+        ("link_libraries(CUDA::cublas -lcublasLt_static)", "--slim", True),
+        ("link_libraries(CUDA::cublas_static)", "--no-deps", False),
+        ("link_libraries(CUDA::cublas CUDA::cudart_static)", "--link-only", False),
+        ("if(STATIC)\nlink_libraries(CUDA::cublas_static)\nendif()", "--link-only", False),
+    ],
+)
+def test_a_static_library_that_is_left_out_gets_a_warning(ctk, sources, text, option, is_warned):
+    write(sources, {"CMakeLists.txt": text})
+    said = ctk("key", *DETECT, option, cwd=sources).stderr
+    assert (f"which {option} leaves out" in said) == is_warned

@@ -10,10 +10,17 @@ namespace minictk::project {
 // For each stem, the file and line that first ask for it, as "src/a.cu:12".
 using Places = std::map<std::string, std::string>;
 
+struct StaticLibrary {
+  std::string name;
+  std::string place;
+};
+
 struct Detection {
   Places needed;
   // Too large to fetch on a guess: a product that is named only under a condition, or a profiler.
   Places suggested;
+  // For each stem, the first that is linked under no condition.
+  std::map<std::string, StaticLibrary> static_libraries;
   bool uses_torch = false;
 };
 

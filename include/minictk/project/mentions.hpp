@@ -16,6 +16,8 @@ struct Mention {
   bool is_conditional = false;
   // As it is included, if it is a header.
   std::string header = {};
+  // As a build file writes it, if it is a static library.
+  std::string static_library = {};
 };
 using Mentions = std::vector<Mention>;
 
