@@ -249,7 +249,8 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
         {"link-only", Status::warning,
          "this toolkit has stubs in place of the run-time libraries, and no static ones but the "
          "runtime's: programs link, and run only where the real libraries are",
-         "to run them here, or to link statically, fetch without --link-only"});
+         "to run them here, or to link statically, fetch without --link-only, or with "
+         "MINICTK_LINK_ONLY=0"});
   }
   if (selection.platform != host::this_platform()) {
     checks.push_back(

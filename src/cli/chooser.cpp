@@ -92,6 +92,9 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
     if (auto earlier = toolkit::Toolkit::intended(*prefix))
       known_.prefix = std::move(earlier->selection);
   }
+  if (known_.prefix && known_.prefix->is_link_only() && !known_.prefix->is_beside_torch &&
+      contains(settings_.switched_off, "link-only"))
+    known_.prefix->subset = Subset::all;
   if (const auto stated =
           spec().cuda.empty() ? cuda::release_stated_in(asked_.names()) : std::nullopt)
     asked_.cuda = stated->label();

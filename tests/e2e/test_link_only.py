@@ -115,3 +115,11 @@ def test_a_cmake_folder_from_before_it_was_link_only_gets_a_warning(ctk):
     assert "cmake --fresh" in ctk("run", "--link-only", "true").stderr
     cache.write_text(entries + ctk.json("env", "--link-only")["LDFLAGS"])
     assert "cmake --fresh" not in ctk("run", "--link-only", "true").stderr
+
+
+def test_a_prefix_stays_link_only_until_that_is_switched_off(ctk):
+    root = ctk.fetch(*CHOICE, "--prefix", "p")
+    ctk.fetch("--prefix", "p", cuda=None)
+    assert not (root / "lib/libcublas_static.a").exists()
+    ctk.fetch("--prefix", "p", cuda=None, MINICTK_LINK_ONLY=0)
+    assert tree_of(root) == tree_of(ctk.fetch(*CHOICE[:2]))
