@@ -9,10 +9,15 @@ std::string hint_on_mismatch(const cuda::Artifact& artifact) {
            "another release of " +
            artifact.product + ", or none";
   }
-  return artifact.locked ? "the mirror serves other bytes than the lock pins; try another "
-                           "--mirror, or `minictk lock --upgrade` if they were replaced on purpose"
-                         : "the mirror or a proxy serves other bytes than the manifest lists; try "
-                           "another --mirror";
+  if (!artifact.locked)
+    return "the mirror or a proxy serves other bytes than the manifest lists; try another --mirror";
+  const std::string hint =
+      "the mirror serves other bytes than the lock pins; try another --mirror, or `minictk lock "
+      "--upgrade` if they were replaced on purpose";
+  // An upgrade keeps the pins of an archive that has not changed.
+  return hint + (artifact.locked->empty()
+                     ? ""
+                     : "; if the lock's \"files\" were edited, delete them and lock again");
 }
 
 }  // namespace

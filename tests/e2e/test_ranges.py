@@ -154,3 +154,19 @@ def test_a_bundle_does_not_make_ranges_verified(ctk):
     ctk("pack", "--cuda", "12.9.1", *CHOICE, "--cache-dir", "a", "-o", "bundle")
     ctk("restore", "bundle", "--cache-dir", "b")
     assert all("from a bundle" in said for said in said_of("b"))
+
+
+def test_an_edited_pin_is_refused_with_a_hint_that_mends_it(ctk):
+    ctk(*LOCK, "--link-only")
+    file = ctk.folder / "minictk.lock"
+    sound = file.read_text()
+    lock = json.loads(sound)
+    for pins in lock["files"].values():
+        pins["link-only"] = "0" * 64
+    file.write_text(json.dumps(lock))
+    options = ("--locked", "--link-only", "--cache-dir", "fresh")
+    assert '"files" were edited' in ctk.refuses(4, *options, cuda=None)
+    del lock["files"]
+    file.write_text(json.dumps(lock))
+    ctk("lock", "--link-only")
+    assert file.read_text() == sound
