@@ -143,12 +143,17 @@ class Job {
 };
 
 Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
+  const auto free = os::free_space(cache.root());
+  const auto left = free - std::min(free, download_bytes);
+  // Headers swell more than the usual four times, and then the guess would seem to fit.
+  const auto guess = 4 * download_bytes;
+  const auto unpacked =
+      guess > left ? "about " + human_size(guess) : "more than " + human_size(left);
   return {
       ErrorKind::machine,
       fmt::format("not enough disk space at {}: {} are free, and these archives need {} to "
-                  "download and about {} unpacked",
-                  os::native(cache.root()), human_size(os::free_space(cache.root())),
-                  human_size(download_bytes), human_size(4 * download_bytes)),
+                  "download and {} unpacked",
+                  os::native(cache.root()), human_size(free), human_size(download_bytes), unpacked),
       "free some space (`minictk cache prune`), use --slim, or name another disk with --cache-dir"};
 }
 

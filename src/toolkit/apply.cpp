@@ -180,8 +180,11 @@ void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsigned
             "not enough disk space at {}: {} are free, and a copy of the toolkit needs {} ({})",
             os::native(toolkit.root), human_size(os::free_space(toolkit.root)), human_size(size),
             full.what()),
-        "free some space, use --slim, or keep the prefix on the cache's disk, where files are "
-        "linked");
+        policy.owns_everything
+            ? "free some space (`minictk cache prune`), or name another disk with --cache-dir"
+            : "free some space, use --slim, or keep the prefix on the cache's disk, where files "
+              "are "
+              "linked");
   }
 }
 

@@ -113,15 +113,31 @@ def test_a_wait_for_another_process_is_announced(ctk, server):
 
 
 @linux_only
-@pytest.mark.parametrize("data", [noise(3 << 20), bytes(9 << 20)], ids=["early", "unpacking"])
-def test_a_full_disk_gives_the_sizes_and_leaves_no_debris(ctk, mirror, data):
+@pytest.mark.parametrize(
+    ("data", "need"),
+    [(noise(3 << 20), "and about"), (bytes(9 << 20), "and more than")],
+    ids=["early", "unpacking"],
+)
+def test_a_full_disk_gives_the_sizes_and_leaves_no_debris(ctk, mirror, data, need):
     mirror.add("extra", {"lib/large": data})
     ctk.cache.mkdir()
     ctk.wrapper = in_mount_namespace(
         'mount -t tmpfs -o size=2m none cache; "$@" || status=$?\n'
         "find cache/staging-v1 cache/downloads-v1 cache/store-v1 -mindepth 1; exit $status"
     )
-    assert "MB are free" in ctk.refuses(1, "-c", "extra")
+    said = ctk.refuses(1, "-c", "extra")
+    assert "MB are free" in said
+    assert need in said
+
+
+@linux_only
+def test_a_cached_tree_that_does_not_fit_speaks_of_no_prefix(ctk, mirror):
+    mirror.add("extra", {"include/large.h": bytes(1 << 20)})
+    ctk.cache.mkdir()
+    ctk.wrapper = in_mount_namespace("mount -t tmpfs -o size=1600k none cache")
+    said = ctk.refuses(1, "-c", "extra")
+    assert "a copy of the toolkit" in said
+    assert "--cache-dir" in said
 
 
 @linux_only
