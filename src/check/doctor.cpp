@@ -219,7 +219,8 @@ Check check_torch(const Toolkit& toolkit, const host::Torch& torch) {
 
 Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda) {
   if (!driver)
-    return {"driver", Check::Status::skipped, "no NVIDIA driver was found; building needs none"};
+    return {"driver", Check::Status::skipped,
+            "no NVIDIA driver was found, or nvidia-smi gave no answer; building needs none"};
   const auto runs =
       fmt::format("driver {} runs CUDA up to {}", driver->version, driver->cuda.label());
   if (cuda.line() <= driver->cuda) return {"driver", Check::Status::passed, runs};

@@ -87,7 +87,7 @@ void report(const Invocation& invocation, const install::Pruned& pruned) {
   if (pruned.failures > 0)
     throw Error(ErrorKind::machine,
                 fmt::format("{} thing(s) in the cache could not be removed", pruned.failures),
-                "run it again as their owner");
+                "run it again as their owner, where the cache is not mounted read-only");
 }
 
 // By its key, its root, or its release.
