@@ -143,8 +143,8 @@ class Job {
 };
 
 Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
-  const auto free = os::free_space(cache.root());
-  const auto left = free - std::min(free, download_bytes);
+  const auto room = os::free_space(cache.root());
+  const auto left = room - std::min(room, download_bytes);
   // Headers swell more than the usual four times, and then the guess would seem to fit.
   const auto guess = 4 * download_bytes;
   const auto unpacked =
@@ -153,7 +153,7 @@ Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
       ErrorKind::machine,
       fmt::format("not enough disk space at {}: {} are free, and these archives need {} to "
                   "download and {} unpacked",
-                  os::native(cache.root()), human_size(free), human_size(download_bytes), unpacked),
+                  os::native(cache.root()), human_size(room), human_size(download_bytes), unpacked),
       "free some space (`minictk cache prune`), use --slim, or name another disk with --cache-dir"};
 }
 

@@ -182,9 +182,7 @@ void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsigned
             full.what()),
         policy.owns_everything
             ? "free some space (`minictk cache prune`), or name another disk with --cache-dir"
-            : "free some space, use --slim, or keep the prefix on the cache's disk, where files "
-              "are "
-              "linked");
+            : "free some space, use --slim, or keep the prefix on the cache's disk, to link files");
   }
 }
 
