@@ -256,7 +256,10 @@ class Exchange {
           region_};
     }
     std::string reason = error_text_[0] != 0 ? error_text_.data() : curl_easy_strerror(code);
-    // libcurl quotes a malformed proxy address whole, password and all.
+    // libcurl has no code of its own for this, and quotes the address whole, password and all.
+    if (reason.starts_with("Unsupported proxy"))
+      return Failure{"the proxy's address is malformed, or of an unknown kind",
+                     "write http_proxy, https_proxy or all_proxy as http://host:port"};
     if (contains(reason, "@") || transfer_.url.is_ambiguous()) reason = curl_easy_strerror(code);
     const bool is_tls = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
     if (is_tls)

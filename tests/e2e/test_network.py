@@ -285,6 +285,14 @@ def test_a_malformed_address_keeps_its_secret(ctk, variable, address):
     assert "secret" not in said.lower()
 
 
+@pytest.mark.parametrize("proxy", ["foo://me:secret@127.0.0.1:1", "http://me:secret@127.0.0.1:1x"])
+def test_a_malformed_proxy_is_named_and_not_tried_again(ctk, server, proxy):
+    said = ctk.refuses(3, "--retries", 1, http_proxy=proxy)
+    assert "the proxy's address is malformed" in said
+    assert "secret" not in said
+    assert "retrying" not in said
+
+
 @pytest.mark.parametrize(("code", "tries"), [(407, 1), (503, 2)])
 def test_a_proxys_refusal_is_named_and_retried_if_it_may_pass(ctk, serve, code, tries):
     proxy = serve(ctk.folder)
