@@ -73,8 +73,7 @@ std::optional<std::string> other_release(const Path& folder, const std::string& 
 bool misses_the_stubs(const std::string& cache, const cuda::Selection& selection) {
   const bool uses_cuda = std::ranges::any_of(
       toolkit_entries, [&](const char* name) { return !entry_of(cache, name).empty(); });
-  return uses_cuda && selection.is_link_only() && !selection.is_beside_torch &&
-         !selection.platform.is_windows() &&
+  return uses_cuda && selection.has_only_stubs() && !selection.platform.is_windows() &&
          !contains(entry_of(cache, "CMAKE_EXE_LINKER_FLAGS"), toolkit::link_stubs_folder);
 }
 

@@ -245,7 +245,7 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
   const auto& toolkit = setup.toolkit;
   const auto& selection = toolkit.selection;
   Checks checks{check_files(toolkit)};
-  if (selection.is_link_only() && !selection.is_beside_torch) {
+  if (selection.has_only_stubs()) {
     checks.push_back(
         {"link-only", Status::warning,
          "this toolkit has stubs in place of the run-time libraries, and no static ones but the "

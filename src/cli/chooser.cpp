@@ -93,7 +93,7 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
       known_.prefix = std::move(earlier->selection);
   }
   // A prefix stands for the request, so it yields to the variable as the project file does.
-  if (known_.prefix && known_.prefix->is_link_only() && !known_.prefix->is_beside_torch &&
+  if (known_.prefix && known_.prefix->has_only_stubs() &&
       contains(settings_.switched_off, "link-only"))
     known_.prefix->subset = Subset::all;
   if (const auto stated =

@@ -30,6 +30,8 @@ struct Selection {
   std::string key() const;
   bool is_slim() const { return subset == Subset::slim; }
   bool is_link_only() const { return subset == Subset::link_only; }
+  // Beside torch, the real libraries are at hand.
+  bool has_only_stubs() const { return is_link_only() && !is_beside_torch; }
   // A link-only toolkit has its tools and its runtime as a slim one does.
   Subset subset_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
