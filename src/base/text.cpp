@@ -126,7 +126,19 @@ std::string human_size(std::uint64_t bytes) {
   return fmt::format("{} B", bytes);
 }
 
+// As a path, an address has lost a slash. C:/ is a drive.
+bool may_be_an_address(std::string_view text) {
+  const auto colon = text.find(":/", 2);
+  if (colon == std::string_view::npos) return false;
+  return contains(text, "@") || (text.substr(colon).starts_with("://") && !text.ends_with("://"));
+}
+
+std::string unless_an_address(std::string_view text) {
+  return std::string(may_be_an_address(text) ? withheld_address : text);
+}
+
 std::string in_quotes(std::string_view text) {
+  if (may_be_an_address(text)) return std::string(withheld_address);
   constexpr std::size_t longest = 300;
   std::string shown(text.substr(0, longest));
   std::ranges::replace_if(shown, is_control, '?');

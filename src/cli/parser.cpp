@@ -113,7 +113,7 @@ std::string without_addresses(const std::string& message) {
       [](const std::string& word) {
         return contains(word, ":/") || (contains(word, ":") && contains(word, "@"));
       },
-      "(an address)");
+      withheld_address);
   return join(words, " ");
 }
 

@@ -28,7 +28,12 @@ std::optional<unsigned> number_after(std::string_view text, std::string_view mar
 std::optional<std::string> closest_match(std::string_view typo, const Strings& candidates);
 std::string unknown_key(std::string_view key, const Strings& known);
 std::string human_size(std::uint64_t bytes);
-// Foreign text for a message: in quotes, shortened, and unable to drive a terminal.
+
+// An address in the wrong place may hold a password, so a message has this instead.
+inline constexpr std::string_view withheld_address = "(an address)";
+bool may_be_an_address(std::string_view text);
+std::string unless_an_address(std::string_view text);
+// Foreign text for a message: in quotes, shortened, no address, and unable to drive a terminal.
 std::string in_quotes(std::string_view text);
 
 }  // namespace minictk

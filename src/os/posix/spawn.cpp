@@ -115,7 +115,8 @@ void become(const Strings& command, const Variables& variables) {
   auto program = find_program(name, variables);
   if (!program && contains(name, "/") && exists(absolute(name))) program = absolute(name);
   if (!program)
-    throw Error(ErrorKind::not_found, "command not found: " + name, "check its name and PATH");
+    throw Error(ErrorKind::not_found, "command not found: " + unless_an_address(name),
+                "check its name and PATH");
   stop_catching_interrupts();
   // An ignored signal would stay ignored in the command.
   std::signal(SIGPIPE, SIG_DFL);

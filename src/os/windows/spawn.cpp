@@ -127,7 +127,8 @@ void become(const Strings& command, const Variables& variables) {
   const auto& name = command.front();
   const auto program = find_program(name, variables);
   if (!program)
-    throw Error(ErrorKind::not_found, "command not found: " + name, "check its name and PATH");
+    throw Error(ErrorKind::not_found, "command not found: " + unless_an_address(name),
+                "check its name and PATH");
   stop_catching_interrupts();
   SetConsoleCtrlHandler(leave_to_the_command, TRUE);
   HANDLE process = start(*program, command, variables, nullptr);
