@@ -120,6 +120,14 @@ void require_whole(const std::string& name) {
                 "write it as cudnn==9.1, or give the name alone");
 }
 
+// conda's channel may stand before a name, but with no secret: a list is printed and locked.
+void refuse_address(const std::string& name) {
+  const bool is_open_channel = contains(name, "::") && !contains(name, "@") && !contains(name, "?");
+  if (may_be_an_address(name) && !is_open_channel)
+    throw Error(ErrorKind::request, "an address was given where a name is expected",
+                "give the name alone, such as cublas; --mirror says where to download from");
+}
+
 // The line in the words that follow a name: nvcc-12-9, cublas_12.9, cudnn-cu12, cudnn9-cuda-12.
 Version line_in(const std::string& base) {
   const auto words = split(base, "-_.");
@@ -152,6 +160,7 @@ Strings parse_list(std::string_view text) {
   std::set<std::string> seen;
   for (const auto& word : packages_in(words)) {
     for (const auto& name : without_extras(word)) {
+      refuse_address(name);
       require_whole(name);
       if (seen.insert(name).second) list.push_back(name);
     }

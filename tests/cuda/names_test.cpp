@@ -45,5 +45,14 @@ TEST_CASE("Half of a name with a version is refused") {
     CHECK(contains(error_of([&] { parse_list(text); }), "belongs to no name"));
 }
 
+TEST_CASE("A list takes an address only as a channel with no secret") {
+  const auto names = parse_list("https://host/nvidia::cuda-nvcc,cublas # https://me:x@host");
+  REQUIRE(names.size() == 2);
+  CHECK(stem_of(names.front()) == "nvcc");
+  for (const auto* text : {"https://host/x", "nvcc,https://me:a,b@host", "https://me:a@host::nvcc",
+                           "https://host/x?key=a::nvcc"})
+    CHECK(contains(error_of([&] { parse_list(text); }), "where a name is expected"));
+}
+
 }  // namespace
 }  // namespace minictk::cuda
