@@ -53,6 +53,10 @@ install::Installer make_installer(const Invocation& invocation, const source::Mi
 }  // namespace
 
 Path Invocation::path_of(const std::string& text) const {
+  const auto first_step = text.substr(0, text.find_first_of("/\\"));
+  if (first_step.size() > 2 && first_step.ends_with(':') && may_be_an_address(text))
+    throw Error(ErrorKind::request, "an address was given where a file or folder is expected",
+                "give a path on this machine; only --mirror and --shared-cache take addresses");
   return os::absolute(with_home_expanded(text, variables));
 }
 

@@ -285,6 +285,28 @@ def test_a_malformed_address_keeps_its_secret(ctk, variable, address):
     assert "secret" not in said.lower()
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        "fetch -j",
+        "fetch --platform",
+        "fetch --with",
+        "fetch --cache-dir",
+        "fetch --lock-file",
+        "fetch --prefix",
+        "pack -o",
+        "restore",
+        "run --",
+    ],
+)
+def test_an_address_in_the_wrong_place_keeps_its_secret(ctk, place):
+    address = "https://me:SECRET,SECRET@127.0.0.1:1/x"
+    code = 127 if place == "run --" else 2
+    said = ctk(*place.split(), address, code=code, MINICTK_CUDA="12.9.1").stderr
+    assert "an address" in said
+    assert "secret" not in said.lower()
+
+
 @pytest.mark.parametrize("proxy", ["foo://me:secret@127.0.0.1:1", "http://me:secret@127.0.0.1:1x"])
 def test_a_malformed_proxy_is_named_and_not_tried_again(ctk, server, proxy):
     said = ctk.refuses(3, "--retries", 1, http_proxy=proxy)

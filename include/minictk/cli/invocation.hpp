@@ -18,6 +18,7 @@ struct Invocation {
   mutable std::optional<project::ProjectFile> project_file = {};
 
   // Absolute, with a leading ~ taken for the home folder: no shell expands it in --prefix=~/x.
+  // Refuses an address, whose password would be printed with the path.
   Path path_of(const std::string& text) const;
   std::optional<Path> prefix() const;
   // The project file's, where --prefix does not beat it and the toolkit is for this machine.
