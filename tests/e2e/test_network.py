@@ -5,7 +5,7 @@ import time
 
 import pytest
 from harness.archives import TOOLKIT, Mirror
-from harness.program import RUNNER, linux_only, tool
+from harness.program import IS_WINDOWS, RUNNER, linux_only, tool
 from harness.server import daemon, free_port, redirect, serving, status
 
 ONE = ("-c", "nvrtc")
@@ -194,7 +194,7 @@ def test_a_body_longer_than_its_stated_size_is_cut_off(ctk, server):
 
 def test_an_untrusted_certificate_is_refused(ctk, serve, mirror, certificate):
     secure = serve(mirror, certificate)
-    if RUNNER == ["wine"]:
+    if IS_WINDOWS and RUNNER:
         # Wine's Schannel validates nothing itself, while with a bundle libcurl does.
         ctk.env["SSL_CERT_FILE"] = "/etc/ssl/certs/ca-certificates.crt"
     assert "certificate" in ctk.refuses(3, "--mirror", secure.url, "--retries", 0)

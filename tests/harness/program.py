@@ -12,7 +12,10 @@ import pytest
 
 REPO = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("MINICTK_TEST_BINARY", REPO / "build/minictk")).resolve()
-RUNNER = shlex.split(os.environ.get("MINICTK_TEST_RUNNER", ""))
+# In full paths, as a test may change PATH.
+RUNNER = [
+    shutil.which(word) or word for word in shlex.split(os.environ.get("MINICTK_TEST_RUNNER", ""))
+]
 DEV_CACHE = Path(os.environ.get("MINICTK_DEV_CACHE") or Path.home() / ".cache/minictk-dev")
 IS_WINDOWS = BINARY.suffix == ".exe"
 PLATFORM = "win-64" if IS_WINDOWS else "linux-aarch64" if RUNNER else "linux-64"
@@ -85,7 +88,7 @@ class Program:
 
     def start(self, *arguments, cwd=None, **env):
         return subprocess.Popen(
-            [*self.wrapper, *map(shutil.which, RUNNER), BINARY, *map(str, arguments)],
+            [*self.wrapper, *RUNNER, BINARY, *map(str, arguments)],
             env=self.env | {name: str(value) for name, value in env.items()},
             cwd=cwd or self.folder,
             stdin=subprocess.DEVNULL,
