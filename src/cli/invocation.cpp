@@ -19,11 +19,11 @@ std::string with_home_expanded(const std::string& text, const os::Variables& var
   return starts_at_home ? home_folder(variables) + text.substr(1) : text;
 }
 
-net::Settings network_settings(const Settings& settings, const os::Variables& variables) {
-  net::Settings network{.offline = settings.offline,
-                        .ca_file = variables.get("SSL_CERT_FILE"),
-                        .ca_folder = variables.get("SSL_CERT_DIR"),
-                        .netrc_file = variables.get("NETRC")};
+net::ClientOptions network_settings(const Settings& settings, const os::Variables& variables) {
+  net::ClientOptions network{.offline = settings.offline,
+                             .ca_file = variables.get("SSL_CERT_FILE"),
+                             .ca_folder = variables.get("SSL_CERT_DIR"),
+                             .netrc_file = variables.get("NETRC")};
   if (network.ca_file.empty()) network.ca_file = variables.get("CURL_CA_BUNDLE");
   if (settings.timeout) network.timeout = std::chrono::seconds(*settings.timeout);
   network.retries = settings.retries.value_or(network.retries);

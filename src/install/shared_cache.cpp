@@ -58,8 +58,8 @@ net::Url url_of(const std::string& place, const os::Variables& variables,
 
 }  // namespace
 
-SharedCache::SharedCache(std::string place, net::Settings settings, const os::Variables& variables,
-                         Progress& progress, bool is_read_only)
+SharedCache::SharedCache(std::string place, net::ClientOptions settings,
+                         const os::Variables& variables, Progress& progress, bool is_read_only)
     : place_(std::move(place)),
       variables_(variables),
       progress_(progress),
@@ -70,7 +70,7 @@ SharedCache::SharedCache(std::string place, net::Settings settings, const os::Va
   connect(std::move(settings), region_in(variables));
 }
 
-void SharedCache::connect(net::Settings settings, const std::string& region) {
+void SharedCache::connect(net::ClientOptions settings, const std::string& region) {
   if (is_s3(place_)) {
     settings.aws = {region, variables_.get("AWS_ACCESS_KEY_ID"),
                     variables_.get("AWS_SECRET_ACCESS_KEY"), variables_.get("AWS_SESSION_TOKEN")};
@@ -135,7 +135,6 @@ std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
     progress_.detail(error.what());
     state_ = State::needs_ours;
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
     const bool is_down = error.kind() == ErrorKind::unavailable;
     state_ = is_down ? State::out_of_order : State::needs_ours;
     progress_.warn(fmt::format("going on without the shared cache{}: {}",
@@ -160,7 +159,6 @@ void SharedCache::save(const store::Cache& cache, const cuda::Selection& selecti
           [&] { client_->put(url_ / name, os::File::open(upload.path()), os::Cancellation()); });
     progress_.note("saved to the shared cache");
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
     progress_.warn(std::string("could not save to the shared cache: ") + error.what());
   }
 }

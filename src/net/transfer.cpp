@@ -32,7 +32,7 @@ bool is_transient_status(long status) { return status == 408 || status == 429 ||
 
 class Exchange {
  public:
-  Exchange(CURLM* multi, const Transfer& transfer, const Settings& settings)
+  Exchange(CURLM* multi, const Transfer& transfer, const ClientOptions& settings)
       : multi_(multi), transfer_(transfer), settings_(settings) {
     set_up_request();
     set_up_trust();
@@ -270,7 +270,7 @@ class Exchange {
 
   CURLM* multi_;
   const Transfer& transfer_;
-  const Settings& settings_;
+  const ClientOptions& settings_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
                                                                        curl_slist_free_all};
@@ -305,7 +305,8 @@ std::shared_ptr<void> ConnectionPool::borrow() {
   return multi;
 }
 
-std::optional<Failure> ConnectionPool::perform(const Transfer& transfer, const Settings& settings,
+std::optional<Failure> ConnectionPool::perform(const Transfer& transfer,
+                                               const ClientOptions& settings,
                                                const os::Cancellation& cancellation) {
   auto multi = borrow();
   auto failure = Exchange(multi.get(), transfer, settings).run(cancellation);

@@ -4,7 +4,7 @@
 
 namespace minictk::source {
 
-Mirrors::Mirrors(const Strings& places, net::Settings settings, Progress& progress)
+Mirrors::Mirrors(const Strings& places, net::ClientOptions settings, Progress& progress)
     : client_(std::move(settings), progress), progress_(progress) {
   for (const auto& place : places) {
     const auto url = net::Url::parse(place);

@@ -12,7 +12,7 @@ namespace minictk::install {
 class SharedCache {
  public:
   // For s3://, the AWS_* variables give the keys, the region and the endpoint.
-  SharedCache(std::string place, net::Settings settings, const os::Variables& variables,
+  SharedCache(std::string place, net::ClientOptions settings, const os::Variables& variables,
               Progress& progress, bool is_read_only = false);
 
   const net::Url& url() const { return url_; }
@@ -27,7 +27,7 @@ class SharedCache {
  private:
   enum class State : std::uint8_t { unknown, needs_ours, out_of_order };
 
-  void connect(net::Settings settings, const std::string& region);
+  void connect(net::ClientOptions settings, const std::string& region);
   // Once more if S3 names another region.
   void in_its_region(const std::function<void()>& request);
   bool has(const std::string& name);

@@ -58,10 +58,10 @@ struct RangeRequest {
 // Reads and writes HTTP(S) addresses and local files alike, with retries.
 class Client {
  public:
-  Client(Settings settings, Progress& progress)
+  Client(ClientOptions settings, Progress& progress)
       : settings_(std::move(settings)), progress_(progress) {}
 
-  const Settings& settings() const { return settings_; }
+  const ClientOptions& settings() const { return settings_; }
   bool can_reach(const Url& url) const { return !settings_.offline || url.local_path(); }
   // Passes on the bytes from `offset`, each once: a reply that is cut, or ends before `size`, is
   // resumed.
@@ -81,7 +81,7 @@ class Client {
   void recover(const Url& url, const Failure& failure, unsigned failures,
                const os::Cancellation& cancellation) const;
 
-  Settings settings_;
+  ClientOptions settings_;
   Progress& progress_;
   std::unique_ptr<ConnectionPool> connections_ = std::make_unique<ConnectionPool>();
 };

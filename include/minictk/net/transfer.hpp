@@ -25,7 +25,7 @@ struct AwsCredentials {
   std::string session_token;
 };
 
-struct Settings {
+struct ClientOptions {
   std::chrono::seconds timeout{30};
   unsigned retries = 4;
   // Then a wait is never repeated: neither a time-out, nor a long Retry-After.
@@ -79,7 +79,8 @@ struct Failure {
 // a request borrows an idle libcurl handle, with its connections, or makes one more.
 class ConnectionPool {
  public:
-  [[nodiscard]] std::optional<Failure> perform(const Transfer& transfer, const Settings& settings,
+  [[nodiscard]] std::optional<Failure> perform(const Transfer& transfer,
+                                               const ClientOptions& settings,
                                                const os::Cancellation& cancellation);
 
  private:

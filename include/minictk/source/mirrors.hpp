@@ -11,7 +11,7 @@ namespace minictk::source {
 class Mirrors {
  public:
   // NVIDIA's server if there are no `places`.
-  Mirrors(const Strings& places, net::Settings settings, Progress& progress);
+  Mirrors(const Strings& places, net::ClientOptions settings, Progress& progress);
 
   const std::vector<net::Url>& urls() const { return urls_; }
   const net::Client& client() const { return client_; }
