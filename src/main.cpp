@@ -9,6 +9,7 @@ using namespace minictk;
 
 // `run` keeps the low exit codes for its command.
 constexpr int run_failed = 125;
+constexpr int interrupted = 130;
 
 void print_version(const cli::Invocation& invocation) {
   auto libraries = archive::library_versions();
@@ -47,6 +48,9 @@ int main(int argc, char** argv) {
   } catch (const Error& error) {
     console.error(error.what(), error.hint());
     status = static_cast<int>(error.kind());
+  } catch (const os::Cancelled& cancelled) {
+    console.error(cancelled.what(), "run the command again to resume");
+    status = interrupted;
   } catch (const std::bad_alloc&) {
     console.error("out of memory", "allow it more, or try --jobs 1");
     status = static_cast<int>(ErrorKind::machine);

@@ -42,8 +42,7 @@ std::optional<Toolkit> find_in_use(const Invocation& invocation) {
   if (auto active = find_active(invocation)) return active;
   try {
     return find_present(invocation);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
+  } catch (const Error&) {
     return std::nullopt;
   }
 }

@@ -175,7 +175,6 @@ void Installer::heal_store(const Toolkit& toolkit) {
     const auto whole = cache_.lock_whole(Mode::shared, progress_);
     gather(toolkit.selection);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
     progress_.warn(
         std::string("the toolkit is sound, but its damaged copy in the store was not repaired: ") +
         error.what());
@@ -245,7 +244,7 @@ void Installer::update_layout(Toolkit& toolkit) {
     }
     toolkit = build(toolkit.selection, entries, options_);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted || !Toolkit::open(toolkit.root)) throw;
+    if (!Toolkit::open(toolkit.root)) throw;
     progress_.detail(error.what());
   }
 }

@@ -155,7 +155,6 @@ class Pruner {
       if (!is_dry_run_) os::remove_tree(path);
       return true;
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::interrupted) throw;
       progress_.warn(error.what());
       ++failures_;
       return false;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "minictk/base/error.hpp"
-
 namespace minictk::os {
 
 bool Cancellation::is_cancelled() const {
@@ -12,8 +10,7 @@ bool Cancellation::is_cancelled() const {
 }
 
 void Cancellation::check() const {
-  if (is_cancelled())
-    throw Error(ErrorKind::interrupted, "interrupted", "run the command again to resume");
+  if (is_cancelled()) throw Cancelled();
 }
 
 void Cancellation::sleep(std::chrono::milliseconds duration) const {

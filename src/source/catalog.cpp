@@ -119,8 +119,7 @@ bool Catalog::has_stated_size(const Manifest& manifest, const cuda::ArchiveInfo&
         mirrors_.urls().front() / artifact.path_on_mirror(),
         {.range = {0, 1}, .sink = [](std::string_view) {}}, os::Cancellation());
     if (!edition || edition->size == artifact.size) return true;
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
+  } catch (const Error&) {
     return true;
   }
   warn_of_other_cuda(manifest.product, manifest.release, mirrors_.progress());
@@ -220,7 +219,6 @@ Selection Catalog::select(const cuda::Request& request, const Selection* pins) c
     auto wider = resolve(request, pins, Reach::every_mirror);
     if (!wider.miss) return wider.selection;
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
     mirrors_.progress().detail(error.what());
   }
   if (miss) throw Error(*miss);
@@ -235,7 +233,6 @@ void Catalog::read_again(const Selection& selection) const {
     for (const auto& [product, release] : manifests)
       index_.manifest(product, release, Reach::every_mirror);
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
     mirrors_.progress().detail(error.what());
   }
 }

@@ -17,7 +17,6 @@ enum class ErrorKind : std::uint8_t {
   check = 5,
   not_executable = 126,
   not_found = 127,
-  interrupted = 130,
 };
 
 class Error : public std::runtime_error {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <exception>
 
 namespace minictk::os {
 
@@ -15,6 +16,13 @@ bool was_interrupted();
 // Ends the process as the caught signal would have, so that a calling shell stops too.
 [[noreturn]] void exit_as_interrupted();
 
+// Thrown by work that was cancelled. It is no Error, so code that makes do without a failed step
+// cannot swallow a Ctrl-C.
+class Cancelled : public std::exception {
+ public:
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
 // Cancelled by its owner, by its parent, or by an interrupt.
 class Cancellation {
  public:
@@ -23,7 +31,7 @@ class Cancellation {
 
   void cancel() { cancelled_ = true; }
   bool is_cancelled() const;
-  // Both throw ErrorKind::interrupted once cancelled.
+  // Both throw Cancelled once it is.
   void check() const;
   void sleep(std::chrono::milliseconds duration) const;
 

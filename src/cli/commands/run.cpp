@@ -20,7 +20,6 @@ void warn_if_the_project_differs(const Invocation& invocation, const toolkit::To
         fmt::format("minictk.toml asks for something else than {} holds, which is {}",
                     os::native(toolkit.root), toolkit.selection.description()));
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
     invocation.console.warn(error.what());
   }
 }
