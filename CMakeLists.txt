@@ -44,11 +44,12 @@ minictk_module(archive USES os LIBRARIES archive isal zstd PUBLIC_LIBRARIES lzma
 minictk_module(store USES os)
 minictk_module(source USES cuda net store)
 minictk_module(project USES cuda os LIBRARIES toml)
+minictk_module(detect USES cuda os)
 minictk_module(toolkit USES cuda store)
 minictk_module(host USES cuda store)
 minictk_module(check USES toolkit host)
 minictk_module(install USES archive source toolkit)
-minictk_module(cli USES project check install LIBRARIES cli11)
+minictk_module(cli USES project detect check install LIBRARIES cli11)
 target_sources(minictk_check PRIVATE ${embedded_kernels})
 target_compile_definitions(minictk_archive PRIVATE MINICTK_ISAL_VERSION="${isal_version}")
 

@@ -114,8 +114,8 @@ Chooser::Chooser(const Invocation& invocation, const source::Mirrors& mirrors)
 }
 
 void Chooser::add_detected() {
-  detection_ = project::detect(settings_.detect ? os::absolute(".") : lock_path_.parent(),
-                               settings_.jobs.value_or(os::usable_cores()));
+  detection_ = detect::scan(settings_.detect ? os::absolute(".") : lock_path_.parent(),
+                            settings_.jobs.value_or(os::usable_cores()));
   const auto named = asked_.names();
   const auto is_named = [&](const std::string& stem) {
     return std::ranges::any_of(

@@ -157,7 +157,8 @@ Strings all_but(const std::string& name, Strings names) {
 
 }  // namespace
 
-std::string new_project_text(const Spec& spec, const Strings& platforms, const Detection& found) {
+std::string new_project_text(const Spec& spec, const Strings& platforms, const Places& needed,
+                             const Places& suggested) {
   auto text = fmt::format(
       "# The CUDA toolkit of this project. Commit this file and minictk.lock.\n"
       "# `minictk run -- COMMAND` builds with it.\n\n"
@@ -166,12 +167,12 @@ std::string new_project_text(const Spec& spec, const Strings& platforms, const D
       "components = [\n",
       toml_string(spec.cuda));
   for (const auto& name : spec.components) {
-    const auto place = found.needed.find(name);
+    const auto place = needed.find(name);
     text += fmt::format("  {},{}\n", toml_string(name),
-                        place == found.needed.end() ? "" : "  # " + place->second);
+                        place == needed.end() ? "" : "  # " + place->second);
   }
   text += "]\n";
-  for (const auto& [name, place] : found.suggested)
+  for (const auto& [name, place] : suggested)
     text += fmt::format("# Perhaps {} too: see {}\n", name, place);
   for (const auto& option : spec_options()) {
     if (std::holds_alternative<bool Spec::*>(option.field) && option.is_set_in(spec))

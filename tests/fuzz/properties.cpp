@@ -11,11 +11,11 @@
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/provides.hpp"
 #include "minictk/cuda/releases.hpp"
+#include "minictk/detect/ignore_rules.hpp"
+#include "minictk/detect/mentions.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/project/edit.hpp"
-#include "minictk/project/ignore_rules.hpp"
 #include "minictk/project/lock_file.hpp"
-#include "minictk/project/mentions.hpp"
 #include "minictk/project/project_file.hpp"
 #include "minictk/store/receipt.hpp"
 
@@ -193,11 +193,11 @@ bool zip_members_lie_in_the_file(const std::string& input) {
 }
 
 bool mentions_lie_on_a_line(const std::string& input) {
-  using project::Language;
-  auto mentions = project::mentions_in_source(input);
+  using detect::Language;
+  auto mentions = detect::mentions_in_source(input);
   for (const auto language :
        {Language::cmake, Language::make, Language::python, Language::rust_or_zig})
-    std::ranges::copy(project::mentions_in_build_file(input, language),
+    std::ranges::copy(detect::mentions_in_build_file(input, language),
                       std::back_inserter(mentions));
   const auto lines = 1 + static_cast<std::size_t>(std::ranges::count(input, '\n'));
   return std::ranges::all_of(mentions,
@@ -205,9 +205,9 @@ bool mentions_lie_on_a_line(const std::string& input) {
 }
 
 bool last_ignore_rule_decides(const std::string& input) {
-  using Verdict = project::IgnoreRules::Verdict;
-  return project::IgnoreRules("a\n" + input).judge("b/a", true) != Verdict::silent &&
-         project::IgnoreRules(input + "\n!a").judge("b/a", true) == Verdict::kept;
+  using Verdict = detect::IgnoreRules::Verdict;
+  return detect::IgnoreRules("a\n" + input).judge("b/a", true) != Verdict::silent &&
+         detect::IgnoreRules(input + "\n!a").judge("b/a", true) == Verdict::kept;
 }
 
 bool log_gives_known_names(const std::string& input) {

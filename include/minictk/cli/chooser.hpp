@@ -1,9 +1,9 @@
 #pragma once
 
 #include "minictk/cli/invocation.hpp"
+#include "minictk/detect/detect.hpp"
 #include "minictk/host/torch.hpp"
 #include "minictk/project/choose.hpp"
-#include "minictk/project/detect.hpp"
 #include "minictk/project/project_file.hpp"
 
 namespace minictk::cli {
@@ -19,7 +19,7 @@ class Chooser {
   // Whether the settings or the project file say anything but the platform.
   bool is_asked() const { return !asked_.is_empty(); }
   project::Spec spec() const { return project::spec_in_force(asked_, known_, mode_); }
-  const project::Detection& detection() const { return detection_; }
+  const detect::Detection& detection() const { return detection_; }
   cuda::Request request() const;
   cuda::Platform platform() const;
   // For `lock` and `mirror`.
@@ -60,7 +60,7 @@ class Chooser {
   project::Spec asked_;
   project::LockMode mode_ = project::LockMode::follow;
   project::Known known_;
-  project::Detection detection_;
+  detect::Detection detection_;
   std::optional<host::Torch> torch_;
 };
 

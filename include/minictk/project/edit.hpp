@@ -2,15 +2,18 @@
 
 #include <string>
 
-#include "minictk/project/detect.hpp"
 #include "minictk/project/spec.hpp"
 
 namespace minictk::project {
 
 // Writing minictk.toml. An edit changes only the list of names, and keeps every other byte.
 
-// `spec` must be normalized. What was `found` becomes its comments.
-std::string new_project_text(const Spec& spec, const Strings& platforms, const Detection& found);
+// For each component, the file and line that ask for it.
+using Places = std::map<std::string, std::string>;
+
+// `spec` must be normalized. The places become its comments.
+std::string new_project_text(const Spec& spec, const Strings& platforms, const Places& needed,
+                             const Places& suggested);
 
 // Whether two names mean one component or product, of whatever version.
 bool is_same_component(const std::string& a, const std::string& b);

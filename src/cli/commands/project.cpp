@@ -75,7 +75,8 @@ std::string first_text(const Invocation& invocation) {
   Strings platforms;
   for (const auto& name : invocation.settings.platforms)
     platforms.emplace_back(cuda::Platform::parse(name).name);
-  return project::new_project_text(spec.normalized(), platforms, chooser.detection());
+  return project::new_project_text(spec.normalized(), platforms, chooser.detection().needed,
+                                   chooser.detection().suggested);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "minictk/project/detect.hpp"
+#include "minictk/detect/detect.hpp"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 
 #include "minictk/base/parallel.hpp"
 #include "minictk/cuda/products.hpp"
+#include "minictk/detect/source_tree.hpp"
 #include "minictk/os/cancellation.hpp"
-#include "minictk/project/source_tree.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 Mentions mentions_in(const SourceFile& file) {
@@ -57,7 +57,7 @@ std::string place_of(const Mention& mention, const SourceFile& file, const Path&
 
 }  // namespace
 
-Detection detect(const Path& folder, unsigned threads) {
+Detection scan(const Path& folder, unsigned threads) {
   const auto files = list_sources(folder);
   std::vector<Mentions> mentions(files.size());
   for_each_parallel(files.size(), threads, [&](std::size_t i) {
@@ -86,4 +86,4 @@ Detection detect(const Path& folder, unsigned threads) {
   return found;
 }
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -7,7 +7,7 @@
 
 #include "minictk/base/text.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 
 // The patterns of one .gitignore.
 class IgnoreRules {
@@ -29,4 +29,4 @@ class IgnoreRules {
   std::vector<Rule> rules_;
 };
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

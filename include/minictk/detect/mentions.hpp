@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace minictk::project {
+namespace minictk::detect {
 
 // What one file's text says of CUDA, outside its comments and its prose.
 struct Mention {
@@ -28,4 +28,4 @@ std::optional<Language> language_of(std::string_view name);
 Mentions mentions_in_source(std::string_view text);
 Mentions mentions_in_build_file(std::string_view text, Language language);
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -6,9 +6,9 @@
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/provides.hpp"
-#include "minictk/project/mentions.hpp"
+#include "minictk/detect/mentions.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 constexpr std::string_view separators = " \t\r\"'`,;()[]{}=|&@$";
@@ -236,4 +236,4 @@ Mentions mentions_in_build_file(std::string_view text, Language language) {
   return std::move(found.mentions());
 }
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "minictk/base/path.hpp"
-#include "minictk/project/ignore_rules.hpp"
-#include "minictk/project/mentions.hpp"
+#include "minictk/detect/ignore_rules.hpp"
+#include "minictk/detect/mentions.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 
 // The .gitignore files that hold in a folder, innermost first.
 struct IgnoreChain {
@@ -32,4 +32,4 @@ std::vector<SourceFile> list_sources(const Path& root);
 // Empty for what is no readable text file. Of a huge one, the start.
 std::string read_source(const Path& file);
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

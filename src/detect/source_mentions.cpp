@@ -4,9 +4,9 @@
 
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/files.hpp"
-#include "minictk/project/mentions.hpp"
+#include "minictk/detect/mentions.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 // Torch's headers count for what they include.
@@ -145,4 +145,4 @@ Mentions mentions_in_source(std::string_view text) {
   return mentions;
 }
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -1,9 +1,9 @@
-#include "minictk/project/mentions.hpp"
+#include "minictk/detect/mentions.hpp"
 
 #include "minictk/base/text.hpp"
 #include "testing.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 // As "cublas:2", with "?" if it is under a condition.
@@ -67,4 +67,4 @@ TEST_CASE("Meson, Python, Rust and Zig") {
 }
 
 }  // namespace
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -1,8 +1,8 @@
-#include "minictk/project/ignore_rules.hpp"
+#include "minictk/detect/ignore_rules.hpp"
 
 #include "testing.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 bool ignores(const std::string& rules, const std::string& path, bool is_folder = false) {
@@ -25,4 +25,4 @@ TEST_CASE("Patterns mean what they mean to git") {
 }
 
 }  // namespace
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -1,8 +1,8 @@
-#include "minictk/project/ignore_rules.hpp"
+#include "minictk/detect/ignore_rules.hpp"
 
 #include <algorithm>
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 // Matches `pattern` against `text` where `is_star` items stand for any run. Only the last star is
@@ -87,4 +87,4 @@ IgnoreRules::Verdict IgnoreRules::judge(std::string_view path, bool is_folder) c
   return Verdict::silent;
 }
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -5,7 +5,7 @@
 
 #include "minictk/base/path.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 
 // For each stem, the file and line that first ask for it, as "src/a.cu:12".
 using Places = std::map<std::string, std::string>;
@@ -26,6 +26,6 @@ struct Detection {
 
 // What the sources and build files beneath `folder` use. Nothing is run, and no link to a folder is
 // followed. What cannot be read is passed over.
-Detection detect(const Path& folder, unsigned threads);
+Detection scan(const Path& folder, unsigned threads);
 
-}  // namespace minictk::project
+}  // namespace minictk::detect

@@ -1,4 +1,4 @@
-#include "minictk/project/source_tree.hpp"
+#include "minictk/detect/source_tree.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -7,7 +7,7 @@
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 
-namespace minictk::project {
+namespace minictk::detect {
 namespace {
 
 using Chain = std::shared_ptr<const IgnoreChain>;
@@ -115,4 +115,4 @@ std::string read_source(const Path& file) {
   return text;
 }
 
-}  // namespace minictk::project
+}  // namespace minictk::detect
