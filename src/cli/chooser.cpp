@@ -7,10 +7,10 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/install/select.hpp"
-#include "minictk/install/wheels.hpp"
 #include "minictk/net/download.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/project/edit.hpp"
+#include "minictk/source/wheels.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::cli {
@@ -246,7 +246,7 @@ Selection Chooser::select() const {
   if (settings_.extend && known_.prefix)
     selection = project::extended(std::move(selection), *known_.prefix);
   selection = marked(std::move(selection));
-  return torch_ ? install::beside_torch(std::move(selection), torch_->site) : selection;
+  return torch_ ? source::beside_torch(std::move(selection), torch_->site) : selection;
 }
 
 Chooser::Selections Chooser::select_each(const std::vector<cuda::Platform>& platforms) const {

@@ -146,11 +146,14 @@ std::optional<std::string_view> why_not_a_component(std::string_view stem) {
   return std::nullopt;
 }
 
-bool is_only_linked(const Artifact& artifact) {
+Artifact::Role role_of(const Artifact& artifact) {
   const auto stem = stem_of(artifact.name());
+  if (stem == "cudart") return Artifact::Role::runtime;
   const auto* component = find_component(stem);
-  if (component == nullptr) return artifact.product != "cuda" || artifact.name().starts_with("lib");
-  return component->kind == library && stem != "cudart";
+  const bool is_library = component != nullptr
+                              ? component->kind == library
+                              : artifact.product != "cuda" || artifact.name().starts_with("lib");
+  return is_library ? Artifact::Role::library : Artifact::Role::tool;
 }
 
 bool is_known_to_have_stub(const Artifact& artifact) {

@@ -8,6 +8,7 @@
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
+#include "minictk/cuda/components.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -70,7 +71,11 @@ Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Ver
   if (has_control_character(info.version)) throw refuse("version", "has an unsafe version");
   info.path = path->text();
   info.sha256 = sha256->hex();
-  return {std::move(info), product, release, *sha256, *size};
+  Artifact artifact{std::move(info), product, release, *sha256, *size};
+  artifact.kind = product == wheel_product ? Kind::wheel : Kind::archive;
+  artifact.role = role_of(artifact);
+  artifact.location = (artifact.is_archive() ? product + "/redist/" : "/") + artifact.info.path;
+  return artifact;
 }
 
 Manifest Manifest::parse(std::string_view text, const std::string& product, const Version& release,

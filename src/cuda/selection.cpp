@@ -70,7 +70,7 @@ std::string Selection::key() const {
 }
 
 Subset Selection::subset_of(const Artifact& artifact) const {
-  return is_link_only() && !is_only_linked(artifact) ? Subset::slim : subset;
+  return is_link_only() && artifact.role != Artifact::Role::library ? Subset::slim : subset;
 }
 
 const Artifact* Selection::find(const std::string& label) const {

@@ -33,7 +33,8 @@ void pin_files(const source::Mirrors& mirrors, const store::Cache& cache,
       (*their_pins[i])[subset] = kept_files_digest(entry.files(), entry.members, subset);
     };
     pin(selection.subset_of(unpinned[i]));
-    if (selection.is_slim() && cuda::is_only_linked(unpinned[i])) pin(Subset::link_only);
+    if (selection.is_slim() && unpinned[i].role == cuda::Artifact::Role::library)
+      pin(Subset::link_only);
   });
 }
 

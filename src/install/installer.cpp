@@ -6,8 +6,8 @@
 
 #include "minictk/install/bundle.hpp"
 #include "minictk/install/pipeline.hpp"
-#include "minictk/install/wheels.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/source/artifacts.hpp"
 #include "minictk/toolkit/apply.hpp"
 
 namespace minictk::install {
@@ -107,7 +107,7 @@ Downloads Installer::plan_downloads(const Selection& selection) const {
   if (find_sound(selection)) return downloads;
   const auto trust = trust_for(selection);
   for (const auto& artifact : selection.artifacts) {
-    if (!artifact.is_from_wheel() && (options_.reinstall || !trust.find_entry(artifact)))
+    if (artifact.is_archive() && (options_.reinstall || !trust.find_entry(artifact)))
       downloads[artifact.label()] = artifact.size;
   }
   return downloads;
@@ -137,8 +137,8 @@ store::Entries Installer::gather(const Selection& selection) {
       entries[i] = std::move(*entry);
       continue;
     }
-    if (selection.artifacts[i].is_from_wheel()) {
-      entries[i] = take_from_wheel(cache_, selection.artifacts[i]);
+    if (auto entry = source::take_if_installed(selection.artifacts[i], cache_)) {
+      entries[i] = std::move(*entry);
       continue;
     }
     missing.push_back(selection.artifacts[i]);

@@ -93,7 +93,8 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
 }
 
 bool Trust::may_read_ranges(const Artifact& artifact) const {
-  if (artifact.size <= largest_read_whole || !cuda::is_only_linked(artifact)) return false;
+  if (artifact.size <= largest_read_whole || artifact.role != cuda::Artifact::Role::library)
+    return false;
   return artifact.locked ? pin_of(artifact).has_value() : selection_.is_link_only();
 }
 

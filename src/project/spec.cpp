@@ -171,9 +171,9 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
   for (const auto& selection : selections) {
     Strings names;
     for (const auto& artifact : selection.artifacts) {
-      const bool is_product = artifact.product != "cuda" && !artifact.is_from_wheel();
-      names.push_back(is_product ? artifact.product + "@" + artifact.release.line().label()
-                                 : lower_case(artifact.name()));
+      names.push_back(artifact.is_product()
+                          ? artifact.product + "@" + artifact.release.line().label()
+                          : lower_case(artifact.name()));
     }
     const cuda::Request with_deps{.cuda = {},
                                   .platform = selection.platform,

@@ -116,7 +116,7 @@ bool Catalog::has_stated_size(const Manifest& manifest, const cuda::ArchiveInfo&
   try {
     const auto artifact = cuda::Artifact::check(info, manifest.product, manifest.release);
     const auto edition = mirrors_.client().get_range(
-        mirrors_.urls().front() / artifact.path_on_mirror(),
+        mirrors_.urls().front() / artifact.location,
         {.range = {0, 1}, .sink = [](std::string_view) {}}, os::Cancellation());
     if (!edition || edition->size == artifact.size) return true;
   } catch (const Error&) {

@@ -37,7 +37,7 @@ Partial::~Partial() {
 void Partial::fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
                    const std::function<void(const net::Url&)>& attempt) const {
   std::exception_ptr refusal;
-  mirrors.try_each(artifact.path_on_mirror(), [&](const net::Url& url) {
+  mirrors.try_each(artifact.location, [&](const net::Url& url) {
     // A reply may be garbled once, and so may what an earlier run left.
     const bool may_be_garbled = !url.local_path() && mirrors.client().settings().retries > 0;
     for (int more_tries = (file_.size() > 0 ? 1 : 0) + (may_be_garbled ? 1 : 0);; --more_tries) {

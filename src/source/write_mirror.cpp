@@ -26,7 +26,7 @@ bool holds(const Path& path, const Artifact& artifact) {
 
 void copy_archive(const Mirrors& mirrors, const Artifact& artifact, const Path& folder,
                   const os::Cancellation& cancellation) {
-  const auto path = folder / artifact.path_on_mirror();
+  const auto path = folder / artifact.location;
   if (holds(path, artifact)) return;
   os::make_folders(path.parent());
   Partial partial(path + ".part", true);
@@ -79,7 +79,7 @@ void write_mirror(const Mirrors& mirrors, const std::vector<cuda::Selection>& se
                   const Path& folder) {
   std::map<std::string, const Artifact*> by_path;
   for (const auto& selection : selections) {
-    for (const auto& artifact : selection.artifacts) by_path[artifact.path_on_mirror()] = &artifact;
+    for (const auto& artifact : selection.artifacts) by_path[artifact.location] = &artifact;
   }
   std::vector<const Artifact*> archives;
   archives.reserve(by_path.size());

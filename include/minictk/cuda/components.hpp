@@ -33,8 +33,7 @@ Strings group_members(std::string_view stem);
 bool is_later_addition(std::string_view owner, std::string_view stem);
 // Why an installer's package is no component, if it is such a one.
 std::optional<std::string_view> why_not_a_component(std::string_view stem);
-// A library that a build needs only in order to link: no tool, and not the runtime.
-bool is_only_linked(const Artifact& artifact);
+Artifact::Role role_of(const Artifact& artifact);
 // Whether NVIDIA is known to ship a stub of this library for Linux. The archive has the last word.
 bool is_known_to_have_stub(const Artifact& artifact);
 // Whether it is known to have a shared library and no stub of it.

@@ -38,16 +38,38 @@ struct Reason {
   std::string text() const;
 };
 
+// Stamps and bundles give it as the product of an artifact that is a wheel's.
+constexpr auto wheel_product = "wheel";
+
 // For each subset of an archive, a SHA-256 over the files that it keeps.
 using FilePins = std::map<Subset, Sha256>;
 
-// An archive that can be asked for and verified.
+// One part of a toolkit, which can be asked for and verified.
 struct Artifact {
+  // Only the `source` module acts on it.
+  enum class Kind : std::uint8_t {
+    archive,
+    // Files that a wheel has installed. The digest is over those that are taken.
+    wheel,
+  };
+  // What a build does with it.
+  enum class Role : std::uint8_t {
+    tool,
+    // cudart, which nvcc links by default.
+    runtime,
+    library,
+  };
+
   ArchiveInfo info;
   std::string product;
   Version release;
   Sha256 sha256;
+  // Of its download.
   std::uint64_t size = 0;
+  Kind kind = Kind::archive;
+  Role role = Role::tool;
+  // An archive's path on a mirror, or a wheel's folder on this machine.
+  std::string location = {};
   // Holds the headers and libraries of --target.
   bool for_target = false;
   Reason reason = {};
@@ -58,12 +80,11 @@ struct Artifact {
   static Artifact check(ArchiveInfo info, const std::string& product, const Version& release);
 
   const std::string& name() const { return info.name; }
-  // Such a one is no archive, but what a wheel has installed in the folder "/" + `info.path`. Its
-  // digest is over the files that are taken from there.
-  bool is_from_wheel() const { return product == "wheel"; }
+  bool is_archive() const { return kind == Kind::archive; }
+  // Such as cuDNN, which has releases of its own.
+  bool is_product() const { return is_archive() && product != "cuda"; }
   // Unique within a selection.
   std::string label() const { return for_target ? name() + "-target" : name(); }
-  std::string path_on_mirror() const { return product + "/redist/" + info.path; }
 };
 
 // One redistrib_<release>.json. An entry is judged only when it is asked for.

@@ -8,6 +8,7 @@
 #include "minictk/cli/output.hpp"
 #include "minictk/cuda/components.hpp"
 #include "minictk/host/system.hpp"
+#include "minictk/source/artifacts.hpp"
 #include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {
@@ -25,15 +26,15 @@ std::uint64_t total_of(const Downloads& downloads) {
 
 // Of a link-only toolkit, as far as is known before the archive is read.
 std::string what_is_kept(const Selection& selection, const cuda::Artifact& artifact) {
-  if (artifact.is_from_wheel()) return "headers of the wheel in /" + artifact.info.path;
-  if (!cuda::is_only_linked(artifact)) return "as with --slim";
+  if (!artifact.is_archive()) return "headers of the wheel in /" + artifact.info.path;
+  if (artifact.role != cuda::Artifact::Role::library) return "as with --slim";
   if (selection.platform.is_windows()) return "headers, import library";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
   return cuda::is_known_to_have_stub(artifact) ? "headers, stub" : "what builds read";
 }
 
 Json plan_json(const Selection& selection, const Path& root, const Downloads& downloads,
-               const net::Url& mirror) {
+               const source::Mirrors& mirrors) {
   Json json = {{"cuda", selection.cuda.label()}, {"platform", selection.platform.name},
                {"key", selection.key()},         {"root", os::native(root)},
                {"slim", selection.is_slim()},    {"download_bytes", total_of(downloads)}};
@@ -42,8 +43,7 @@ Json plan_json(const Selection& selection, const Path& root, const Downloads& do
   if (selection.is_link_only()) json["link_only"] = true;
   for (const auto& artifact : selection.artifacts) {
     const auto download = downloads.find(artifact.label());
-    const auto url = artifact.is_from_wheel() ? net::Url::parse("/" + artifact.info.path)
-                                              : mirror / artifact.path_on_mirror();
+    const auto url = source::address_of(artifact, mirrors);
     Json component = {{"name", artifact.name()},
                       {"version", artifact.info.version},
                       {"url", url.text()},
@@ -66,7 +66,7 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
   for (const auto& artifact : selection.artifacts) {
     const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
     rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
-                    artifact.is_from_wheel() ? "installed" : state, artifact.reason.text()});
+                    !artifact.is_archive() ? "installed" : state, artifact.reason.text()});
     if (selection.is_link_only()) rows.back().push_back(what_is_kept(selection, artifact));
   }
   return fmt::format("CUDA {} for {}: {}{} to download\n{}", selection.cuda.label(),
@@ -102,9 +102,8 @@ void print_plan(const Invocation& invocation, const source::Mirrors& mirrors) {
   installer.check_place();
   const auto selection = Chooser(invocation, mirrors).select();
   const auto downloads = installer.plan_downloads(selection);
-  invocation.report(
-      plan_json(selection, installer.root_for(selection), downloads, mirrors.urls().front()),
-      plan_table(selection, downloads));
+  invocation.report(plan_json(selection, installer.root_for(selection), downloads, mirrors),
+                    plan_table(selection, downloads));
 }
 
 struct Fetched {
@@ -144,7 +143,7 @@ void run_fetch(const Invocation& invocation) {
       !invocation.project().spec.is_empty())
     invocation.console.hint("--with holds for one command; to keep it: minictk add " +
                             toolkit::shell_word(join(invocation.settings.with, ",")));
-  invocation.report(plan_json(selection, toolkit.root, downloads, mirrors.urls().front()),
+  invocation.report(plan_json(selection, toolkit.root, downloads, mirrors),
                     os::native(toolkit.root) + "\n");
 }
 

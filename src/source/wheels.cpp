@@ -1,4 +1,4 @@
-#include "minictk/install/wheels.hpp"
+#include "minictk/source/wheels.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
-namespace minictk::install {
+namespace minictk::source {
 namespace {
 
 using cuda::Artifact;
@@ -78,7 +78,7 @@ std::optional<Artifact> wheel_for(const Artifact& archive, const Path& site) {
                                 .path = path->text(),
                                 .sha256 = digest_of(files).hex(),
                                 .size = "0"},
-                               "wheel", archive.release);
+                               cuda::wheel_product, archive.release);
   wheel.reason = archive.reason;
   return wheel;
 }
@@ -95,9 +95,9 @@ cuda::Selection beside_torch(cuda::Selection selection, const Path& site) {
   }
   // A wheel's library finds the ones that it needs by itself.
   const auto* cusparse = selection.find("libcusparse");
-  if (cusparse != nullptr && cusparse->is_from_wheel()) {
+  if (cusparse != nullptr && !cusparse->is_archive()) {
     std::erase_if(selection.artifacts, [](const Artifact& artifact) {
-      return artifact.name() == "libnvjitlink" && !artifact.is_from_wheel() &&
+      return artifact.name() == "libnvjitlink" && artifact.is_archive() &&
              artifact.reason.kind == cuda::Reason::Kind::needed_by;
     });
   }
@@ -105,7 +105,7 @@ cuda::Selection beside_torch(cuda::Selection selection, const Path& site) {
 }
 
 store::Entry take_from_wheel(const store::Cache& cache, const Artifact& artifact) {
-  const Path folder("/" + artifact.info.path);
+  const Path folder(artifact.location);
   const auto files = files_of(cuda::stem_of(artifact.name()), folder);
   if (digest_of(files) != artifact.sha256) {
     throw Error(ErrorKind::unavailable,
@@ -130,4 +130,4 @@ store::Entry take_from_wheel(const store::Cache& cache, const Artifact& artifact
   return staging.publish({artifact.sha256}, writer.finish());
 }
 
-}  // namespace minictk::install
+}  // namespace minictk::source

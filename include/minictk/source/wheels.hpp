@@ -3,7 +3,7 @@
 #include "minictk/cuda/selection.hpp"
 #include "minictk/store/entry.hpp"
 
-namespace minictk::install {
+namespace minictk::source {
 
 // pip's torch comes with NVIDIA's wheels, which have the headers and the libraries but no stubs. An
 // entry made of one has the headers, and in each stub's place a linker script that names the
@@ -14,4 +14,4 @@ cuda::Selection beside_torch(cuda::Selection selection, const Path& site);
 // Throws if the wheel is no longer what the artifact says.
 store::Entry take_from_wheel(const store::Cache& cache, const cuda::Artifact& artifact);
 
-}  // namespace minictk::install
+}  // namespace minictk::source
