@@ -123,7 +123,7 @@ Checks check_cmake_folders(const toolkit::Toolkit& toolkit, const Path& start,
       } else if (misses_the_stubs(cache, toolkit.selection)) {
         checks.push_back(
             {"cmake", Check::Status::warning,
-             os::native(folder) + " was configured without this link-only toolkit's LDFLAGS, so no "
+             os::native(folder) + " was configured without this toolkit's LDFLAGS, so no "
                                   "program links over a library that uses a stub",
              "configure it again with `cmake --fresh`, or add $LDFLAGS to CMAKE_EXE_LINKER_FLAGS"});
       }

@@ -247,11 +247,10 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
   Checks checks{check_files(toolkit)};
   if (selection.has_only_stubs()) {
     checks.push_back(
-        {"link-only", Status::warning,
+        {std::string(row_of(selection.subset).name), Status::warning,
          "this toolkit has stubs in place of the run-time libraries, and no static ones but the "
          "runtime's: programs link, and run only where the real libraries are",
-         "to run them here, or to link statically, fetch without --link-only, or with "
-         "MINICTK_LINK_ONLY=0"});
+         "to run them here, or to link statically, fetch " + how_to_switch_off(selection.subset)});
   }
   if (selection.platform != host::this_platform()) {
     checks.push_back(

@@ -89,9 +89,10 @@ class SelfTest {
             cause.status == Status::failed ? cause.name + " failed" : cause.detail};
   }
 
-  static Check only_links(const std::string& name) {
+  Check only_links(const std::string& name) const {
     return {name, Status::skipped,
-            "this toolkit is link-only, and has stubs in place of libraries"};
+            fmt::format("this toolkit is {}, and has stubs in place of libraries",
+                        row_of(selection_.subset).name)};
   }
 
   Checks vector_add() const {
@@ -113,7 +114,7 @@ class SelfTest {
     const auto built = build_against(library, name, "runtime_compile.cpp",
                                      name == "nvrtc" ? "-DWITH_NVRTC" : "-DWITH_NVJITLINK");
     if (built.status != Status::passed) return {built};
-    if (selection_.is_link_only())
+    if (selection_.has_stubs())
       return {{name + "-build", built.status, built.detail}, only_links(name)};
     return {workshop_.run(name, name, {workshop_.path_of("vector_add_kernel.cuh")})};
   }
@@ -133,7 +134,7 @@ class SelfTest {
   Check run_library(const Check& built, const Check& gpu) const {
     const auto name = replace_all(built.name, "-build", "-run");
     if (built.status != Status::passed) return not_run(name, built);
-    if (selection_.is_link_only()) return only_links(name);
+    if (selection_.has_stubs()) return only_links(name);
     return gpu.status == Status::passed ? workshop_.run(name, built.name) : not_run(name, gpu);
   }
 

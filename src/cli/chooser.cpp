@@ -143,7 +143,7 @@ void Chooser::add_detected() {
     if (toolkit::is_left_out_by(subset, library.name, stem))
       console.warn(fmt::format(
           "{0} links {1}, which --{2} leaves out; link the shared library, or fetch without --{2}",
-          library.place, in_quotes(library.name), subset_name(subset)));
+          library.place, in_quotes(library.name), row_of(subset).name));
   }
   if (spec().cuda.empty()) name_a_release();
 }
@@ -318,7 +318,7 @@ bool Chooser::is_met_by(const toolkit::Toolkit& toolkit) const {
   if (has_it && settings_.names_a_lock()) {
     warn_of_missing_lock();
     auto pinned = select_each({wanted}).front();
-    if (held.is_link_only() && asked_.link_only) pinned.subset = held.subset;
+    if (held.has_stubs() && asked_.link_only) pinned.subset = held.subset;
     has_it =
         pinned.key() == held.key() &&
         install::Trust(invocation_.cache(), pinned, toolkit.entries).accepts_all(toolkit.entries);

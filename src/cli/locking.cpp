@@ -33,7 +33,7 @@ void add_file_pins(project::LockFile& lock, const Invocation& invocation,
       if (error.kind() != ErrorKind::unavailable) throw;
       invocation.console.warn(fmt::format(
           "{}; until `minictk lock --{}` can read them, the archives for {} are fetched whole",
-          error.what(), subset_name(part.subset), part.platform.name));
+          error.what(), row_of(part.subset).name, part.platform.name));
     }
   }
 }

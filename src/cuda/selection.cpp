@@ -61,7 +61,7 @@ Artifact read_artifact(const Json& json) {
 std::string Selection::key() const {
   auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
                               platform.name, target ? target->name : "", is_slim(), patch_glibc);
-  if (is_link_only()) identity += "link_only\n";
+  if (subset != Subset::all && !is_slim()) identity += row_of(subset).json_key() + "\n";
   if (is_beside_torch) identity += "beside_torch\n";
   for (const auto& artifact : artifacts)
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
@@ -70,7 +70,7 @@ std::string Selection::key() const {
 }
 
 Subset Selection::subset_of(const Artifact& artifact) const {
-  return is_link_only() && artifact.role != Artifact::Role::library ? Subset::slim : subset;
+  return has_stubs() && artifact.role != Artifact::Role::library ? row_of(subset).parent : subset;
 }
 
 const Artifact* Selection::find(const std::string& label) const {
@@ -107,7 +107,7 @@ std::string Selection::description() const {
   Strings labels;
   for (const auto& artifact : artifacts) labels.push_back(artifact.label());
   return fmt::format("CUDA {} for {}{} ({})", cuda.label(), platform.name,
-                     subset == Subset::all ? "" : fmt::format(", {}", subset_name(subset)),
+                     subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name),
                      join(labels, ", "));
 }
 
@@ -119,7 +119,7 @@ Json Selection::to_json() const {
                {"slim", is_slim()},
                {"patch_glibc", patch_glibc}};
   json["components"] = Json::array();
-  if (is_link_only()) json["link_only"] = true;
+  if (subset != Subset::all) json[row_of(subset).json_key()] = true;
   if (is_beside_torch) json["beside_torch"] = true;
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
@@ -128,8 +128,9 @@ Json Selection::to_json() const {
 }
 
 Selection Selection::from_json(const Json& json) {
-  require_only(json, {"cuda", "platform", "target", "slim", "link_only", "beside_torch",
-                      "patch_glibc", "absent", "components"});
+  Strings keys{"cuda", "platform", "target", "beside_torch", "patch_glibc", "absent", "components"};
+  for (const auto& row : subset_rows) keys.push_back(row.json_key());
+  require_only(json, keys);
   const auto platform_member = [&](const char* key) {
     try {
       return Platform::parse(string_member(json, key));
@@ -139,8 +140,9 @@ Selection Selection::from_json(const Json& json) {
   };
   Selection selection{version_member(json, "cuda"), platform_member("platform")};
   if (json.contains("target")) selection.target = platform_member("target");
-  if (flag_member(json, "slim")) selection.subset = Subset::slim;
-  if (flag_member(json, "link_only")) selection.subset = Subset::link_only;
+  for (const auto& row : subset_rows) {
+    if (flag_member(json, row.json_key().c_str())) selection.subset = row.subset;
+  }
   selection.is_beside_torch = flag_member(json, "beside_torch");
   selection.patch_glibc = flag_member(json, "patch_glibc");
   for (const auto& name : json.value("absent", Json::array())) {

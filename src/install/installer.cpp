@@ -39,7 +39,7 @@ Path prefix_use_lock(const Path& root) { return root / toolkit::records_folder /
 
 // Adding to a tree, or mending it, harms no build that runs on it.
 bool takes_away(const Selection& earlier, const Selection& next) {
-  return !holds(next.subset, earlier.subset) ||
+  return !includes(next.subset, earlier.subset) ||
          std::ranges::any_of(earlier.artifacts, [&](const cuda::Artifact& artifact) {
            const auto* kept = next.find(artifact.label());
            return kept == nullptr || kept->sha256 != artifact.sha256;

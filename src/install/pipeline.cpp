@@ -79,7 +79,7 @@ class Job {
     if (const auto pin = trust->pin_of(artifact_); pin && *pin != files) {
       throw net::Mismatch(
           fmt::format("checksum mismatch: the {} files of {} have the SHA-256 {}, not {}",
-                      subset_name(subset_), url.text(), files.hex(), pin->hex()));
+                      row_of(subset_).name, url.text(), files.hex(), pin->hex()));
     }
     const auto id = store::EntryId::of_part(artifact_.sha256, subset_, *proof, files);
     result_ = {staging.publish(id, std::move(*members), options_.replace), remote.bytes_read()};
@@ -183,7 +183,7 @@ std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const 
                     [&](std::size_t i) { return artifacts[i].size; });
 
   // Ranges wait for the network, so more room would only hold more of them.
-  const auto memory = options.selection.is_link_only()
+  const auto memory = options.selection.has_stubs()
                           ? std::min(os::usable_memory(), 384 * limits::mebibyte)
                           : os::usable_memory();
   archive::Scheduler scheduler(options.threads, memory);

@@ -52,7 +52,7 @@ std::optional<Sha256> Trust::pin_of(const Artifact& artifact) const {
 }
 
 bool Trust::bundle_matches(const EntryId& id, Subset subset, const Sha256& pin) const {
-  const auto memo = fmt::format("kept/{}-{}", id.name(), subset_name(subset));
+  const auto memo = fmt::format("kept/{}-{}", id.name(), row_of(subset).name);
   if (cache_.recall(memo) == pin.hex()) return true;
   const auto entry = store::open_entry(cache_, id);
   if (!entry || kept_files_digest(entry->files(), entry->members, subset) != pin) return false;
@@ -95,7 +95,7 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
 bool Trust::may_read_ranges(const Artifact& artifact) const {
   if (artifact.size <= largest_read_whole || artifact.role != cuda::Artifact::Role::library)
     return false;
-  return artifact.locked ? pin_of(artifact).has_value() : selection_.is_link_only();
+  return artifact.locked ? pin_of(artifact).has_value() : selection_.has_stubs();
 }
 
 std::optional<Proof> Trust::proof_of_ranges(const Artifact& artifact,

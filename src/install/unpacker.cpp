@@ -71,7 +71,7 @@ Members Unpacker::read_whole(archive::Input& input, const Path& folder,
       read(input, nullptr, folder, guess(cuda::is_known_to_have_stub(artifact_)), cancellation);
   if (!toolkit::has_all_of(subset_, members))
     members = read(input, nullptr, folder, {}, cancellation);
-  return subset_ == Subset::link_only ? trimmed(subset_, std::move(members), folder) : members;
+  return row_of(subset_).has_stubs ? trimmed(subset_, std::move(members), folder) : members;
 }
 
 std::optional<Members> Unpacker::read_parts(archive::Input& input, const Path& folder,

@@ -41,11 +41,13 @@ cuda::FilePins read_file_pins(const Json& files, const Sha256& archive) {
   cuda::FilePins pins;
   const auto entry = files.value(archive.hex(), Json::object());
   try {
-    require_only(entry, {"slim", "link-only"});
-    for (const auto subset : {Subset::slim, Subset::link_only}) {
-      const std::string key(subset_name(subset));
+    Strings keys;
+    for (const auto& row : subset_rows) keys.emplace_back(row.name);
+    require_only(entry, keys);
+    for (const auto& row : subset_rows) {
+      const std::string key(row.name);
       if (const auto pin = Sha256::parse(string_member(entry, key.c_str())))
-        pins[subset] = *pin;
+        pins[row.subset] = *pin;
       else if (entry.contains(key))
         throw BadValue({key}, fmt::format("'{}' must be a SHA-256", key));
     }
@@ -60,7 +62,7 @@ Json files_json(const std::vector<cuda::Selection>& selections) {
   for (const auto& selection : selections) {
     for (const auto& artifact : selection.artifacts) {
       for (const auto& [subset, pin] : artifact.locked.value_or(cuda::FilePins()))
-        files[artifact.sha256.hex()][std::string(subset_name(subset))] = pin.hex();
+        files[artifact.sha256.hex()][std::string(row_of(subset).name)] = pin.hex();
     }
   }
   return files;

@@ -187,7 +187,7 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
     // One platform may have what another lacked.
     spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
     spec.slim |= selection.is_slim();
-    spec.link_only |= selection.is_link_only();
+    spec.link_only |= selection.has_stubs();
     spec.no_patch_glibc |= !selection.patch_glibc && !selection.platform.is_windows();
     if (selection.target) spec.target = selection.target->name;
   }

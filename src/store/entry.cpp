@@ -4,8 +4,13 @@ namespace minictk::store {
 namespace {
 
 constexpr std::size_t archive_digits = 64;
-constexpr std::array subsets = {Subset::all, Subset::slim, Subset::link_only};
 constexpr std::array<std::string_view, 4> proof_marks = {"", "-pinned-", "-ranges-", "-bundle-"};
+
+std::vector<Subset> largest_first() {
+  std::vector subsets{Subset::all};
+  for (const auto& row : subset_rows) subsets.push_back(row.subset);
+  return subsets;
+}
 
 void move_files(const Path& from, const Path& to) {
   const bool is_folder = os::is_folder(from);
@@ -34,7 +39,7 @@ std::optional<EntryId> EntryId::parse(std::string_view name) {
   const auto archive = Sha256::parse(name.substr(0, archive_digits));
   if (!archive) return std::nullopt;
   const std::string digits(name.substr(name.find_last_not_of("0123456789abcdef") + 1));
-  for (const auto subset : subsets) {
+  for (const auto subset : largest_first()) {
     for (const auto proof : {Proof::archive, Proof::pinned, Proof::ranges, Proof::bundle}) {
       EntryId id{*archive, subset, proof, proof == Proof::archive ? "" : digits};
       if (id.name() == name) return id;
@@ -45,7 +50,7 @@ std::optional<EntryId> EntryId::parse(std::string_view name) {
 
 std::string EntryId::name() const {
   auto name = archive.hex();
-  if (subset != Subset::all) name.append("-").append(subset_name(subset));
+  if (subset != Subset::all) name.append("-").append(row_of(subset).name);
   return name.append(proof_marks.at(static_cast<std::size_t>(proof))).append(contents);
 }
 
@@ -64,10 +69,10 @@ std::optional<Entry> open_entry(const Cache& cache, const EntryId& id) {
 std::optional<Entry> find_entry(const Cache& cache, const Sha256& archive, Subset subset,
                                 const EntryIds& trusted) {
   EntryIds candidates;
-  for (const auto held : subsets) candidates.push_back({archive, held});
+  for (const auto held : largest_first()) candidates.push_back({archive, held});
   candidates.insert(candidates.end(), trusted.begin(), trusted.end());
   for (const auto& id : candidates) {
-    if (id.archive != archive || !holds(id.subset, subset)) continue;
+    if (id.archive != archive || !includes(id.subset, subset)) continue;
     if (auto entry = open_entry(cache, id)) return entry;
   }
   return std::nullopt;

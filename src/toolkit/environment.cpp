@@ -87,7 +87,7 @@ Strings loader_folders(const Activation& activation) {
   if (activation.platform.is_windows()) return {};
   Strings folders;
   if (activation.ld_library_path)
-    folders = {std::string(activation.subset == Subset::link_only ? runtime_folder : "lib"),
+    folders = {std::string(row_of(activation.subset).has_stubs ? runtime_folder : "lib"),
                "nvvm/lib64"};
   if (activation.stubs) folders.emplace_back("stubs");
   return folders;
@@ -163,7 +163,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
   add_if_changed("LIBRARY_PATH", is_linux ? Strings{std::string(linker_folder)} : Strings());
   if (is_linux) exports.push_back({"CUDA_LIBRARY_PATH", root});
-  const auto stubs = is_linux && activation.subset == Subset::link_only ? stub_flags(root) : "";
+  const auto stubs = is_linux && row_of(activation.subset).has_stubs ? stub_flags(root) : "";
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
     add_flags(exports, name, stubs, stub_flags(current.get(active_root)), current);
   add_host_compiler(exports, activation, current);

@@ -57,7 +57,7 @@ class Planner {
     std::erase_if(members, [&](const Member& member) {
       return exports.contains(member.path) && exports.at(member.path).empty();
     });
-    if (subset == Subset::link_only && has_only_real_libraries(members))
+    if (row_of(subset).has_stubs && has_only_real_libraries(members))
       plan_.without_stub.push_back(owner_);
     const auto links = selection_.platform.is_windows() ? links_among(members) : Links();
     std::optional<Member> largest;
@@ -71,7 +71,7 @@ class Planner {
         item.member.path = std::move(path);
         if (exports.contains(listed.path))
           item = text_item(item.member.path, exports.at(listed.path), member->mtime);
-        if (subset == Subset::link_only && is_link_to_stub(*member)) hide_from_loader(item.member);
+        if (row_of(subset).has_stubs && is_link_to_stub(*member)) hide_from_loader(item.member);
         const auto* placed = add(rewritten(std::move(item), artifact));
         if (placed != nullptr && placed->is_file() && (!largest || placed->size > largest->size))
           largest = *placed;
@@ -86,7 +86,7 @@ class Planner {
     add_version_files();
     if (!selection_.platform.is_windows()) add_linux_links();
     if (!selection_.platform.is_windows()) add_linker_links();
-    if (!selection_.platform.is_windows() && selection_.is_link_only()) add_link_only_links();
+    if (!selection_.platform.is_windows() && selection_.has_stubs()) add_links_beside_stubs();
     if (const auto nvcc = items_.find("bin/nvcc");
         nvcc != items_.end() && nvcc->second.item.member.is_file())
       plan_.probes.push_back(nvcc->second.item.member);
@@ -291,7 +291,7 @@ class Planner {
     }
   }
 
-  void add_link_only_links() {
+  void add_links_beside_stubs() {
     plan_.folders.emplace_back(runtime_folder);
     plan_.folders.emplace_back(link_stubs_folder);
     std::vector<Item> links;

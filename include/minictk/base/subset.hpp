@@ -2,19 +2,55 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <string_view>
 
+// How much of each archive a toolkit keeps. A subset is a row here and a rule in
+// toolkit/subsets.cpp; its option, variable, project key, lock pin and stored name follow the row.
 namespace minictk {
 
-// How much of an archive is kept. Each holds the next.
 enum class Subset : std::uint8_t { all, slim, link_only };
 
-// As the option is spelt.
-constexpr std::string_view subset_name(Subset subset) {
-  constexpr std::array<std::string_view, 3> names = {"all", "slim", "link-only"};
-  return names.at(static_cast<std::size_t>(subset));
-}
+struct SubsetRow {
+  Subset subset;
+  // As the option is spelt.
+  std::string_view name;
+  // The next larger subset, which has every file of this one.
+  Subset parent = Subset::all;
+  // Stubs take the place of libraries. So little is then kept that ranges are worth reading even
+  // where no lock can vouch for them.
+  bool has_stubs = false;
+  std::string_view help = {};
+  std::string_view variable = {};
 
-constexpr bool holds(Subset larger, Subset smaller) { return larger <= smaller; }
+  // As a member of a JSON object is spelt.
+  std::string json_key() const;
+};
+
+// All but `all`. A row comes after its parent.
+inline constexpr auto subset_rows = std::to_array<SubsetRow>({
+    {.subset = Subset::slim,
+     .name = "slim",
+     .help = "Leave out .alt twins, and static libraries that have a shared twin"},
+    {.subset = Subset::link_only,
+     .name = "link-only",
+     .parent = Subset::slim,
+     .has_stubs = true,
+     .help = "Take only what compiling and linking need: stubs in place of libraries",
+     .variable = "MINICTK_LINK_ONLY"},
+});
+
+const SubsetRow& row_of(Subset subset);
+// Whether `larger` has every file of `smaller`.
+bool includes(Subset larger, Subset smaller);
+// How a user does without it: "without --slim".
+std::string how_to_switch_off(Subset subset);
+
+// The subsets that flags, variables or a file have switched on or off.
+using SubsetSwitches = std::map<Subset, bool>;
+
+// The smallest that is on.
+Subset subset_of(const SubsetSwitches& switches);
 
 }  // namespace minictk

@@ -6,8 +6,8 @@
 namespace minictk::check {
 
 // A warning for each CMake build folder that was configured with another root or release, since
-// CMake would go on mixing that with this toolkit, or without a link-only toolkit's flags. Looks at
-// the folder that `command` names, else in `start` and just beneath it.
+// CMake would go on mixing that with this toolkit, or without the flags that its stubs need. Looks
+// at the folder that `command` names, else in `start` and just beneath it.
 Checks check_cmake_folders(const toolkit::Toolkit& toolkit, const Path& start,
                            const Strings& command = {});
 

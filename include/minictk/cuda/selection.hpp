@@ -29,10 +29,10 @@ struct Selection {
 
   std::string key() const;
   bool is_slim() const { return subset == Subset::slim; }
-  bool is_link_only() const { return subset == Subset::link_only; }
+  bool has_stubs() const { return row_of(subset).has_stubs; }
   // Beside torch, the real libraries are at hand.
-  bool has_only_stubs() const { return is_link_only() && !is_beside_torch; }
-  // A link-only toolkit has its tools and its runtime as a slim one does.
+  bool has_only_stubs() const { return has_stubs() && !is_beside_torch; }
+  // What is kept of that artifact. Stubs stand in only for libraries.
   Subset subset_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.

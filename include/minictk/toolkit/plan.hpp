@@ -10,7 +10,7 @@ namespace minictk::toolkit {
 // Holds the stamp and the receipt of a tree.
 constexpr std::string_view records_folder = ".minictk";
 
-// In a link-only tree: the stubs under their sonames, for the linker alone, and the libraries that
+// In a tree with stubs: the stubs under their sonames, for the linker alone, and the libraries that
 // are real, for the loader, which must not see lib/.
 constexpr std::string_view link_stubs_folder = "link-stubs";
 constexpr std::string_view runtime_folder = "runtime";
@@ -37,7 +37,7 @@ struct TreePlan {
   // Of folders, links and generated files.
   std::int64_t mtime = 0;
   Strings mended;
-  // The components of a link-only tree that keep their real library.
+  // The components of a tree with stubs that keep their real library.
   Strings without_stub;
   Strings warnings;
 };

@@ -65,7 +65,7 @@ std::string ago(std::int64_t then) {
 std::string remarks_on(const toolkit::Toolkit& toolkit) {
   const auto subset = toolkit.selection.subset;
   if (subset == Subset::all) return "";
-  Strings remarks{std::string(subset_name(subset))};
+  Strings remarks{std::string(row_of(subset).name)};
   if (toolkit.rests_on(store::Proof::ranges)) remarks.emplace_back("unverified ranges");
   // It may have been packed from such ranges.
   if (subset == Subset::link_only && toolkit.rests_on(store::Proof::bundle))
@@ -119,7 +119,7 @@ void run_cache_list(const Invocation& invocation) {
          {"cuda", selection.cuda.label()},
          {"platform", selection.platform.name},
          {"slim", selection.is_slim()},
-         {"link_only", selection.is_link_only()},
+         {"link_only", selection.has_stubs()},
          {"verified", std::ranges::all_of(toolkit.entries, &store::EntryId::is_verified)},
          {"root", os::native(toolkit.root)},
          {"size", size},

@@ -40,7 +40,7 @@ Json plan_json(const Selection& selection, const Path& root, const Downloads& do
                {"slim", selection.is_slim()},    {"download_bytes", total_of(downloads)}};
   json["components"] = Json::array();
   if (selection.target) json["target"] = selection.target->name;
-  if (selection.is_link_only()) json["link_only"] = true;
+  if (selection.has_stubs()) json["link_only"] = true;
   for (const auto& artifact : selection.artifacts) {
     const auto download = downloads.find(artifact.label());
     const auto url = source::address_of(artifact, mirrors);
@@ -52,7 +52,7 @@ Json plan_json(const Selection& selection, const Path& root, const Downloads& do
                       {"reason", artifact.reason.text()},
                       {"cached", download == downloads.end()}};
     if (artifact.for_target) component["for_target"] = true;
-    if (selection.is_link_only()) component["keeps"] = what_is_kept(selection, artifact);
+    if (selection.has_stubs()) component["keeps"] = what_is_kept(selection, artifact);
     if (download != downloads.end() && download->second != artifact.size)
       component["download_bytes"] = download->second;
     json["components"].push_back(std::move(component));
@@ -62,15 +62,15 @@ Json plan_json(const Selection& selection, const Path& root, const Downloads& do
 
 std::string plan_table(const Selection& selection, const Downloads& downloads) {
   std::vector<Strings> rows{{"COMPONENT", "VERSION", "SIZE", "STATE", "REASON"}};
-  if (selection.is_link_only()) rows.back().emplace_back("KEEPS");
+  if (selection.has_stubs()) rows.back().emplace_back("KEEPS");
   for (const auto& artifact : selection.artifacts) {
     const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
     rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
                     !artifact.is_archive() ? "installed" : state, artifact.reason.text()});
-    if (selection.is_link_only()) rows.back().push_back(what_is_kept(selection, artifact));
+    if (selection.has_stubs()) rows.back().push_back(what_is_kept(selection, artifact));
   }
   return fmt::format("CUDA {} for {}: {}{} to download\n{}", selection.cuda.label(),
-                     selection.platform.name, selection.is_link_only() ? "at most " : "",
+                     selection.platform.name, selection.has_stubs() ? "at most " : "",
                      human_size(total_of(downloads)), table(rows));
 }
 

@@ -56,7 +56,7 @@ std::string remark_on(const std::string& file, const std::string& stem, Subset s
   if (major && (!in_use || in_use->selection.cuda[0] != *major))
     return fmt::format("{0} belongs to CUDA {1}; use --cuda {1} --with {2}", file, *major, stem);
   if (toolkit::is_left_out_by(subset, file, stem))
-    return fmt::format("--{0} leaves out {1}; fetch {2} without --{0}{3}", subset_name(subset),
+    return fmt::format("--{0} leaves out {1}; fetch {2} without --{0}{3}", row_of(subset).name,
                        file, stem,
                        subset == Subset::link_only ? ", or with MINICTK_LINK_ONLY=0" : "");
   if (!in_use || !in_use->selection.has(stem)) return "";
