@@ -146,18 +146,31 @@ std::optional<std::string_view> why_not_a_component(std::string_view stem) {
   return std::nullopt;
 }
 
-Artifact::Role role_of(const Artifact& artifact) {
-  const auto stem = stem_of(artifact.name());
+Artifact::Role role_of(const std::string& name, bool is_product) {
+  const auto stem = stem_of(name);
   if (stem == "cudart") return Artifact::Role::runtime;
   const auto* component = find_component(stem);
-  const bool is_library = component != nullptr
-                              ? component->kind == library
-                              : artifact.product != "cuda" || artifact.name().starts_with("lib");
+  const bool is_library =
+      component != nullptr ? component->kind == library : is_product || name.starts_with("lib");
   return is_library ? Artifact::Role::library : Artifact::Role::tool;
 }
 
-bool is_known_to_have_stub(const Artifact& artifact) {
-  return contains(split(with_stubs, " "), stem_of(artifact.name()));
+Subset subset_for(Artifact::Role role, Subset subset) {
+  const auto& row = row_of(subset);
+  return row.has_stubs && role != Artifact::Role::library ? row.parent : subset;
+}
+
+std::optional<Subset> wider_subset_for(const std::string& stem, Subset subset, bool for_windows) {
+  // CUDA::nvml_static is a stub too, beside the shared one.
+  if (stem == "nvml") return Subset::all;
+  // Their CMake files stop without the DLLs, and some links need nvCOMP's device library.
+  const bool needs_real_files = for_windows && (stem == "cudss" || stem == "nvcomp");
+  if (needs_real_files && row_of(subset).has_stubs) return row_of(subset).parent;
+  return std::nullopt;
+}
+
+bool is_known_to_have_stub(const std::string& stem) {
+  return contains(split(with_stubs, " "), stem);
 }
 
 bool is_known_to_lack_stub(const Artifact& artifact) {

@@ -73,7 +73,7 @@ Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Ver
   info.sha256 = sha256->hex();
   Artifact artifact{std::move(info), product, release, *sha256, *size};
   artifact.kind = product == wheel_product ? Kind::wheel : Kind::archive;
-  artifact.role = role_of(artifact);
+  artifact.role = role_of(artifact.name(), product != "cuda");
   artifact.location = (artifact.is_archive() ? product + "/redist/" : "/") + artifact.info.path;
   return artifact;
 }

@@ -70,6 +70,14 @@ Error no_provider(std::string_view file) {
           "name a header as it is included, a library as -lNAME after --, or a tool"};
 }
 
+std::string library_file_of(std::string_view name) {
+  const auto file = replace_all(name_of(plain_form(name)), "-l:", "");
+  const auto library = library_in(file);
+  if (!owner_of_library(library) || file.ends_with(".h")) return "";
+  if (contains(file, ".")) return file;
+  return "lib" + library + (contains(library, "_static") ? ".a" : ".so");
+}
+
 std::optional<unsigned> cuda_major_of(std::string_view file) {
   const auto text = plain_form(file);
   const auto stem = provider_of(file).value_or("");

@@ -70,7 +70,12 @@ std::string Selection::key() const {
 }
 
 Subset Selection::subset_of(const Artifact& artifact) const {
-  return has_stubs() && artifact.role != Artifact::Role::library ? row_of(subset).parent : subset;
+  return wider_subset_for(stem_of(artifact.name()), subset, platform.is_windows())
+      .value_or(least_subset_of(artifact));
+}
+
+Subset Selection::least_subset_of(const Artifact& artifact) const {
+  return subset_for(artifact.role, subset);
 }
 
 const Artifact* Selection::find(const std::string& label) const {

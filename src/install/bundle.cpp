@@ -25,6 +25,8 @@ std::string last_restored(const cuda::Selection& selection) { return "bundles/" 
 // Twins next to each other fall within zstd's window.
 Members packing_order(const store::Entry& entry, Subset subset) {
   auto members = toolkit::members_within(subset, entry.members);
+  std::erase_if(members,
+                [](const Member& member) { return member.type == Member::Type::left_out; });
   std::ranges::stable_sort(
       members, {}, [](const Member& member) { return replace_all(member.path, ".alt.", "."); });
   return members;

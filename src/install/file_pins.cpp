@@ -15,7 +15,7 @@ void pin_files(const source::Mirrors& mirrors, const store::Cache& cache,
   std::uint64_t bytes = 0;
   for (auto& artifact : selection.artifacts) {
     auto& pins = artifact.locked ? *artifact.locked : artifact.locked.emplace();
-    if (pins.contains(selection.subset_of(artifact))) continue;
+    if (pins.contains(selection.least_subset_of(artifact))) continue;
     unpinned.push_back(artifact);
     their_pins.push_back(&pins);
     bytes += artifact.size;
@@ -32,7 +32,7 @@ void pin_files(const source::Mirrors& mirrors, const store::Cache& cache,
     const auto pin = [&](Subset subset) {
       (*their_pins[i])[subset] = kept_files_digest(entry.files(), entry.members, subset);
     };
-    pin(selection.subset_of(unpinned[i]));
+    pin(selection.least_subset_of(unpinned[i]));
     if (selection.is_slim() && unpinned[i].role == cuda::Artifact::Role::library)
       pin(Subset::link_only);
   });

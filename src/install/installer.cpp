@@ -311,7 +311,8 @@ Toolkit Installer::restore(const Path& bundle) {
   refuse_foreign_platform(selection);
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto& artifact = selection.artifacts[i];
-    if (auto verified = store::find_entry(cache_, artifact.sha256, selection.subset_of(artifact)))
+    if (auto verified =
+            store::find_entry(cache_, artifact.sha256, selection.least_subset_of(artifact)))
       entries[i] = std::move(*verified);
   }
   // The cache's own tree is what lets the same request be answered offline.

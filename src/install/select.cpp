@@ -14,7 +14,7 @@ using cuda::Selection;
 bool is_stored(const store::Cache& cache, const Selection& selection) {
   return os::exists(cache.toolkits() / selection.key()) ||
          std::ranges::all_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
-           return store::find_entry(cache, artifact.sha256, selection.subset_of(artifact))
+           return store::find_entry(cache, artifact.sha256, selection.least_subset_of(artifact))
                .has_value();
          });
 }

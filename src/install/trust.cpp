@@ -47,7 +47,7 @@ Sha256 kept_files_digest(const Path& files, const Members& members, Subset subse
 
 std::optional<Sha256> Trust::pin_of(const Artifact& artifact) const {
   if (!artifact.locked) return std::nullopt;
-  const auto pin = artifact.locked->find(selection_.subset_of(artifact));
+  const auto pin = artifact.locked->find(selection_.least_subset_of(artifact));
   return pin == artifact.locked->end() ? std::nullopt : std::optional(pin->second);
 }
 
@@ -64,7 +64,7 @@ bool Trust::accepts(const EntryId& id, const Artifact& artifact) const {
   if (id.is_verified()) return true;
   if (id.proof == Proof::bundle) {
     const auto pin = pin_of(artifact);
-    return !pin || bundle_matches(id, selection_.subset_of(artifact), *pin);
+    return !pin || bundle_matches(id, selection_.least_subset_of(artifact), *pin);
   }
   if (artifact.locked) return std::ranges::count(pinned_parts(artifact), id) > 0;
   return id.proof == Proof::ranges || std::ranges::count(in_prefix_, id) > 0;
@@ -77,7 +77,7 @@ bool Trust::accepts_all(const store::EntryIds& ids) const {
 }
 
 std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
-  const auto subset = selection_.subset_of(artifact);
+  const auto subset = selection_.least_subset_of(artifact);
   if (auto verified = store::find_entry(cache_, artifact.sha256, subset)) return verified;
   auto ids = pinned_parts(artifact);
   if (const auto read = EntryId::parse(cache_.recall(ranges_memo(artifact)).value_or("")))
@@ -95,6 +95,7 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
 bool Trust::may_read_ranges(const Artifact& artifact) const {
   if (artifact.size <= largest_read_whole || artifact.role != cuda::Artifact::Role::library)
     return false;
+  if (selection_.subset_of(artifact) != selection_.least_subset_of(artifact)) return false;
   return artifact.locked ? pin_of(artifact).has_value() : selection_.has_stubs();
 }
 

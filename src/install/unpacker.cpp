@@ -9,6 +9,7 @@
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip.hpp"
 #include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/source/partial.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -68,7 +69,8 @@ Members Unpacker::read(archive::Input& input, const archive::XzIndex* index, con
 Members Unpacker::read_whole(archive::Input& input, const Path& folder,
                              const os::Cancellation& cancellation) const {
   auto members =
-      read(input, nullptr, folder, guess(cuda::is_known_to_have_stub(artifact_)), cancellation);
+      read(input, nullptr, folder,
+           guess(cuda::is_known_to_have_stub(cuda::stem_of(artifact_.name()))), cancellation);
   if (!toolkit::has_all_of(subset_, members))
     members = read(input, nullptr, folder, {}, cancellation);
   return row_of(subset_).has_stubs ? trimmed(subset_, std::move(members), folder) : members;

@@ -67,7 +67,7 @@ std::optional<Artifact> wheel_for(const Artifact& archive, const Path& site) {
   const auto stem = cuda::stem_of(archive.name());
   const auto folder = folder_for(stem, archive.release, site);
   const auto path = RelativePath::parse(folder.text().substr(1));
-  if (!cuda::is_known_to_have_stub(archive) || !path || !path->fits_windows()) return std::nullopt;
+  if (!cuda::is_known_to_have_stub(stem) || !path || !path->fits_windows()) return std::nullopt;
   const auto files = files_of(stem, folder);
   // NVML's wheel has no library, so its stub is still needed.
   if (files.empty() || stem == "nvml") return std::nullopt;

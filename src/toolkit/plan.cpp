@@ -23,6 +23,8 @@ std::optional<std::string> inside(std::string_view path, std::string_view folder
                                   : std::nullopt;
 }
 
+bool is_left_out(const Member& member) { return member.type == Member::Type::left_out; }
+
 Item link_item(std::string path, std::string target) {
   return {{.path = std::move(path), .type = Member::Type::link, .link_target = std::move(target)}};
 }
@@ -49,6 +51,12 @@ class Planner {
     const auto files = entry.files();
     const auto subset = selection_.subset_of(artifact);
     auto members = members_within(subset, entry.members);
+    if (std::erase_if(members, is_left_out) > 0) {
+      plan_.warnings.push_back(fmt::format(
+          "an earlier minictk stored {} without files that some builds need; `minictk fetch "
+          "--reinstall` gets them",
+          owner_));
+    }
     const auto exports = subset == Subset::all
                              ? CMakeMends()
                              : mend_cmake_exports(members, [&](const std::string& path) {

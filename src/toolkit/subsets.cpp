@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/cuda/products.hpp"
+#include "minictk/cuda/provides.hpp"
 
 namespace minictk::toolkit {
 namespace {
@@ -34,6 +37,13 @@ std::optional<std::string> shared_stem(const std::string& path) {
   if (name.ends_with(".lib") && !contains(name, "_static")) end = name.size() - 4;
   if (end == std::string_view::npos) return std::nullopt;
   return path.substr(0, path.size() - name.size() + end);
+}
+
+// While unpacking, a name that is missing here costs a second reading, never a file.
+bool is_known_to_lack_twin(std::string_view static_library) {
+  constexpr std::array marks = {"nvptxcompiler", "lapack", "metis", "culibos", "devrt", "_device"};
+  return std::ranges::any_of(marks,
+                             [&](const char* mark) { return contains(static_library, mark); });
 }
 
 bool is_stub(std::string_view path) { return name_of(folder_of(path)) == "stubs"; }
@@ -97,10 +107,26 @@ bool is_shared_library(const std::string& path) {
 }
 
 bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem) {
-  if (subset == Subset::all || contains({"cudart", "nvvm", "nvptxcompiler", "nvml"}, stem))
-    return false;
-  return contains(name, "_static") ||
-         (subset == Subset::link_only && is_shared_library(name) && !name.ends_with(".so"));
+  const auto file = cuda::library_file_of(name);
+  if (file.empty()) return false;
+  // The rule itself judges, on as much of that component's archive as bears on this file.
+  const auto path = "lib/" + file;
+  Members archive{{.path = path}};
+  const auto twin = static_stem(path);
+  if (twin && !is_known_to_lack_twin(file)) archive.push_back({.path = *twin + ".so"});
+  const bool for_windows = file.ends_with(".dll") || file.ends_with(".lib");
+  if (for_windows)
+    archive.push_back({.path = "lib/import.lib"});
+  else if (cuda::is_known_to_have_stub(stem))
+    archive.push_back({.path = stub_of(twin ? *twin + ".so" : path)});
+
+  const auto role = cuda::role_of(stem, cuda::WantedProduct::parse(stem).has_value());
+  const auto kept = members_within(
+      cuda::wider_subset_for(stem, subset, for_windows).value_or(cuda::subset_for(role, subset)),
+      archive);
+  const auto found = std::ranges::find(kept, path, &Member::path);
+  // The linker makes do with a stub, and the loader does not.
+  return found == kept.end() || (is_link_to_stub(*found) && !file.ends_with(".so"));
 }
 
 bool is_link_to_stub(const Member& member) { return member.link_target.starts_with("stubs/"); }
@@ -122,16 +148,17 @@ bool is_probably_outside(Subset subset, const Member& member, bool expects_stubs
         (is_shared_library(path) || contains(path, "lapack")))
       return true;
   }
-  // Known to have no twin. One that is missing here costs a second unpacking, never a file.
-  const auto name = name_of(path);
-  if (contains(name, "nvptxcompiler") || contains(name, "lapack") || contains(name, "metis"))
-    return false;
-  return contains(name, "_static") && static_stem(path);
+  return contains(name_of(path), "_static") && static_stem(path) &&
+         !is_known_to_lack_twin(name_of(path));
 }
 
 Members members_within(Subset subset, const Members& members) {
-  if (subset == Subset::all) return members;
-  return subset == Subset::slim ? slim_members(members) : link_only_members(slim_members(members));
+  switch (subset) {
+    case Subset::slim: return slim_members(members);
+    case Subset::link_only: return link_only_members(slim_members(members));
+    case Subset::all: break;
+  }
+  return members;
 }
 
 bool has_all_of(Subset subset, const Members& members) {

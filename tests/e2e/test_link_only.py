@@ -40,6 +40,21 @@ def test_on_windows_it_is_its_import_library(ctk, mirror):
     assert [path for path in tree if "cublas" in path] == ["lib/x64/cublas.lib"]
 
 
+@pytest.mark.parametrize("subset", ["--slim", "--link-only"])
+def test_the_static_stub_of_nvml_stays(ctk, mirror, subset):
+    mirror.add("cuda_nvml_dev", {f"lib/stubs/libnvidia-ml.{kind}": b"x" for kind in ("so", "a")})
+    assert "lib/stubs/libnvidia-ml.a" in tree_of(ctk.fetch("-c", "nvml", "--no-deps", subset))
+
+
+def test_on_windows_a_library_whose_cmake_files_need_its_dll_keeps_it(ctk, mirror):
+    kept = ["bin/nvcomp64_5.dll", "lib/nvcomp.lib", "lib/nvcomp_device_static.lib"]
+    files = dict.fromkeys([*kept, "lib/nvcomp_static.lib"], b"x")
+    mirror.add("nvcomp", files, "5.0.0", "nvcomp", "cuda12")
+    tree = tree_of(ctk.fetch("-c", "nvcomp", "--no-deps", "--link-only", "--platform", "win-64"))
+    assert tree.keys() >= set(kept)
+    assert "lib/nvcomp_static.lib" not in tree
+
+
 @linux_only
 def test_a_library_with_no_stub_stays_real_and_the_plan_says_so(ctk, mirror):
     mirror.add("cuda_cupti", {"lib/libcupti.so.12": b"real", "lib/libcupti_static.a": b""})

@@ -45,5 +45,37 @@ TEST_CASE("Link-only keeps a real library only where nothing stands in for it") 
         "LICENSE include/a.h lib/cmake/a.cmake pkg-config/a.pc");
 }
 
+TEST_CASE("What is said to be left out is what the rule leaves out") {
+  struct Row {
+    std::string name;
+    std::string stem;
+    bool by_slim;
+    bool by_link_only;
+  };
+  const std::vector<Row> rows = {
+      {"-lcublas_static", "cublas", true, true},
+      {"CUDA::cufft_static_nocallback", "cufft", true, true},
+      {"libcusolver_lapack_static.a", "cusolver", false, true},
+      {"libcublas.so.12", "cublas", false, true},
+      {"cublas64_12.dll", "cublas", false, true},
+      {"libnvrtc.alt.so.12", "nvrtc", true, true},
+      {"-lcublas", "cublas", false, false},
+      {"cublas.lib", "cublas", false, false},
+      {"cublas.h", "cublas", false, false},
+      {"libcudnn.so.9", "cudnn", false, false},
+      {"libcupti.so.12", "cupti", false, false},
+      {"libcudart_static.a", "cudart", false, false},
+      {"libcudart.so.12", "cudart", false, false},
+      {"CUDA::nvml_static", "nvml", false, false},
+      {"cudss64_0.dll", "cudss", false, false},
+  };
+  for (const auto& row : rows) {
+    INFO(row.name);
+    CHECK_FALSE(is_left_out_by(Subset::all, row.name, row.stem));
+    CHECK(is_left_out_by(Subset::slim, row.name, row.stem) == row.by_slim);
+    CHECK(is_left_out_by(Subset::link_only, row.name, row.stem) == row.by_link_only);
+  }
+}
+
 }  // namespace
 }  // namespace minictk::toolkit

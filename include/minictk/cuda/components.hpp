@@ -33,9 +33,13 @@ Strings group_members(std::string_view stem);
 bool is_later_addition(std::string_view owner, std::string_view stem);
 // Why an installer's package is no component, if it is such a one.
 std::optional<std::string_view> why_not_a_component(std::string_view stem);
-Artifact::Role role_of(const Artifact& artifact);
+Artifact::Role role_of(const std::string& name, bool is_product);
+// What a toolkit of `subset` needs of a component. Stubs stand in only for libraries.
+Subset subset_for(Artifact::Role role, Subset subset);
+// What it keeps instead, of the few components of which that leaves out something that builds use.
+std::optional<Subset> wider_subset_for(const std::string& stem, Subset subset, bool for_windows);
 // Whether NVIDIA is known to ship a stub of this library for Linux. The archive has the last word.
-bool is_known_to_have_stub(const Artifact& artifact);
+bool is_known_to_have_stub(const std::string& stem);
 // Whether it is known to have a shared library and no stub of it.
 bool is_known_to_lack_stub(const Artifact& artifact);
 // What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.

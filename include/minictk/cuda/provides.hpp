@@ -14,6 +14,9 @@ namespace minictk::cuda {
 std::optional<std::string> provider_of(std::string_view file);
 // For a name that `provider_of` does not know.
 Error no_provider(std::string_view file);
+// The file that a library's name stands for: "libcublas_static.a" for -lcublas_static. Empty for a
+// header or a tool.
+std::string library_file_of(std::string_view name);
 // The CUDA major that a name such as libcudart.so.11.0 belongs to.
 std::optional<unsigned> cuda_major_of(std::string_view file);
 // What a build's log says is missing, as far as anything is known of it; each once.

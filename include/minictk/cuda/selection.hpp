@@ -32,8 +32,11 @@ struct Selection {
   bool has_stubs() const { return row_of(subset).has_stubs; }
   // Beside torch, the real libraries are at hand.
   bool has_only_stubs() const { return has_stubs() && !is_beside_torch; }
-  // What is kept of that artifact. Stubs stand in only for libraries.
+  // What is kept of that artifact.
   Subset subset_of(const Artifact& artifact) const;
+  // The same, but for a few components of which earlier releases kept less. Locks pin this much,
+  // and a stored entry that has this much still serves.
+  Subset least_subset_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;

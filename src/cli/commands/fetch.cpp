@@ -7,6 +7,7 @@
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/toolkit/formats.hpp"
@@ -30,7 +31,8 @@ std::string what_is_kept(const Selection& selection, const cuda::Artifact& artif
   if (artifact.role != cuda::Artifact::Role::library) return "as with --slim";
   if (selection.platform.is_windows()) return "headers, import library";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
-  return cuda::is_known_to_have_stub(artifact) ? "headers, stub" : "what builds read";
+  return cuda::is_known_to_have_stub(cuda::stem_of(artifact.name())) ? "headers, stub"
+                                                                     : "what builds read";
 }
 
 Json plan_json(const Selection& selection, const Path& root, const Downloads& downloads,
