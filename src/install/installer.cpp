@@ -207,7 +207,7 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
   toolkit::Policy policy{.replace_all = options.reinstall, .owns_everything = !options.prefix};
   if (const auto earlier = Toolkit::intended(root)) {
     if (options.prefix && takes_away(earlier->selection, selection))
-      lock = os::Lock::wait(prefix_use_lock(root), Mode::exclusive,
+      lock = os::Lock::wait(prefix_use_lock(root), Mode::not_in_use,
                             "a command that is using " + os::native(root), progress_,
                             os::Cancellation(), options.patience);
     toolkit.is_copied |= earlier->is_copied;
@@ -259,7 +259,7 @@ std::shared_ptr<os::Lock> Installer::hold(const Path& root) const {
   const bool is_cached =
       real.parent() == os::real_path(cache_.toolkits()) || root.parent() == cache_.toolkits();
   return std::make_shared<os::Lock>(
-      os::Lock::wait(is_cached ? cache_.use_lock(real.name()) : prefix_use_lock(root), Mode::shared,
+      os::Lock::wait(is_cached ? cache_.use_lock(real.name()) : prefix_use_lock(root), Mode::in_use,
                      "another minictk to finish with " + os::native(root), progress_));
 }
 

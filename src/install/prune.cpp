@@ -189,7 +189,7 @@ class Pruner {
     const auto name = candidate.path.name();
     if (contains(entries_in_use_, name)) return;
     const auto unused = candidate.is_toolkit
-                            ? os::Lock::try_take(cache_.use_lock(name), Mode::exclusive, progress_)
+                            ? os::Lock::try_take(cache_.use_lock(name), Mode::not_in_use, progress_)
                             : os::Lock();
     if (!unused) {
       progress_.note("keeping " + name + ", on which a command is running");

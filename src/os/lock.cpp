@@ -1,5 +1,7 @@
 #include "minictk/os/lock.hpp"
 
+#include <fmt/format.h>
+
 #include "minictk/os/filesystem.hpp"
 
 namespace minictk::os {
@@ -16,6 +18,19 @@ std::optional<File> open_lock_file(const Path& path, Progress& progress) {
       progress.warn(std::string("going on without a lock: ") + error.what());
     return std::nullopt;
   }
+}
+
+File::LockResult try_lock(File& file, Lock::Mode mode) {
+  if (mode == Lock::Mode::shared || mode == Lock::Mode::exclusive)
+    return file.try_lock(mode == Lock::Mode::exclusive);
+  return file.try_process_lock(mode == Lock::Mode::not_in_use);
+}
+
+std::string with_holders(const std::string& awaited, const Path& path) {
+  Strings holders;
+  for (const auto& holder : find_lock_holders(path))
+    holders.push_back(fmt::format("process {} {}", holder.process_id, in_quotes(holder.program)));
+  return holders.empty() ? awaited : fmt::format("{} ({})", awaited, join(holders, ", "));
 }
 
 void sweep_abandoned(const Path& stem) {
@@ -37,7 +52,7 @@ std::optional<Lock> Lock::try_take(const Path& path, Mode mode, Progress& progre
   Lock lock;
   lock.file_ = open_lock_file(path, progress);
   if (!lock.file_) return lock;
-  const auto result = lock.file_->try_lock(mode == Mode::exclusive);
+  const auto result = try_lock(*lock.file_, mode);
   if (result == File::LockResult::busy) return std::nullopt;
   if (result == File::LockResult::taken &&
       identity(real_path(path).value_or(path)).value_or(FileIdentity()).index !=
@@ -53,16 +68,16 @@ std::optional<Lock> Lock::try_take(const Path& path, Mode mode, Progress& progre
 }
 
 Lock Lock::wait(const Path& path, Mode mode, const std::string& awaited, Progress& progress,
-                const Cancellation& cancellation, std::chrono::seconds patience) {
+                const Cancellation& cancellation, std::chrono::seconds timeout) {
   constexpr int tries_a_second = 50;
   for (int tries = 0;; ++tries) {
     if (auto lock = try_take(path, mode, progress)) return std::move(*lock);
-    if (tries == tries_a_second) progress.note("waiting for " + awaited);
-    if (tries >= patience.count() * tries_a_second) {
-      throw Error(
-          ErrorKind::machine,
-          "gave up after " + std::to_string(patience.count()) + " s of waiting for " + awaited,
-          "try again once it has ended");
+    if (tries == tries_a_second) progress.note("waiting for " + with_holders(awaited, path));
+    if (tries >= timeout.count() * tries_a_second) {
+      throw Error(ErrorKind::machine,
+                  fmt::format("gave up after {} s of waiting for {}", timeout.count(),
+                              with_holders(awaited, path)),
+                  "try again once it has ended");
     }
     cancellation.sleep(std::chrono::milliseconds(1000 / tries_a_second));
   }

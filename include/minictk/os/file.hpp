@@ -71,6 +71,9 @@ class File {
   bool reflink_from(const File& source) const;
   // Held until the file is closed.
   LockResult try_lock(bool exclusive) const;
+  // The same, but no child inherits it. Closing any descriptor of this file in this process ends
+  // it.
+  LockResult try_process_lock(bool exclusive);
   // Keeps the file, and so its lock, open in the program that `become` starts.
   void keep_across_exec() const;
   // Network filesystems report a failed write only here.

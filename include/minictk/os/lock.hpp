@@ -10,16 +10,34 @@
 
 namespace minictk::os {
 
+struct LockHolder {
+  std::uint64_t process_id = 0;
+  std::string program;
+  // Then it waits for this process, and waiting for it in turn would never end.
+  bool is_ancestor = false;
+};
+
+// The other processes that have a lock on this file, as far as the system tells.
+std::vector<LockHolder> find_lock_holders(const Path& path);
+
 // A lock on a file. Where one cannot be had at all (a read-only cache, some network filesystems)
 // the object holds nothing, a warning says so, and the work goes on under names of its own.
 class Lock {
  public:
-  enum class Mode : std::uint8_t { shared, exclusive };
+  enum class Mode : std::uint8_t {
+    shared,
+    exclusive,
+    // The same two for a toolkit's use. They last through `become` and end with that program, so a
+    // server that it leaves behind holds nothing. A process may have only one such lock on a file.
+    in_use,
+    not_in_use,
+  };
 
-  // Says after a second that it is waiting for `awaited`, and throws once `patience` is spent.
+  // Says after a second that it is waiting for `awaited`, and throws after `timeout`. Both messages
+  // name the processes that have the lock.
   static Lock wait(const Path& path, Mode mode, const std::string& awaited, Progress& progress,
                    const Cancellation& cancellation = Cancellation(),
-                   std::chrono::seconds patience = std::chrono::hours(1));
+                   std::chrono::seconds timeout = std::chrono::hours(1));
   // Nothing if another process has it.
   static std::optional<Lock> try_take(const Path& path, Mode mode, Progress& progress);
 

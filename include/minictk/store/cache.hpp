@@ -21,7 +21,7 @@ class Cache {
   Path staging() const { return root_ / "staging-v1"; }
   Path metadata() const { return root_ / "metadata-v1"; }
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
-  // Held shared while a command uses a cached toolkit, which keeps prune away from it.
+  // Held while a command uses a cached toolkit, which keeps prune away from it.
   Path use_lock(const std::string& key) const { return lock(key + ".use"); }
 
   // Whether minictk has ever written here.

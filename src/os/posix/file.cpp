@@ -111,12 +111,34 @@ File::LockResult File::try_lock(bool exclusive) const {
   return errno == EWOULDBLOCK ? LockResult::busy : LockResult::unsupported;
 }
 
-void File::keep_across_exec() const {
-  // Above the numbers that a shell script would redirect, and so close.
-  for (const int lowest : {100, 10, 3}) {
-    if (::fcntl(descriptor(handle_), F_DUPFD, lowest) >= 0) return;
+File::LockResult File::try_process_lock(bool exclusive) {
+  // Above the numbers that a shell script would redirect, and so close. It cannot move once it is
+  // locked, since closing the old number would end the lock.
+  for (const int lowest : {100, 10}) {
+    const int moved = ::fcntl(descriptor(handle_), F_DUPFD_CLOEXEC, lowest);
+    if (moved < 0) continue;
+    ::close(descriptor(std::exchange(handle_, moved)));
+    break;
   }
-  fail("keep open", path_);
+  // A command that an earlier minictk has started holds the other kind of lock.
+  if (exclusive) {
+    if (try_lock(true) == LockResult::busy) return LockResult::busy;
+    ::flock(descriptor(handle_), LOCK_UN);
+  }
+
+  struct flock whole_file{};
+  whole_file.l_type = exclusive ? F_WRLCK : F_RDLCK;
+  whole_file.l_whence = SEEK_SET;
+  if (::fcntl(descriptor(handle_), F_SETLK, &whole_file) == 0) return LockResult::taken;
+  if (errno == EAGAIN || errno == EACCES) return LockResult::busy;
+  // Who may not write the file cannot lock it alone, but can see that nobody else has it.
+  if (errno != EBADF || ::fcntl(descriptor(handle_), F_GETLK, &whole_file) != 0)
+    return LockResult::unsupported;
+  return whole_file.l_type == F_UNLCK ? LockResult::taken : LockResult::busy;
+}
+
+void File::keep_across_exec() const {
+  if (::fcntl(descriptor(handle_), F_SETFD, 0) != 0) fail("keep open", path_);
 }
 
 }  // namespace minictk::os

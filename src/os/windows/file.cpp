@@ -115,6 +115,9 @@ File::LockResult File::try_lock(bool exclusive) const {
   return GetLastError() == ERROR_LOCK_VIOLATION ? LockResult::busy : LockResult::unsupported;
 }
 
+// No handle is inherited, so every lock is this process's alone.
+File::LockResult File::try_process_lock(bool exclusive) { return try_lock(exclusive); }
+
 // Here `become` waits for the command, so the file stays open by itself.
 void File::keep_across_exec() const {}
 
