@@ -17,12 +17,11 @@ using Status = Check::Status;
 using toolkit::Toolkit;
 
 bool is_inside(const std::string& path, const Path& root) {
-  const auto real = os::real_path(os::absolute(path));
-  return real && (*real / "").text().starts_with((os::real_path(root).value_or(root) / "").text());
+  return os::real_path(os::absolute(path)) && os::is_within(os::absolute(path), root);
 }
 
 Check check_files(const Toolkit& toolkit) {
-  auto damaged = toolkit.find_damage(store::Scrutiny::every_byte);
+  auto damaged = toolkit.find_damage(store::Depth::every_byte);
   if (damaged.empty() && toolkit.layout < Toolkit::current_layout)
     return {"files", Status::warning,
             "every file is intact, but an earlier minictk made this tree, so plain `cc -lcudart` "

@@ -40,7 +40,7 @@ install::Installer make_installer(const Invocation& invocation, const source::Mi
   options.copy = mode == "copy";
   options.reinstall = settings.reinstall;
   options.jobs = settings.jobs;
-  options.patience = network_settings(settings, variables).timeout;
+  options.timeout = network_settings(settings, variables).timeout;
   std::optional<install::SharedCache> shared;
   if (!settings.shared_cache.empty()) {
     shared.emplace(with_home_expanded(settings.shared_cache, variables),

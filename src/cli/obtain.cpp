@@ -55,7 +55,7 @@ Toolkit obtain(const Invocation& invocation) {
   auto in_use = prefix && Toolkit::open(*prefix) ? installer.hold(*prefix) : nullptr;
   if (auto toolkit = in_use ? open_prefix(invocation) : std::nullopt) {
     toolkit->in_use = in_use;
-    if (!toolkit->seems_present())
+    if (!toolkit->spot_check_and_restore_metadata())
       throw Error(ErrorKind::untrusted,
                   "the toolkit at " + os::native(toolkit->root) + " is damaged",
                   "repair it by running the `minictk fetch` that made it");

@@ -83,8 +83,9 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection) const {
     return std::nullopt;
   const Trust trust(cache_, selection, options_.prefix ? toolkit->entries : store::EntryIds());
   if (!trust.accepts_all(toolkit->entries)) return std::nullopt;
-  if (!options_.check_every_file) return toolkit->seems_present() ? toolkit : std::nullopt;
-  if (const auto damaged = toolkit->find_damage(store::Scrutiny::quick); !damaged.empty()) {
+  if (!options_.check_every_file)
+    return toolkit->spot_check_and_restore_metadata() ? toolkit : std::nullopt;
+  if (const auto damaged = toolkit->find_damage(store::Depth::quick); !damaged.empty()) {
     progress_.note(fmt::format("{} damaged or missing file(s) to repair, such as {}",
                                damaged.size(), damaged.front()));
     return std::nullopt;
@@ -120,7 +121,7 @@ std::optional<store::Entries> Installer::load_shared(const Selection& selection)
   store::EntryIds ids;
   for (const auto& entry : *entries) ids.push_back(entry.id);
   if (trust_for(selection).accepts_all(ids)) return entries;
-  shared_->condemn();
+  shared_->replace_on_save();
   progress_.warn("going on without the shared cache: its files are not those that the lock pins");
   return std::nullopt;
 }
@@ -209,7 +210,7 @@ Toolkit Installer::build(const Selection& selection, const store::Entries& entri
     if (options.prefix && takes_away(earlier->selection, selection))
       lock = os::Lock::wait(prefix_use_lock(root), Mode::not_in_use,
                             "a command that is using " + os::native(root), progress_,
-                            os::Cancellation(), options.patience);
+                            os::Cancellation(), options.timeout);
     toolkit.is_copied |= earlier->is_copied;
     // Files give way to better proved ones even where their XXH3 agree, which can be forged.
     policy.replace_all |= earlier->layout < Toolkit::current_layout ||
@@ -295,7 +296,7 @@ Toolkit Installer::make_exist(const Selection& selection) {
   const auto entries = gather(selection);
   auto toolkit = build(selection, entries, options_);
   hide_from_git();
-  if (shared_ && options_.reinstall) shared_->condemn();
+  if (shared_ && options_.reinstall) shared_->replace_on_save();
   if (shared_ && !toolkit.rests_on(store::Proof::bundle))
     shared_->save(cache_, selection, entries, threads());
   return toolkit;

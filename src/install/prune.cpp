@@ -247,7 +247,7 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
     if (!members) damaged.push_back(receipt);
     for (const auto& member : members.value_or(Members())) {
       if ((!has_links && !member.is_file()) ||
-          store::check_and_mend(root, member, store::Scrutiny::every_byte))
+          store::check_and_restore_metadata(root, member, store::Depth::every_byte))
         continue;
       damaged.push_back(root / member.path);
       if (member.is_file()) os::touch(damaged.back());

@@ -8,6 +8,15 @@
 #include "minictk/os/cancellation.hpp"
 
 namespace minictk::os {
+namespace {
+
+// With the links followed as far as the path exists.
+Path resolved(const Path& path) {
+  if (auto real = real_path(path)) return std::move(*real);
+  return path.parent() == path ? path : resolved(path.parent()) / path.name();
+}
+
+}  // namespace
 
 File File::open(const Path& path) {
   if (auto file = open_if_present(path)) return std::move(*file);
@@ -31,6 +40,10 @@ bool is_visible(const Path& path) {
   } catch (const Denied&) {
     return false;
   }
+}
+
+bool is_within(const Path& path, const Path& folder) {
+  return (resolved(path) / "").text().starts_with((resolved(folder) / "").text());
 }
 
 void make_folders(const Path& path) {

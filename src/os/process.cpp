@@ -84,8 +84,8 @@ std::string read_standard_input(std::size_t limit) {
   return text;
 }
 
-Outcome timed_out(const Strings& command, std::chrono::seconds patience) {
-  return {124, command.front() + " did not end within " + std::to_string(patience.count()) + " s"};
+Outcome timed_out(const Strings& command, std::chrono::seconds timeout) {
+  return {124, command.front() + " did not end within " + std::to_string(timeout.count()) + " s"};
 }
 
 }  // namespace minictk::os

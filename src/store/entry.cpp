@@ -61,7 +61,8 @@ std::optional<Entry> open_entry(const Cache& cache, const EntryId& id) {
   Entry entry{id, folder, std::move(*members)};
   const auto files = entry.files();
   for (const auto& member : entry.members) {
-    if (member.is_file() && !check_and_mend(files, member, Scrutiny::quick)) return std::nullopt;
+    if (member.is_file() && !check_and_restore_metadata(files, member, Depth::quick))
+      return std::nullopt;
   }
   return entry;
 }

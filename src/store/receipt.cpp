@@ -79,21 +79,26 @@ std::uint64_t hash_of(const os::File& file) {
   return hasher.finish();
 }
 
-bool check_and_mend(const Path& root, const Member& member, Scrutiny scrutiny) {
+bool check_and_restore_metadata(const Path& root, const Member& member, Depth depth) {
   if (member.type == Member::Type::left_out) return true;
   const auto path = root / member.path;
   const auto found = os::info(path);
   if (!found) return false;
   if (!member.is_file())
     return found->type == os::FileInfo::Type::link && os::read_symlink(path) == member.link_target;
-  if (found->type != os::FileInfo::Type::file || found->size != member.size ||
-      !os::mend_mode(path, *found, member.type == Member::Type::program))
-    return false;
-  if (scrutiny == Scrutiny::quick && found->mtime == member.mtime) return true;
+  if (found->type != os::FileInfo::Type::file || found->size != member.size) return false;
+
+  const bool is_program = member.type == Member::Type::program;
+  const bool is_untouched = found->mtime == member.mtime && !os::has_wrong_mode(*found, is_program);
+  if (is_untouched && depth == Depth::quick) return true;
+  // A tree may have come with a repository, and have a link where its receipt has a folder.
+  const bool may_write = !is_untouched && os::is_within(path, root);
+  if (may_write && !os::restore_mode(path, *found, is_program)) return false;
+  if (depth == Depth::quick && found->mtime == member.mtime) return true;
 
   const auto file = os::File::open_if_present(path);
   if (!file || hash_of(*file) != member.hash) return false;
-  if (found->mtime != member.mtime) file->set_mtime(member.mtime);
+  if (may_write) file->set_mtime(member.mtime);
   return true;
 }
 

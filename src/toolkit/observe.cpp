@@ -68,7 +68,7 @@ class Observer {
     }
     if (vouched.size() == 1) return *vouched.begin();
     // One that cannot be read equals nothing.
-    return may_be_known && os::mend_mode(root_ / path, found, false)
+    return may_be_known && os::restore_mode(root_ / path, found, false)
                ? store::hash_of(os::File::open(root_ / path))
                : 0;
   }

@@ -87,14 +87,14 @@ bool Toolkit::rests_on(store::Proof proof) const {
   return std::ranges::count(entries, proof, &store::EntryId::proof) > 0;
 }
 
-bool Toolkit::seems_present() const {
+bool Toolkit::spot_check_and_restore_metadata() const {
   const auto is_there = [&](const Member& probe) {
     const auto found = os::info(root / probe.path);
     return found && found->size == probe.size;
   };
   if (!std::ranges::all_of(probes, is_there)) return false;
   for (const auto& shared : store::read_receipt(shared_files_path(root)).value_or(Members())) {
-    if (!store::check_and_mend(root, shared, store::Scrutiny::quick)) return false;
+    if (!store::check_and_restore_metadata(root, shared, store::Depth::quick)) return false;
   }
   if (was_used_since_boot(root)) return true;
   const auto members = store::read_receipt(receipt_path(root));
@@ -113,12 +113,12 @@ void Toolkit::note_use() const {
   }
 }
 
-Strings Toolkit::find_damage(store::Scrutiny scrutiny) const {
+Strings Toolkit::find_damage(store::Depth depth) const {
   const auto members = store::read_receipt(receipt_path(root));
   if (!members) return {fmt::format("{}/receipt", records_folder)};
   Strings damaged;
   for (const auto& member : *members) {
-    if (!store::check_and_mend(root, member, scrutiny)) damaged.push_back(member.path);
+    if (!store::check_and_restore_metadata(root, member, depth)) damaged.push_back(member.path);
   }
   return damaged;
 }

@@ -28,7 +28,7 @@ class Installer {
     // Otherwise the cores that this process may use.
     std::optional<unsigned> jobs = {};
     // For the commands that use a prefix from which something is to be taken.
-    std::chrono::seconds patience{30};
+    std::chrono::seconds timeout{30};
   };
 
   Installer(const source::Mirrors& mirrors, store::Cache cache, std::optional<SharedCache> shared,

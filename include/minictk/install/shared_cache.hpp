@@ -22,7 +22,7 @@ class SharedCache {
   void save(const store::Cache& cache, const cuda::Selection& selection,
             const store::Entries& entries, unsigned threads);
   // What was loaded is no good, and is to be saved over.
-  void condemn() { state_ = State::needs_ours; }
+  void replace_on_save() { state_ = State::needs_ours; }
 
  private:
   enum class State : std::uint8_t { unknown, needs_ours, out_of_order };

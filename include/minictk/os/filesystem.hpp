@@ -45,9 +45,12 @@ void set_mtime(const Path& path, std::int64_t seconds);
 void sync_folder(const Path& folder);
 // Whether a hard link to it would be as a new read-only file is: this user's, with this umask.
 bool is_as_i_would_make_it(const Path& file, bool executable);
-// Gives a file back the mode that it has lost, where that is allowed. Says whether it can now be
-// read and, if `executable`, run.
-bool mend_mode(const Path& file, const FileInfo& found, bool executable);
+// Whether it cannot be read or, if `executable`, run; or is a hard link that can be written.
+bool has_wrong_mode(const FileInfo& found, bool executable);
+// Corrects that, where it is allowed. Says whether the file can now be read and run as it should.
+bool restore_mode(const Path& file, const FileInfo& found, bool executable);
+// The mode, and as far as it is allowed the owner and the group.
+void copy_permissions(const Path& from, const Path& to);
 // By its mode, and by how its filesystem is mounted.
 bool can_execute(const Path& file);
 std::uint64_t free_space(const Path& folder);
@@ -65,6 +68,10 @@ bool exists(const Path& path);
 bool is_folder(const Path& path);
 // False also in a folder that may not be searched.
 bool is_visible(const Path& path);
+
+// Whether `path` is `folder` or lies beneath it, once the links of both are followed. Neither need
+// exist.
+bool is_within(const Path& path, const Path& folder);
 
 void make_folders(const Path& path);
 // A rename that throws if a folder is in the way.

@@ -36,11 +36,11 @@ Variables environment();
 std::string read_standard_input(std::size_t limit);
 // Searches the PATH of `variables`, unless `name` has a folder in it.
 std::optional<Path> find_program(const std::string& name, const Variables& variables);
-// A program that cannot be started gives status 127 and the reason. One that outlasts `patience` is
+// A program that cannot be started gives status 127 and the reason. One that outlasts `timeout` is
 // killed, and gives 124. The default suits a program that is only asked a question.
 Outcome capture(const Strings& command, const Variables& variables,
-                std::chrono::seconds patience = std::chrono::seconds(10));
-Outcome timed_out(const Strings& command, std::chrono::seconds patience);
+                std::chrono::seconds timeout = std::chrono::seconds(10));
+Outcome timed_out(const Strings& command, std::chrono::seconds timeout);
 // Hands the terminal, the signals and the exit code over to the command.
 [[noreturn]] void become(const Strings& command, const Variables& variables);
 

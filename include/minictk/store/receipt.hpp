@@ -20,7 +20,7 @@ std::optional<Members> read_receipt(const Path& file);
 // Of all but their order and dates.
 Sha256 contents_digest(Members members);
 
-enum class Scrutiny : std::uint8_t {
+enum class Depth : std::uint8_t {
   // Reads a file only if its mtime has moved, as it does when a CI cache copies it.
   quick,
   every_byte,
@@ -28,7 +28,7 @@ enum class Scrutiny : std::uint8_t {
 
 // Whether the member is intact. A file of which only the mtime has moved gets its own back, which
 // spares the next run the reading; and so does one that has lost its mode.
-[[nodiscard]] bool check_and_mend(const Path& root, const Member& member, Scrutiny scrutiny);
+[[nodiscard]] bool check_and_restore_metadata(const Path& root, const Member& member, Depth depth);
 std::uint64_t hash_of(const os::File& file);
 
 }  // namespace minictk::store

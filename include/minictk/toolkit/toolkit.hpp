@@ -34,10 +34,10 @@ struct Toolkit {
   bool rests_on(store::Proof proof) const;
   // Looks only at the probes and the shared files, unless the machine has restarted since
   // `note_use`: files are not synced, so a power cut may have emptied any of them.
-  bool seems_present() const;
+  bool spot_check_and_restore_metadata() const;
   void note_use() const;
   // The paths that are missing or changed.
-  Strings find_damage(store::Scrutiny scrutiny) const;
+  Strings find_damage(store::Depth depth) const;
 };
 
 Path stamp_path(const Path& root);

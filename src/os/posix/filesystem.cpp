@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <tuple>
 
 #include "failure.hpp"
 
@@ -24,6 +25,10 @@ const mode_t this_umask = [] {
   ::umask(mask);
   return mask;
 }();
+
+bool is_usable(const FileInfo& found, bool executable) {
+  return (found.mode & S_IRUSR) != 0 && (found.executable || !executable);
+}
 
 mode_t read_only_mode(bool executable) { return (executable ? 0555U : 0444U) & ~this_umask; }
 
@@ -117,12 +122,24 @@ bool is_as_i_would_make_it(const Path& file, bool executable) {
   return found && found->is_mine && found->mode == read_only_mode(executable);
 }
 
-bool mend_mode(const Path& file, const FileInfo& found, bool executable) {
-  const bool is_usable = (found.mode & S_IRUSR) != 0 && (found.executable || !executable);
+bool has_wrong_mode(const FileInfo& found, bool executable) {
   const bool endangers_others = found.is_hard_linked && (found.mode & 07222U) != 0;
-  if (is_usable && !endangers_others) return true;
-  const auto mode = is_usable ? found.mode & 0555U : read_only_mode(executable);
-  return ::chmod(file.text().c_str(), mode) == 0 || is_usable;
+  return !is_usable(found, executable) || endangers_others;
+}
+
+bool restore_mode(const Path& file, const FileInfo& found, bool executable) {
+  if (!has_wrong_mode(found, executable)) return true;
+  const auto mode = is_usable(found, executable) ? found.mode & 0555U : read_only_mode(executable);
+  return ::chmod(file.text().c_str(), mode) == 0 || is_usable(found, executable);
+}
+
+void copy_permissions(const Path& from, const Path& to) {
+  struct stat status{};
+  if (::stat(from.text().c_str(), &status) != 0) fail("look at", from);
+  // Only root may give a file away, and some filesystems have no modes.
+  if (::chown(to.text().c_str(), status.st_uid, status.st_gid) != 0)
+    std::ignore = ::chown(to.text().c_str(), this_user, status.st_gid);
+  ::chmod(to.text().c_str(), status.st_mode & 0777U);
 }
 
 bool can_execute(const Path& file) { return ::access(file.text().c_str(), X_OK) == 0; }

@@ -86,8 +86,8 @@ Variables environment() {
   return variables;
 }
 
-Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds patience) {
-  const auto deadline = Clock::now() + patience;
+Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds timeout) {
+  const auto deadline = Clock::now() + timeout;
   const auto program = find_program(command.front(), variables);
   if (!program) return {127, command.front() + ": not found"};
   std::array<int, 2> pipe{};
@@ -107,7 +107,7 @@ Outcome capture(const Strings& command, const Variables& variables, std::chrono:
   if (failure != 0) return {127, program->text() + ": " + std::generic_category().message(failure)};
   const auto status = exit_status(child, deadline);
   Cancellation().check();
-  return status ? Outcome{*status, std::move(output)} : timed_out(command, patience);
+  return status ? Outcome{*status, std::move(output)} : timed_out(command, timeout);
 }
 
 void become(const Strings& command, const Variables& variables) {

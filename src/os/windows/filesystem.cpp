@@ -129,9 +129,14 @@ void sync_folder(const Path& /*folder*/) {}
 // A file here has no mode.
 bool is_as_i_would_make_it(const Path& /*file*/, bool /*executable*/) { return true; }
 
-bool mend_mode(const Path& /*file*/, const FileInfo& /*found*/, bool /*executable*/) {
+bool has_wrong_mode(const FileInfo& /*found*/, bool /*executable*/) { return false; }
+
+bool restore_mode(const Path& /*file*/, const FileInfo& /*found*/, bool /*executable*/) {
   return true;
 }
+
+// A new file inherits those of its folder, as the old one did.
+void copy_permissions(const Path& /*from*/, const Path& /*to*/) {}
 
 bool can_execute(const Path& file) { return exists(file); }
 

@@ -50,9 +50,9 @@ DWORD wait_for(HANDLE process) {
 }
 
 // False if the time ran out first.
-bool read_until_ended(HANDLE pipe, HANDLE process, std::chrono::seconds patience,
+bool read_until_ended(HANDLE pipe, HANDLE process, std::chrono::seconds timeout,
                       std::string& output) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::array<char, 4096> buffer{};
   for (bool has_ended = false; !was_interrupted() && std::chrono::steady_clock::now() < deadline;) {
     DWORD got = 0;
@@ -94,7 +94,7 @@ Variables environment() {
   return variables;
 }
 
-Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds patience) {
+Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds timeout) {
   const auto program = find_program(command.front(), variables);
   if (!program) return {127, command.front() + ": not found"};
   HANDLE reading = nullptr;
@@ -111,12 +111,12 @@ Outcome capture(const Strings& command, const Variables& variables, std::chrono:
     if (process == nullptr) outcome.output = last_error_text();
     CloseHandle(writing);
   }
-  if (process != nullptr && read_until_ended(reading, process, patience, outcome.output)) {
+  if (process != nullptr && read_until_ended(reading, process, timeout, outcome.output)) {
     outcome.status = static_cast<int>(wait_for(process));
   } else if (process != nullptr) {
     TerminateProcess(process, 1);
     CloseHandle(process);
-    outcome = timed_out(command, patience);
+    outcome = timed_out(command, timeout);
   }
   CloseHandle(reading);
   Cancellation().check();
