@@ -27,12 +27,12 @@ Check check_files(const Toolkit& toolkit) {
             "every file is intact, but an earlier minictk made this tree, so plain `cc -lcudart` "
             "cannot link on it",
             "run `minictk fetch` with the same options and --reinstall"};
-  if (damaged.empty() && toolkit.rests_on(store::Proof::ranges))
-    return {"files", Status::passed,
-            "every file is as it was read, by ranges that no SHA-256 has verified"};
-  if (damaged.empty() && toolkit.rests_on(store::Proof::bundle))
+  if (damaged.empty() && toolkit.rests_on_a_bundle())
     return {"files", Status::passed,
             "every file is as it came from a bundle, which is only as good as its writer"};
+  if (damaged.empty() && toolkit.rests_on_unverified_ranges())
+    return {"files", Status::passed,
+            "every file is as it was read, by ranges that no SHA-256 has verified"};
   if (damaged.empty()) return {"files", Status::passed, "every file is as it was verified"};
   const auto count = damaged.size();
   damaged.resize(std::min<std::size_t>(count, 5));

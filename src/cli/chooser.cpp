@@ -319,9 +319,9 @@ bool Chooser::is_met_by(const toolkit::Toolkit& toolkit) const {
     warn_of_missing_lock();
     auto pinned = select_each({wanted}).front();
     if (held.has_stubs() && asked_.link_only) pinned.subset = held.subset;
-    has_it =
-        pinned.key() == held.key() &&
-        install::Trust(invocation_.cache(), pinned, toolkit.entries).accepts_all(toolkit.entries);
+    has_it = pinned.key() == held.key() &&
+             install::Trust(invocation_.cache(), invocation_.mirrors(), pinned, toolkit.entries)
+                 .check_and_note(toolkit.entries);
   }
   return has_it;
 }

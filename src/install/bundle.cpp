@@ -11,6 +11,7 @@
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
+#include "minictk/install/trust.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -70,7 +71,7 @@ class BundleReader {
 
   const cuda::Selection& selection() const { return selection_; }
 
-  Restored restore(unsigned threads) {
+  Restored restore(BundleSource source, unsigned threads) {
     const auto& artifacts = selection_.artifacts;
     std::deque<store::Staging> stagings;
     std::vector<std::uint64_t> sizes;
@@ -94,15 +95,33 @@ class BundleReader {
     Restored restored{selection_, {}};
     Strings names;
     for (std::size_t i = 0; i < artifacts.size(); ++i) {
-      const auto id = store::EntryId::of_bundle(artifacts[i].sha256, members[i]);
+      const auto id = id_of(artifacts[i], members[i], source);
       restored.entries.push_back(stagings[i].publish(id, std::move(members[i])));
-      names.push_back(id.name());
+      // Whatever is listed there serves every mirror.
+      if (source == BundleSource::user || id.origin.empty()) names.push_back(id.name());
     }
     cache_.remember(last_restored(selection_), join(names, "\n"));
     return restored;
   }
 
  private:
+  store::EntryId id_of(const cuda::Artifact& artifact, const Members& members,
+                       BundleSource source) const {
+    auto id = store::EntryId::of_bundle(artifact.sha256, members);
+    const auto ranges = contents_.value("ranges", Json());
+    // An earlier release did not list them.
+    const bool may_be_unlisted = ranges.is_null() && source == BundleSource::shared_cache &&
+                                 selection_.has_stubs() && is_worth_reading_in_part(artifact);
+    if (!ranges.contains(artifact.label()) && !may_be_unlisted) return id;
+
+    id.proof = store::Proof::bundled_ranges;
+    id.origin = string_member(ranges, artifact.label().c_str());
+    // It becomes part of a folder's name.
+    if (id.origin.size() > 16 || store::EntryId::parse(id.name()) != id)
+      throw archive::malformed("its table of contents has a malformed origin");
+    return id;
+  }
+
   Members unpack(archive::FrameSpan frame, const store::Staging& staging, archive::Rules rules,
                  const os::Cancellation& cancellation) const {
     archive::Writer writer(staging.files(), std::move(rules));
@@ -154,12 +173,15 @@ void write_bundle(const cuda::Selection& selection, const store::Entries& entrie
   const os::LockedScratch scratch(file);
   std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
   Json contents = {{"format", 1}, {"key", selection.key()}, {"selection", selection.to_json()}};
+  if (selection.has_stubs()) contents["ranges"] = Json::object();
   std::vector<std::uint64_t> sizes{0};
   for (std::size_t i = 0; i < entries.size(); ++i) {
     parts.push_back({entries[i].files(),
                      packing_order(entries[i], selection.subset_of(selection.artifacts[i])),
                      selection.artifacts[i].label()});
     contents["listings"][parts.back().folder] = store::contents_digest(parts.back().members).hex();
+    if (entries[i].id.is_unverified_part())
+      contents["ranges"][parts.back().folder] = entries[i].id.origin;
     sizes.push_back(size_of(parts.back().members));
   }
   const auto text = json_text(contents);
@@ -197,8 +219,10 @@ cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& fil
   return reading(cache, file, [](const BundleReader& reader) { return reader.selection(); });
 }
 
-Restored restore_bundle(const store::Cache& cache, const Path& file, unsigned threads) {
-  return reading(cache, file, [&](BundleReader& reader) { return reader.restore(threads); });
+Restored restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
+                        unsigned threads) {
+  return reading(cache, file,
+                 [&](BundleReader& reader) { return reader.restore(source, threads); });
 }
 
 store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection) {

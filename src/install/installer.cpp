@@ -81,8 +81,9 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection) const {
   if (!toolkit || toolkit->selection.key() != selection.key() ||
       (options_.copy && !toolkit->is_copied))
     return std::nullopt;
-  const Trust trust(cache_, selection, options_.prefix ? toolkit->entries : store::EntryIds());
-  if (!trust.accepts_all(toolkit->entries)) return std::nullopt;
+  const Trust trust(cache_, mirrors_, selection,
+                    options_.prefix ? toolkit->entries : store::EntryIds());
+  if (!trust.check_and_note(toolkit->entries)) return std::nullopt;
   if (!options_.check_every_file)
     return toolkit->spot_check_and_restore_metadata() ? toolkit : std::nullopt;
   if (const auto damaged = toolkit->find_damage(store::Depth::quick); !damaged.empty()) {
@@ -100,7 +101,7 @@ std::optional<Toolkit> Installer::find_sound(const Selection& selection) const {
 
 Trust Installer::trust_for(const Selection& selection) const {
   const auto earlier = options_.prefix ? Toolkit::intended(*options_.prefix) : std::nullopt;
-  return {cache_, selection, earlier ? earlier->entries : store::EntryIds()};
+  return {cache_, mirrors_, selection, earlier ? earlier->entries : store::EntryIds()};
 }
 
 Downloads Installer::plan_downloads(const Selection& selection) const {
@@ -120,7 +121,7 @@ std::optional<store::Entries> Installer::load_shared(const Selection& selection)
   if (!entries) return std::nullopt;
   store::EntryIds ids;
   for (const auto& entry : *entries) ids.push_back(entry.id);
-  if (trust_for(selection).accepts_all(ids)) return entries;
+  if (trust_for(selection).check_and_note(ids)) return entries;
   shared_->replace_on_save();
   progress_.warn("going on without the shared cache: its files are not those that the lock pins");
   return std::nullopt;
@@ -297,8 +298,7 @@ Toolkit Installer::make_exist(const Selection& selection) {
   auto toolkit = build(selection, entries, options_);
   hide_from_git();
   if (shared_ && options_.reinstall) shared_->replace_on_save();
-  if (shared_ && !toolkit.rests_on(store::Proof::bundle))
-    shared_->save(cache_, selection, entries, threads());
+  if (shared_ && !toolkit.rests_on_a_bundle()) shared_->save(cache_, selection, entries, threads());
   return toolkit;
 }
 
@@ -308,7 +308,7 @@ Toolkit Installer::restore(const Path& bundle) {
     throw Error(ErrorKind::unavailable, "there is no file " + os::native(bundle),
                 "name a bundle made by `minictk pack`");
   const auto whole = cache_.lock_whole(Mode::shared, progress_);
-  auto [selection, entries] = restore_bundle(cache_, bundle, threads());
+  auto [selection, entries] = restore_bundle(cache_, bundle, BundleSource::user, threads());
   refuse_foreign_platform(selection);
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto& artifact = selection.artifacts[i];

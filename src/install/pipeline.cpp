@@ -81,7 +81,7 @@ class Job {
           fmt::format("checksum mismatch: the {} files of {} have the SHA-256 {}, not {}",
                       row_of(subset_).name, url.text(), files.hex(), pin->hex()));
     }
-    const auto id = store::EntryId::of_part(artifact_.sha256, subset_, *proof, files);
+    const auto id = trust->id_of_ranges(artifact_, files);
     result_ = {staging.publish(id, std::move(*members), options_.replace), remote.bytes_read()};
     trust->remember_ranges(id, artifact_);
     progress.note(fmt::format("  read {} of {} ({})", human_size(result_.bytes_read),

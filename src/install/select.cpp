@@ -29,9 +29,8 @@ std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
   for (const auto& name : os::list_folder(cache.toolkits())) {
     const auto toolkit = toolkit::Toolkit::open(cache.toolkits() / name);
     if (!toolkit) continue;
-    const bool is_meant =
-        settled ? toolkit->selection.cuda == *settled
-                : toolkit->rests_on(store::Proof::bundle) && !request.cuda.is_latest();
+    const bool is_meant = settled ? toolkit->selection.cuda == *settled
+                                  : toolkit->rests_on_a_bundle() && !request.cuda.is_latest();
     if (!is_meant && !any_release) continue;
     auto answer = cuda::resolve_as(request, toolkit->selection);
     if (answer && (!newest || answer->cuda > newest->cuda)) newest = std::move(answer);

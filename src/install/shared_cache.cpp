@@ -126,7 +126,7 @@ std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
     if (!os::exists(path)) return std::nullopt;
     if (read_bundle_selection(cache, path).key() != selection.key())
       throw Error(ErrorKind::untrusted, (url_ / name).text() + " holds another toolkit");
-    auto restored = restore_bundle(cache, path, threads);
+    auto restored = restore_bundle(cache, path, BundleSource::shared_cache, threads);
     // A folder's file may have been replaced between the two readings.
     if (restored.selection.key() != selection.key()) return std::nullopt;
     progress_.note("restored from the shared cache");

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "minictk/cuda/components.hpp"
 #include "minictk/install/bundle.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -18,17 +17,12 @@ using store::Proof;
 // A smaller archive costs less than the requests would.
 constexpr std::uint64_t largest_read_whole = 8'000'000;
 
-std::string ranges_memo(const Artifact& artifact) {
-  return fmt::format("ranges/{}-{:x}", artifact.sha256.hex(), content_hash(artifact.info.origin));
+std::string ranges_memo(const Artifact& artifact, const std::string& folder) {
+  return fmt::format("ranges/{}-{:x}", artifact.sha256.hex(), content_hash(folder));
 }
 
-store::EntryIds pinned_parts(const Artifact& artifact) {
-  store::EntryIds ids;
-  for (const auto& [subset, pin] : artifact.locked.value_or(cuda::FilePins())) {
-    for (const auto proof : {Proof::pinned, Proof::ranges})
-      ids.push_back(EntryId::of_part(artifact.sha256, subset, proof, pin));
-  }
-  return ids;
+void append(store::EntryIds& ids, const store::EntryIds& more) {
+  ids.insert(ids.end(), more.begin(), more.end());
 }
 
 }  // namespace
@@ -45,13 +39,44 @@ Sha256 kept_files_digest(const Path& files, const Members& members, Subset subse
   return hasher.finish();
 }
 
+bool is_worth_reading_in_part(const Artifact& artifact) {
+  return artifact.size > largest_read_whole && artifact.role == Artifact::Role::library;
+}
+
+Strings Trust::folders_of(const Artifact& artifact) const {
+  Strings folders;
+  for (const auto& url : mirrors_.urls())
+    folders.push_back((url / artifact.product / "redist").text());
+  return folders;
+}
+
+store::EntryIds Trust::ranges_read_of(const Artifact& artifact) const {
+  store::EntryIds ids;
+  for (const auto& folder : folders_of(artifact)) {
+    if (const auto id = EntryId::parse(cache_.recall(ranges_memo(artifact, folder)).value_or("")))
+      ids.push_back(*id);
+  }
+  return ids;
+}
+
+Origins Trust::origins_for(const Artifact& artifact) const {
+  Origins origins{.accepted = restored_entries(cache_, selection_)};
+  for (const auto& folder : folders_of(artifact))
+    origins.mirrors.push_back(store::origin_tag(folder));
+  // For an entry whose name has no origin, only these tell.
+  append(origins.accepted, ranges_read_of(artifact));
+  std::ranges::copy_if(in_prefix_, std::back_inserter(origins.accepted),
+                       [](const EntryId& id) { return id.origin.empty() || id.is_from_bundle(); });
+  return origins;
+}
+
 std::optional<Sha256> Trust::pin_of(const Artifact& artifact) const {
   if (!artifact.locked) return std::nullopt;
   const auto pin = artifact.locked->find(selection_.least_subset_of(artifact));
   return pin == artifact.locked->end() ? std::nullopt : std::optional(pin->second);
 }
 
-bool Trust::bundle_matches(const EntryId& id, Subset subset, const Sha256& pin) const {
+bool Trust::files_match(const EntryId& id, Subset subset, const Sha256& pin) const {
   const auto memo = fmt::format("kept/{}-{}", id.name(), row_of(subset).name);
   if (cache_.recall(memo) == pin.hex()) return true;
   const auto entry = store::open_entry(cache_, id);
@@ -60,43 +85,56 @@ bool Trust::bundle_matches(const EntryId& id, Subset subset, const Sha256& pin) 
   return true;
 }
 
-bool Trust::accepts(const EntryId& id, const Artifact& artifact) const {
+bool Trust::check_and_note(const EntryId& id, const Artifact& artifact) const {
+  // The usual case, which needs none of the cache's records.
   if (id.is_verified()) return true;
-  if (id.proof == Proof::bundle) {
-    const auto pin = pin_of(artifact);
-    return !pin || bundle_matches(id, selection_.least_subset_of(artifact), *pin);
-  }
-  if (artifact.locked) return std::ranges::count(pinned_parts(artifact), id) > 0;
-  return id.proof == Proof::ranges || std::ranges::count(in_prefix_, id) > 0;
+  const Pins pins{artifact.locked.has_value(), pin_of(artifact),
+                  artifact.locked.value_or(cuda::FilePins())};
+  const auto verdict = judge(id, origins_for(artifact), pins);
+  if (verdict == Verdict::accepted_if_files_match_pin && pins.needed)
+    return files_match(id, selection_.least_subset_of(artifact), *pins.needed);
+  return verdict == Verdict::accepted;
 }
 
-bool Trust::accepts_all(const store::EntryIds& ids) const {
+bool Trust::check_and_note(const store::EntryIds& ids) const {
   return std::ranges::equal(
       ids, selection_.artifacts,
-      [&](const EntryId& id, const Artifact& artifact) { return accepts(id, artifact); });
+      [&](const EntryId& id, const Artifact& artifact) { return check_and_note(id, artifact); });
 }
 
 std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
   const auto subset = selection_.least_subset_of(artifact);
   if (auto verified = store::find_entry(cache_, artifact.sha256, subset)) return verified;
-  auto ids = pinned_parts(artifact);
-  if (const auto read = EntryId::parse(cache_.recall(ranges_memo(artifact)).value_or("")))
-    ids.push_back(*read);
-  std::ranges::copy(restored_entries(cache_, selection_), std::back_inserter(ids));
+
+  store::EntryIds ids;
+  for (const auto& [pinned_subset, pin] : artifact.locked.value_or(cuda::FilePins())) {
+    for (const auto proof : {Proof::pinned, Proof::ranges})
+      ids.push_back(EntryId::of_part(artifact.sha256, pinned_subset, proof, pin));
+  }
+  append(ids, ranges_read_of(artifact));
+  append(ids, restored_entries(cache_, selection_));
   // A bundle's entry does not say how much of the archive it holds, so it serves only its own key.
-  std::ranges::copy_if(in_prefix_, std::back_inserter(ids),
-                       [](const EntryId& id) { return id.proof != Proof::bundle; });
+  std::ranges::remove_copy_if(in_prefix_, std::back_inserter(ids), &EntryId::is_from_bundle);
   std::erase_if(ids, [&](const EntryId& id) {
-    return id.archive != artifact.sha256 || !accepts(id, artifact);
+    return id.archive != artifact.sha256 || !check_and_note(id, artifact);
   });
   return store::find_entry(cache_, artifact.sha256, subset, ids);
 }
 
+bool Trust::has_part_to_read(const Artifact& artifact) const {
+  const auto subset = selection_.subset_of(artifact);
+  // A pin would not cover what is kept beyond the least.
+  return subset != Subset::all && subset == selection_.least_subset_of(artifact) &&
+         is_worth_reading_in_part(artifact);
+}
+
 bool Trust::may_read_ranges(const Artifact& artifact) const {
-  if (artifact.size <= largest_read_whole || artifact.role != cuda::Artifact::Role::library)
-    return false;
-  if (selection_.subset_of(artifact) != selection_.least_subset_of(artifact)) return false;
+  if (!has_part_to_read(artifact)) return false;
   return artifact.locked ? pin_of(artifact).has_value() : selection_.has_stubs();
+}
+
+bool Trust::lacks_pin_for_ranges(const Artifact& artifact) const {
+  return artifact.locked && !pin_of(artifact) && has_part_to_read(artifact);
 }
 
 std::optional<Proof> Trust::proof_of_ranges(const Artifact& artifact,
@@ -104,12 +142,20 @@ std::optional<Proof> Trust::proof_of_ranges(const Artifact& artifact,
   if (!may_read_ranges(artifact)) return std::nullopt;
   if (artifact.locked) return Proof::pinned;
   const auto& origin = artifact.info.origin;
-  return !origin.empty() && url.starts_with(origin + "/") ? std::optional(Proof::ranges)
-                                                          : std::nullopt;
+  const bool serves_its_manifest = !origin.empty() && url.starts_with(origin + "/");
+  return serves_its_manifest ? std::optional(Proof::ranges) : std::nullopt;
+}
+
+EntryId Trust::id_of_ranges(const Artifact& artifact, const Sha256& files) const {
+  const auto subset = selection_.subset_of(artifact);
+  if (artifact.locked) return EntryId::of_part(artifact.sha256, subset, Proof::pinned, files);
+  return EntryId::of_part(artifact.sha256, subset, Proof::ranges, files,
+                          store::origin_tag(artifact.info.origin));
 }
 
 void Trust::remember_ranges(const EntryId& id, const Artifact& artifact) const {
-  if (id.proof == Proof::ranges) cache_.remember(ranges_memo(artifact), id.name());
+  if (id.proof == Proof::ranges)
+    cache_.remember(ranges_memo(artifact, artifact.info.origin), id.name());
 }
 
 }  // namespace minictk::install

@@ -4,7 +4,15 @@ namespace minictk::store {
 namespace {
 
 constexpr std::size_t archive_digits = 64;
-constexpr std::array<std::string_view, 4> proof_marks = {"", "-pinned-", "-ranges-", "-bundle-"};
+constexpr std::array proofs = {Proof::archive, Proof::pinned, Proof::ranges, Proof::bundle,
+                               Proof::bundled_ranges};
+constexpr std::array<std::string_view, proofs.size()> proof_marks = {"", "-pinned-", "-ranges-",
+                                                                     "-bundle-", "-bundle-ranges-"};
+constexpr std::string_view origin_mark = "-from-";
+
+std::string last_digits_of(std::string_view name) {
+  return std::string(name.substr(name.find_last_not_of("0123456789abcdef") + 1));
+}
 
 std::vector<Subset> largest_first() {
   std::vector subsets{Subset::all};
@@ -27,21 +35,26 @@ void move_files(const Path& from, const Path& to) {
 
 }  // namespace
 
+std::string origin_tag(std::string_view address) { return Sha256::of(address).hex().substr(0, 12); }
+
 EntryId EntryId::of_bundle(const Sha256& archive, const Members& members) {
   return {archive, Subset::all, Proof::bundle, contents_digest(members).hex().substr(0, 20)};
 }
 
-EntryId EntryId::of_part(const Sha256& archive, Subset subset, Proof proof, const Sha256& files) {
-  return {archive, subset, proof, files.hex().substr(0, 32)};
+EntryId EntryId::of_part(const Sha256& archive, Subset subset, Proof proof, const Sha256& files,
+                         std::string origin) {
+  return {archive, subset, proof, files.hex().substr(0, 32), std::move(origin)};
 }
 
 std::optional<EntryId> EntryId::parse(std::string_view name) {
   const auto archive = Sha256::parse(name.substr(0, archive_digits));
   if (!archive) return std::nullopt;
-  const std::string digits(name.substr(name.find_last_not_of("0123456789abcdef") + 1));
+  const auto before_origin = name.substr(0, name.find(origin_mark));
+  const auto digits = last_digits_of(before_origin);
+  const auto origin = before_origin == name ? "" : last_digits_of(name);
   for (const auto subset : largest_first()) {
-    for (const auto proof : {Proof::archive, Proof::pinned, Proof::ranges, Proof::bundle}) {
-      EntryId id{*archive, subset, proof, proof == Proof::archive ? "" : digits};
+    for (const auto proof : proofs) {
+      EntryId id{*archive, subset, proof, proof == Proof::archive ? "" : digits, origin};
       if (id.name() == name) return id;
     }
   }
@@ -51,7 +64,9 @@ std::optional<EntryId> EntryId::parse(std::string_view name) {
 std::string EntryId::name() const {
   auto name = archive.hex();
   if (subset != Subset::all) name.append("-").append(row_of(subset).name);
-  return name.append(proof_marks.at(static_cast<std::size_t>(proof))).append(contents);
+  name.append(proof_marks.at(static_cast<std::size_t>(proof))).append(contents);
+  if (!origin.empty()) name.append(origin_mark).append(origin);
+  return name;
 }
 
 std::optional<Entry> open_entry(const Cache& cache, const EntryId& id) {

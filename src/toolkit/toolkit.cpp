@@ -83,8 +83,16 @@ std::string Toolkit::stamp_text() const {
   return json_text(json);
 }
 
-bool Toolkit::rests_on(store::Proof proof) const {
-  return std::ranges::count(entries, proof, &store::EntryId::proof) > 0;
+bool Toolkit::is_verified() const {
+  return std::ranges::all_of(entries, &store::EntryId::is_verified);
+}
+
+bool Toolkit::rests_on_a_bundle() const {
+  return std::ranges::any_of(entries, &store::EntryId::is_from_bundle);
+}
+
+bool Toolkit::rests_on_unverified_ranges() const {
+  return std::ranges::any_of(entries, &store::EntryId::is_unverified_part);
 }
 
 bool Toolkit::spot_check_and_restore_metadata() const {

@@ -7,6 +7,9 @@
 // each component with its files as NVIDIA lays them out, then the tar's end. It holds the store's
 // entries rather than the tree, so that restoring is a download's twin, and every tree is made by
 // one code.
+//
+// The table of contents of a toolkit with stubs also lists, under "ranges", each component whose
+// files no SHA-256 has verified, with the tag of the server that they came from.
 namespace minictk::install {
 
 struct Restored {
@@ -20,8 +23,11 @@ void write_bundle(const cuda::Selection& selection, const store::Entries& entrie
 
 // Both throw ErrorKind::untrusted for a damaged bundle.
 cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file);
+// A file that the user names is taken at its word. One from a shared cache may be anyone's.
+enum class BundleSource : std::uint8_t { user, shared_cache };
 // Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
-Restored restore_bundle(const store::Cache& cache, const Path& file, unsigned threads);
+Restored restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
+                        unsigned threads);
 // Those of the last bundle of this key. They serve no other key, as nothing proves them.
 store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection);
 

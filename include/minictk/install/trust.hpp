@@ -1,6 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "minictk/cuda/selection.hpp"
+#include "minictk/install/verdict.hpp"
+#include "minictk/source/mirrors.hpp"
 #include "minictk/store/entry.hpp"
 
 namespace minictk::install {
@@ -8,32 +12,49 @@ namespace minictk::install {
 // What a lock pins: a SHA-256 over the type, path and bytes or target of each member of the subset.
 Sha256 kept_files_digest(const Path& files, const Members& members, Subset subset);
 
-// Which entries may serve a selection. A verified one always does. Under a lock a part of an
-// archive must match its pin, and so must a bundle, if there is a pin. With no lock a link-only
-// toolkit also takes what the origin of the manifest sent.
+// Whether reading only a part of this archive could save anything.
+bool is_worth_reading_in_part(const cuda::Artifact& artifact);
+
+// Applies `judge` to the entries of one cache, for one selection.
 class Trust {
  public:
-  // `in_prefix` are the entries of the prefix that is being changed, which its owner has accepted.
-  Trust(store::Cache cache, const cuda::Selection& selection, store::EntryIds in_prefix = {})
-      : cache_(std::move(cache)), selection_(selection), in_prefix_(std::move(in_prefix)) {}
+  // `in_prefix` are the entries of the prefix that is being changed.
+  Trust(store::Cache cache, const source::Mirrors& mirrors, const cuda::Selection& selection,
+        store::EntryIds in_prefix = {})
+      : cache_(std::move(cache)),
+        mirrors_(mirrors),
+        selection_(selection),
+        in_prefix_(std::move(in_prefix)) {}
 
-  bool accepts(const store::EntryId& id, const cuda::Artifact& artifact) const;
+  // Whether the entry may serve. The cache notes a bundle whose files were read and found to match.
+  bool check_and_note(const store::EntryId& id, const cuda::Artifact& artifact) const;
   // One for each artifact.
-  bool accepts_all(const store::EntryIds& ids) const;
+  bool check_and_note(const store::EntryIds& ids) const;
+  // The best proved of those that may serve.
   std::optional<store::Entry> find_entry(const cuda::Artifact& artifact) const;
 
+  bool may_read_ranges(const cuda::Artifact& artifact) const;
+  // Whether only the lack of a pin in the lock keeps it from that.
+  bool lacks_pin_for_ranges(const cuda::Artifact& artifact) const;
   // What would vouch for ranges from `url`; nothing if the archive must be read whole.
   std::optional<store::Proof> proof_of_ranges(const cuda::Artifact& artifact,
                                               const std::string& url) const;
-  bool may_read_ranges(const cuda::Artifact& artifact) const;
   std::optional<Sha256> pin_of(const cuda::Artifact& artifact) const;
-  // Lets `find_entry` find it, for this artifact's origin alone.
+  // The name of the entry that such ranges make, given the digest of their files.
+  store::EntryId id_of_ranges(const cuda::Artifact& artifact, const Sha256& files) const;
+  // Lets `find_entry` find it.
   void remember_ranges(const store::EntryId& id, const cuda::Artifact& artifact) const;
 
  private:
-  bool bundle_matches(const store::EntryId& id, Subset subset, const Sha256& pin) const;
+  bool has_part_to_read(const cuda::Artifact& artifact) const;
+  // Of the mirrors that are named.
+  Strings folders_of(const cuda::Artifact& artifact) const;
+  store::EntryIds ranges_read_of(const cuda::Artifact& artifact) const;
+  Origins origins_for(const cuda::Artifact& artifact) const;
+  bool files_match(const store::EntryId& id, Subset subset, const Sha256& pin) const;
 
   store::Cache cache_;
+  const source::Mirrors& mirrors_;
   const cuda::Selection& selection_;
   store::EntryIds in_prefix_;
 };

@@ -18,7 +18,12 @@ enum class Proof : std::uint8_t {
   ranges,
   // Only whoever wrote the bundle.
   bundle,
+  // A bundle that was packed from such ranges.
+  bundled_ranges,
 };
+
+// Stands for the folder of a mirror, and tells nothing of its address.
+std::string origin_tag(std::string_view address);
 
 // What an entry holds, and how far it is trusted.
 struct EntryId {
@@ -28,13 +33,20 @@ struct EntryId {
   // With any lesser proof a digest of the files themselves, so that two that claim one archive
   // never share an entry.
   std::string contents = {};
+  // For unverified ranges, the `origin_tag` of their server. Earlier releases did not record it.
+  std::string origin = {};
 
   static EntryId of_bundle(const Sha256& archive, const Members& members);
-  static EntryId of_part(const Sha256& archive, Subset subset, Proof proof, const Sha256& files);
+  static EntryId of_part(const Sha256& archive, Subset subset, Proof proof, const Sha256& files,
+                         std::string origin = {});
   static std::optional<EntryId> parse(std::string_view name);
   std::string name() const;
 
   bool is_verified() const { return proof == Proof::archive; }
+  bool is_from_bundle() const { return proof == Proof::bundle || proof == Proof::bundled_ranges; }
+  bool is_unverified_part() const {
+    return proof == Proof::ranges || proof == Proof::bundled_ranges;
+  }
   bool operator==(const EntryId&) const = default;
 };
 

@@ -31,7 +31,10 @@ struct Toolkit {
   static std::optional<Toolkit> intended(const Path& root);
   std::string stamp_text() const;
 
-  bool rests_on(store::Proof proof) const;
+  // Whether every file comes from an archive whose SHA-256 was checked; and what else any does.
+  bool is_verified() const;
+  bool rests_on_a_bundle() const;
+  bool rests_on_unverified_ranges() const;
   // Looks only at the probes and the shared files, unless the machine has restarted since
   // `note_use`: files are not synced, so a power cut may have emptied any of them.
   bool spot_check_and_restore_metadata() const;

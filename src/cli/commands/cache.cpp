@@ -66,9 +66,8 @@ std::string remarks_on(const toolkit::Toolkit& toolkit) {
   const auto subset = toolkit.selection.subset;
   if (subset == Subset::all) return "";
   Strings remarks{std::string(row_of(subset).name)};
-  if (toolkit.rests_on(store::Proof::ranges)) remarks.emplace_back("unverified ranges");
-  // It may have been packed from such ranges.
-  if (subset == Subset::link_only && toolkit.rests_on(store::Proof::bundle))
+  if (toolkit.rests_on_unverified_ranges()) remarks.emplace_back("unverified ranges");
+  if (toolkit.selection.has_stubs() && toolkit.rests_on_a_bundle())
     remarks.emplace_back("from a bundle");
   return " (" + join(remarks, ", ") + ")";
 }
@@ -114,17 +113,16 @@ void run_cache_list(const Invocation& invocation) {
     for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
     rows.push_back(
         {selection.key(), human_size(size), ago(last_use), join(names, ",") + remarks_on(toolkit)});
-    toolkits.push_back(
-        {{"key", selection.key()},
-         {"cuda", selection.cuda.label()},
-         {"platform", selection.platform.name},
-         {"slim", selection.is_slim()},
-         {"link_only", selection.has_stubs()},
-         {"verified", std::ranges::all_of(toolkit.entries, &store::EntryId::is_verified)},
-         {"root", os::native(toolkit.root)},
-         {"size", size},
-         {"last_use", last_use},
-         {"components", names}});
+    toolkits.push_back({{"key", selection.key()},
+                        {"cuda", selection.cuda.label()},
+                        {"platform", selection.platform.name},
+                        {"slim", selection.is_slim()},
+                        {"link_only", selection.has_stubs()},
+                        {"verified", toolkit.is_verified()},
+                        {"root", os::native(toolkit.root)},
+                        {"size", size},
+                        {"last_use", last_use},
+                        {"components", names}});
   }
   const auto stored = install::store_size(cache);
   invocation.report({{"toolkits", toolkits}, {"store_bytes", stored}}, table(rows));
