@@ -35,7 +35,7 @@ void Scheduler::Turn::take(Priority priority) {
   try {
     wait_until(scheduler_.turn_freed_, lock, cancellation_,
                [&] { return scheduler_.free_cores_ > 0 && is_first(); });
-  } catch (const Error&) {
+  } catch (const os::Cancelled&) {
     waiting.erase(place);
     scheduler_.turn_freed_.notify_all();
     throw;
