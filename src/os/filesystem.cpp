@@ -147,4 +147,23 @@ Scratch::~Scratch() {
   }
 }
 
+Replacement::Replacement(Path path, std::string_view bytes)
+    : path_(std::move(path)), scratch_(path_) {
+  make_folders(path_.parent());
+  for (const auto& name : list_folder(path_.parent())) {
+    if (Scratch::is_name_for(path_, name)) remove_file(path_.parent() / name);
+  }
+  auto file = File::create(scratch_.path());
+  if (info(path_).value_or(FileInfo()).type == FileInfo::Type::file)
+    copy_permissions(path_, scratch_.path());
+  file.write(0, bytes);
+  file.sync();
+  file.close();
+}
+
+void Replacement::commit() const {
+  move(scratch_.path(), path_);
+  sync_folder(path_.parent());
+}
+
 }  // namespace minictk::os

@@ -92,6 +92,8 @@ TransientLock::TransientLock(Path path, const std::string& awaited, Progress& pr
   for (auto folder = path_.parent(); !exists(folder) && folder != folder.parent();
        folder = folder.parent())
     made_.push_back(folder);
+  // Opening it would make a file wherever it leads.
+  if (info(path_).value_or(FileInfo()).type == FileInfo::Type::link) remove_file(path_);
   // The last holder may remove the folder just as the file is to be made in it.
   for (int tries = 0; tries < 3 && !lock_.is_held(); ++tries) {
     lock_ = Lock::wait(path_, Lock::Mode::exclusive, awaited, progress);

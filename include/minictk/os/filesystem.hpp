@@ -109,4 +109,17 @@ class Scratch {
   Path path_;
 };
 
+// A file of the user's with new contents and its old permissions. All that a full disk can stop is
+// done by the constructor, so several can be prepared and only then all committed.
+class Replacement {
+ public:
+  // Removes what a killed process had prepared, so the caller must be the only writer.
+  Replacement(Path path, std::string_view bytes);
+  void commit() const;
+
+ private:
+  Path path_;
+  Scratch scratch_;
+};
+
 }  // namespace minictk::os
