@@ -90,6 +90,20 @@ bool Selection::has(const std::string& stem) const {
   });
 }
 
+bool Selection::has_release_and_platforms_of(const Selection& other) const {
+  return cuda == other.cuda && platform == other.platform && target == other.target;
+}
+
+Selection Selection::extended_by(const Selection& other) const {
+  auto extended = *this;
+  if (!has_release_and_platforms_of(other)) return extended;
+  for (const auto& artifact : other.artifacts) {
+    if (find(artifact.label()) == nullptr) extended.artifacts.push_back(artifact);
+  }
+  std::ranges::sort(extended.artifacts, {}, &Artifact::label);
+  return extended;
+}
+
 Manifest Selection::manifest_of(const std::string& product) const {
   Manifest manifest{product, cuda};
   for (const auto& artifact : artifacts) {

@@ -40,6 +40,9 @@ struct Selection {
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;
+  bool has_release_and_platforms_of(const Selection& other) const;
+  // With what `other` has besides, if that holds for the two.
+  [[nodiscard]] Selection extended_by(const Selection& other) const;
   // A manifest of these artifacts alone.
   Manifest manifest_of(const std::string& product) const;
   std::vector<Manifest> product_manifests() const;

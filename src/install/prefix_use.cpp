@@ -1,0 +1,27 @@
+#include "minictk/install/prefix_use.hpp"
+
+#include <algorithm>
+
+namespace minictk::install {
+
+using cuda::Selection;
+
+bool disturbs_a_build(const Selection& held, const Selection& next) {
+  if (!held.has_release_and_platforms_of(next) || held.patch_glibc != next.patch_glibc) return true;
+  // A tree with stubs has folders of its own, which the build's variables name.
+  if (!includes(next.subset, held.subset) || held.has_stubs() != next.has_stubs()) return true;
+  return std::ranges::any_of(held.artifacts, [&](const cuda::Artifact& artifact) {
+    const auto* kept = next.find(artifact.label());
+    return kept == nullptr || kept->sha256 != artifact.sha256;
+  });
+}
+
+std::optional<Selection> grown_to_serve(const Selection& held, Selection wanted) {
+  if (held.is_beside_torch != wanted.is_beside_torch) return std::nullopt;
+  if (includes(held.subset, wanted.subset)) wanted.subset = held.subset;
+  auto grown = wanted.extended_by(held);
+  if (disturbs_a_build(held, grown)) return std::nullopt;
+  return grown;
+}
+
+}  // namespace minictk::install
