@@ -34,7 +34,8 @@ class Cache {
   void sweep_staging(const std::string& name) const;
 
   // Small facts that can be found out again: a failure to keep or read one is a miss. Their names
-  // begin with one of these.
+  // begin with one of these, or with "prefixes". Those are of folders outside the cache, so they
+  // outlast `cache clean`.
   static constexpr std::array memo_folders = {"bundles",   "compilers", "kept",    "listings",
                                               "manifests", "ranges",    "mirrors", "origins",
                                               "pins",      "self-tests"};
