@@ -12,6 +12,7 @@ class Progress {
 
   virtual void note(const std::string& /*message*/) {}
   virtual void warn(const std::string& /*message*/) {}
+  virtual void hint(const std::string& /*message*/) {}
   // Shown with --verbose only.
   virtual void detail(const std::string& /*message*/) {}
   virtual void transferred(const std::string& /*name*/, std::uint64_t /*bytes*/,

@@ -23,10 +23,10 @@ class Console : public Progress {
   void note(const std::string& message) override;
   // Each only once.
   void warn(const std::string& message) override;
+  void hint(const std::string& message) override;
   void detail(const std::string& message) override;
   void transferred(const std::string& name, std::uint64_t bytes, std::uint64_t total) override;
   void transfer_ended(const std::string& name) override;
-  void hint(const std::string& message);
   void error(const std::string& message, const std::string& hint);
 
  private:

@@ -1,0 +1,141 @@
+#include "minictk/install/supply.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/install/pipeline.hpp"
+#include "minictk/source/artifacts.hpp"
+
+namespace minictk::install {
+
+using cuda::Artifact;
+using cuda::Selection;
+
+std::optional<store::Entry> Supply::find_here(const Artifact& artifact, const Trust& trust,
+                                              const Recover& recover) const {
+  if (options_.reinstall) return std::nullopt;
+  if (auto entry = trust.find_entry(artifact)) return entry;
+  return recover ? recover(artifact) : std::nullopt;
+}
+
+Downloads Supply::forecast(const Selection& selection, const Trust& trust,
+                           const Recover& recover) const {
+  Downloads downloads;
+  for (const auto& artifact : selection.artifacts) {
+    if (artifact.size > 0 && !find_here(artifact, trust, recover))
+      downloads[artifact.label()] = artifact.size;
+  }
+  return downloads;
+}
+
+std::optional<store::Entries> Supply::load_shared(const Selection& selection, const Trust& trust) {
+  if (!shared_ || options_.reinstall) return std::nullopt;
+  auto entries = shared_->load(cache_, selection, options_.threads());
+  if (!entries) return std::nullopt;
+
+  for (std::size_t i = 0; i < entries->size(); ++i) {
+    const auto& artifact = selection.artifacts[i];
+    if (trust.check_and_note((*entries)[i].id, artifact)) continue;
+    shared_->replace_on_save();
+    progress().warn(
+        fmt::format("going on without the shared cache: its files of {} {}", artifact.label(),
+                    trust.pin_of(artifact) ? "are not those that the lock pins"
+                                           : "may come from ranges that nothing has verified"));
+    return std::nullopt;
+  }
+  return entries;
+}
+
+void Supply::announce(const Selection& selection, const std::vector<Artifact>& missing,
+                      const Trust& trust) const {
+  std::uint64_t bytes = 0;
+  bool has_parts = false;
+  Strings unpinned;
+  for (const auto& artifact : missing) {
+    bytes += artifact.size;
+    has_parts = has_parts || trust.may_read_ranges(artifact);
+    if (trust.lacks_pin_for_ranges(artifact)) unpinned.push_back(artifact.label());
+  }
+  progress().note(fmt::format("CUDA {} for {}: fetching {} of {} components, {}{}",
+                              selection.cuda.label(), selection.platform.name, missing.size(),
+                              selection.artifacts.size(), has_parts ? "parts of " : "",
+                              human_size(bytes)));
+  if (unpinned.empty()) return;
+  progress().hint(
+      fmt::format("reading all of {}, since the lock has no digest of the files that are kept; "
+                  "`minictk lock --{}` adds it",
+                  join(unpinned, ", "), row_of(selection.subset).name));
+}
+
+store::Entries Supply::gather(const Selection& selection, const Trust& trust,
+                              const Recover& recover) {
+  store::Entries entries(selection.artifacts.size());
+  std::vector<Artifact> missing;
+  std::vector<std::size_t> slots;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const auto& artifact = selection.artifacts[i];
+    auto entry = find_here(artifact, trust, recover);
+    if (!entry) entry = source::take_if_installed(artifact, cache_);
+    if (entry) {
+      entries[i] = std::move(*entry);
+    } else {
+      missing.push_back(artifact);
+      slots.push_back(i);
+    }
+  }
+  if (missing.empty()) return entries;
+
+  if (auto shared = load_shared(selection, trust)) {
+    for (const auto slot : slots) entries[slot] = std::move((*shared)[slot]);
+    return entries;
+  }
+
+  announce(selection, missing, trust);
+  auto fresh = download_and_unpack(mirrors_, cache_, missing,
+                                   {.selection = selection,
+                                    .trust = &trust,
+                                    .replace = options_.reinstall,
+                                    .threads = options_.threads()});
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    entries[slots[i]] = std::move(fresh[i].entry);
+    downloaded_[missing[i].label()] = fresh[i].bytes_read;
+  }
+  return entries;
+}
+
+std::optional<store::Entries> Supply::find_stored(const toolkit::Toolkit& toolkit,
+                                                  const Trust& trust) const {
+  store::Entries entries;
+  for (std::size_t i = 0; i < toolkit.entries.size(); ++i) {
+    auto entry = trust.find_entry(toolkit.selection.artifacts[i]);
+    if (!entry) entry = store::open_entry(cache_, toolkit.entries[i]);
+    if (!entry) return std::nullopt;
+    entries.push_back(std::move(*entry));
+  }
+  return entries;
+}
+
+void Supply::repair_store(const toolkit::Toolkit& toolkit, const Trust& trust) {
+  const auto is_damaged = [&](const store::EntryId& id) {
+    return os::exists(cache_.store() / id.name()) && !store::open_entry(cache_, id);
+  };
+  if (std::ranges::none_of(toolkit.entries, is_damaged)) return;
+  try {
+    const auto cache_lock = lock_cache();
+    gather(toolkit.selection, trust);
+  } catch (const Error& error) {
+    progress().warn(
+        std::string("the toolkit is sound, but its damaged copy in the store was not repaired: ") +
+        error.what());
+  }
+}
+
+void Supply::share(const Selection& selection, const store::Entries& entries) {
+  if (!shared_ || std::ranges::any_of(entries, &store::EntryId::is_from_bundle, &store::Entry::id))
+    return;
+  if (options_.reinstall) shared_->replace_on_save();
+  shared_->save(cache_, selection, entries, options_.threads());
+}
+
+}  // namespace minictk::install
