@@ -1,0 +1,70 @@
+#include "minictk/install/cached_tree.hpp"
+
+#include "minictk/install/tree.hpp"
+#include "minictk/toolkit/apply.hpp"
+
+namespace minictk::install {
+
+using cuda::Selection;
+using toolkit::Toolkit;
+
+Path cached_root(const store::Cache& cache, const Selection& selection) {
+  return cache.toolkits() / selection.key();
+}
+
+Downloads forecast_in_cache(const Selection& selection, const Supply& supply) {
+  const auto trust = supply.trust(selection);
+  if (find_sound(cached_root(supply.cache(), selection), selection, trust, supply)) return {};
+  return supply.forecast(selection, trust);
+}
+
+Toolkit install_in_cache(const Selection& selection, Supply& supply) {
+  const auto trust = supply.trust(selection);
+  const auto assemble = [&](const store::Entries& entries) {
+    return assemble_in_cache(selection, entries, supply, supply.options());
+  };
+
+  if (auto toolkit = find_sound(cached_root(supply.cache(), selection), selection, trust, supply)) {
+    if (can_update(*toolkit, trust, supply))
+      toolkit = updated(std::move(*toolkit), trust, supply, assemble);
+    toolkit->note_use();
+    if (supply.options().check_every_file) supply.repair_store(*toolkit, trust);
+    return std::move(*toolkit);
+  }
+
+  const auto cache_lock = supply.lock_cache();
+  const auto entries = supply.gather(selection, trust);
+  auto toolkit = assemble(entries);
+  supply.share(selection, entries);
+  return toolkit;
+}
+
+Toolkit assemble_in_cache(const Selection& selection, const store::Entries& entries,
+                          const Supply& supply, const Options& options) {
+  const auto& cache = supply.cache();
+  const auto key = selection.key();
+  const auto root = cached_root(cache, selection);
+  cache.prepare();
+  const auto lock = os::Lock::wait(cache.lock(key), os::Lock::Mode::exclusive, assembler_of(root),
+                                   supply.progress());
+
+  const auto read = [](const Path& file) { return os::read_file(file).value_or(""); };
+  auto [toolkit, plan, policy] =
+      plan_assembly(root, selection, entries, read, options, supply.progress());
+  policy.owns_everything = true;
+  if (os::exists(root)) {
+    toolkit::apply(toolkit, plan, policy, options.threads(), supply.progress());
+    return toolkit;
+  }
+
+  if (lock.is_held()) cache.sweep_staging(key);
+  const os::Scratch staging(cache.staging() / key);
+  auto staged = toolkit;
+  staged.root = staging.path();
+  toolkit::apply(staged, plan, policy, options.threads(), supply.progress());
+  // Where there are no locks another process may win, with the same tree.
+  os::rename(staging.path(), root);
+  return toolkit;
+}
+
+}  // namespace minictk::install

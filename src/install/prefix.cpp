@@ -1,0 +1,223 @@
+#include "minictk/install/prefix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/install/prefix_history.hpp"
+#include "minictk/install/prefix_seal.hpp"
+#include "minictk/install/prefix_use.hpp"
+#include "minictk/install/tree.hpp"
+#include "minictk/toolkit/apply.hpp"
+#include "minictk/toolkit/formats.hpp"
+
+namespace minictk::install {
+namespace {
+
+using cuda::Selection;
+using toolkit::Toolkit;
+
+Path use_lock_of(const Path& prefix) { return prefix / toolkit::records_folder / "in-use"; }
+
+bool is_used_by_ancestor(const Path& prefix) {
+  return std::ranges::any_of(os::find_lock_holders(use_lock_of(prefix)),
+                             &os::LockHolder::is_ancestor);
+}
+
+void warn_of_unlisted_files(const Path& prefix, Progress& progress) {
+  const auto unlisted = find_unlisted_files(prefix);
+  if (unlisted.empty()) return;
+  progress.warn(
+      fmt::format("{} also has {} file(s) that the lock does not pin, such as {}; remove that "
+                  "folder unless you put them there",
+                  os::native(prefix), unlisted.size(), in_quotes(unlisted.front())));
+}
+
+}  // namespace
+
+std::shared_ptr<os::Lock> mark_in_use(const Path& root, const store::Cache& cache,
+                                      Progress& progress) {
+  const auto real = os::real_path(root).value_or(root);
+  const bool is_cached =
+      real.parent() == os::real_path(cache.toolkits()) || root.parent() == cache.toolkits();
+  return std::make_shared<os::Lock>(os::Lock::wait(
+      is_cached ? cache.use_lock(real.name()) : use_lock_of(root), os::Lock::Mode::in_use,
+      "another minictk to finish with " + os::native(root), progress));
+}
+
+void Prefix::claim() {
+  if (claim_) return;
+  claim_.emplace(root() / toolkit::records_folder / "lock", assembler_of(root()),
+                 supply_.progress());
+  if (claim_->is_held()) toolkit::sweep_staging(root());
+}
+
+bool Prefix::is_in_use() const {
+  return os::exists(use_lock_of(root())) &&
+         !os::Lock::try_take(use_lock_of(root()), os::Lock::Mode::not_in_use, supply_.progress());
+}
+
+bool Prefix::is_unproved() const {
+  return supply_.options().is_locked && place_.may_have_come_with_project &&
+         !is_sealed(root(), supply_.cache());
+}
+
+Trust Prefix::trust_for(const Selection& selection) const {
+  const auto held = Toolkit::intended(root());
+  return supply_.trust(selection, held ? held->entries : store::EntryIds());
+}
+
+Supply::Recover Prefix::recovery_by(PrefixEntries& own, const Selection& selection,
+                                    const Trust& trust) const {
+  const auto held = Toolkit::intended(root());
+  if (!held || is_unproved()) return {};
+  return [&, held = *held](const cuda::Artifact& artifact) {
+    auto entry = own.recover(held, selection, artifact);
+    return entry && trust.check_and_note(entry->id, artifact) ? entry : std::nullopt;
+  };
+}
+
+std::optional<Toolkit> Prefix::find_sound(const Selection& selection, const Trust& trust) const {
+  if (is_unproved()) return std::nullopt;
+  return install::find_sound(root(), selection, trust, supply_);
+}
+
+std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
+  if (place_.kind == Place::Kind::named_prefix) return wanted;
+  const auto held = Toolkit::intended(root());
+
+  if (place_.kind == Place::Kind::borrowed_prefix) {
+    auto serving = held ? grown_to_serve(held->selection, wanted) : std::nullopt;
+    if (serving && find_sound(*serving, trust_for(*serving))) return serving;
+    supply_.progress().warn(
+        fmt::format("using the cache, since the prefix of minictk.toml lies outside the project "
+                    "and was not made for it; "
+                    "`minictk fetch --prefix {}` changes it, and gives it to this project",
+                    toolkit::shell_word(os::native(root()))));
+    return std::nullopt;
+  }
+
+  if (!held || !disturbs_a_build(held->selection, wanted) || !is_in_use()) return wanted;
+  if (auto grown = grown_to_serve(held->selection, wanted)) return grown;
+  if (!is_used_by_ancestor(root())) return wanted;
+  supply_.progress().warn(fmt::format(
+      "using the cache, since the command that started this one is using {}, which holds {}",
+      os::native(root()), held->selection.description()));
+  return std::nullopt;
+}
+
+Downloads Prefix::forecast(const Selection& selection) const {
+  const auto trust = trust_for(selection);
+  if (find_sound(selection, trust)) return {};
+  PrefixEntries own(root());
+  return supply_.forecast(selection, trust, recovery_by(own, selection, trust));
+}
+
+std::optional<Toolkit> Prefix::install(const Selection& wanted) {
+  if (!claim_) {
+    const auto selection = selection_for(wanted);
+    if (!selection) return std::nullopt;
+    if (auto toolkit = use_unchanged(*selection)) return toolkit;
+    if (place_.kind == Place::Kind::borrowed_prefix) return std::nullopt;
+    claim();
+  }
+  // Asked again, since another run may have changed the prefix until it was claimed.
+  const auto selection = selection_for(wanted);
+  if (!selection) return std::nullopt;
+  auto toolkit = bring_to(*selection);
+  toolkit.in_use = mark_in_use(root(), supply_.cache(), supply_.progress());
+  return toolkit;
+}
+
+Toolkit Prefix::assemble(const Selection& selection, const store::Entries& entries) {
+  PrefixEntries own(root());
+  auto toolkit = change(selection, entries, own);
+  toolkit.in_use = mark_in_use(root(), supply_.cache(), supply_.progress());
+  return toolkit;
+}
+
+std::optional<Toolkit> Prefix::use_unchanged(const Selection& selection) {
+  if (!os::exists(toolkit::stamp_path(root()))) return std::nullopt;
+  auto in_use = mark_in_use(root(), supply_.cache(), supply_.progress());
+  const auto trust = trust_for(selection);
+  auto toolkit = find_sound(selection, trust);
+  if (!toolkit) return std::nullopt;
+  if (place_.kind != Place::Kind::borrowed_prefix && can_update(*toolkit, trust, supply_))
+    return std::nullopt;
+  toolkit->in_use = std::move(in_use);
+  return ready(std::move(*toolkit), trust);
+}
+
+Toolkit Prefix::bring_to(const Selection& selection) {
+  const auto trust = trust_for(selection);
+  PrefixEntries own(root());
+  if (auto toolkit = find_sound(selection, trust)) {
+    const auto assemble = [&](const store::Entries& entries) {
+      return change(selection, entries, own);
+    };
+    if (can_update(*toolkit, trust, supply_))
+      toolkit = updated(std::move(*toolkit), trust, supply_, assemble);
+    return ready(std::move(*toolkit), trust);
+  }
+
+  const auto cache_lock = supply_.lock_cache();
+  const auto entries = supply_.gather(selection, trust, recovery_by(own, selection, trust));
+  auto toolkit = change(selection, entries, own);
+  if (own.has_recovered_any()) return ready(std::move(toolkit), trust);
+  supply_.share(selection, entries);
+  return toolkit;
+}
+
+Toolkit Prefix::change(const Selection& selection, const store::Entries& entries,
+                       PrefixEntries& own) {
+  auto& progress = supply_.progress();
+  const auto& cache = supply_.cache();
+  const auto& options = supply_.options();
+  const auto read = [&](const Path& file) { return own.read_and_keep(file); };
+  auto [toolkit, plan, policy] = plan_assembly(root(), selection, entries, read, options, progress);
+  own.redirect(plan);
+
+  os::Lock unused;
+  if (const auto held = Toolkit::intended(root());
+      held && disturbs_a_build(held->selection, selection)) {
+    unused = os::Lock::wait(use_lock_of(root()), os::Lock::Mode::not_in_use,
+                            "a command that is using " + os::native(root()), progress,
+                            os::Cancellation(), options.timeout);
+  }
+  if (place_.owner && !belongs_to_project(root(), *place_.owner)) {
+    progress.warn(fmt::format("minictk.toml puts the toolkit outside the project, in {}",
+                              os::native(root())));
+    give_to_project(root(), *place_.owner);
+  }
+
+  const bool was_unproved = is_unproved();
+  // Only a tree of which every file is placed anew can get its first seal.
+  policy.replace_all |=
+      was_unproved || (place_.may_have_come_with_project && !os::exists(root() / "version.json"));
+  const bool stays_proved =
+      place_.may_have_come_with_project &&
+      (is_sealed(root(), cache) || (policy.replace_all && !own.has_recovered_any()));
+  recall_history(place_, plan, cache);
+  toolkit::apply(toolkit, plan, policy, options.threads(), progress);
+
+  hide_from_git(place_);
+  extend_history(place_, cache);
+  if (stays_proved) seal(root(), cache);
+  if (was_unproved) warn_of_unlisted_files(root(), progress);
+  try {
+    own.record(toolkit, entries, plan);
+  } catch (const Error& error) {
+    // It would only have spared a download.
+    progress.detail(error.what());
+  }
+  return toolkit;
+}
+
+Toolkit Prefix::ready(Toolkit toolkit, const Trust& trust) {
+  toolkit.note_use();
+  hide_from_git(place_);
+  if (supply_.options().check_every_file) supply_.repair_store(toolkit, trust);
+  return toolkit;
+}
+
+}  // namespace minictk::install
