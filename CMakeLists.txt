@@ -35,7 +35,8 @@ include(cmake/dependencies.cmake)
 include(cmake/embed_kernels.cmake)
 include(cmake/module.cmake)
 
-# A module may include those that it USES, and theirs. scripts/lint holds it to that.
+# A module may include those that it USES, and theirs, but for those that it HIDES from itself.
+# scripts/lint holds it to that.
 minictk_module(base LIBRARIES xxhash crypto PUBLIC_LIBRARIES json)
 minictk_module(os USES base LIBRARIES system)
 minictk_module(cuda USES base)
@@ -49,7 +50,8 @@ minictk_module(toolkit USES cuda store)
 minictk_module(host USES cuda store)
 minictk_module(check USES toolkit host)
 minictk_module(install USES source toolkit)
-minictk_module(cli USES project detect check install LIBRARIES cli11)
+minictk_module(select USES project detect host install)
+minictk_module(cli USES select check HIDES archive detect host net source store LIBRARIES cli11)
 target_sources(minictk_check PRIVATE ${embedded_kernels})
 target_compile_definitions(minictk_archive PRIVATE MINICTK_ISAL_VERSION="${isal_version}")
 

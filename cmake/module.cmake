@@ -1,6 +1,6 @@
 # Makes the static library minictk_<name> of src/<name>/. Its users do not see its LIBRARIES.
 function(minictk_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LIBRARIES;PUBLIC_LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;HIDES;LIBRARIES;PUBLIC_LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
   if(WIN32)
     list(FILTER sources EXCLUDE REGEX "/src/${name}/posix/")

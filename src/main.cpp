@@ -1,6 +1,7 @@
 #include "minictk/archive/libraries.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/cli/parser.hpp"
+#include "minictk/net/transfer.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace {
@@ -14,7 +15,7 @@ constexpr int interrupted = 130;
 void print_version(const cli::Invocation& invocation) {
   auto libraries = archive::library_versions();
   libraries.push_back(net::library_versions());
-  const auto details = invocation.settings.verbose ? join(libraries, "\n") + "\n" : "";
+  const auto details = invocation.arguments.verbose ? join(libraries, "\n") + "\n" : "";
   invocation.report({{"version", MINICTK_VERSION}, {"libraries", libraries}},
                     "minictk " MINICTK_VERSION "\n" + details);
 }
@@ -22,9 +23,10 @@ void print_version(const cli::Invocation& invocation) {
 void carry_out(const cli::CommandLine& line, const os::Variables& variables,
                cli::Console& console) {
   using Verbosity = cli::Console::Verbosity;
-  if (line.settings.verbose) console.set_verbosity(Verbosity::verbose);
-  if (line.settings.quiet) console.set_verbosity(Verbosity::quiet);
-  const cli::Invocation invocation{line.settings, variables, console};
+  if (line.arguments.verbose) console.set_verbosity(Verbosity::verbose);
+  if (line.arguments.quiet) console.set_verbosity(Verbosity::quiet);
+  select::Context context(line.arguments, variables, console);
+  const cli::Invocation invocation{line.arguments, variables, console, context};
   if (!line.help.empty())
     cli::print(line.help);
   else if (line.wants_version)

@@ -16,6 +16,13 @@ const SubsetRow& row_of(Subset subset) {
   return whole;
 }
 
+const SubsetRow* find_subset(std::string_view name) {
+  for (const auto& row : subset_rows) {
+    if (row.name == name) return &row;
+  }
+  return nullptr;
+}
+
 bool includes(Subset larger, Subset smaller) {
   if (larger == smaller) return true;
   return smaller != Subset::all && includes(larger, row_of(smaller).parent);
@@ -27,10 +34,15 @@ std::string how_to_switch_off(Subset subset) {
   return fmt::format("without --{}, or with {}=0", row.name, row.variable);
 }
 
+bool is_on(const SubsetSwitches& switches, Subset subset) {
+  const auto found = switches.find(subset);
+  return found != switches.end() && found->second;
+}
+
 Subset subset_of(const SubsetSwitches& switches) {
   auto smallest = Subset::all;
-  for (const auto& [subset, is_on] : switches) {
-    if (is_on) smallest = subset;
+  for (const auto& row : subset_rows) {
+    if (is_on(switches, row.subset)) smallest = row.subset;
   }
   return smallest;
 }

@@ -22,7 +22,7 @@ bool is_inside(const std::string& path, const Path& root) {
 
 Check check_files(const Toolkit& toolkit) {
   auto damaged = toolkit.find_damage(store::Depth::every_byte);
-  if (damaged.empty() && toolkit.layout < Toolkit::current_layout)
+  if (damaged.empty() && toolkit.layout == 1)
     return {"files", Status::warning,
             "every file is intact, but an earlier minictk made this tree, so plain `cc -lcudart` "
             "cannot link on it",
@@ -238,6 +238,14 @@ std::optional<Check> check_active_toolkit(const os::Variables& variables) {
   return Check{"active", Status::failed,
                "the active toolkit, " + root + ", is gone, or no longer whole",
                "run the `minictk env` that activated it again, or `minictk env --unset`"};
+}
+
+Checks diagnose_unfetched(const cuda::Selection& selection,
+                          const std::optional<host::Driver>& driver) {
+  return {{"files", Status::warning,
+           selection.description() + " is not fetched yet, so no build was tried",
+           "run `minictk fetch` with the same options, and ask again"},
+          check_driver(driver, selection.cuda)};
 }
 
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate) {

@@ -170,4 +170,17 @@ std::optional<std::string> why_untested(const Checks& checks) {
   return checks.front().detail;
 }
 
+Checks with_requirements(Checks checks, Requirements required) {
+  const auto fail = [](Check& check, const char* option) {
+    check.status = Status::failed;
+    check.detail += fmt::format(", and {} was given", option);
+  };
+  if (required.compiler && why_untested(checks)) fail(checks.front(), "--require-compiler");
+  for (auto& check : checks) {
+    if (required.gpu && check.name == "vector-add-run" && check.status == Status::skipped)
+      fail(check, "--require-gpu");
+  }
+  return checks;
+}
+
 }  // namespace minictk::check

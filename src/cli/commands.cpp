@@ -6,11 +6,12 @@ const std::vector<Command>& commands() {
   // clang-format off
   static const std::vector<Command> table = {
       {.name = "init", .summary = "Write minictk.toml and its lock, for what the sources here use",
-       .run = run_init, .option_names = "cuda components with slim link-only target platforms"},
+       .run = run_init, .reads_request = true,
+       .option_names = "cuda components with SUBSETS target platforms"},
       {.name = "add", .summary = "Add components to the project", .run = run_add,
-       .operand = "NAME..."},
+       .reads_request = true, .operand = "NAME..."},
       {.name = "remove", .summary = "Remove components from the project", .run = run_remove,
-       .operand = "NAME..."},
+       .reads_request = true, .operand = "NAME..."},
       {.name = "fetch",
        .summary = "Download, verify, assemble and self-test a toolkit, and print its root",
        .run = run_fetch, .chooses = true,
@@ -29,9 +30,9 @@ const std::vector<Command>& commands() {
        .summary = "Show the releases of CUDA, or of a product such as cudnn",
        .run = run_list_releases, .operand = "[PRODUCT]"},
       {.name = "list components", .summary = "Show a release's components",
-       .run = run_list_components, .option_names = "cuda platform prefix"},
+       .run = run_list_components, .reads_request = true, .option_names = "cuda platform prefix"},
       {.name = "provides", .summary = "Name the component of each header, library or tool",
-       .run = run_provides, .option_names = "cuda platform prefix slim link-only",
+       .run = run_provides, .reads_request = true, .option_names = "cuda platform prefix SUBSETS",
        .operand = "NAME..."},
       {.name = "key", .summary = "Print a toolkit's cache key", .run = run_key, .chooses = true,
        .option_names = "prefix extend"},
@@ -64,7 +65,13 @@ const std::vector<Command>& commands() {
 
 Options Command::own_options() const {
   Options own;
-  for (const auto& option : split(option_names, " ")) own.push_back(option_named(option));
+  for (const auto& name : split(option_names, " ")) {
+    if (name != "SUBSETS") {
+      own.push_back(option_named(name));
+      continue;
+    }
+    for (const auto& row : subset_rows) own.push_back(option_named(row.name));
+  }
   return own;
 }
 

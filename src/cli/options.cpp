@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "minictk/cuda/names.hpp"
-#include "minictk/net/url.hpp"
-#include "minictk/os/filesystem.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -17,67 +15,67 @@ constexpr std::string_view formats =
     "sh bash zsh fish powershell cmd github json dotenv dockerfile cibuildwheel";
 
 struct Assignment {
-  Settings& settings;
+  Arguments& arguments;
   std::string_view name;
   const std::string& text;
 
-  void operator()(bool Settings::* flag) const {
-    settings.*flag = !contains({"0", "false", "no", "off"}, lower_case(trim(text)));
-    if (!(settings.*flag)) settings.switched_off.emplace_back(name);
+  bool says_yes() const { return !contains({"0", "false", "no", "off"}, lower_case(trim(text))); }
+
+  void operator()(bool Arguments::* flag) const { arguments.*flag = says_yes(); }
+  void operator()(Subset subset) const { arguments.subsets[subset] = says_yes(); }
+  void operator()(std::string Arguments::* value) const { arguments.*value = text; }
+  void operator()(Strings Arguments::* list) const {
+    std::ranges::copy(cuda::parse_list(text), std::back_inserter(arguments.*list));
   }
-  void operator()(std::string Settings::* value) const { settings.*value = text; }
-  void operator()(Strings Settings::* list) const {
-    std::ranges::copy(cuda::parse_list(text), std::back_inserter(settings.*list));
-  }
-  void operator()(Option::Places places) const { (settings.*places.member).push_back(text); }
+  void operator()(Option::Places places) const { (arguments.*places.member).push_back(text); }
   void operator()(Option::Number number) const {
     const auto parsed = parse_number(trim(text));
     if (!parsed || *parsed < number.least || *parsed > number.most)
       throw Error(ErrorKind::request, fmt::format("--{} cannot be {}", name, in_quotes(text)),
                   fmt::format("give a whole number from {} to {}", number.least, number.most));
-    settings.*number.member = static_cast<unsigned>(*parsed);
+    arguments.*number.member = static_cast<unsigned>(*parsed);
   }
 };
 
 // clang-format off
 const Options& other_options() {
   static const Options options = {
-      {.name = "prefix", .field = &Settings::prefix,
+      {.name = "prefix", .field = &Arguments::prefix,
        .help = "The toolkit's folder, instead of one in the cache", .value = "DIR"},
-      {.name = "link-mode", .field = &Settings::link_mode,
+      {.name = "link-mode", .field = &Arguments::link_mode,
        .help = "auto (reflink, else hard link, else copy) or copy", .value = "MODE",
        .choices = "auto copy"},
-      {.name = "extend", .field = &Settings::extend,
+      {.name = "extend", .field = &Arguments::extend,
        .help = "Keep the components that --prefix already has of this release"},
-      {.name = "dry-run", .field = &Settings::dry_run,
+      {.name = "dry-run", .field = &Arguments::dry_run,
        .help = "Print what would be done, and change nothing"},
-      {.name = "no-self-test", .field = &Settings::no_self_test,
+      {.name = "no-self-test", .field = &Arguments::no_self_test,
        .help = "Do not build and run a kernel"},
-      {.name = "reinstall", .field = &Settings::reinstall, .help = "Download and assemble it anew"},
-      {.name = "no-ld-library-path", .field = &Settings::no_ld_library_path,
+      {.name = "reinstall", .field = &Arguments::reinstall, .help = "Download and assemble it anew"},
+      {.name = "no-ld-library-path", .field = &Arguments::no_ld_library_path,
        .help = "Leave LD_LIBRARY_PATH alone, so that other copies of the libraries win"},
-      {.name = "stubs", .field = &Settings::stubs,
+      {.name = "stubs", .field = &Arguments::stubs,
        .help = "Let programs link and start with no driver, on its stubs"},
-      {.name = "unset", .field = &Settings::unset,
+      {.name = "unset", .field = &Arguments::unset,
        .help = "Print what takes the active toolkit out of the environment"},
-      {.name = "format", .field = &Settings::format,
+      {.name = "format", .field = &Arguments::format,
        .help = "sh, fish, powershell, cmd, github, json, dotenv, dockerfile or cibuildwheel",
        .value = "FORMAT", .choices = formats},
-      {.name = "shell", .field = &Settings::format, .help = "The same as --format",
+      {.name = "shell", .field = &Arguments::format, .help = "The same as --format",
        .value = "FORMAT", .choices = formats},
-      {.name = "require-compiler", .field = &Settings::require_compiler,
+      {.name = "require-compiler", .field = &Arguments::require_compiler,
        .help = "Fail if nothing can be built"},
-      {.name = "require-gpu", .field = &Settings::require_gpu,
+      {.name = "require-gpu", .field = &Arguments::require_gpu,
        .help = "Fail if the kernel cannot be run"},
-      {.name = "platforms", .field = &Settings::platforms, .help = "Several platforms at once",
+      {.name = "platforms", .field = &Arguments::platforms, .help = "Several platforms at once",
        .value = "LIST", .choices = platforms},
-      {.name = "upgrade", .field = &Settings::upgrade,
+      {.name = "upgrade", .field = &Arguments::upgrade,
        .help = "Move to the newest releases that fit"},
-      {.name = "output", .field = &Settings::output, .help = "The bundle (default: KEY.tar.zst)",
+      {.name = "output", .field = &Arguments::output, .help = "The bundle (default: KEY.tar.zst)",
        .value = "FILE", .letter = 'o'},
-      {.name = "older-than", .field = &Settings::older_than,
+      {.name = "older-than", .field = &Arguments::older_than,
        .help = "Such as 12h or 30d (default: 30d, unless --max-size is given)", .value = "AGE"},
-      {.name = "max-size", .field = &Settings::max_size,
+      {.name = "max-size", .field = &Arguments::max_size,
        .help = "Remove the longest unused until this is left, such as 10G", .value = "SIZE"},
   };
   return options;
@@ -87,34 +85,34 @@ const Options& other_options() {
 
 const Options& global_options() {
   static const Options options = {
-      {.name = "cache-dir", .field = &Settings::cache_dir, .help = "Where toolkits are kept",
+      {.name = "cache-dir", .field = &Arguments::cache_dir, .help = "Where toolkits are kept",
        .value = "DIR", .variable = "MINICTK_CACHE_DIR"},
-      {.name = "mirror", .field = Option::Places{&Settings::mirrors},
+      {.name = "mirror", .field = Option::Places{&Arguments::mirrors},
        .help = "The place that holds cuda/redist/, instead of NVIDIA's server; repeatable",
        .value = "URL|DIR", .variable = "MINICTK_MIRROR"},
-      {.name = "offline", .field = &Settings::offline,
+      {.name = "offline", .field = &Arguments::offline,
        .help = "Use no network; local folders still serve", .variable = "MINICTK_OFFLINE"},
-      {.name = "refresh", .field = &Settings::refresh,
+      {.name = "refresh", .field = &Arguments::refresh,
        .help = "Ask again for the release list and manifests"},
-      {.name = "shared-cache", .field = &Settings::shared_cache,
+      {.name = "shared-cache", .field = &Arguments::shared_cache,
        .help = "Read and write bundles in a folder, over HTTP, or at s3://BUCKET/PREFIX",
        .value = "DIR|URL", .variable = "MINICTK_SHARED_CACHE"},
-      {.name = "shared-cache-read-only", .field = &Settings::shared_cache_read_only,
+      {.name = "shared-cache-read-only", .field = &Arguments::shared_cache_read_only,
        .help = "Never write to the shared cache", .variable = "MINICTK_SHARED_CACHE_READ_ONLY"},
-      {.name = "jobs", .field = Option::Number{&Settings::jobs, 1, 1024},
+      {.name = "jobs", .field = Option::Number{&Arguments::jobs, 1, 1024},
        .help = "Decoding threads (default: the cores that this process may use)", .value = "N",
        .variable = "MINICTK_JOBS", .letter = 'j'},
-      {.name = "timeout", .field = Option::Number{&Settings::timeout, 1, 86'400},
+      {.name = "timeout", .field = Option::Number{&Arguments::timeout, 1, 86'400},
        .help = "Give up a request after this long with next to no data (default: 30)",
        .value = "SECONDS"},
-      {.name = "retries", .field = Option::Number{&Settings::retries, 0, 1000},
+      {.name = "retries", .field = Option::Number{&Arguments::retries, 0, 1000},
        .help = "Further tries after a failure (default: 4)", .value = "N"},
-      {.name = "locked", .field = &Settings::locked,
+      {.name = "locked", .field = &Arguments::locked,
        .help = "Fail if minictk.lock is missing or no longer fits the request"},
-      {.name = "json", .field = &Settings::json, .help = "Print the result as JSON"},
-      {.name = "quiet", .field = &Settings::quiet,
+      {.name = "json", .field = &Arguments::json, .help = "Print the result as JSON"},
+      {.name = "quiet", .field = &Arguments::quiet,
        .help = "Print only the result, warnings and errors", .letter = 'q'},
-      {.name = "verbose", .field = &Settings::verbose, .help = "Print each request too",
+      {.name = "verbose", .field = &Arguments::verbose, .help = "Print each request too",
        .letter = 'v'},
   };
   return options;
@@ -130,14 +128,17 @@ const Options& choosing_options() {
       all.push_back({option.name, field, option.help, option.value, option.variable, option.letter,
                      option.choices});
     }
+    for (const auto& row : subset_rows)
+      all.push_back(
+          {.name = row.name, .field = row.subset, .help = row.help, .variable = row.variable});
     all.push_back({.name = "platform",
-                   .field = &Settings::platform,
+                   .field = &Arguments::platform,
                    .help = "Default: this machine",
                    .value = "PLATFORM",
                    .variable = "MINICTK_PLATFORM",
                    .choices = platforms});
     all.push_back({.name = "lock-file",
-                   .field = &Settings::lock_file,
+                   .field = &Arguments::lock_file,
                    .help = "Use this lock, and no project file but the one beside it",
                    .value = "FILE"});
     return all;
@@ -153,18 +154,14 @@ const Option& option_named(std::string_view name) {
   throw std::logic_error(fmt::format("no option is named {}", name));
 }
 
-void Option::assign(Settings& settings, const std::string& text) const {
-  if (!trim(text).empty()) std::visit(Assignment{settings, name, text}, field);
+void Option::assign(Arguments& arguments, const std::string& text) const {
+  if (!trim(text).empty()) std::visit(Assignment{arguments, name, text}, field);
 }
 
-void Option::assign_variable(Settings& settings, const std::string& text) const {
-  // A folder's name may have spaces and commas of its own.
-  if (!std::holds_alternative<Places>(field) || text.empty() ||
-      (!contains(text, "://") && os::is_visible(os::absolute(text)))) {
-    assign(settings, text);
-    return;
-  }
-  for (const auto& place : net::Url::split_list(text)) assign(settings, place);
+void Option::assign_variable(Arguments& arguments, const std::string& text) const {
+  const bool lists_places = std::holds_alternative<Places>(field);
+  for (const auto& value : lists_places ? select::split_places(text) : Strings{text})
+    assign(arguments, value);
 }
 
 }  // namespace minictk::cli

@@ -13,7 +13,7 @@ namespace {
 // Declares options to CLI11, which hands each value straight to its setting.
 class Binder {
  public:
-  explicit Binder(Settings& settings) : settings_(settings) {}
+  explicit Binder(Arguments& arguments) : arguments_(arguments) {}
 
   void bind(CLI::App& app, const Options& options) {
     for (const auto& option : options) {
@@ -33,23 +33,23 @@ class Binder {
   void fill_from(const os::Variables& variables, const Options& options) {
     for (const auto& option : options) {
       if (!option.variable.empty() && !contains(typed_, option.name))
-        option.assign_variable(settings_, variables.get(std::string(option.variable)));
+        option.assign_variable(arguments_, variables.get(std::string(option.variable)));
     }
   }
 
  private:
   void take(const Option& option, const std::string& text) {
     if (trim(text).empty()) return;
-    option.assign(settings_, text);
+    option.assign(arguments_, text);
     typed_.emplace_back(option.name);
     if (option.name != "cache-dir" &&
         std::ranges::count(choosing_options(), option.name, &Option::name) == 0)
       return;
-    settings_.as_typed += fmt::format(" --{}", option.name);
-    if (!option.value.empty()) settings_.as_typed += " " + toolkit::shell_word(text);
+    arguments_.as_typed += fmt::format(" --{}", option.name);
+    if (!option.value.empty()) arguments_.as_typed += " " + toolkit::shell_word(text);
   }
 
-  Settings& settings_;
+  Arguments& arguments_;
   Strings typed_;
 };
 
@@ -74,7 +74,7 @@ Parsers declare_commands(CLI::App& app, const Strings& words, Binder& binder, Co
         ->type_name("")
         ->expected(1, 1000)
         ->allow_extra_args()
-        ->each([&line](const std::string& operand) { line.settings.operands.push_back(operand); });
+        ->each([&line](const std::string& operand) { line.arguments.operands.push_back(operand); });
   }
   return parsers;
 }
@@ -168,7 +168,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   CLI::App app(std::string(program_summary), "minictk");
   app.allow_windows_style_options(false)->fallthrough()->require_subcommand(0, 1);
   app.add_flag("-V,--version", wants_version, "Print the version; with -v, the libraries' too");
-  Binder binder(settings);
+  Binder binder(arguments);
   binder.bind(app, global_options());
   const auto parsers = declare_commands(app, words, binder, *this);
 
@@ -196,9 +196,9 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
         command != nullptr ? hint() : "start with `minictk fetch --cuda 12.9`, or " + hint());
   }
   binder.fill_from(variables, global_options());
-  binder.fill_from(variables, command->options());
-  settings.operands.insert(settings.operands.end(), literal.begin(), literal.end());
-  check_operands(*command, settings.operands, hint());
+  binder.fill_from(variables, command->reads_request ? choosing_options() : command->options());
+  arguments.operands.insert(arguments.operands.end(), literal.begin(), literal.end());
+  check_operands(*command, arguments.operands, hint());
 }
 
 }  // namespace minictk::cli

@@ -27,11 +27,6 @@ std::optional<Torch> torch_in(const Path& site) {
                cuda ? std::optional(cuda->line()) : std::nullopt};
 }
 
-std::string active_environment(const os::Variables& variables) {
-  const auto venv = variables.get("VIRTUAL_ENV");
-  return venv.empty() ? variables.get("CONDA_PREFIX") : venv;
-}
-
 std::vector<Path> named_sites(const os::Variables& variables) {
   std::vector<Path> sites;
   for (const auto& folder : variables.list("PYTHONPATH")) sites.push_back(os::absolute(folder));
@@ -70,23 +65,23 @@ std::optional<Torch> find_torch(const os::Variables& variables) {
   return ask_python(variables);
 }
 
-Torch require_torch(const os::Variables& variables) {
-  auto torch = find_torch(variables);
-  if (!torch) {
-    const auto environment = active_environment(variables);
-    throw Error(
-        ErrorKind::request,
-        "the release is to be torch's, but there is no torch in " +
-            (environment.empty() ? "the Python on PATH" : environment),
-        "activate the environment that has it, install it, or name a release, such as --cuda 12.8");
+std::string active_environment(const os::Variables& variables) {
+  const auto venv = variables.get("VIRTUAL_ENV");
+  return venv.empty() ? variables.get("CONDA_PREFIX") : venv;
+}
+
+Error no_torch(const std::optional<Torch>& found, const std::string& environment) {
+  if (found) {
+    return {ErrorKind::request,
+            fmt::format("torch {} in {} is a CPU or ROCm build, with no CUDA",
+                        in_quotes(found->version), os::native(found->site)),
+            "install a CUDA build of torch, or name a release, such as --cuda 12.8"};
   }
-  if (!torch->cuda) {
-    throw Error(ErrorKind::request,
-                fmt::format("torch {} in {} is a CPU or ROCm build, with no CUDA",
-                            in_quotes(torch->version), os::native(torch->site)),
-                "install a CUDA build of torch, or name a release, such as --cuda 12.8");
-  }
-  return std::move(*torch);
+  return {
+      ErrorKind::request,
+      "the release is to be torch's, but there is no torch in " +
+          (environment.empty() ? "the Python on PATH" : environment),
+      "activate the environment that has it, install it, or name a release, such as --cuda 12.8"};
 }
 
 }  // namespace minictk::host

@@ -7,17 +7,30 @@
 #include "minictk/install/pipeline.hpp"
 
 namespace minictk::install {
+namespace {
 
-void pin_files(const source::Mirrors& mirrors, const store::Cache& cache,
+cuda::FilePins& pins_of(cuda::Artifact& artifact) {
+  return artifact.locked ? *artifact.locked : artifact.locked.emplace();
+}
+
+void pin(cuda::Artifact& artifact, const store::Entry& entry, Subset subset) {
+  if (!pins_of(artifact).contains(subset))
+    pins_of(artifact)[subset] = kept_files_digest(entry.files(), entry.members, subset);
+}
+
+}  // namespace
+
+void pin_files(const source::Mirrors& mirrors, const store::Cache& cache, Subset subset,
                cuda::Selection& selection, unsigned threads) {
+  auto part = selection;
+  part.subset = subset;
   std::vector<cuda::Artifact> unpinned;
-  std::vector<cuda::FilePins*> their_pins;
+  std::vector<cuda::Artifact*> in_selection;
   std::uint64_t bytes = 0;
   for (auto& artifact : selection.artifacts) {
-    auto& pins = artifact.locked ? *artifact.locked : artifact.locked.emplace();
-    if (pins.contains(selection.least_subset_of(artifact))) continue;
+    if (pins_of(artifact).contains(part.least_subset_of(artifact))) continue;
     unpinned.push_back(artifact);
-    their_pins.push_back(&pins);
+    in_selection.push_back(&artifact);
     bytes += artifact.size;
   }
   if (unpinned.empty()) return;
@@ -26,15 +39,27 @@ void pin_files(const source::Mirrors& mirrors, const store::Cache& cache,
                                       unpinned.size(), selection.platform.name, human_size(bytes)));
   const auto whole = cache.lock_whole(os::Lock::Mode::shared, mirrors.progress());
   const auto unpacked =
-      download_and_unpack(mirrors, cache, unpinned, {.selection = selection, .threads = threads});
+      download_and_unpack(mirrors, cache, unpinned, {.selection = part, .threads = threads});
   for_each_parallel(unpinned.size(), threads, [&](std::size_t i) {
-    const auto& entry = unpacked[i].entry;
-    const auto pin = [&](Subset subset) {
-      (*their_pins[i])[subset] = kept_files_digest(entry.files(), entry.members, subset);
-    };
-    pin(selection.least_subset_of(unpinned[i]));
-    if (selection.is_slim() && unpinned[i].role == cuda::Artifact::Role::library)
-      pin(Subset::link_only);
+    for (const auto& row : subset_rows) {
+      if (includes(subset, row.subset))
+        pin(*in_selection[i], unpacked[i].entry, cuda::subset_for(unpinned[i].role, row.subset));
+    }
+  });
+}
+
+void pin_stored_files(const store::Cache& cache, cuda::Selection& selection, unsigned threads) {
+  if (!cache.is_ours()) return;
+  Progress silent;
+  const auto whole = cache.lock_whole(os::Lock::Mode::shared, silent);
+  for_each_parallel(selection.artifacts.size(), threads, [&](std::size_t i) {
+    auto& artifact = selection.artifacts[i];
+    if (!is_worth_reading_in_part(artifact)) return;
+    for (const auto& row : subset_rows) {
+      if (pins_of(artifact).contains(row.subset)) continue;
+      if (const auto entry = store::find_entry(cache, artifact.sha256, row.subset))
+        pin(artifact, *entry, row.subset);
+    }
   });
 }
 

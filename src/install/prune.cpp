@@ -50,6 +50,12 @@ std::optional<toolkit::Toolkit> open_if_allowed(const Path& root) {
   }
 }
 
+bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
+  const auto release = cuda::Version::parse(word);
+  return word == toolkit.selection.key() || os::absolute(word) == toolkit.root ||
+         (release && toolkit.selection.cuda.begins_with(*release));
+}
+
 // Counts the names that each file has within the cache.
 class Usage {
  public:
@@ -227,6 +233,24 @@ std::vector<CachedToolkit> list_toolkits(const store::Cache& cache) {
   }
   std::ranges::sort(listed, std::greater<>(), &CachedToolkit::last_use);
   return listed;
+}
+
+Strings keys_meant_by(const store::Cache& cache, const Strings& words) {
+  const auto cached = list_toolkits(cache);
+  Strings keys;
+  for (const auto& word : words) {
+    bool is_known = false;
+    for (const auto& one : cached) {
+      if (!is_meant_by(word, one.toolkit)) continue;
+      if (auto key = one.toolkit.selection.key(); !contains(keys, key))
+        keys.push_back(std::move(key));
+      is_known = true;
+    }
+    if (!is_known)
+      throw Error(ErrorKind::request, "the cache has no toolkit " + in_quotes(word),
+                  "name a key of `minictk cache list`, or a release");
+  }
+  return keys;
 }
 
 std::uint64_t store_size(const store::Cache& cache) {

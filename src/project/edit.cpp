@@ -19,8 +19,10 @@ struct Span {
 
 // Where a key's value lies. The text has been parsed, so only its strings and comments need care.
 struct Value {
+  // Of the equals sign.
+  std::size_t equals = 0;
   // With their quotes.
-  std::vector<Span> strings;
+  std::vector<Span> strings = {};
   // Of the last bracket; std::string::npos for a lone string.
   std::size_t closing = std::string::npos;
 };
@@ -48,7 +50,7 @@ std::optional<Value> find_value(const std::string& text, const std::string& key)
     } else if (c == '=' && !value) {
       const auto start = line_start(text, at);
       if (split(text.substr(start, at - start), " \t\"'\xef\xbb\xbf") == Strings{key})
-        value.emplace();
+        value = Value{at};
     } else if (c == '"' || c == '\'') {
       const auto begin = std::exchange(at, end_of_string(text, at) - 1);
       if (value) value->strings.push_back({begin, at + 1});
@@ -66,6 +68,13 @@ std::optional<Value> find_value(const std::string& text, const std::string& key)
 std::string line_ending(const std::string& text) { return contains(text, "\r\n") ? "\r\n" : "\n"; }
 
 std::string toml_string(const std::string& text) { return std::string(trim(json_text(text))); }
+
+// A file's name may be any bytes, and a line of TOML must be UTF-8 within the limits.
+std::string as_comment(const std::string& place) {
+  constexpr std::size_t longest = 200;
+  const auto end = place.substr(place.size() - std::min(place.size(), longest));
+  return Json::parse(json_text(end)).get<std::string>();
+}
 
 void append(std::string& text, const Value& value, const std::string& name) {
   if (value.closing == std::string::npos) {
@@ -157,7 +166,8 @@ Strings all_but(const std::string& name, Strings names) {
 
 }  // namespace
 
-std::string new_project_text(const Spec& spec, const Strings& platforms, const Places& needed,
+std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
+                             const Strings& platforms, const Places& needed,
                              const Places& suggested) {
   auto text = fmt::format(
       "# The CUDA toolkit of this project. Commit this file and minictk.lock.\n"
@@ -169,14 +179,17 @@ std::string new_project_text(const Spec& spec, const Strings& platforms, const P
   for (const auto& name : spec.components) {
     const auto place = needed.find(name);
     text += fmt::format("  {},{}\n", toml_string(name),
-                        place == needed.end() ? "" : "  # " + place->second);
+                        place == needed.end() ? "" : "  # " + as_comment(place->second));
   }
   text += "]\n";
   for (const auto& [name, place] : suggested)
-    text += fmt::format("# Perhaps {} too: see {}\n", name, place);
+    text += fmt::format("# Perhaps {} too: see {}\n", name, as_comment(place));
   for (const auto& option : spec_options()) {
     if (std::holds_alternative<bool Spec::*>(option.field) && option.is_set_in(spec))
       text += fmt::format("{} = true\n", option.name);
+  }
+  for (const auto& [subset, is_on] : subsets) {
+    if (is_on) text += fmt::format("{} = true\n", row_of(subset).name);
   }
   if (!spec.target.empty()) text += fmt::format("target = {}\n", toml_string(spec.target));
   if (!platforms.empty()) text += fmt::format("platforms = [\"{}\"]\n", join(platforms, "\", \""));
@@ -224,6 +237,20 @@ std::string without_component(std::string text, const std::string& name,
         "add another first");
   }
   return checked(erased(std::move(text), name), expected, origin);
+}
+
+std::string with_release(std::string text, const std::string& release, const std::string& origin) {
+  if (const auto value = find_value(text, "cuda")) {
+    const auto begin = text.find_first_not_of(" \t", value->equals + 1);
+    const bool is_string = !value->strings.empty() && value->strings.front().begin == begin;
+    const auto end = is_string ? value->strings.front().end
+                               : std::min(text.find_first_of(" \t\r\n#", begin), text.size());
+    text.replace(begin, end - begin, toml_string(release));
+  }
+  if (ProjectFile::parse(text, origin).spec.cuda == release) return text;
+  throw Error(
+      ErrorKind::request, origin + " has its release in a form that minictk cannot edit",
+      fmt::format("write cuda = {} there, and run `minictk lock --upgrade`", toml_string(release)));
 }
 
 }  // namespace minictk::project

@@ -17,9 +17,11 @@ constexpr int current_format = 2;
 
 Spec read_request(const Json& json) {
   auto keys = spec_option_names();
-  std::erase(keys, "link-only");
+  keys.emplace_back("slim");
   std::erase(keys, "detect");
   require_only(json, keys);
+  if (!json.value("slim", Json(false)).is_boolean())
+    throw BadValue({"slim"}, "'slim' must be true or false");
   Spec spec;
   for (const auto& option : spec_options()) {
     const std::string key(option.name);
@@ -89,6 +91,8 @@ LockFile read_lock(const Json& json) {
   const auto files = json.value("files", Json::object());
   if (!files.is_object()) throw BadValue({"files"}, "'files' must be an object");
   for (auto& selection : lock.selections) {
+    lock.is_slim_by_default |= selection.is_slim();
+    selection.subset = Subset::all;
     for (auto& artifact : selection.artifacts)
       artifact.locked = read_file_pins(files, artifact.sha256);
   }
@@ -128,9 +132,12 @@ std::string LockFile::to_text() const {
     auto& value = json["request"][std::string(option.name)];
     std::visit([&](auto member) { value = request.*member; }, option.field);
   }
-  for (const auto& selection : selections)
+  if (is_slim_by_default) json["request"]["slim"] = true;
+  for (auto selection : selections) {
+    if (is_slim_by_default) selection.subset = Subset::slim;
     json["platforms"][std::string(selection.platform.name)] = selection.to_json();
-  if (pins_files()) json["files"] = files_json(selections);
+  }
+  if (auto files = files_json(selections); !files.is_null()) json["files"] = std::move(files);
   return json_text(json);
 }
 
@@ -150,7 +157,14 @@ cuda::Selection LockFile::mark(cuda::Selection selection) const {
   return selection;
 }
 
-bool LockFile::pins_files() const { return !files_json(selections).is_null(); }
+bool LockFile::pins_all_files_of(Subset subset) const {
+  const auto is_pinned = [&](const cuda::Artifact& artifact) {
+    return artifact.locked && artifact.locked->contains(cuda::subset_for(artifact.role, subset));
+  };
+  return std::ranges::all_of(selections, [&](const cuda::Selection& selection) {
+    return std::ranges::all_of(selection.artifacts, is_pinned);
+  });
+}
 
 bool LockFile::pins_the_same(const LockFile& other) const {
   return std::ranges::is_permutation(selections, other.selections) &&
@@ -164,6 +178,8 @@ Strings LockFile::losses_in(const LockFile& next) const {
     if (!is_list && option.is_set_in(request) && !option.is_set_in(next.request))
       losses.push_back(fmt::format("the lock no longer has --{}", option.name));
   }
+  if (is_slim_by_default && !next.is_slim_by_default)
+    losses.emplace_back("the lock no longer has --slim");
   for (const auto& selection : selections) {
     const auto& platform = selection.platform.name;
     const auto* successor = next.find(selection.platform);

@@ -107,11 +107,14 @@ class Reader {
   void read_key(const std::string& spelt, const toml::node& value) {
     const auto key = replace_all(spelt, "_", "-");
     const auto option = std::ranges::find(spec_options(), key, &SpecOption::name);
+    const auto* subset = find_subset(key);
     if (option != spec_options().end()) {
       std::visit([&](auto member) { read_value(project_.spec.*member, value, key); },
                  option->field);
       // Now, while its line is known.
       std::ignore = project_.spec.normalized();
+    } else if (subset != nullptr) {
+      read_value(project_.subsets[subset->subset], value, key);
     } else if (key == "prefix") {
       project_.prefix = text_of(value, key);
     } else if (key == "platforms") {
@@ -120,6 +123,7 @@ class Reader {
       });
     } else {
       auto known = spec_option_names();
+      for (const auto& row : subset_rows) known.emplace_back(row.name);
       known.insert(known.end(), {"platforms", "prefix"});
       throw mistake(unknown_key(spelt, known));
     }

@@ -30,11 +30,6 @@ constexpr auto options = std::to_array<SpecOption>({
     {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
     {.name = "skip-missing", .field = &Spec::skip_missing,
      .help = "Go on without components that this release or platform lacks"},
-    {.name = "slim", .field = &Spec::slim,
-     .help = "Leave out .alt twins, and static libraries that have a shared twin"},
-    {.name = "link-only", .field = &Spec::link_only,
-     .help = "Take only what compiling and linking need: stubs in place of libraries",
-     .variable = "MINICTK_LINK_ONLY"},
     {.name = "target", .field = &Spec::target,
      .help = "Cross-compile: this machine's tools with PLATFORM's libraries", .value = "PLATFORM",
      .choices = "linux-aarch64 linux-tegra"},
@@ -108,20 +103,6 @@ bool Spec::means_driver() const { return lower_case(trim(cuda)) == "driver"; }
 
 bool Spec::means_torch() const { return lower_case(trim(cuda)) == "torch"; }
 
-Subset Spec::subset() const {
-  if (link_only) return Subset::link_only;
-  return slim ? Subset::slim : Subset::all;
-}
-
-Spec Spec::without(const Strings& names) const {
-  auto spec = *this;
-  for (const auto& option : options) {
-    if (contains(names, option.name))
-      std::visit([&](auto member) { spec.*member = {}; }, option.field);
-  }
-  return spec;
-}
-
 Spec Spec::over(const Spec& lower) const {
   auto merged = lower;
   for (const auto& option : options) {
@@ -153,7 +134,8 @@ Spec Spec::normalized() const {
   return spec;
 }
 
-cuda::Request Spec::to_request(const cuda::Platform& platform, const MachineLines& lines) const {
+cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
+                               const MachineLines& lines) const {
   return {.cuda = release_of(*this, lines),
           .platform = platform,
           .target = target_of(*this, platform),
@@ -161,7 +143,7 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, const MachineLine
           .with = with,
           .no_deps = no_deps,
           .skip_missing = skip_missing,
-          .subset = subset(),
+          .subset = subset,
           .patch_glibc = !no_patch_glibc,
           .detected = detected};
 }
@@ -186,8 +168,6 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
     spec.no_deps |= !selection.is_beside_torch && !cuda::resolve_within(with_deps, selection);
     // One platform may have what another lacked.
     spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
-    spec.slim |= selection.is_slim();
-    spec.link_only |= selection.has_stubs();
     spec.no_patch_glibc |= !selection.patch_glibc && !selection.platform.is_windows();
     if (selection.target) spec.target = selection.target->name;
   }

@@ -85,13 +85,14 @@ std::optional<Artifact> wheel_for(const Artifact& archive, const Path& site) {
 
 }  // namespace
 
-cuda::Selection beside_torch(cuda::Selection selection, const Path& site) {
+cuda::Selection beside_torch(cuda::Selection selection, const std::optional<Path>& site) {
   selection.subset = Subset::link_only;
   selection.is_beside_torch = true;
   // On Windows torch carries the DLLs itself, with no headers.
-  if (os::is_windows || selection.platform.is_windows() || selection.target) return selection;
+  if (!site || os::is_windows || selection.platform.is_windows() || selection.target)
+    return selection;
   for (auto& artifact : selection.artifacts) {
-    if (auto wheel = wheel_for(artifact, site)) artifact = std::move(*wheel);
+    if (auto wheel = wheel_for(artifact, *site)) artifact = std::move(*wheel);
   }
   // A wheel's library finds the ones that it needs by itself.
   const auto* cusparse = selection.find("libcusparse");

@@ -9,6 +9,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/cuda/provides.hpp"
 
@@ -127,6 +128,15 @@ bool is_left_out_by(Subset subset, const std::string& name, const std::string& s
   const auto found = std::ranges::find(kept, path, &Member::path);
   // The linker makes do with a stub, and the loader does not.
   return found == kept.end() || (is_link_to_stub(*found) && !file.ends_with(".so"));
+}
+
+std::string what_is_kept(const cuda::Selection& selection, const cuda::Artifact& artifact) {
+  if (!artifact.is_archive()) return "headers of the wheel in " + artifact.location;
+  if (selection.subset_of(artifact) == Subset::slim) return "as with --slim";
+  if (selection.platform.is_windows()) return "headers, import library";
+  if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
+  return cuda::is_known_to_have_stub(cuda::stem_of(artifact.name())) ? "headers, stub"
+                                                                     : "what builds read";
 }
 
 bool is_link_to_stub(const Member& member) { return member.link_target.starts_with("stubs/"); }

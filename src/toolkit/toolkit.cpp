@@ -148,16 +148,4 @@ void refuse_unusable_root(const Path& root, bool on_windows) {
       "name another folder with --prefix or --cache-dir");
 }
 
-void refuse_foreign_prefix(const Path& prefix) {
-  const std::string hint = "--prefix takes a folder that is absent, empty or made by minictk";
-  if (os::info(prefix) && !os::is_folder(prefix))
-    throw Error(ErrorKind::request, os::native(prefix) + " is not a folder", hint);
-  const auto names = os::list_folder(prefix);
-  if (contains(names, records_folder) && os::is_folder(prefix / records_folder)) return;
-  // A volume of its own is empty but for this.
-  if (names.empty() || names == Strings{"lost+found"}) return;
-  throw Error(ErrorKind::request, os::native(prefix) + " is not empty, and minictk did not make it",
-              hint);
-}
-
 }  // namespace minictk::toolkit

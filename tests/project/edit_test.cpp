@@ -1,5 +1,6 @@
 #include "minictk/project/edit.hpp"
 
+#include "minictk/project/project_file.hpp"
 #include "testing.hpp"
 
 namespace minictk::project {
@@ -27,6 +28,24 @@ TEST_CASE("The default set stays, and a product is named once") {
 
 TEST_CASE("A list that cannot be edited is left alone") {
   CHECK(error_of([] { with_component(R"(with = '["cub"]')", "npp", "file"); }).starts_with("2"));
+}
+
+TEST_CASE("A new release changes only the value of cuda") {
+  CHECK(with_release("cuda = '12.9'  # why\r\nslim = true", "13.0", "f") ==
+        "cuda = \"13.0\"  # why\r\nslim = true");
+  CHECK(with_release("# cuda = 11\ncuda=12\nwith = 'npp'", "13", "f") ==
+        "# cuda = 11\ncuda=\"13\"\nwith = 'npp'");
+  CHECK(with_release("\"cuda\" = 12", "torch", "f") == "\"cuda\" = \"torch\"");
+}
+
+TEST_CASE("Any file's name can be a comment of a new project file") {
+  const Places places = {{"cufft",
+                          "gr\xf6\xdf"
+                          "e.cu:1"},
+                         {"npp", std::string(300, '.') + ":1"}};
+  const auto text =
+      new_project_text({.cuda = "12", .components = {"cufft", "npp"}}, {}, {}, places, places);
+  CHECK(ProjectFile::parse(text, "f").spec.components == Strings{"cufft", "npp"});
 }
 
 }  // namespace

@@ -42,6 +42,8 @@ inline constexpr auto subset_rows = std::to_array<SubsetRow>({
 });
 
 const SubsetRow& row_of(Subset subset);
+// Null if none has that name.
+const SubsetRow* find_subset(std::string_view name);
 // Whether `larger` has every file of `smaller`.
 bool includes(Subset larger, Subset smaller);
 // How a user does without it: "without --slim".
@@ -50,6 +52,7 @@ std::string how_to_switch_off(Subset subset);
 // The subsets that flags, variables or a file have switched on or off.
 using SubsetSwitches = std::map<Subset, bool>;
 
+bool is_on(const SubsetSwitches& switches, Subset subset);
 // The smallest that is on.
 Subset subset_of(const SubsetSwitches& switches);
 

@@ -13,6 +13,9 @@ Check check_driver(const std::optional<host::Driver>& driver, const cuda::Versio
 // Why a build with this toolkit would fail. `variables` are the user's variables as they are, and
 // `activate` is the command that a fix tells the user to run.
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate);
+// As much as can be said with no tree.
+Checks diagnose_unfetched(const cuda::Selection& selection,
+                          const std::optional<host::Driver>& driver);
 // A failure if the toolkit that these variables name is gone.
 std::optional<Check> check_active_toolkit(const os::Variables& variables);
 

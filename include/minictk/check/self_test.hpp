@@ -13,4 +13,12 @@ Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& dri
 // Why the self-test could not build anything, if so.
 std::optional<std::string> why_untested(const Checks& checks);
 
+struct Requirements {
+  bool compiler = false;
+  bool gpu = false;
+};
+
+// Makes a failure of a check that was skipped for want of something that is required.
+Checks with_requirements(Checks checks, Requirements required);
+
 }  // namespace minictk::check

@@ -13,7 +13,9 @@ struct Command {
   void (*run)(const Invocation&) = nullptr;
   // Takes `choosing_options()`.
   bool chooses = false;
-  // The names of its other options, separated by spaces.
+  // Heeds the variables of those, though it has few of them as flags.
+  bool reads_request = false;
+  // The names of its other options, separated by spaces. SUBSETS stands for each subset's.
   std::string_view option_names = {};
   // "FILE"; "[PRODUCT]" if it may be left out; "NAME..." for several.
   std::string_view operand = {};

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "minictk/cli/settings.hpp"
+#include "minictk/cli/arguments.hpp"
 
 namespace minictk::cli {
 
 struct Option {
   struct Number {
-    std::optional<unsigned> Settings::* member;
+    std::optional<unsigned> Arguments::* member;
     unsigned least;
     unsigned most;
   };
   // Unlike a list of names, each value is taken whole.
   struct Places {
-    Strings Settings::* member;
+    Strings Arguments::* member;
   };
-  using Field =
-      std::variant<bool Settings::*, std::string Settings::*, Strings Settings::*, Number, Places>;
+  using Field = std::variant<bool Arguments::*, std::string Arguments::*, Strings Arguments::*,
+                             Number, Places, Subset>;
 
   std::string_view name;
   Field field;
@@ -28,8 +28,8 @@ struct Option {
   std::string_view choices = {};
 
   // A later value replaces an earlier one, or adds to a list.
-  void assign(Settings& settings, const std::string& text) const;
-  void assign_variable(Settings& settings, const std::string& text) const;
+  void assign(Arguments& arguments, const std::string& text) const;
+  void assign_variable(Arguments& arguments, const std::string& text) const;
 };
 
 using Options = std::vector<Option>;

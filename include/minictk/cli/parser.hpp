@@ -10,7 +10,7 @@ constexpr std::string_view program_summary =
 struct CommandLine {
   // Set as soon as it is known, even if parsing then fails.
   const Command* command = nullptr;
-  Settings settings;
+  Arguments arguments;
   bool wants_version = false;
   // Not empty if help was asked for.
   std::string help;

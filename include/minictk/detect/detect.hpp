@@ -16,11 +16,11 @@ struct StaticLibrary {
 };
 
 struct Detection {
-  Places needed;
+  Places needed = {};
   // Too large to fetch on a guess: a product that is named only under a condition, or a profiler.
-  Places suggested;
+  Places suggested = {};
   // For each stem, the first that is linked under no condition.
-  std::map<std::string, StaticLibrary> static_libraries;
+  std::map<std::string, StaticLibrary> static_libraries = {};
   bool uses_torch = false;
 };
 

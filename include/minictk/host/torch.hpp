@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "minictk/base/error.hpp"
 #include "minictk/cuda/version.hpp"
 #include "minictk/os/process.hpp"
 
@@ -18,7 +19,9 @@ struct Torch {
 
 // That of the active Python environment. It is read, never imported, which would take seconds.
 std::optional<Torch> find_torch(const os::Variables& variables);
-// Throws unless there is one that is built for CUDA.
-Torch require_torch(const os::Variables& variables);
+// Its folder; empty if none is active.
+std::string active_environment(const os::Variables& variables);
+// For a request that needs a torch that is built for CUDA, where `found` is none.
+Error no_torch(const std::optional<Torch>& found, const std::string& environment);
 
 }  // namespace minictk::host

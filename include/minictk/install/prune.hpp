@@ -32,6 +32,8 @@ struct Pruned {
 
 // Last used first.
 std::vector<CachedToolkit> list_toolkits(const store::Cache& cache);
+// Each word is a key, a root or a release. Throws for one that means no toolkit.
+Strings keys_meant_by(const store::Cache& cache, const Strings& words);
 // Of the unpacked archives, whose files the toolkits share.
 std::uint64_t store_size(const store::Cache& cache);
 // Reads every file, and gives the damaged ones. Their mtime is moved, so that `fetch` repairs them.

@@ -6,10 +6,12 @@
 
 namespace minictk::project {
 
-// minictk.lock: a request, and its answer for each platform.
+// minictk.lock: a request, and its answer for each platform. The same archives serve every subset.
 struct LockFile {
   Spec request;
   std::vector<cuda::Selection> selections;
+  // Counts only where the lock stands in for the request. The selections here are always whole.
+  bool is_slim_by_default = false;
   // Format 1 kept only the answers.
   bool is_request_guessed = false;
 
@@ -20,7 +22,8 @@ struct LockFile {
   const cuda::Selection* find(const cuda::Platform& platform) const;
   // Enters in each artifact that this lock names what it pins of its files.
   [[nodiscard]] cuda::Selection mark(cuda::Selection selection) const;
-  bool pins_files() const;
+  // Whether every archive has a pin for what a toolkit of this subset keeps.
+  bool pins_all_files_of(Subset subset) const;
   bool pins_the_same(const LockFile& other) const;
   // A sentence for each platform, setting and component that this has and `next` lacks.
   Strings losses_in(const LockFile& next) const;

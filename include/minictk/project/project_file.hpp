@@ -11,6 +11,7 @@ constexpr std::size_t most_project_bytes = 1U << 16U;
 // minictk.toml.
 struct ProjectFile {
   Spec spec;
+  SubsetSwitches subsets;
   std::vector<cuda::Platform> platforms;
   // As it is written; empty if there is none.
   std::string prefix;

@@ -14,7 +14,8 @@ struct MachineLines {
   std::optional<cuda::Version> torch = {};
 };
 
-// What the flags, the project file or a lock say of which toolkit is meant, for any platform.
+// What the flags, the project file or a lock say of which toolkit is meant, for any platform and
+// any subset.
 struct Spec {
   std::string cuda = {};
   Strings components = {};
@@ -23,8 +24,6 @@ struct Spec {
   bool detect = false;
   bool no_deps = false;
   bool skip_missing = false;
-  bool slim = false;
-  bool link_only = false;
   bool no_patch_glibc = false;
   // No option: where `detect` found those of `components` that it added.
   std::map<std::string, std::string> detected = {};
@@ -35,15 +34,12 @@ struct Spec {
   Strings names() const;
   bool means_driver() const;
   bool means_torch() const;
-  Subset subset() const;
-  // With those options unsaid.
-  [[nodiscard]] Spec without(const Strings& names) const;
-
   // What this one leaves unsaid, `lower` says.
   [[nodiscard]] Spec over(const Spec& lower) const;
   // The same for every spelling and order. Throws for a release or platform that is none.
   [[nodiscard]] Spec normalized() const;
-  cuda::Request to_request(const cuda::Platform& platform, const MachineLines& lines = {}) const;
+  cuda::Request to_request(const cuda::Platform& platform, Subset subset,
+                           const MachineLines& lines) const;
   // For a prefix, and a lock of format 1, which keep only the answer.
   static Spec guess(const std::vector<cuda::Selection>& selections);
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "minictk/cuda/selection.hpp"
 #include "minictk/store/entry.hpp"
 
@@ -10,7 +12,7 @@ namespace minictk::source {
 // wheel's library. A link to it was rejected: the loader would follow that too.
 
 // Link-only, and with the wheels in `site` in place of the archives that they can stand for.
-cuda::Selection beside_torch(cuda::Selection selection, const Path& site);
+cuda::Selection beside_torch(cuda::Selection selection, const std::optional<Path>& site);
 // Throws if the wheel is no longer what the artifact says.
 store::Entry take_from_wheel(const store::Cache& cache, const cuda::Artifact& artifact);
 

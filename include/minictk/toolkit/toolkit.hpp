@@ -20,7 +20,7 @@ struct Toolkit {
   Members probes = {};
   // Raised whenever the same archives make another tree, so that a cached one is brought up to
   // date.
-  static constexpr int current_layout = 2;
+  static constexpr int current_layout = 3;
   int layout = current_layout;
   // Keeps it from being removed or changed for another while this object, or a copy, lives.
   std::shared_ptr<os::Lock> in_use = {};
@@ -56,7 +56,5 @@ bool may_be_shared(const Member& member);
 
 // Throws for a root that nvcc would hand to a shell, or that PATH cannot hold.
 void refuse_unusable_root(const Path& root, bool on_windows);
-// Throws unless `prefix` is absent, empty or made by minictk.
-void refuse_foreign_prefix(const Path& prefix);
 
 }  // namespace minictk::toolkit

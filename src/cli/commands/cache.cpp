@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <set>
 
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
@@ -76,7 +75,7 @@ void report(const Invocation& invocation, const install::Pruned& pruned) {
   const auto count = pruned.toolkits.size();
   const auto size = human_size(pruned.freed_bytes);
   std::string text = fmt::format("removed {} toolkit(s), freed {}\n", count, size);
-  if (invocation.settings.dry_run) {
+  if (invocation.arguments.dry_run) {
     text = fmt::format("would remove {} toolkit(s), and free {}\n", count, size);
     for (const auto& key : pruned.toolkits) text += key + "\n";
   }
@@ -89,22 +88,15 @@ void report(const Invocation& invocation, const install::Pruned& pruned) {
                 "run it again as their owner, where the cache is not mounted read-only");
 }
 
-// By its key, its root, or its release.
-bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
-  const auto release = cuda::Version::parse(word);
-  return word == toolkit.selection.key() || os::absolute(word) == toolkit.root ||
-         (release && toolkit.selection.cuda.begins_with(*release));
-}
-
 }  // namespace
 
 void run_cache_dir(const Invocation& invocation) {
-  const auto folder = os::native(invocation.cache().root());
+  const auto folder = os::native(invocation.context.cache().root());
   invocation.report({{"dir", folder}}, folder + "\n");
 }
 
 void run_cache_list(const Invocation& invocation) {
-  const auto cache = invocation.cache();
+  const auto cache = invocation.context.cache();
   std::vector<Strings> rows{{"KEY", "SIZE", "LAST USE", "COMPONENTS"}};
   auto toolkits = Json::array();
   for (const auto& [toolkit, size, last_use] : install::list_toolkits(cache)) {
@@ -116,13 +108,13 @@ void run_cache_list(const Invocation& invocation) {
     toolkits.push_back({{"key", selection.key()},
                         {"cuda", selection.cuda.label()},
                         {"platform", selection.platform.name},
-                        {"slim", selection.is_slim()},
-                        {"link_only", selection.has_stubs()},
                         {"verified", toolkit.is_verified()},
                         {"root", os::native(toolkit.root)},
                         {"size", size},
                         {"last_use", last_use},
                         {"components", names}});
+    for (const auto& row : subset_rows)
+      toolkits.back()[row.json_key()] = selection.subset == row.subset;
   }
   const auto stored = install::store_size(cache);
   invocation.report({{"toolkits", toolkits}, {"store_bytes", stored}}, table(rows));
@@ -131,7 +123,7 @@ void run_cache_list(const Invocation& invocation) {
 
 void run_cache_verify(const Invocation& invocation) {
   Strings damaged;
-  for (const auto& path : install::verify_cache(invocation.cache(), invocation.console))
+  for (const auto& path : install::verify_cache(invocation.context.cache(), invocation.console))
     damaged.push_back(os::native(path));
   invocation.report({{"damaged", damaged}}, damaged.empty() ? "" : join(damaged, "\n") + "\n");
   if (!damaged.empty())
@@ -143,31 +135,20 @@ void run_cache_verify(const Invocation& invocation) {
 
 void run_cache_prune(const Invocation& invocation) {
   install::Retention retention{
-      quantity(invocation.settings.older_than, "older-than", time_units, "30d")};
-  if (const auto size = quantity(invocation.settings.max_size, "max-size", size_units, "10G"))
+      quantity(invocation.arguments.older_than, "older-than", time_units, "30d")};
+  if (const auto size = quantity(invocation.arguments.max_size, "max-size", size_units, "10G"))
     retention.max_size = static_cast<std::uint64_t>(*size);
   if (!retention.max_age_seconds && !retention.max_size)
     retention.max_age_seconds = 30 * os::seconds_a_day;
-  retention.is_dry_run = invocation.settings.dry_run;
-  report(invocation, install::prune_cache(invocation.cache(), retention, invocation.console));
+  retention.is_dry_run = invocation.arguments.dry_run;
+  report(invocation,
+         install::prune_cache(invocation.context.cache(), retention, invocation.console));
 }
 
 void run_cache_remove(const Invocation& invocation) {
-  const auto cached = install::list_toolkits(invocation.cache());
-  std::set<std::string> keys;
-  for (const auto& word : invocation.settings.operands) {
-    bool is_known = false;
-    for (const auto& one : cached) {
-      if (!is_meant_by(word, one.toolkit)) continue;
-      keys.insert(one.toolkit.selection.key());
-      is_known = true;
-    }
-    if (!is_known)
-      throw Error(ErrorKind::request, "the cache has no toolkit " + in_quotes(word),
-                  "name a key of `minictk cache list`, or a release");
-  }
-  const auto pruned =
-      install::remove_toolkits(invocation.cache(), {keys.begin(), keys.end()}, invocation.console);
+  const auto cache = invocation.context.cache();
+  const auto keys = install::keys_meant_by(cache, invocation.arguments.operands);
+  const auto pruned = install::remove_toolkits(cache, keys, invocation.console);
   report(invocation, pruned);
   if (pruned.toolkits.size() < keys.size())
     throw Error(ErrorKind::machine, "a toolkit that is in use was not removed",
@@ -175,7 +156,7 @@ void run_cache_remove(const Invocation& invocation) {
 }
 
 void run_cache_clean(const Invocation& invocation) {
-  report(invocation, install::clean_cache(invocation.cache(), invocation.console));
+  report(invocation, install::clean_cache(invocation.context.cache(), invocation.console));
 }
 
 }  // namespace minictk::cli

@@ -129,7 +129,7 @@ std::string script_for(const std::string& shell) {
 }  // namespace
 
 void run_completions(const Invocation& invocation) {
-  const auto script = script_for(lower_case(invocation.settings.operands.front()));
+  const auto script = script_for(lower_case(invocation.arguments.operands.front()));
   invocation.report({{"text", script}}, script);
 }
 

@@ -1,11 +1,10 @@
-#include "minictk/cli/chooser.hpp"
 #include "minictk/cli/commands.hpp"
+#include "minictk/select/resolve.hpp"
 
 namespace minictk::cli {
 
 void run_key(const Invocation& invocation) {
-  const auto mirrors = invocation.mirrors();
-  const auto key = Chooser(invocation, mirrors).select().key();
+  const auto key = select::resolve(invocation.context, invocation.context.decision()).key();
   invocation.report({{"key", key}}, key + "\n");
 }
 

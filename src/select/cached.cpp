@@ -1,18 +1,24 @@
-#include "minictk/install/select.hpp"
+#include "minictk/select/cached.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "minictk/install/cached_tree.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
-namespace minictk::install {
+namespace minictk::select {
 namespace {
 
 using cuda::Selection;
 
-bool is_stored(const store::Cache& cache, const Selection& selection) {
-  return os::exists(cache.toolkits() / selection.key()) ||
+// Not by ranges from another mirror, which would have to be read again.
+bool is_stored(Context& context, const Selection& selection) {
+  const auto cache = context.cache();
+  const auto root = install::cached_root(cache, selection);
+  if (const auto toolkit = selection.has_stubs() ? toolkit::Toolkit::open(root) : std::nullopt)
+    return install::Trust(cache, context.mirrors(), selection).check_and_note(toolkit->entries);
+  return os::exists(root) ||
          std::ranges::all_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
            return store::find_entry(cache, artifact.sha256, selection.least_subset_of(artifact))
                .has_value();
@@ -41,15 +47,16 @@ std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
 
 }  // namespace
 
-Selection select(const source::Catalog& catalog, const store::Cache& cache,
-                 const cuda::Request& request, const Selection* pins, Progress& progress) {
+Selection select_cached_first(Context& context, const cuda::Request& request,
+                              const Selection* pins) {
+  const auto& catalog = context.catalog();
   if (!catalog.may_use_cache()) return catalog.select(request, pins);
   const auto cached_toolkit = [&](bool any_release) {
-    return pins == nullptr ? from_cached_toolkit(catalog, cache, request, any_release)
+    return pins == nullptr ? from_cached_toolkit(catalog, context.cache(), request, any_release)
                            : std::nullopt;
   };
   const auto recalled = catalog.recall(request, pins);
-  const bool is_here = recalled && is_stored(cache, *recalled);
+  const bool is_here = recalled && is_stored(context, *recalled);
   if (is_here && recalled->absent.empty()) return *recalled;
   if (!recalled || (!is_here && !catalog.is_within_reach())) {
     if (auto cached = cached_toolkit(recalled.has_value())) return std::move(*cached);
@@ -60,10 +67,10 @@ Selection select(const source::Catalog& catalog, const store::Cache& cache,
     if (error.kind() != ErrorKind::unavailable) throw;
     auto cached = recalled ? recalled : cached_toolkit(true);
     if (!cached) throw;
-    progress.warn(
+    context.progress().warn(
         fmt::format("{}; making do with the cached CUDA {}", error.what(), cached->cuda.label()));
     return std::move(*cached);
   }
 }
 
-}  // namespace minictk::install
+}  // namespace minictk::select

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <variant>
+
+#include "minictk/select/decide.hpp"
+
+// What a decision comes to on one platform. Nothing here reads a file, a variable or the network.
+namespace minictk::select {
+
+struct ToResolve {
+  cuda::Request request;
+  // Its archives are kept wherever the answer has them.
+  std::optional<cuda::Selection> pins = {};
+  Remarks remarks = {};
+};
+
+// The lock had to fit, and does not.
+struct Stale {};
+
+// A selection, if the lock or the prefix is the whole answer.
+using Choice = std::variant<cuda::Selection, ToResolve, Stale>;
+
+[[nodiscard]] Choice choose(const Decision& decision, const cuda::Platform& platform);
+
+// The lock's release stands for any request that it fits. Throws if no release is named.
+cuda::Request request_for(const Decision& decision, const cuda::Platform& platform);
+
+// Whether a prefix that holds this has all that is asked for, whatever a lock says.
+bool is_served_by(const Decision& decision, const cuda::Selection& held);
+
+// What the manifests lacked of the request.
+Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request);
+
+}  // namespace minictk::select

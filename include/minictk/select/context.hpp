@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "minictk/install/supply.hpp"
+#include "minictk/select/decide.hpp"
+#include "minictk/source/catalog.hpp"
+
+namespace minictk::select {
+
+// What one command works with: its settings, the objects that they make, and the facts that it has
+// gathered. Each is made or read when it is first needed, and only once.
+class Context {
+ public:
+  Context(const Settings& settings, const os::Variables& variables, Progress& progress)
+      : settings_(settings), variables_(variables), progress_(progress) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  const Settings& settings() const { return settings_; }
+  const os::Variables& variables() const { return variables_; }
+  Progress& progress() const { return progress_; }
+  // Says each only once.
+  void tell(const Remarks& remarks);
+
+  // With a leading ~ taken for the home folder: no shell expands it in --prefix=~/x.
+  std::string with_home_expanded(const std::string& text) const;
+  // The same, made absolute. Refuses an address, whose password would be printed with the path.
+  Path path_of(const std::string& text) const;
+  // --prefix.
+  std::optional<Path> prefix() const;
+  Path lock_path() const;
+  unsigned threads() const;
+
+  store::Cache cache() const;
+  const source::Mirrors& mirrors();
+  const source::Catalog& catalog();
+  install::Supply supply(bool check_every_file = false);
+
+  // The rest is in gather.cpp.
+
+  // The settings and the files: the project file beside this lock, the lock, and --prefix's stamp.
+  Facts read_facts(const Path& lock_path) const;
+  // Decides, finds out whatever that turns out to depend on, and tells the user.
+  Decision gather_and_decide(Facts facts);
+  // Both of those, for the files as they were at the first call.
+  const Decision& decision();
+  // After the files have been written.
+  void forget_decision() { decision_.reset(); }
+
+  cuda::Platform machine() const { return host::this_platform(); }
+  const std::optional<host::Driver>& driver();
+
+ private:
+  net::ClientOptions client_options() const;
+  void find_out(Question question, const Facts& facts);
+
+  const Settings& settings_;
+  const os::Variables& variables_;
+  Progress& progress_;
+  std::set<std::string> told_;
+  std::optional<source::Mirrors> mirrors_;
+  std::optional<source::Catalog> catalog_;
+  Answers found_;
+  std::optional<Decision> decision_;
+};
+
+}  // namespace minictk::select

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "minictk/select/facts.hpp"
+#include "minictk/select/remark.hpp"
+
+namespace minictk::select {
+
+// What is asked for. Every command gets it from `decide`, so they all read their inputs alike:
+//
+// 1. A flag beats a variable, which beats the project file.
+// 2. If those name no release, they add to the lock's request, or else to what --prefix holds.
+// 3. If there is still no release, a version in a package's name gives one, or else detection does.
+struct Decision {
+  Facts facts;
+  // Steps 1 and 3, with the detected components.
+  project::Spec asked = {};
+  // All three.
+  project::Spec spec = {};
+  SubsetSwitches switches = {};
+  Subset subset = Subset::all;
+  cuda::Platform platform = {};
+  // For `lock` and `mirror`.
+  std::vector<cuda::Platform> platforms = {};
+  Remarks remarks = {};
+  // If there is one, nothing above is final: answer it, and decide again.
+  std::optional<Question> question = {};
+
+  // Whether programs built on that platform's toolkit are for this machine, and so for its GPU.
+  bool builds_for_this_machine(const cuda::Platform& host) const;
+};
+
+// Reads no file, variable or network, and prints nothing.
+Decision decide(Facts facts);
+
+// Whether this names cuDNN and leaves its minor release open.
+bool is_any_cudnn(const std::string& name);
+
+}  // namespace minictk::select

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+
+#include "minictk/detect/detect.hpp"
+#include "minictk/host/system.hpp"
+#include "minictk/host/torch.hpp"
+#include "minictk/project/lock_file.hpp"
+#include "minictk/project/project_file.hpp"
+#include "minictk/select/settings.hpp"
+
+namespace minictk::select {
+
+// What costs a scan or a program's start to find out, and is therefore asked only where it matters.
+enum class Question : std::uint8_t { sources, torch, driver, gpu };
+
+// Each member means something only once its question is among the `answered`.
+struct Answers {
+  std::set<Question> answered = {};
+  detect::Detection detection = {};
+  std::optional<host::Torch> torch = {};
+  std::string python_environment = {};
+  std::optional<host::Driver> driver = {};
+  // As 70 for sm_70.
+  std::optional<unsigned> oldest_gpu = {};
+};
+
+// Everything that bears on which toolkit is meant.
+struct Facts {
+  Settings settings = {};
+  cuda::Platform machine = {};
+  Path lock_path = {};
+  project::ProjectFile file = {};
+  std::optional<project::LockFile> lock = {};
+  // What --prefix holds, or was about to.
+  std::optional<cuda::Selection> prefix = {};
+  Answers found = {};
+
+  // Where --upgrade has not set its answers aside.
+  const project::LockFile* lock_in_force() const {
+    return lock && !settings.upgrade ? &*lock : nullptr;
+  }
+};
+
+}  // namespace minictk::select

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "minictk/install/installer.hpp"
+#include "minictk/select/context.hpp"
+
+// Which toolkit a command works on. There is one rule:
+//
+// 1. With --prefix, what that folder holds. It must have whatever else is named. Only `fetch`
+//    changes it to that.
+// 2. Otherwise the decision's selection, in the project's prefix or else in the cache.
+// 3. If nothing names a release, a command that only looks takes the active toolkit.
+namespace minictk::select {
+
+struct Location {
+  cuda::Selection selection;
+  // Nothing if it is not assembled yet.
+  std::optional<toolkit::Toolkit> toolkit = {};
+  bool needs_download = false;
+};
+
+// Downloads no archive, and changes no tree.
+Location locate(Context& context);
+// The same, for a remark on what is there already: nothing instead of any error.
+std::optional<toolkit::Toolkit> find_present(Context& context);
+// The same, but a tree that needs no download is assembled. The toolkit is marked as in use.
+Location locate_and_assemble(Context& context);
+// Fetches if needed. The toolkit is marked as in use.
+toolkit::Toolkit obtain(Context& context);
+
+install::Place find_place(Context& context);
+// What the project file names, whether or not it is used.
+std::optional<install::Place> project_place(Context& context);
+
+// Step 1: nothing without --prefix, or if that holds no whole toolkit.
+std::optional<toolkit::Toolkit> open_named_prefix(Context& context);
+// Step 3.
+bool means_the_active_toolkit(Context& context);
+// For a --prefix that is used in a project.
+void warn_if_the_project_differs(Context& context, const toolkit::Toolkit& toolkit);
+
+}  // namespace minictk::select

@@ -1,0 +1,160 @@
+#include "minictk/select/choose.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/cuda/availability.hpp"
+
+namespace minictk::select {
+namespace {
+
+using cuda::Platform;
+using cuda::Selection;
+using project::Spec;
+
+const cuda::Version& locked_release(const project::LockFile& lock, const Platform& platform) {
+  const auto* pins = lock.find(platform);
+  return (pins != nullptr ? *pins : lock.selections.front()).cuda;
+}
+
+// Nothing if every release builds for this machine's GPUs, or the toolkit is not for them.
+std::optional<cuda::Version> last_line_for_gpu(const Decision& decision, const Platform& platform) {
+  const auto& gpu = decision.facts.found.oldest_gpu;
+  if (!gpu || !decision.builds_for_this_machine(platform)) return std::nullopt;
+  return cuda::last_line_for_gpu(*gpu);
+}
+
+project::MachineLines lines_for(const Decision& decision, const Platform& platform) {
+  const auto& facts = decision.facts;
+  project::MachineLines lines;
+  if (facts.found.torch) lines.torch = facts.found.torch->cuda;
+  if (facts.found.driver)
+    lines.driver =
+        std::min(facts.found.driver->cuda,
+                 last_line_for_gpu(decision, platform).value_or(facts.found.driver->cuda));
+
+  // Where the machine has no answer, as in CI, the lock says what the word meant.
+  const auto* lock = facts.lock_in_force();
+  if (lock == nullptr) return lines;
+  const auto line = locked_release(*lock, platform).line();
+  if (!lines.driver && (lock->request.means_driver() || lock->is_request_guessed))
+    lines.driver = line;
+  if (!lines.torch && lock->request.means_torch()) lines.torch = line;
+  return lines;
+}
+
+cuda::Request to_request(const Spec& spec, const Decision& decision, const Platform& platform) {
+  const auto lines = lines_for(decision, platform);
+  if (spec.means_torch() && !lines.torch)
+    throw host::no_torch(decision.facts.found.torch, decision.facts.found.python_environment);
+  return spec.to_request(platform, decision.subset, lines);
+}
+
+std::optional<Selection> pins_for(const Decision& decision, const Platform& platform) {
+  const auto& facts = decision.facts;
+  std::optional<Selection> pins;
+  if (const auto* lock = facts.lock_in_force(); lock != nullptr && lock->find(platform) != nullptr)
+    pins = *lock->find(platform);
+  if (!facts.lock && decision.asked.cuda.empty()) pins = facts.prefix;
+  if (pins) pins->subset = decision.subset;
+  return pins;
+}
+
+// Then the tables may have grown since, and the lock is still the answer.
+bool is_what_was_locked(Spec spec, const project::LockFile& lock) {
+  spec.cuda = lock.request.cuda;
+  return spec.normalized() == lock.request;
+}
+
+// cuDNN 9.11 dropped the GPUs that CUDA 13 did.
+ToResolve with_cudnn_for_the_gpu(ToResolve open, const Decision& decision) {
+  auto& request = open.request;
+  const bool is_cuda_12 = request.cuda.newest_line.value_or(request.cuda.start)[0] == 12;
+  const bool is_pinned = open.pins && open.pins->find("cudnn") != nullptr;
+  if (!is_cuda_12 || is_pinned || !last_line_for_gpu(decision, request.platform)) return open;
+
+  for (auto* names : {&request.components, &request.with}) {
+    for (auto& name : *names) {
+      if (!is_any_cudnn(name)) continue;
+      name = "cudnn@9.10";
+      open.remarks = {{Remark::Level::note,
+                       "note: taking cuDNN 9.10, the last that runs on this machine's GPU"}};
+    }
+  }
+  return open;
+}
+
+}  // namespace
+
+cuda::Request request_for(const Decision& decision, const Platform& platform) {
+  const auto* lock = decision.facts.lock_in_force();
+  if (lock == nullptr) return to_request(decision.spec, decision, platform);
+
+  const auto& locked = locked_release(*lock, platform);
+  auto spec = decision.spec;
+  if (decision.asked.cuda.empty()) spec.cuda = locked.label();
+  auto request = to_request(spec, decision, platform);
+  if (request.cuda.accepts(locked)) request.cuda = {locked};
+  return request;
+}
+
+Choice choose(const Decision& decision, const Platform& platform) {
+  const auto& lock = decision.facts.lock;
+  const bool must_fit = decision.facts.settings.locked && !decision.facts.settings.upgrade;
+  auto pins = pins_for(decision, platform);
+  if (must_fit && (!lock || !pins)) return Stale();
+  if (pins && pins->platform == platform && decision.asked.is_empty()) return std::move(*pins);
+
+  auto request = request_for(decision, platform);
+  if (pins) {
+    if (auto answer = cuda::resolve_as(request, *pins)) return std::move(*answer);
+    if (lock && request.cuda.accepts(pins->cuda) && is_what_was_locked(decision.spec, *lock))
+      return std::move(*pins);
+  }
+  if (must_fit) return Stale();
+  return with_cudnn_for_the_gpu({std::move(request), std::move(pins)}, decision);
+}
+
+bool is_served_by(const Decision& decision, const Selection& held) {
+  if (!decision.facts.settings.platform.empty() && decision.platform != held.platform) return false;
+  if (decision.asked.is_empty()) return true;
+
+  const bool adds_to_it = decision.asked.cuda.empty();
+  const auto spec = adds_to_it ? decision.asked.over(Spec::guess({held})) : decision.asked;
+  auto request = to_request(spec, decision, held.platform);
+  if (adds_to_it) request.subset = held.subset;
+  return cuda::resolve_within(request, held).has_value();
+}
+
+Remarks remarks_on_gaps(const Selection& selection, const cuda::Request& request) {
+  Strings gaps;
+  Strings skipped;
+  for (const auto& name : selection.absent) {
+    const auto stem = replace_all(name, "-target", "");
+    const auto& platform =
+        stem == name ? selection.platform : selection.target.value_or(selection.platform);
+    if (request.skip_missing || request.detected.contains(stem))
+      skipped.push_back(name);
+    else if (cuda::is_published(stem, platform, selection.cuda))
+      gaps.push_back(name);
+  }
+
+  const auto where = fmt::format("CUDA {} for {}", selection.cuda.label(), selection.platform.name);
+  Remarks remarks;
+  if (!skipped.empty()) {
+    remarks.push_back({Remark::Level::note,
+                       fmt::format("note: going on without {}, which the manifest of {} lacks",
+                                   join(skipped, ", "), where)});
+  }
+  if (!gaps.empty()) {
+    remarks.push_back({Remark::Level::warning,
+                       fmt::format("going on without {}, which NVIDIA publishes but the mirror's "
+                                   "manifest of {} lacks; --refresh reads it again",
+                                   join(gaps, ", "), where)});
+  }
+  if (remarks.empty() && selection.artifacts.empty())
+    remarks.push_back({Remark::Level::warning,
+                       "this release has nothing of what was named, so the toolkit is empty"});
+  return remarks;
+}
+
+}  // namespace minictk::select

@@ -1,0 +1,108 @@
+#include "minictk/select/context.hpp"
+
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::select {
+namespace {
+
+std::string home_folder(const os::Variables& variables) {
+  return variables.get(os::is_windows ? "USERPROFILE" : "HOME");
+}
+
+}  // namespace
+
+void Context::tell(const Remarks& remarks) {
+  for (const auto& [level, text] : remarks) {
+    if (!told_.insert(text).second) continue;
+    switch (level) {
+      case Remark::Level::note: progress_.note(text); break;
+      case Remark::Level::hint: progress_.hint(text); break;
+      case Remark::Level::warning: progress_.warn(text); break;
+    }
+  }
+}
+
+std::string Context::with_home_expanded(const std::string& text) const {
+  const bool starts_at_home = text == "~" || text.starts_with("~/") || text.starts_with("~\\");
+  const auto home = home_folder(variables_);
+  return starts_at_home && !home.empty() ? home + text.substr(1) : text;
+}
+
+Path Context::path_of(const std::string& text) const {
+  const auto first_step = text.substr(0, text.find_first_of("/\\"));
+  if (first_step.size() > 2 && first_step.ends_with(':') && may_be_an_address(text))
+    throw Error(ErrorKind::request, "an address was given where a file or folder is expected",
+                "give a path on this machine; only --mirror and --shared-cache take addresses");
+  return os::absolute(with_home_expanded(text));
+}
+
+std::optional<Path> Context::prefix() const {
+  return settings_.prefix.empty() ? std::nullopt : std::optional(path_of(settings_.prefix));
+}
+
+Path Context::lock_path() const {
+  return settings_.lock_file.empty() ? project::find_lock_path(os::absolute("."))
+                                     : path_of(settings_.lock_file);
+}
+
+unsigned Context::threads() const { return install::Options{.jobs = settings_.jobs}.threads(); }
+
+store::Cache Context::cache() const {
+  if (!settings_.cache_dir.empty()) return store::Cache(path_of(settings_.cache_dir));
+  const auto base = variables_.get(os::is_windows ? "LOCALAPPDATA" : "XDG_CACHE_HOME");
+  // The XDG specification has a relative path ignored.
+  if (os::is_windows ? !base.empty() : base.starts_with('/'))
+    return store::Cache(os::absolute(base) / "minictk");
+  if (!home_folder(variables_).empty()) return store::Cache(path_of("~/.cache/minictk"));
+  throw Error(ErrorKind::request, "there is no home folder to keep the cache in",
+              "set MINICTK_CACHE_DIR, or pass --cache-dir");
+}
+
+net::ClientOptions Context::client_options() const {
+  net::ClientOptions options{.offline = settings_.offline,
+                             .ca_file = variables_.get("SSL_CERT_FILE"),
+                             .ca_folder = variables_.get("SSL_CERT_DIR"),
+                             .netrc_file = variables_.get("NETRC")};
+  if (options.ca_file.empty()) options.ca_file = variables_.get("CURL_CA_BUNDLE");
+  if (settings_.timeout) options.timeout = std::chrono::seconds(*settings_.timeout);
+  options.retries = settings_.retries.value_or(options.retries);
+  return options;
+}
+
+const source::Mirrors& Context::mirrors() {
+  if (mirrors_) return *mirrors_;
+  auto places = settings_.mirrors;
+  for (auto& place : places) place = with_home_expanded(place);
+  return mirrors_.emplace(places, client_options(), progress_);
+}
+
+const source::Catalog& Context::catalog() {
+  if (catalog_) return *catalog_;
+  using Freshness = source::Catalog::Freshness;
+  auto freshness = settings_.upgrade ? Freshness::fresh : Freshness::cached;
+  if (settings_.refresh) freshness = Freshness::fresh_and_pinned;
+  return catalog_.emplace(mirrors(), cache(), freshness);
+}
+
+install::Supply Context::supply(bool check_every_file) {
+  const auto& mode = settings_.link_mode;
+  if (!contains({"", "auto", "copy"}, mode))
+    throw Error(ErrorKind::request, "unknown link mode " + in_quotes(mode), "use auto or copy");
+  std::optional<install::SharedCache> shared;
+  if (!settings_.shared_cache.empty()) {
+    shared.emplace(with_home_expanded(settings_.shared_cache), client_options(), variables_,
+                   progress_, settings_.shared_cache_read_only);
+  }
+  return {mirrors(),
+          cache(),
+          std::move(shared),
+          {.copy = mode == "copy",
+           .check_every_file = check_every_file,
+           .reinstall = settings_.reinstall,
+           .is_locked = settings_.locked,
+           .jobs = settings_.jobs,
+           .timeout = client_options().timeout}};
+}
+
+}  // namespace minictk::select

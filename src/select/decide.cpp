@@ -1,0 +1,201 @@
+#include "minictk/select/decide.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/cuda/stated_versions.hpp"
+#include "minictk/project/edit.hpp"
+#include "minictk/toolkit/subsets.hpp"
+
+namespace minictk::select {
+namespace {
+
+using cuda::Platform;
+using project::Spec;
+using Level = Remark::Level;
+
+Spec spec_in_force(const Spec& asked, const Facts& facts) {
+  if (!asked.cuda.empty()) return asked;
+  if (!facts.lock) return facts.prefix ? asked.over(Spec::guess({*facts.prefix})) : asked;
+  auto spec = asked.over(facts.lock->request);
+  const auto release = cuda::Version::parse(spec.cuda);
+  if (facts.settings.upgrade && release && release->size() > 2) spec.cuda = release->line().label();
+  return spec;
+}
+
+SubsetSwitches switches_in_force(const Spec& asked, const Facts& facts) {
+  // An insertion leaves a switch that is set already.
+  auto switches = facts.settings.subsets;
+  switches.insert(facts.file.subsets.begin(), facts.file.subsets.end());
+  if (!asked.cuda.empty()) return switches;
+  if (facts.lock && facts.lock->is_slim_by_default) switches.emplace(Subset::slim, true);
+  if (!facts.lock && facts.prefix) switches.emplace(facts.prefix->subset, true);
+  return switches;
+}
+
+Platform platform_in_force(const Spec& asked, const Facts& facts) {
+  if (!facts.settings.platform.empty()) return Platform::parse(facts.settings.platform);
+  if (facts.prefix && !facts.lock && asked.cuda.empty()) return facts.prefix->platform;
+  return facts.machine;
+}
+
+std::vector<Platform> platforms_in_force(const Platform& platform, const Facts& facts) {
+  std::vector<Platform> all;
+  const auto add = [&](const Platform& one) {
+    if (std::ranges::count(all, one) == 0) all.push_back(one);
+  };
+  for (const auto& name : facts.settings.platforms) add(Platform::parse(name));
+  if (all.empty() && !facts.settings.platform.empty()) add(platform);
+  if (all.empty()) std::ranges::for_each(facts.file.platforms, add);
+  if (all.empty() && facts.lock)
+    std::ranges::for_each(facts.lock->selections, add, &cuda::Selection::platform);
+  if (all.empty()) add(platform);
+  return all;
+}
+
+class Decider {
+ public:
+  explicit Decider(Facts facts) : decision_{.facts = std::move(facts)} {}
+
+  Decision run() {
+    auto& asked = decision_.asked;
+    asked = facts().settings.over(facts().file.spec);
+    decision_.switches = switches_in_force(asked, facts());
+    decision_.subset = subset_of(decision_.switches);
+    decision_.platform = platform_in_force(asked, facts());
+    decision_.platforms = platforms_in_force(decision_.platform, facts());
+    decision_.spec = spec_in_force(asked, facts());
+
+    if (decision_.spec.cuda.empty())
+      asked.cuda = cuda::release_stated_in(asked.names()).value_or(cuda::Version()).label();
+    if (asked.detect) {
+      add_detected();
+      if (asked.cuda.empty() && decision_.spec.cuda.empty()) name_a_release();
+    }
+    decision_.spec = spec_in_force(asked, facts());
+    ask_what_the_release_depends_on();
+    return std::move(decision_);
+  }
+
+ private:
+  const Facts& facts() const { return decision_.facts; }
+  void remark(Level level, std::string text) {
+    decision_.remarks.push_back({level, std::move(text)});
+  }
+
+  void need(Question question) {
+    if (!decision_.question && !facts().found.answered.contains(question))
+      decision_.question = question;
+  }
+
+  void add_detected() {
+    need(Question::sources);
+    auto& asked = decision_.asked;
+    const auto& found = facts().found.detection;
+    const auto named = asked.names();
+    const auto is_named = [&](const std::string& stem) {
+      return std::ranges::any_of(
+          named, [&](const auto& name) { return project::is_same_component(name, stem); });
+    };
+
+    auto needed = found.needed;
+    needed.emplace("nvcc", "");
+    Strings told;
+    for (const auto& [stem, place] : needed) {
+      if (!place.empty()) told.push_back(fmt::format("{} ({})", stem, place));
+      if (is_named(stem) && stem != "nvcc") continue;
+      asked.components.push_back(stem);
+      asked.detected.emplace(stem, place);
+    }
+    asked.detect = false;
+
+    remark(Level::note, told.empty() ? "detected no use of CUDA here, so nvcc alone is taken"
+                                     : "detected " + join(told, ", "));
+    for (const auto& [stem, place] : found.suggested) {
+      if (!is_named(stem))
+        remark(Level::hint,
+               fmt::format("{} may need {}; add it with --with {}", place, stem, stem));
+    }
+    for (const auto& [stem, library] : found.static_libraries) {
+      if (!toolkit::is_left_out_by(decision_.subset, library.name, stem)) continue;
+      remark(Level::warning,
+             fmt::format("{0} links {1}, which --{2} leaves out; link the shared library, or fetch "
+                         "without --{2}",
+                         library.place, in_quotes(library.name), row_of(decision_.subset).name));
+    }
+  }
+
+  bool is_for_this_machine() const {
+    if (facts().settings.platforms.empty())
+      return decision_.builds_for_this_machine(decision_.platform);
+    return std::ranges::any_of(decision_.platforms, [&](const Platform& one) {
+      return decision_.builds_for_this_machine(one);
+    });
+  }
+
+  void name_a_release() {
+    auto& release = decision_.asked.cuda;
+    if (facts().found.detection.uses_torch) {
+      need(Question::torch);
+      if (const auto& torch = facts().found.torch; torch && torch->cuda) {
+        release = "torch";
+        remark(Level::note, "no release was named; taking torch's, CUDA " + torch->cuda->label());
+        return;
+      }
+      remark(Level::warning,
+             "these sources use torch, but the active Python has none that is built for CUDA");
+    }
+    release = "latest";
+    if (!is_for_this_machine()) {
+      remark(Level::note,
+             "no release was named and the toolkit is for another machine; taking the latest");
+      return;
+    }
+    need(Question::driver);
+    if (const auto& driver = facts().found.driver) {
+      release = "driver";
+      remark(Level::note,
+             "no release was named; taking the newest that driver " + driver->version + " runs");
+    } else {
+      remark(Level::note, "no release was named and no driver was found; taking the latest");
+    }
+  }
+
+  bool may_choose_cudnn_for_cuda_12() const {
+    const auto release = cuda::Version::parse(decision_.spec.cuda);
+    if (release && (*release)[0] != 12) return false;
+    const auto* lock = facts().lock_in_force();
+    const auto* pins = lock != nullptr ? lock->find(facts().machine) : nullptr;
+    if (pins != nullptr && pins->find("cudnn") != nullptr) return false;
+    return std::ranges::any_of(decision_.spec.names(), is_any_cudnn);
+  }
+
+  void ask_what_the_release_depends_on() {
+    const auto& spec = decision_.spec;
+    if (spec.means_torch()) need(Question::torch);
+    // The lock's own "driver" means what it meant when the lock was written.
+    const bool asks_driver =
+        decision_.asked.means_driver() || (spec.means_driver() && facts().settings.upgrade);
+    if (asks_driver) need(Question::driver);
+    if ((asks_driver && facts().found.driver) || may_choose_cudnn_for_cuda_12())
+      need(Question::gpu);
+  }
+
+  Decision decision_;
+};
+
+}  // namespace
+
+bool Decision::builds_for_this_machine(const Platform& host) const {
+  return host == facts.machine && (spec.target.empty() || Platform::parse(spec.target) == host);
+}
+
+Decision decide(Facts facts) { return Decider(std::move(facts)).run(); }
+
+bool is_any_cudnn(const std::string& name) {
+  const auto product = cuda::WantedProduct::parse(name);
+  return product && (product->text() == "cudnn" || product->text() == "cudnn@9");
+}
+
+}  // namespace minictk::select

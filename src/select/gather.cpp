@@ -1,0 +1,80 @@
+// All the reading that a decision rests on.
+
+#include "minictk/base/limits.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/select/context.hpp"
+
+namespace minictk::select {
+namespace {
+
+std::optional<project::LockFile> read_lock(const Path& path, const Settings& settings,
+                                           Progress& progress) {
+  const auto text =
+      os::is_visible(path) ? os::read_file(path, limits::document_bytes) : std::nullopt;
+  if (!text && settings.locked)
+    throw Error(ErrorKind::request, "--locked was given, but there is no " + os::native(path),
+                "write it with `minictk lock`");
+  if (!text) return std::nullopt;
+  try {
+    return project::LockFile::parse(*text, os::native(path));
+  } catch (const Error& error) {
+    if (!settings.upgrade) throw;
+    progress.warn(std::string(error.what()) +
+                  "; the new lock lacks any platform or setting that only this one named, so give "
+                  "those again, as with --platforms");
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Facts Context::read_facts(const Path& lock_path) const {
+  Facts facts{.settings = settings_,
+              .machine = machine(),
+              .lock_path = lock_path,
+              .file = project::ProjectFile::read_beside(lock_path),
+              .lock = read_lock(lock_path, settings_, progress_)};
+  if (const auto folder = prefix()) {
+    if (auto held = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(held->selection);
+  }
+  return facts;
+}
+
+void Context::find_out(Question question, const Facts& facts) {
+  if (!found_.answered.insert(question).second) return;
+  switch (question) {
+    case Question::sources:
+      found_.detection = detect::scan(
+          facts.settings.detect ? os::absolute(".") : facts.lock_path.parent(), threads());
+      break;
+    case Question::torch:
+      found_.torch = host::find_torch(variables_);
+      found_.python_environment = host::active_environment(variables_);
+      break;
+    case Question::driver: found_.driver = host::find_driver(variables_); break;
+    case Question::gpu: found_.oldest_gpu = host::oldest_gpu(variables_); break;
+  }
+}
+
+Decision Context::gather_and_decide(Facts facts) {
+  auto decision = decide(std::move(facts));
+  while (decision.question) {
+    find_out(*decision.question, decision.facts);
+    decision.facts.found = found_;
+    decision = decide(std::move(decision.facts));
+  }
+  tell(decision.remarks);
+  return decision;
+}
+
+const Decision& Context::decision() {
+  if (decision_) return *decision_;
+  return decision_.emplace(gather_and_decide(read_facts(lock_path())));
+}
+
+const std::optional<host::Driver>& Context::driver() {
+  find_out(Question::driver, {});
+  return found_.driver;
+}
+
+}  // namespace minictk::select

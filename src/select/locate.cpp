@@ -1,0 +1,163 @@
+#include "minictk/select/locate.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/select/choose.hpp"
+#include "minictk/select/resolve.hpp"
+
+namespace minictk::select {
+namespace {
+
+using install::Place;
+using toolkit::Toolkit;
+
+bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
+  const auto& decision = context.decision();
+  const auto& held = toolkit.selection;
+  warn_of_missing_lock(context, decision);
+  auto pinned = resolve_each(context, decision, {held.platform}).front();
+  if (!includes(held.subset, decision.subset)) return false;
+  pinned.subset = held.subset;
+  return pinned.key() == held.key() &&
+         install::Trust(context.cache(), context.mirrors(), pinned, toolkit.entries)
+             .check_and_note(toolkit.entries);
+}
+
+bool has_what_is_asked(Context& context, const Toolkit& toolkit) {
+  const auto& decision = context.decision();
+  if (toolkit.selection.is_beside_torch && decision.spec.means_torch())
+    return resolve(context, decision).key() == toolkit.selection.key();
+  if (!is_served_by(decision, toolkit.selection)) return false;
+  return !context.settings().name_a_lock() || is_what_the_lock_pins(context, toolkit);
+}
+
+void require_what_is_named(Context& context, const Toolkit& toolkit) {
+  if (!context.settings().name_a_toolkit() || has_what_is_asked(context, toolkit)) return;
+  throw Error(ErrorKind::request,
+              fmt::format("{} holds {}, which is not what was asked for", os::native(toolkit.root),
+                          toolkit.selection.description()),
+              "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
+}
+
+std::optional<Toolkit> find_active(const os::Variables& variables) {
+  const auto root = variables.get("MINICTK_ACTIVE_ROOT");
+  return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
+}
+
+std::optional<Toolkit> use_named_prefix(Context& context, const Path& prefix) {
+  if (!Toolkit::open(prefix)) return std::nullopt;
+  // Read again once it is marked, since until then it may change.
+  auto in_use = install::mark_in_use(prefix, context.cache(), context.progress());
+  auto toolkit = open_named_prefix(context);
+  if (!toolkit) return std::nullopt;
+  if (!toolkit->spot_check_and_restore_metadata())
+    throw Error(ErrorKind::untrusted, "the toolkit at " + os::native(prefix) + " is damaged",
+                "repair it by running the `minictk fetch` that made it");
+  toolkit->in_use = std::move(in_use);
+  toolkit->note_use();
+  return toolkit;
+}
+
+}  // namespace
+
+std::optional<Place> project_place(Context& context) {
+  const auto& facts = context.decision().facts;
+  if (facts.file.prefix.empty()) return std::nullopt;
+  const auto project = facts.lock_path.parent();
+  const auto text = context.with_home_expanded(facts.file.prefix);
+  const bool is_absolute = text.starts_with('/') || text.find(':') == 1;
+  return Place::of_project(os::absolute(is_absolute ? text : (project / text).text()), project,
+                           !is_absolute);
+}
+
+Place find_place(Context& context) {
+  if (const auto prefix = context.prefix()) {
+    const bool is_in_project =
+        context.settings().locked && os::is_within(*prefix, context.lock_path().parent());
+    return {Place::Kind::named_prefix, *prefix, is_in_project};
+  }
+  // The project's one root is for this machine's toolkit.
+  if (context.decision().platform != context.machine()) return {};
+  return project_place(context).value_or(Place());
+}
+
+std::optional<Toolkit> open_named_prefix(Context& context) {
+  const auto prefix = context.prefix();
+  auto toolkit = prefix ? Toolkit::open(*prefix) : std::nullopt;
+  if (toolkit) require_what_is_named(context, *toolkit);
+  return toolkit;
+}
+
+bool means_the_active_toolkit(Context& context) {
+  return !context.prefix() && context.decision().spec.is_empty();
+}
+
+Location locate(Context& context) {
+  if (auto named = open_named_prefix(context)) return {named->selection, std::move(named)};
+  if (means_the_active_toolkit(context)) {
+    if (auto active = find_active(context.variables()))
+      return {active->selection, std::move(active)};
+  }
+
+  const install::Installer installer(find_place(context), context.supply());
+  auto [root, selection, downloads] = installer.forecast(resolve(context, context.decision()));
+  auto toolkit = Toolkit::open(root);
+  if (toolkit && toolkit->selection.key() != selection.key()) toolkit.reset();
+  return {std::move(selection), std::move(toolkit), !downloads.empty()};
+}
+
+std::optional<Toolkit> find_present(Context& context) {
+  if (const auto prefix = context.prefix()) return Toolkit::open(*prefix);
+  try {
+    auto location = locate(context);
+    if (location.toolkit) return std::move(location.toolkit);
+    // `provides --cuda 12.9` under `run --cuda 12.9 --with cublas` speaks of that toolkit.
+    auto active = find_active(context.variables());
+    if (active && active->selection.has_release_and_platforms_of(location.selection)) return active;
+  } catch (const Error& error) {
+    context.progress().detail(error.what());
+  }
+  return std::nullopt;
+}
+
+Location locate_and_assemble(Context& context) {
+  auto location = locate(context);
+  if (location.toolkit)
+    location.toolkit->in_use =
+        install::mark_in_use(location.toolkit->root, context.cache(), context.progress());
+  else if (!location.needs_download)
+    location.toolkit = obtain(context);
+  return location;
+}
+
+Toolkit obtain(Context& context) {
+  install::Installer installer(find_place(context), context.supply());
+  if (const auto prefix = context.prefix()) {
+    if (auto toolkit = use_named_prefix(context, *prefix)) return std::move(*toolkit);
+    // Another run may have been changing the prefix, and have finished or been stopped since.
+    installer.claim_prefix();
+    if (const auto intended = Toolkit::intended(*prefix)) {
+      require_what_is_named(context, *intended);
+      return installer.install(marked(intended->selection, context.decision()));
+    }
+  }
+  Toolkit toolkit;
+  with_resolved(context,
+                [&](const cuda::Selection& selection) { toolkit = installer.install(selection); });
+  return toolkit;
+}
+
+void warn_if_the_project_differs(Context& context, const Toolkit& toolkit) {
+  try {
+    if (project::ProjectFile::read_beside(context.lock_path()).spec.is_empty() ||
+        has_what_is_asked(context, toolkit))
+      return;
+    context.progress().warn(
+        fmt::format("minictk.toml asks for something else than {} holds, which is {}",
+                    os::native(toolkit.root), toolkit.selection.description()));
+  } catch (const Error& error) {
+    context.progress().warn(error.what());
+  }
+}
+
+}  // namespace minictk::select

@@ -1,0 +1,86 @@
+#include "minictk/select/lock_update.hpp"
+
+#include <algorithm>
+
+#include "minictk/select/choose.hpp"
+
+namespace minictk::select {
+namespace {
+
+// Another lock beside the project file is for another purpose, such as a CI matrix.
+bool is_the_projects_lock(const Facts& facts) {
+  return facts.lock_path.name() == project::lock_name && !facts.file.spec.cuda.empty();
+}
+
+}  // namespace
+
+std::vector<cuda::Platform> platforms_to_lock(const Decision& decision) {
+  const auto& settings = decision.facts.settings;
+  const auto& earlier = decision.facts.lock;
+  auto platforms = decision.platforms;
+  // --platform names this job's platform, and says nothing against the others.
+  if (!earlier || settings.platform.empty() || !settings.platforms.empty()) return platforms;
+  for (const auto& selection : earlier->selections) {
+    if (selection.platform != platforms.front()) platforms.push_back(selection.platform);
+  }
+  return platforms;
+}
+
+project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selection> selections) {
+  // In a project the file says how much is wanted, and `lock --slim` only adds pins.
+  const auto& switches =
+      is_the_projects_lock(decision.facts) ? decision.facts.file.subsets : decision.switches;
+  return {.request = decision.spec.normalized(),
+          .selections = std::move(selections),
+          .is_slim_by_default = is_on(switches, Subset::slim)};
+}
+
+Subset subset_to_pin(const Decision& decision) {
+  const auto& earlier = decision.facts.lock;
+  if (decision.facts.settings.locked) return Subset::all;
+  // The largest, since its pins come with those of the smaller ones.
+  for (const auto& row : subset_rows) {
+    if (is_on(decision.switches, row.subset) || (earlier && earlier->pins_all_files_of(row.subset)))
+      return row.subset;
+  }
+  return Subset::all;
+}
+
+bool is_up_to_date(const Decision& decision, const project::LockFile& next) {
+  const auto& earlier = decision.facts.lock;
+  if (!earlier || !earlier->pins_the_same(next)) return false;
+  if (decision.facts.settings.locked) return true;
+  return earlier->is_slim_by_default == next.is_slim_by_default &&
+         (earlier->is_request_guessed || earlier->request == next.request);
+}
+
+std::optional<std::string> release_for_project_file(const Decision& decision) {
+  const auto& facts = decision.facts;
+  if (!facts.settings.upgrade || !is_the_projects_lock(facts)) return std::nullopt;
+  const auto release = decision.spec.normalized().cuda;
+  return release == facts.file.spec.normalized().cuda ? std::nullopt : std::optional(release);
+}
+
+Facts without_request(Facts facts) {
+  auto& settings = facts.settings;
+  static_cast<project::Spec&>(settings) = {};
+  settings.subsets.clear();
+  return facts;
+}
+
+bool is_refused_by_project(const Decision& decision, const project::LockFile& lock) {
+  if (!is_the_projects_lock(decision.facts)) return false;
+  auto facts = without_request(decision.facts);
+  facts.lock = lock;
+  facts.settings.locked = true;
+  facts.settings.upgrade = false;
+  if (const auto release = release_for_project_file(decision)) facts.file.spec.cuda = *release;
+
+  const auto alone = decide(std::move(facts));
+  // A word such as "torch" cannot be judged by a lock of a named release.
+  const bool is_a_word = alone.spec.means_driver() || alone.spec.means_torch();
+  if (is_a_word && alone.spec.normalized().cuda != lock.request.cuda) return true;
+  return std::holds_alternative<Stale>(choose(alone, lock.selections.front().platform));
+}
+
+}  // namespace minictk::select

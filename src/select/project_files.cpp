@@ -1,0 +1,248 @@
+#include "minictk/select/project_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "minictk/cuda/stated_versions.hpp"
+#include "minictk/install/file_pins.hpp"
+#include "minictk/project/edit.hpp"
+#include "minictk/select/locate.hpp"
+#include "minictk/select/lock_update.hpp"
+#include "minictk/select/resolve.hpp"
+
+namespace minictk::select {
+namespace {
+
+using project::project_file_beside;
+using Edit = std::function<std::string(std::string text, const std::string& origin)>;
+
+os::TransientLock keep_other_writers_out(const Path& lock_path, Progress& progress) {
+  return {lock_path + ".writing", "another minictk that is writing the lock", progress};
+}
+
+std::string read_project_text(const Path& lock_path) {
+  auto text = os::read_file(project_file_beside(lock_path), project::most_project_bytes);
+  if (text) return std::move(*text);
+  throw Error(ErrorKind::request, "there is no minictk.toml in this folder or above it",
+              "make one with `minictk init`");
+}
+
+void download_to_pin(Context& context, Subset subset, cuda::Selection& selection) {
+  try {
+    install::pin_files(context.mirrors(), context.cache(), subset, selection, context.threads());
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unavailable) throw;
+    context.progress().warn(fmt::format(
+        "{}; until `minictk lock --{}` can read them, the archives for {} are fetched whole",
+        error.what(), row_of(subset).name, selection.platform.name));
+  }
+}
+
+LockUpdate plan_update(Context& context, const Decision& decision) {
+  const auto& settings = decision.facts.settings;
+  auto next = next_lock(decision, resolve_each(context, decision, platforms_to_lock(decision)));
+  const auto to_pin = subset_to_pin(decision);
+  for (auto& selection : next.selections) {
+    if (to_pin != Subset::all && !settings.dry_run) download_to_pin(context, to_pin, selection);
+    if (!settings.locked) install::pin_stored_files(context.cache(), selection, context.threads());
+  }
+
+  const bool would_pin =
+      settings.dry_run && to_pin != Subset::all && !next.pins_all_files_of(to_pin);
+  const bool is_needed = would_pin || !is_up_to_date(decision, next);
+  if (is_needed && settings.locked)
+    throw Error(ErrorKind::request, os::native(decision.facts.lock_path) + " would change",
+                "run the command without --locked");
+  return {.path = decision.facts.lock_path,
+          .earlier = decision.facts.lock,
+          .next = std::move(next),
+          .is_needed = is_needed,
+          .subset = is_on(decision.switches, Subset::slim) ? Subset::slim : Subset::all};
+}
+
+// A link stays a link. But one that came with the project could lead to any file of the user's, so
+// outside the project only a file that has been read as a lock is written.
+Path destination_of_lock(const LockUpdate& update) {
+  const auto real = os::real_path(update.path);
+  return real && (update.earlier || os::is_within(*real, update.path.parent())) ? *real
+                                                                                : update.path;
+}
+
+void write(const LockUpdate& update) {
+  std::optional<os::Replacement> lock;
+  std::optional<os::Replacement> file;
+  if (update.is_needed) lock.emplace(destination_of_lock(update), update.next.to_text());
+  if (update.project_text) {
+    const auto path = project_file_beside(update.path);
+    file.emplace(os::real_path(path).value_or(path), *update.project_text);
+  }
+  if (lock) lock->commit();
+  if (file) file->commit();
+}
+
+void report(const LockUpdate& update, Progress& progress) {
+  if (!update.is_needed) {
+    progress.note(os::native(update.path) + " is up to date");
+    return;
+  }
+  for (const auto& selection : update.next.selections)
+    progress.note(fmt::format("locked CUDA {} for {}: {} archives", selection.cuda.label(),
+                              selection.platform.name, selection.artifacts.size()));
+}
+
+// The lock follows the file alone, whatever a variable says.
+LockUpdate plan_for_text(Context& context, Facts facts, const std::string& text) {
+  facts.file = project::ProjectFile::parse(text, os::native(project_file_beside(facts.lock_path)));
+  // An error must not point at a line that is not written yet.
+  facts.file.places.clear();
+  return plan_update(context, context.gather_and_decide(without_request(std::move(facts))));
+}
+
+// A guess at the release is written down, and what this release lacks is not.
+std::string first_text(Context& context, const Decision& decision) {
+  const auto& settings = decision.facts.settings;
+  const auto selections = resolve_each(context, decision, decision.platforms);
+  auto spec = decision.spec;
+  const auto stated = cuda::release_stated_in(settings.names());
+  const bool is_named = !settings.cuda.empty() || (stated && stated->label() == spec.cuda);
+  if (!is_named && !spec.means_torch()) spec.cuda = selections.front().cuda.line().label();
+
+  spec = spec.normalized();
+  // conda's cuda-version is no component, and `cuda` now says what it said.
+  std::erase(spec.components, "version");
+  std::erase_if(spec.components, [&](const std::string& name) {
+    const auto lacking = std::ranges::count_if(
+        selections, [&](const auto& selection) { return contains(selection.absent, name); });
+    spec.skip_missing |= lacking > 0 && std::cmp_less(lacking, selections.size());
+    return std::cmp_equal(lacking, selections.size());
+  });
+
+  Strings platforms;
+  for (const auto& name : settings.platforms)
+    platforms.emplace_back(cuda::Platform::parse(name).name);
+  const auto& found = decision.facts.found.detection;
+  return project::new_project_text(spec, decision.switches, platforms, found.needed,
+                                   found.suggested);
+}
+
+toolkit::Toolkit edit_project(Context& context, const Edit& edit) {
+  const auto lock_path = context.lock_path();
+  const auto writing = keep_other_writers_out(lock_path, context.progress());
+  const auto earlier_text = read_project_text(lock_path);
+  const auto text = edit(earlier_text, os::native(project_file_beside(lock_path)));
+  const auto plan = [&] {
+    auto facts = context.read_facts(lock_path);
+    facts.settings.platform.clear();
+    return plan_for_text(context, std::move(facts), text);
+  };
+
+  auto update = plan();
+  if (text != earlier_text) update.project_text = text;
+  write(update);
+  report(update, context.progress());
+
+  context.forget_decision();
+  auto toolkit = obtain(context);
+  // The new archives are at hand now, so their files can be pinned.
+  write(plan());
+  if (toolkit.selection.key() != resolve(context, context.decision()).key())
+    context.progress().note("note: the prefix keeps what it has until no command is using it");
+  return toolkit;
+}
+
+bool has_component(const Strings& names, const std::string& name) {
+  return std::ranges::any_of(
+      names, [&](const auto& other) { return project::is_same_component(other, name); });
+}
+
+// Whether an earlier `remove` of it has not reached the lock, or the tree.
+bool is_left_behind(Context& context, const std::string& name) {
+  const auto& lock = context.decision().facts.lock;
+  if (!lock) return false;
+  if (!lock->is_request_guessed && has_component(lock->request.names(), name)) return true;
+
+  const auto place = project_place(context);
+  const auto held = place ? toolkit::Toolkit::intended(place->prefix) : std::nullopt;
+  const auto* pinned = held ? lock->find(held->selection.platform) : nullptr;
+  if (!held || pinned == nullptr) return false;
+  const auto names_in = [](const cuda::Selection& selection) {
+    return project::Spec::guess({selection}).components;
+  };
+  return has_component(names_in(held->selection), name) && !has_component(names_in(*pinned), name);
+}
+
+}  // namespace
+
+LockUpdate update_lock(Context& context) {
+  auto& progress = context.progress();
+  const auto writing = keep_other_writers_out(context.lock_path(), progress);
+  const auto& decision = context.decision();
+  auto update = plan_update(context, decision);
+  const bool is_dry_run = context.settings().dry_run;
+
+  if (const auto release = release_for_project_file(decision)) {
+    const auto origin = os::native(project_file_beside(update.path));
+    if (context.settings().locked)
+      throw Error(ErrorKind::request, origin + " would change", "run the command without --locked");
+    update.project_text = project::with_release(read_project_text(update.path), *release, origin);
+    progress.note(
+        fmt::format("{} {} to CUDA {}", is_dry_run ? "would move" : "moving", origin, *release));
+  }
+  if (!is_dry_run) write(update);
+
+  if (update.is_needed && update.earlier) {
+    for (const auto& loss : update.earlier->losses_in(update.next)) progress.warn(loss);
+  }
+  if (is_refused_by_project(decision, update.next)) {
+    progress.warn(
+        "minictk.toml asks for something else than this lock holds, so --locked will refuse it "
+        "without the same options; "
+        "`minictk add` and `minictk lock --upgrade --cuda VERSION` change both");
+  }
+  if (!is_dry_run || !update.is_needed) report(update, progress);
+  return update;
+}
+
+Path init_project(Context& context) {
+  auto lock_path = os::absolute(project::lock_name);
+  const auto writing = keep_other_writers_out(lock_path, context.progress());
+  if (const auto path = project_file_beside(lock_path); os::info(path))
+    throw Error(ErrorKind::request, os::native(path) + " already exists",
+                "change it with `minictk add` and `minictk remove`, or delete it first");
+
+  auto facts = context.read_facts(lock_path);
+  facts.settings.detect = true;
+  const auto text = first_text(context, context.gather_and_decide(facts));
+  auto update = plan_for_text(context, std::move(facts), text);
+  update.project_text = text;
+  write(update);
+  report(update, context.progress());
+  return lock_path;
+}
+
+toolkit::Toolkit add_to_project(Context& context, const Strings& names) {
+  return edit_project(context, [&](std::string text, const std::string& origin) {
+    for (const auto& name : names) text = project::with_component(std::move(text), name, origin);
+    return text;
+  });
+}
+
+toolkit::Toolkit remove_from_project(Context& context, const Strings& names) {
+  return edit_project(context, [&](std::string text, const std::string& origin) {
+    const auto listed = project::ProjectFile::parse(text, origin).spec.names();
+    const auto is_unfinished = [&](const std::string& name) {
+      return !has_component(listed, name) && is_left_behind(context, name);
+    };
+    // One that is still needed stays in the tree, so a single name may be all that shows it.
+    const bool finishes_earlier_run = std::ranges::any_of(names, is_unfinished);
+    for (const auto& name : names) {
+      if (has_component(listed, name) || !finishes_earlier_run)
+        text = project::without_component(std::move(text), name, origin);
+    }
+    return text;
+  });
+}
+
+}  // namespace minictk::select

@@ -1,0 +1,159 @@
+#include "minictk/select/resolve.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/cuda/stated_versions.hpp"
+#include "minictk/select/cached.hpp"
+#include "minictk/select/choose.hpp"
+#include "minictk/source/miss.hpp"
+#include "minictk/source/wheels.hpp"
+
+namespace minictk::select {
+namespace {
+
+using cuda::Platform;
+using cuda::Selection;
+using AskManifests = std::function<Selection(const cuda::Request&, const Selection* pins)>;
+using Resolve = std::function<Selections()>;
+
+std::string why_stale(const Facts& facts, const Platform& platform) {
+  const auto* pins = facts.lock ? facts.lock->find(platform) : nullptr;
+  if (pins == nullptr)
+    return fmt::format("{} has nothing for {}", os::native(facts.lock_path), platform.name);
+  return os::native(facts.lock_path) + " no longer fits the request: it pins " +
+         pins->description();
+}
+
+// Nothing if the lock is stale.
+std::optional<Selection> carry_out(Context& context, Choice choice, const AskManifests& ask) {
+  if (auto* selection = std::get_if<Selection>(&choice)) return std::move(*selection);
+  const auto* open = std::get_if<ToResolve>(&choice);
+  if (open == nullptr) return std::nullopt;
+  context.tell(open->remarks);
+  auto selection = ask(open->request, open->pins ? &*open->pins : nullptr);
+  context.tell(remarks_on_gaps(selection, open->request));
+  return selection;
+}
+
+Selection resolve_for(Context& context, const Decision& decision, const Platform& platform,
+                      const AskManifests& ask) {
+  std::optional<Selection> selection;
+  try {
+    selection = carry_out(context, choose(decision, platform), ask);
+  } catch (const Error& error) {
+    throw decision.facts.file.located(error);
+  }
+  if (!selection) {
+    throw Error(ErrorKind::request, why_stale(decision.facts, platform),
+                fmt::format("update it with `minictk lock --platform {}`", platform.name));
+  }
+  for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *selection))
+    context.progress().warn(unmet);
+  return std::move(*selection);
+}
+
+Selections by_fresh_manifests(Context& context, const Selections& missed, const Resolve& resolve) {
+  if (context.settings().locked) return missed;
+  for (const auto& selection : missed) context.catalog().read_again(selection);
+  auto corrected = resolve();
+  if (corrected != missed)
+    context.progress().warn("the manifest has changed since it was read; trying the new one");
+  return corrected;
+}
+
+// NVIDIA lists one path under two CUDA majors, and the archive there can be only one of them.
+Selections by_older_release(Context& context, const Selections& missed, const Sha256& archive,
+                            const Resolve& resolve) {
+  if (!context.catalog().rule_out(missed, archive)) return missed;
+  try {
+    return resolve();
+  } catch (const Error&) {
+    return missed;
+  }
+}
+
+void try_until_no_miss(Context& context, const Resolve& resolve,
+                       const std::function<void(const Selections&)>& use) {
+  auto selections = resolve();
+  for (bool is_first_try = true;; is_first_try = false) {
+    const auto miss = source::miss_in([&] { use(selections); });
+    if (!miss) return;
+    auto next = is_first_try ? by_fresh_manifests(context, selections, resolve) : selections;
+    if (next == selections && miss->archive)
+      next = by_older_release(context, selections, *miss->archive, resolve);
+    if (next == selections) throw Error(miss->error);
+    selections = std::move(next);
+  }
+}
+
+}  // namespace
+
+Selection marked(Selection selection, const Decision& decision) {
+  const auto& lock = decision.facts.lock;
+  return lock ? lock->mark(std::move(selection)) : selection;
+}
+
+void warn_of_missing_lock(Context& context, const Decision& decision) {
+  if (!decision.facts.settings.lock_file.empty() && !decision.facts.lock)
+    context.progress().warn("there is no " + os::native(decision.facts.lock_path) +
+                            ", so nothing is pinned");
+}
+
+Selection resolve(Context& context, const Decision& decision) {
+  const auto& facts = decision.facts;
+  warn_of_missing_lock(context, decision);
+  if (const auto prefix = context.prefix(); prefix && decision.spec.cuda.empty())
+    throw Error(ErrorKind::request,
+                os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
+                "check the path, or pass --cuda 12.9");
+
+  const auto ask = [&](const cuda::Request& request, const Selection* pins) {
+    auto answer = select_cached_first(context, request, pins);
+    if (facts.lock)
+      context.progress().warn(why_stale(facts, request.platform) + "; `minictk lock` updates it");
+    return answer;
+  };
+  auto selection = resolve_for(context, decision, decision.platform, ask);
+  if (facts.settings.extend && facts.prefix) selection = selection.extended_by(*facts.prefix);
+  selection = marked(std::move(selection), decision);
+  if (!decision.spec.means_torch()) return selection;
+
+  const auto& torch = facts.found.torch;
+  // Where the lock has answered for it, this torch may be for another CUDA, or for none.
+  const bool has_its_wheels = torch && torch->cuda && (*torch->cuda)[0] == selection.cuda[0];
+  return source::beside_torch(std::move(selection),
+                              has_its_wheels ? std::optional(torch->site) : std::nullopt);
+}
+
+Selections resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {
+  decision.subset = Subset::all;
+  // The first sets the release, and only this machine's is bound by its GPU.
+  std::ranges::stable_partition(platforms,
+                                [&](const Platform& one) { return one == decision.facts.machine; });
+  Selections selections;
+  const auto ask = [&](cuda::Request request, const Selection* pins) {
+    if (!selections.empty() && request.cuda.accepts(selections.front().cuda))
+      request.cuda = {selections.front().cuda};
+    return context.catalog().select(request, pins);
+  };
+  for (const auto& platform : platforms)
+    selections.push_back(marked(resolve_for(context, decision, platform, ask), decision));
+  return selections;
+}
+
+void with_resolved(Context& context, const std::function<void(const Selection&)>& use) {
+  try_until_no_miss(
+      context, [&] { return Selections{resolve(context, context.decision())}; },
+      [&](const Selections& one) { use(one.front()); });
+}
+
+void with_each_resolved(Context& context, const std::function<void(const Selections&)>& use) {
+  const auto& decision = context.decision();
+  warn_of_missing_lock(context, decision);
+  try_until_no_miss(
+      context, [&] { return resolve_each(context, decision, decision.platforms); }, use);
+}
+
+}  // namespace minictk::select

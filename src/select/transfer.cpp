@@ -1,0 +1,76 @@
+#include "minictk/select/transfer.hpp"
+
+#include "minictk/select/locate.hpp"
+#include "minictk/select/resolve.hpp"
+#include "minictk/source/artifacts.hpp"
+#include "minictk/source/write_mirror.hpp"
+
+namespace minictk::select {
+namespace {
+
+using cuda::Selection;
+
+// Naming the project's own prefix with --prefix is how a user allows what its file asks for.
+void give_named_prefix_to_project(Context& context, const Path& root) {
+  const auto place = context.prefix() ? project_place(context) : std::nullopt;
+  if (place && place->owner && os::real_path(place->prefix) == os::real_path(root))
+    install::give_to_project(root, *place->owner);
+}
+
+}  // namespace
+
+Fetched fetch(Context& context) {
+  install::Installer installer(find_place(context), context.supply(true));
+  if (context.prefix()) installer.claim_prefix();
+  toolkit::Toolkit toolkit;
+  with_resolved(context,
+                [&](const Selection& selection) { toolkit = installer.install(selection); });
+  give_named_prefix_to_project(context, toolkit.root);
+  return {std::move(toolkit), installer.downloaded()};
+}
+
+install::Forecast forecast_fetch(Context& context) {
+  const install::Installer installer(find_place(context), context.supply(true));
+  return installer.forecast(resolve(context, context.decision()));
+}
+
+std::string address_of(Context& context, const cuda::Artifact& artifact) {
+  return source::address_of(artifact, context.mirrors()).text();
+}
+
+Packed pack(Context& context, const std::string& output) {
+  Packed packed;
+  const auto write = [&](const Selection& selection,
+                         const std::optional<toolkit::Toolkit>& in_prefix) {
+    packed = {context.path_of(output.empty() ? selection.key() + ".tar.zst" : output),
+              selection.key()};
+    install::pack(selection, in_prefix ? in_prefix->entries : store::EntryIds(), packed.file,
+                  context.supply());
+  };
+  if (const auto named = open_named_prefix(context)) {
+    write(named->selection, named);
+    return packed;
+  }
+  const auto place = find_place(context);
+  const auto held = place.kind == install::Place::Kind::cache
+                        ? std::nullopt
+                        : toolkit::Toolkit::intended(place.prefix);
+  with_resolved(context, [&](const Selection& selection) { write(selection, held); });
+  return packed;
+}
+
+toolkit::Toolkit restore(Context& context, const Path& bundle) {
+  // A bundle says itself which toolkit it is, so no project has a say.
+  const auto prefix = context.prefix();
+  const auto place =
+      prefix ? install::Place{install::Place::Kind::named_prefix, *prefix} : install::Place();
+  return install::Installer(place, context.supply()).restore(bundle);
+}
+
+void write_mirror(Context& context, const Path& folder) {
+  with_each_resolved(context, [&](const Selections& selections) {
+    source::write_mirror(context.mirrors(), selections, folder);
+  });
+}
+
+}  // namespace minictk::select
