@@ -1,4 +1,7 @@
-"""Checks that each module includes only the modules and libraries that CMakeLists.txt gives it."""
+"""Checks that each module includes only the modules and libraries that CMakeLists.txt gives it.
+
+A module may not even name one that it HIDES, whose headers it would get through those of others.
+"""
 
 import re
 import sys
@@ -35,9 +38,12 @@ def public_headers(name: str, modules: Modules) -> set[str]:
     return headers.union(*(public_headers(used, modules) for used in modules[name].get("USES", [])))
 
 
-def faults_in(file: Path, allowed: set[str]) -> list[str]:
-    includes = re.findall(r'^#include ["<](.*)[">]', file.read_text(), re.M)
-    return [
+def faults_in(file: Path, allowed: set[str], hidden: list[str]) -> list[str]:
+    text = file.read_text()
+    includes = re.findall(r'^#include ["<](.*)[">]', text, re.M)
+    allowed = allowed - {f"minictk/{name}/" for name in hidden}
+    named = [name for name in hidden if re.search(rf"\b{name}::|namespace [\w:]*\b{name}\b", text)]
+    return [f"{file}: may not name {name}::" for name in named] + [
         f"{file}: may not include {header}"
         for header in includes
         if header.startswith(("minictk/", *LIBRARY_HEADERS.values()))
@@ -52,10 +58,11 @@ def main() -> str | None:
         public = public_headers(folder.name, modules)
         libraries = modules[folder.name].get("LIBRARIES", [])
         private = {header for name, header in LIBRARY_HEADERS.items() if name in libraries}
+        hidden = modules[folder.name].get("HIDES", [])
         for file in folder.iterdir():
-            faults += faults_in(file, public)
+            faults += faults_in(file, public, hidden)
         for file in Path("src", folder.name).rglob("*.?pp"):
-            faults += faults_in(file, public | private)
+            faults += faults_in(file, public | private, hidden)
     return "\n".join(faults) or None
 
 
