@@ -9,7 +9,8 @@
 #include "minictk/archive/arrival.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
-#include "minictk/install/remote_archive.hpp"
+#include "minictk/install/range_attempt.hpp"
+#include "minictk/install/spool.hpp"
 #include "minictk/install/unpacker.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/source/partial.hpp"
@@ -20,7 +21,12 @@ namespace {
 using source::Partial;
 using source::UnsafeArchive;
 
-// Takes one archive from the mirrors into the store.
+Path partial_path(const store::Cache& cache, const cuda::Artifact& artifact) {
+  return cache.downloads() / (artifact.sha256.hex() + ".part");
+}
+
+// Takes one archive from the mirrors into the store. Each mirror is asked for ranges, where they
+// may serve, and for the whole archive if they do not.
 class Job {
  public:
   Job(const source::Mirrors& mirrors, const store::Cache& cache, const cuda::Artifact& artifact,
@@ -41,10 +47,29 @@ class Job {
     if (auto entry = options_.replace ? std::nullopt : find_entry()) return {std::move(*entry)};
     if (lock.is_held()) cache_.sweep_staging(digest);
 
-    Partial partial(cache_.downloads() / (digest + ".part"), lock.is_held());
-    partial.fill(mirrors_, artifact_, [&](const net::Url& url) { attempt(url, partial); });
-    if (result_.entry.id.is_verified()) partial.remove();
-    return std::move(result_);
+    RangeAttempt ranges(mirrors_, cache_, artifact_, options_, unpacker_, lock.is_held());
+    std::optional<Partial> partial;
+    std::optional<Unpacked> result;
+    // Of the archive that the manifest names, so that no other mirror can do better.
+    std::exception_ptr refusal;
+    mirrors_.try_each(artifact_.location, [&](const net::Url& url) {
+      result = ranges.try_mirror(url, cancellation_);
+      if (result) return true;
+      if (!partial) partial.emplace(partial_path(cache_, artifact_), lock.is_held());
+      auto& file = *partial;
+      try {
+        file.fill(mirrors_, url, artifact_, [&] { result = read_whole(url, file, ranges); });
+      } catch (const UnsafeArchive&) {
+        refusal = std::current_exception();
+      } catch (const WrongPin&) {
+        refusal = std::current_exception();
+      }
+      file.remove();
+      return true;
+    });
+    if (lock.is_held()) remove_spools(cache_.downloads(), artifact_.sha256);
+    if (!result) std::rethrow_exception(refusal);
+    return std::move(*result);
   }
 
  private:
@@ -53,43 +78,7 @@ class Job {
                                      : store::find_entry(cache_, artifact_.sha256, subset_);
   }
 
-  // False if the archive must be read whole, which may have begun: see net::Shortcut.
-  bool try_ranges(const net::Url& url, const net::Sink& whole) {
-    const auto* trust = options_.trust;
-    const auto proof =
-        trust != nullptr ? trust->proof_of_ranges(artifact_, url.text()) : std::nullopt;
-    if (!proof) return false;
-    auto& progress = mirrors_.progress();
-    const store::Staging staging(cache_, artifact_.sha256.hex());
-    RemoteArchive remote(mirrors_, url, artifact_, cache_.staging() / artifact_.sha256.hex(),
-                         cancellation_);
-    if (!remote.open(whole)) return false;
-    std::optional<Members> members;
-    try {
-      members = unpacker_.read_parts(remote, staging.files(), progress, cancellation_);
-    } catch (const Error& error) {
-      // Only the whole archive's digest tells whose fault it is.
-      if (error.kind() != ErrorKind::untrusted) throw;
-      progress.warn(fmt::format("reading all of {}, since its ranges failed: {}", artifact_.label(),
-                                error.what()));
-    }
-    if (!members) return false;
-
-    const auto files = kept_files_digest(staging.files(), *members, subset_);
-    if (const auto pin = trust->pin_of(artifact_); pin && *pin != files) {
-      throw net::Mismatch(
-          fmt::format("checksum mismatch: the {} files of {} have the SHA-256 {}, not {}",
-                      row_of(subset_).name, url.text(), files.hex(), pin->hex()));
-    }
-    const auto id = trust->id_of_ranges(artifact_, files);
-    result_ = {staging.publish(id, std::move(*members), options_.replace), remote.bytes_read()};
-    trust->remember_ranges(id, artifact_);
-    progress.note(fmt::format("  read {} of {} ({})", human_size(result_.bytes_read),
-                              artifact_.label(), human_size(artifact_.size)));
-    return true;
-  }
-
-  void attempt(const net::Url& url, const Partial& partial) {
+  Unpacked read_whole(const net::Url& url, Partial& partial, const RangeAttempt& ranges) const {
     const store::Staging staging(cache_, artifact_.sha256.hex());
     archive::Arrival arrival(partial.file(), artifact_.size);
     os::Cancellation stop_unpacking(&cancellation_);
@@ -112,24 +101,20 @@ class Job {
       if (!unpacked.valid() && !unpacker_.is_zip())
         unpacked = std::async(std::launch::async, unpack);
     };
-    bool is_read_by_ranges = false;
-    const auto shortcut = [&](const net::Sink& whole) {
-      return is_read_by_ranges = try_ranges(url, whole);
-    };
     try {
-      partial.download(mirrors_, url, artifact_, on_growth, stop_download, shortcut);
+      partial.download(mirrors_, url, artifact_, on_growth, stop_download);
     } catch (...) {
       if (stop_download.is_cancelled() && !cancellation_.is_cancelled()) unpacked.get();
       stop_unpacking.cancel();
       throw;
     }
-    if (is_read_by_ranges) return;
 
     auto members = unpacked.valid() ? unpacked.get() : unpack();
+    ranges.settle_doubt_about_pin(staging.files(), members);
     const bool is_whole = std::ranges::count(members, Member::Type::left_out, &Member::type) == 0;
-    result_ = {staging.publish({artifact_.sha256, is_whole ? Subset::all : subset_},
-                               std::move(members), options_.replace),
-               artifact_.size};
+    return {staging.publish({artifact_.sha256, is_whole ? Subset::all : subset_},
+                            std::move(members), options_.replace),
+            artifact_.size};
   }
 
   const source::Mirrors& mirrors_;
@@ -139,7 +124,6 @@ class Job {
   Subset subset_;
   Unpacker unpacker_;
   const os::Cancellation& cancellation_;
-  Unpacked result_;
 };
 
 Error too_small(const store::Cache& cache, std::uint64_t download_bytes) {
@@ -200,10 +184,11 @@ std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const 
     for_each_parallel(artifacts.size(), side_by_side, run_job, [&] { cancellation.cancel(); });
   } catch (const os::DiskFull& full) {
     for (const auto& artifact : artifacts) {
-      const auto& digest = artifact.sha256.hex();
-      if (const auto lock =
-              os::Lock::try_take(cache.lock(digest), os::Lock::Mode::exclusive, mirrors.progress()))
-        os::remove_file(cache.downloads() / (digest + ".part"));
+      const auto lock = os::Lock::try_take(cache.lock(artifact.sha256.hex()),
+                                           os::Lock::Mode::exclusive, mirrors.progress());
+      if (!lock) continue;
+      os::remove_file(partial_path(cache, artifact));
+      remove_spools(cache.downloads(), artifact.sha256);
     }
     const auto sizes = too_small(cache, total);
     throw Error(sizes.kind(), fmt::format("{} ({})", sizes.what(), full.what()), sizes.hint());

@@ -102,10 +102,7 @@ void SharedCache::in_its_region(const std::function<void()>& request) {
 
 bool SharedCache::has(const std::string& name) {
   try {
-    in_its_region([&] {
-      client_->get_range(url_ / name, {.range = {0, 1}, .sink = [](std::string_view) {}},
-                         os::Cancellation());
-    });
+    in_its_region([&] { client_->size_of(url_ / name); });
     return true;
   } catch (const net::NotFound&) {
     return false;

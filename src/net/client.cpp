@@ -31,9 +31,20 @@ void require_same(const Url& url, std::optional<Edition>& known, const Edition& 
   known = seen;
 }
 
-bool refuses_ranges(const Failure& failure) {
-  return failure.status == 400 || failure.status == 405 || failure.status == 416 ||
-         failure.status == 501;
+bool needs_range(const Reading& reading) { return reading.offset > 0 && reading.may_use_range; }
+
+bool holds_the_rest(const Reply& reply, const Reading& reading) {
+  const auto stated_size = reply.edition.size;
+  if (reply.range && reply.range->offset > reading.offset) return false;
+  if (!needs_range(reading)) return true;
+  // Only its length tells the whole file from a part with a wrong status, or a firewall's page.
+  if (!reply.range) return reading.size > 0 && stated_size == reading.size;
+  return reading.size == 0 || stated_size == 0 || stated_size == reading.size;
+}
+
+// A long download over a poor link is not given up while it keeps advancing.
+unsigned count_failure(unsigned failures, std::uint64_t new_bytes) {
+  return new_bytes >= limits::mebibyte ? 1 : failures + 1;
 }
 
 // A server may cap its replies, but one that gives a few bytes a request would never finish.
@@ -57,6 +68,10 @@ void Client::require_reachable(const Url& url) const {
               "run once without --offline, restore a bundle, or name a folder with --mirror");
 }
 
+bool Client::is_final(const Failure& failure, unsigned failures) const {
+  return !failure.is_transient || failures > settings_.retries;
+}
+
 void Client::recover(const Url& url, const Failure& failure, unsigned failures,
                      const os::Cancellation& cancellation) const {
   const auto message = fmt::format("{}: {}", url.text(), failure.reason);
@@ -65,7 +80,7 @@ void Client::recover(const Url& url, const Failure& failure, unsigned failures,
   if (failure.status == 404 || failure.status == 410)
     throw NotFound(message + " (not found)", mirror_hint);
   if (failure.status == 403) throw Forbidden(message, failure.hint);
-  if (!failure.is_transient || failures > settings_.retries) {
+  if (is_final(failure, failures)) {
     throw Error(ErrorKind::unavailable,
                 failures > 1 ? fmt::format("{} (tried {} times)", message, failures) : message,
                 failure.hint.empty()
@@ -76,35 +91,83 @@ void Client::recover(const Url& url, const Failure& failure, unsigned failures,
   cancellation.sleep(std::max<std::chrono::milliseconds>(back_off(failures), failure.retry_after));
 }
 
+std::optional<Failure> Client::get_once(const Url& url, const Sink& sink,
+                                        const os::Cancellation& cancellation, Reading& reading,
+                                        bool& caps_replies) const {
+  const auto start = reading.offset;
+  const bool has_range = needs_range(reading);
+  bool is_wrong = false;
+  // Of the body's next byte, within the file.
+  std::uint64_t position = 0;
+  const auto wants_body = [&](const Reply& reply) {
+    is_wrong = !holds_the_rest(reply, reading);
+    if (is_wrong) return false;
+    if (reading.size == 0) reading.size = reply.edition.size;
+    if (reply.range) position = reply.range->offset;
+    if (reply.range && !has_range && reply.range->end() < reply.edition.size) caps_replies = true;
+    if (has_range) reading.has_used_range = true;
+    return true;
+  };
+  const Sink pass_on_what_is_new = [&](std::string_view bytes) {
+    const auto known = std::min<std::uint64_t>(reading.offset - position, bytes.size());
+    position += bytes.size();
+    if (known == bytes.size()) return;
+    sink(bytes.substr(known));
+    reading.offset = position;
+  };
+  auto failure = connections_->perform({.url = url,
+                                        .sink = pass_on_what_is_new,
+                                        .offset = has_range ? start : 0,
+                                        .wants_body = wants_body},
+                                       settings_, cancellation);
+  if (failure) return failure;
+  if (is_wrong || (has_range && reading.offset == start))
+    return Failure{"it did not send the bytes that were asked for"};
+  return std::nullopt;
+}
+
 void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cancellation,
-                 std::uint64_t offset, std::uint64_t size) const {
+                 Reading& reading) const {
   require_reachable(url);
   progress_.detail("GET " + url.text());
   if (const auto path = url.local_path()) {
-    read_local(*path, sink, cancellation, offset);
+    read_local(*path, sink, cancellation, reading.offset);
     return;
   }
-  const Sink counting = [&](std::string_view bytes) {
-    sink(bytes);
-    offset += bytes.size();
-  };
+  // A server that sends only a part even without Range can be read in no other way.
+  bool caps_replies = false;
   for (unsigned failures = 0;;) {
-    const auto start = offset;
-    auto failure = connections_->perform({url, counting, start}, settings_, cancellation);
-    // The server's file ends before `offset`: the caller's check of the size reports that.
-    if (failure && failure->status == 416) return;
-    if (!failure && (offset >= size || offset == start || settings_.retries == 0)) return;
-    if (!failure) failure = failure_of_a_short_reply(offset - start);
-    if (!failure) continue;
-    // A long download over a poor link is not given up while it keeps advancing.
-    failures = offset - start >= limits::mebibyte ? 1 : failures + 1;
+    const auto start = reading.offset;
+    const bool had_range = needs_range(reading);
+    auto failure = get_once(url, sink, cancellation, reading, caps_replies);
+    const auto new_bytes = reading.offset - start;
+    if (!failure) {
+      if (reading.offset >= reading.size) return;
+      // The server's file seems to end early: the caller's check of the size reports that.
+      if (!had_range && (new_bytes == 0 || settings_.retries == 0)) return;
+      failure = failure_of_a_short_reply(new_bytes);
+      if (!failure) continue;
+    }
+    const auto counted = count_failure(failures, new_bytes);
+    if (had_range && is_final(*failure, counted) && !caps_replies) {
+      progress_.note(fmt::format("{}: {}; asking without Range", url.text(), failure->reason));
+      reading.may_use_range = false;
+      continue;
+    }
+    failures = counted;
     recover(url, *failure, failures, cancellation);
   }
+}
+
+void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cancellation) const {
+  Reading reading;
+  get(url, sink, cancellation, reading);
 }
 
 std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
                                          const os::Cancellation& cancellation) const {
   require_reachable(url);
+  const bool is_first = !request.edition;
   auto offset = request.range.offset;
   const auto end = request.range.end();
   progress_.detail(fmt::format("GET {}, bytes {}-{}", url.text(), offset, end - 1));
@@ -120,24 +183,53 @@ std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
     return offset == end ? request.edition : std::nullopt;
   }
 
-  bool is_served = true;
-  const auto on_reply = [&](const Reply& reply) {
-    is_served = reply.range && reply.range->offset == offset && reply.range->size <= end - offset;
-    if (!is_served) return reply.range ? Sink() : request.whole;
+  const auto wants_body = [&](const Reply& reply) {
+    if (!reply.range || reply.range->offset != offset || reply.range->size > end - offset)
+      return false;
     require_same(url, request.edition, reply.edition);
-    return Sink(counting);
+    return true;
   };
   for (unsigned failures = 0; offset < end;) {
     const auto start = offset;
     auto failure = connections_->perform(
-        {.url = url, .offset = start, .end = end, .on_reply = on_reply}, settings_, cancellation);
-    if (!is_served || (failure ? refuses_ranges(*failure) : offset == start)) return std::nullopt;
-    if (!failure && offset < end) failure = failure_of_a_short_reply(offset - start);
+        {.url = url, .sink = counting, .offset = start, .end = end, .wants_body = wants_body},
+        settings_, cancellation);
+    if (offset == end) break;
+    if (!failure && offset == start) return std::nullopt;
+    if (!failure) failure = failure_of_a_short_reply(offset - start);
     if (!failure) continue;
-    failures = offset - start >= limits::mebibyte ? 1 : failures + 1;
+    if (is_first && failure->is_time_out) failure->is_transient = false;
+    failures = count_failure(failures, offset - start);
     recover(url, *failure, failures, cancellation);
   }
   return request.edition;
+}
+
+std::uint64_t Client::size_of(const Url& url) const {
+  require_reachable(url);
+  const os::Cancellation cancellation;
+  try {
+    const auto edition = get_range(url, {{0, 1}, [](std::string_view) {}}, cancellation);
+    if (edition) return edition->size;
+  } catch (const Error& error) {
+    if (url.local_path()) throw;
+    progress_.detail(std::string(error.what()) + "; asking without Range");
+  }
+  if (url.local_path()) return 0;
+
+  std::uint64_t size = 0;
+  const auto wants_body = [&](const Reply& reply) {
+    size = reply.edition.size;
+    return false;
+  };
+  auto failure =
+      connections_->perform({.url = url, .wants_body = wants_body}, settings_, cancellation);
+  if (failure) {
+    // The request with Range has had the retries.
+    failure->is_transient = false;
+    recover(url, *failure, 1, cancellation);
+  }
+  return size;
 }
 
 std::string Client::get_text(const Url& url) const {

@@ -8,7 +8,7 @@ namespace minictk::net {
 
 void download(const Client& client, const Url& url, const Expected& expected,
               const os::File& partial, const std::function<void(std::uint64_t)>& on_growth,
-              const os::Cancellation& cancellation, const Shortcut& shortcut) {
+              const os::Cancellation& cancellation, Reading& reading) {
   Sha256Hasher hasher;
   std::uint64_t size = 0;
   const auto accept = [&](std::string_view bytes, bool is_new) {
@@ -24,11 +24,10 @@ void download(const Client& client, const Url& url, const Expected& expected,
     hasher.update(bytes);
   };
   const Sink append = [&](std::string_view bytes) { accept(bytes, true); };
-  const bool is_resumed = partial.size() > 0;
-  if (shortcut && shortcut(is_resumed ? Sink() : append)) return;
-  if (is_resumed)
-    os::for_each_chunk(partial, [&](std::string_view bytes) { accept(bytes, false); });
-  if (size < expected.size) client.get(url, append, cancellation, size, expected.size);
+  os::for_each_chunk(partial, [&](std::string_view bytes) { accept(bytes, false); });
+  reading.offset = size;
+  reading.size = expected.size;
+  if (size < expected.size) client.get(url, append, cancellation, reading);
   if (size != expected.size) {
     throw Mismatch(fmt::format(
         "size mismatch: {} has {} bytes, not {}, so it cannot match its SHA-256 checksum",

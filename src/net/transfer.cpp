@@ -50,10 +50,12 @@ class Exchange {
       cancellation.check();
       if (Clock::now() - last_byte_ > settings_.timeout) {
         if (status() >= 400) return judge(CURLE_OK);
-        return Failure{
-            fmt::format("timed out: {} data for {} s", unnoted_bytes_ > 0 ? "next to no" : "no",
-                        settings_.timeout.count()),
-            "check the network, or raise --timeout", 0, !settings_.is_optional};
+        return Failure{.reason = fmt::format("timed out: {} data for {} s",
+                                             unnoted_bytes_ > 0 ? "next to no" : "no",
+                                             settings_.timeout.count()),
+                       .hint = "check the network, or raise --timeout",
+                       .is_transient = !settings_.is_optional,
+                       .is_time_out = true};
       }
       curl_multi_poll(multi_, nullptr, 0, 50, nullptr);
     }
@@ -148,39 +150,45 @@ class Exchange {
     const std::string value(trim(line.substr(line.find(':') + 1)));
     if (header.starts_with("x-amz-bucket-region:")) region_ = value;
     if (status() / 100 != 2) return line.size();
-    if (header.starts_with("etag:")) reply_.edition.tag = value;
-    if (header.starts_with("last-modified:")) reply_.edition.date = value;
-    if (header.starts_with("content-range:") && status() == 206) take_content_range(value);
+    if (header.starts_with("etag:")) edition_.tag = value;
+    if (header.starts_with("last-modified:")) edition_.date = value;
+    if (header.starts_with("content-range:") && status() == 206) content_range_ = value;
     return line.size();
   }
 
-  // "bytes 10-19/100".
-  void take_content_range(const std::string& value) {
-    auto fields = split(value, " -/");
+  Reply reply() const {
+    curl_off_t stated_length = -1;
+    curl_easy_getinfo(easy_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &stated_length);
+    const auto length = static_cast<std::uint64_t>(std::max<curl_off_t>(stated_length, 0));
+    Reply reply{std::nullopt, edition_};
+    reply.edition.size = length;
+
+    // "bytes 10-19/100".
+    auto fields = split(content_range_, " -/");
     fields.resize(4);
-    position_ = parse_number(fields[1]).value_or(transfer_.offset);
-    reply_.range = {position_, parse_number(fields[2]).value_or(0) + 1 - position_};
-    reply_.edition.size = parse_number(fields[3]).value_or(0);
+    const auto first = parse_number(fields[1]);
+    const auto last = parse_number(fields[2]);
+    if (!first || !last || *last < *first) return reply;
+    const ByteRange range{*first, *last - *first + 1};
+    if (stated_length >= 0 && length != range.size) return reply;
+    reply.range = range;
+    reply.edition.size = parse_number(fields[3]).value_or(0);
+    return reply;
   }
 
   std::size_t take_body(std::string_view bytes) {
-    if (status() / 100 == 2 && transfer_.on_reply) {
-      if (!chosen_sink_) chosen_sink_ = transfer_.on_reply(reply_);
-      is_declined_ = !chosen_sink_;
-      if (is_declined_) return 0;
-      chosen_sink_(bytes);
-      return bytes.size();
+    const bool is_success = status() / 100 == 2;
+    if (is_success && !has_body_begun_ && transfer_.wants_body) {
+      has_body_begun_ = true;
+      is_declined_ = !transfer_.wants_body(reply());
     }
+    if (is_declined_) return 0;
     // Reading an error page to its end is what keeps the connection.
-    if (status() / 100 != 2 || !transfer_.sink) {
+    if (!is_success || !transfer_.sink) {
       discarded_ += bytes.size();
       return discarded_ <= longest_error_page ? bytes.size() : 0;
     }
-    const auto known = position_ < transfer_.offset
-                           ? std::min<std::uint64_t>(transfer_.offset - position_, bytes.size())
-                           : 0;
-    position_ += bytes.size();
-    if (known < bytes.size()) transfer_.sink(bytes.substr(known));
+    transfer_.sink(bytes);
     return bytes.size();
   }
 
@@ -265,7 +273,9 @@ class Exchange {
     if (is_tls)
       return Failure{"the certificate is not trusted: " + reason,
                      "set SSL_CERT_FILE to the bundle that holds your CA"};
-    return Failure{reason, "", 0, is_transient(code)};
+    return Failure{.reason = reason,
+                   .is_transient = is_transient(code),
+                   .is_time_out = code == CURLE_OPERATION_TIMEDOUT};
   }
 
   CURLM* multi_;
@@ -277,16 +287,15 @@ class Exchange {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
   Clock::time_point last_byte_ = Clock::now();
   std::exception_ptr thrown_;
-  // Of the next byte of the body, within the whole file.
-  std::uint64_t position_ = 0;
   std::uint64_t uploaded_ = 0;
   std::uint64_t discarded_ = 0;
   std::uint64_t unnoted_bytes_ = 0;
   std::string region_;
   bool is_secure_ = transfer_.url.is_https();
   bool is_downgrade_ = false;
-  Reply reply_;
-  Sink chosen_sink_;
+  Edition edition_;
+  std::string content_range_;
+  bool has_body_begun_ = false;
   bool is_declined_ = false;
 };
 

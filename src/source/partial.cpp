@@ -11,13 +11,8 @@ std::string hint_on_mismatch(const cuda::Artifact& artifact) {
   }
   if (!artifact.locked)
     return "the mirror or a proxy serves other bytes than the manifest lists; try another --mirror";
-  const std::string hint =
-      "the mirror serves other bytes than the lock pins; try another --mirror, or `minictk lock "
-      "--upgrade` if they were replaced on purpose";
-  // An upgrade keeps the pins of an archive that has not changed.
-  return hint + (artifact.locked->empty()
-                     ? ""
-                     : "; if the lock's \"files\" were edited, delete them and lock again");
+  return "the mirror serves other bytes than the lock pins; try another --mirror, or `minictk lock "
+         "--upgrade` if they were replaced on purpose";
 }
 
 }  // namespace
@@ -34,34 +29,30 @@ Partial::~Partial() {
   }
 }
 
-void Partial::fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
-                   const std::function<void(const net::Url&)>& attempt) const {
-  std::exception_ptr refusal;
-  mirrors.try_each(artifact.location, [&](const net::Url& url) {
-    // A reply may be garbled once, and so may what an earlier run left.
-    const bool may_be_garbled = !url.local_path() && mirrors.client().settings().retries > 0;
-    for (int more_tries = (file_.size() > 0 ? 1 : 0) + (may_be_garbled ? 1 : 0);; --more_tries) {
-      try {
-        attempt(url);
-        return true;
-      } catch (const UnsafeArchive&) {
-        file_.resize(0);
-        refusal = std::current_exception();
-        return true;
-      } catch (const net::Mismatch& mismatch) {
-        file_.resize(0);
-        if (more_tries == 0)
-          throw net::Mismatch(mismatch.what(), hint_on_mismatch(artifact), artifact.sha256);
-        mirrors.progress().note(std::string(mismatch.what()) + "; asking again");
-      }
+void Partial::fill(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
+                   const std::function<void()>& attempt) {
+  // A reply may be garbled once, and so may what an earlier run left.
+  const bool may_be_garbled = !url.local_path() && mirrors.client().settings().retries > 0;
+  reading_.may_use_range = true;
+  for (int more_tries = (file_.size() > 0 ? 1 : 0) + (may_be_garbled ? 1 : 0);; --more_tries) {
+    try {
+      reading_.has_used_range = false;
+      attempt();
+      return;
+    } catch (const net::Mismatch& mismatch) {
+      file_.resize(0);
+      if (more_tries <= 0 && !reading_.has_used_range)
+        throw net::Mismatch(mismatch.what(), hint_on_mismatch(artifact), artifact.sha256);
+      // Only the replies to Range may be wrong, so the very last try goes without it.
+      if (more_tries <= 0) reading_.may_use_range = false;
+      mirrors.progress().note(std::string(mismatch.what()) + "; asking again");
     }
-  });
-  if (refusal) std::rethrow_exception(refusal);
+  }
 }
 
 void Partial::download(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
                        const std::function<void(std::uint64_t)>& on_growth,
-                       const os::Cancellation& cancellation, const net::Shortcut& shortcut) const {
+                       const os::Cancellation& cancellation) {
   const auto label = artifact.label();
   const auto report = [&](std::uint64_t size) {
     on_growth(size);
@@ -69,7 +60,7 @@ void Partial::download(const Mirrors& mirrors, const net::Url& url, const cuda::
   };
   try {
     net::download(mirrors.client(), url, {artifact.sha256, artifact.size}, file_, report,
-                  cancellation, shortcut);
+                  cancellation, reading_);
   } catch (...) {
     mirrors.progress().transfer_ended(label);
     throw;

@@ -30,8 +30,11 @@ void copy_archive(const Mirrors& mirrors, const Artifact& artifact, const Path& 
   if (holds(path, artifact)) return;
   os::make_folders(path.parent());
   Partial partial(path + ".part", true);
-  partial.fill(mirrors, artifact, [&](const net::Url& url) {
-    partial.download(mirrors, url, artifact, [](std::uint64_t) {}, cancellation);
+  mirrors.try_each(artifact.location, [&](const net::Url& url) {
+    partial.fill(mirrors, url, artifact, [&] {
+      partial.download(mirrors, url, artifact, [](std::uint64_t) {}, cancellation);
+    });
+    return true;
   });
   partial.move_to(path);
 }

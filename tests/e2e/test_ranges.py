@@ -50,10 +50,10 @@ def test_one_block_is_read_once_and_verified(ctk, server, archive):
 
 
 @IN_PARTS
-def test_a_server_that_ignores_range_is_asked_once(ctk, server):
+def test_a_server_that_ignores_range_costs_one_request_more(ctk, server):
     server.serves_ranges = False
     ctk.fetch(*CHOICE)
-    assert len(server.asked("libcublas")) == 1
+    assert [bool(span) for _, _, span in server.asked("libcublas")] == [True, False]
     assert is_verified(ctk) == [True]
 
 
@@ -156,7 +156,7 @@ def test_a_bundle_does_not_make_ranges_verified(ctk):
     assert all("from a bundle" in said for said in said_of("b"))
 
 
-def test_an_edited_pin_is_refused_with_a_hint_that_mends_it(ctk):
+def test_an_edited_pin_is_refused_with_a_hint_that_mends_it(ctk, server):
     ctk(*LOCK, "--link-only")
     file = ctk.folder / "minictk.lock"
     sound = file.read_text()
@@ -165,7 +165,10 @@ def test_an_edited_pin_is_refused_with_a_hint_that_mends_it(ctk):
         pins["link-only"] = "0" * 64
     file.write_text(json.dumps(lock))
     options = ("--locked", "--link-only", "--cache-dir", "fresh")
+    server.requests.clear()
     assert '"files" were edited' in ctk.refuses(4, *options, cuda=None)
+    assert [span for _, _, span in server.asked("libcublas")].count(None) == 1
+    assert not [*ctk.folder.glob("fresh/store-v1/*"), *ctk.folder.glob("fresh/downloads-v1/*")]
     del lock["files"]
     file.write_text(json.dumps(lock))
     ctk("lock", "--link-only")

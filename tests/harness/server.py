@@ -34,6 +34,12 @@ class Handler(BaseHTTPRequestHandler):
     def file(self):
         return self.server.folder / unquote(self.path).lstrip("/")
 
+    def part(self, data):
+        """The bytes that Range asks for, and their Content-Range."""
+        first, last = self.headers["Range"].removeprefix("bytes=").split("-")
+        part = data[int(first) : int(last or len(data)) + 1]
+        return part, f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}"
+
     def serve(self, cut=None, stall=False, honour_range=True, tag='"1"'):
         file = self.file()
         if file.is_dir() and self.server.lists:
@@ -44,9 +50,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(404)
         data = file.read_bytes()
         if honour_range and self.server.serves_ranges and self.headers["Range"]:
-            first, last = self.headers["Range"].removeprefix("bytes=").split("-")
-            part = data[int(first) : int(last or len(data)) + 1]
-            span = f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}"
+            part, span = self.part(data)
             self.reply(206, part[:cut], len(part), Content_Range=span, ETag=tag)
         else:
             self.reply(200, data[:cut], len(data))
@@ -72,7 +76,8 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(201)
 
     def do_GET(self):
-        self.answer(Handler.serve)
+        on_range = self.server.on_range if self.headers["Range"] else None
+        self.answer(on_range or Handler.serve)
 
     def do_CONNECT(self):
         self.answer(status(502))
@@ -91,6 +96,8 @@ class Server(ThreadingHTTPServer):
         self.lists, self.password = True, None
         self.connections, self.keeps_alive = [], False
         self.sent, self.serves_ranges = [], True
+        # Answers every request with Range for which no fault is queued.
+        self.on_range = None
         self.closing = threading.Event()
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -46,13 +46,23 @@ class Mismatch : public Error {
   Sha256 archive_;
 };
 
+// How far one file has been read, and how the rest is asked for.
+struct Reading {
+  std::uint64_t offset = 0;
+  // Of the whole file; 0 until it is known.
+  std::uint64_t size = 0;
+  // Without Range, the file is read from its start and the bytes before `offset` are dropped.
+  bool may_use_range = true;
+  // Whether any byte came from a reply to Range.
+  bool has_used_range = false;
+};
+
 struct RangeRequest {
   ByteRange range;
   Sink sink;
-  // That of an earlier reply. Another one is a Mismatch.
+  // That of an earlier reply. Another one is a Mismatch. Without one, the request is the first to
+  // try Range on this file, and a time-out is not repeated: some proxies stall on every such one.
   std::optional<Edition> edition = {};
-  // Gets what a server that ignores Range sends, from the file's first byte.
-  Sink whole = {};
 };
 
 // Reads and writes HTTP(S) addresses and local files alike, with retries.
@@ -63,20 +73,28 @@ class Client {
 
   const ClientOptions& settings() const { return settings_; }
   bool can_reach(const Url& url) const { return !settings_.offline || url.local_path(); }
-  // Passes on the bytes from `offset`, each once: a reply that is cut, or ends before `size`, is
-  // resumed.
+  // Passes on the rest of a file, each byte once. A reply that is cut, or ends before the file's
+  // size, is resumed by Range. If that fails for good, the file is asked for without Range.
   void get(const Url& url, const Sink& sink, const os::Cancellation& cancellation,
-           std::uint64_t offset = 0, std::uint64_t size = 0) const;
-  // Passes on exactly that range, retried and resumed alike. Nothing if the place does not serve
-  // it.
+           Reading& reading) const;
+  void get(const Url& url, const Sink& sink, const os::Cancellation& cancellation) const;
+  // Passes on exactly that range, retried and resumed alike. Nothing if the place answers with
+  // other bytes.
   std::optional<Edition> get_range(const Url& url, RangeRequest request,
                                    const os::Cancellation& cancellation) const;
+  // The size that the place states, or 0. Throws as `get` would, but reads next to nothing.
+  std::uint64_t size_of(const Url& url) const;
   // Within the limit for documents. A local folder gives the names in it.
   std::string get_text(const Url& url) const;
   void put(const Url& url, const os::File& file, const os::Cancellation& cancellation) const;
 
  private:
   void require_reachable(const Url& url) const;
+  // One request for the rest of a file.
+  std::optional<Failure> get_once(const Url& url, const Sink& sink,
+                                  const os::Cancellation& cancellation, Reading& reading,
+                                  bool& caps_replies) const;
+  bool is_final(const Failure& failure, unsigned failures) const;
   // Pauses before the next try, or throws.
   void recover(const Url& url, const Failure& failure, unsigned failures,
                const os::Cancellation& cancellation) const;

@@ -13,14 +13,11 @@ struct Expected {
   std::uint64_t size;
 };
 
-// May make the download needless, and then returns true. If it gets hold of the file's first bytes
-// instead, it passes them to the sink, where there is one.
-using Shortcut = std::function<bool(const Sink&)>;
-
 // Completes `partial`, which only ever grows, so that others can read it meanwhile. `on_growth` is
-// told how many bytes it has. Throws Mismatch unless it ends as expected.
+// told how many bytes it has. Throws Mismatch unless it ends as expected. `reading` says whether
+// Range may be used, and afterwards whether it was.
 void download(const Client& client, const Url& url, const Expected& expected,
               const os::File& partial, const std::function<void(std::uint64_t)>& on_growth,
-              const os::Cancellation& cancellation, const Shortcut& shortcut);
+              const os::Cancellation& cancellation, Reading& reading);
 
 }  // namespace minictk::net

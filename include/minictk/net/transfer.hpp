@@ -47,20 +47,21 @@ struct Edition {
 };
 
 struct Reply {
-  // Nothing if it holds the whole file.
+  // Nothing unless it is a 206 whose headers agree on the part that it holds.
   std::optional<ByteRange> range;
+  // With no range, the size is that of the body. It is 0 if the server states none.
   Edition edition;
 };
 
 struct Transfer {
   Url url;
-  // Gets the body from byte `offset` on, even from a server that ignores Range.
+  // Gets the body as it is, which need not be the part that was asked for.
   Sink sink = {};
+  // Either of these two makes it a request with Range.
   std::uint64_t offset = 0;
-  // Asks for no byte from here on.
   std::optional<std::uint64_t> end = {};
-  // Called before the body. Returns the sink that takes all of it; an empty one ends the request.
-  std::function<Sink(const Reply&)> on_reply = {};
+  // Called before the body. False ends the request, which is then no failure.
+  std::function<bool(const Reply&)> wants_body = {};
   // Makes it a PUT.
   const os::File* upload = nullptr;
 };
@@ -73,6 +74,7 @@ struct Failure {
   std::chrono::seconds retry_after{0};
   // Where S3 says that the bucket is.
   std::string region = {};
+  bool is_time_out = false;
 };
 
 // Keeps connections open between requests. Threads may share it, and never wait for each other:

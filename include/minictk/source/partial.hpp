@@ -28,13 +28,14 @@ class Partial {
 
   const os::File& file() const { return file_; }
 
-  // Calls `attempt`, which calls `download`, for each mirror until one succeeds. Wrong bytes are
-  // dropped, and a mirror is not blamed for those that it did not send.
-  void fill(const Mirrors& mirrors, const cuda::Artifact& artifact,
-            const std::function<void(const net::Url&)>& attempt) const;
+  // Calls `attempt`, which calls `download` with that address, until the bytes are right or the
+  // mirror has had its tries. Wrong bytes are dropped, and a mirror is not blamed for those that it
+  // did not send.
+  void fill(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
+            const std::function<void()>& attempt);
   void download(const Mirrors& mirrors, const net::Url& url, const cuda::Artifact& artifact,
                 const std::function<void(std::uint64_t)>& on_growth,
-                const os::Cancellation& cancellation, const net::Shortcut& shortcut = {}) const;
+                const os::Cancellation& cancellation);
 
   void remove();
   void move_to(const Path& destination);
@@ -43,6 +44,7 @@ class Partial {
   os::Scratch private_name_;
   Path path_;
   os::File file_;
+  net::Reading reading_;
   bool is_open_ = true;
 };
 
