@@ -63,11 +63,21 @@ Export search_path(const std::string& name, const Strings& folders, const Activa
 }
 
 // Lets ld find what a shared library needs. nvcc, which is often given LDFLAGS, refuses -Wl.
-std::string stub_flags(const std::string& root) {
-  // nvcc knows only double quotes, in which no root has anything special.
+std::string stub_flags(std::string_view variable, const std::string& root) {
+  const std::string flags = "-Xlinker -rpath-link -Xlinker ";
   const auto folder = (Path(root) / link_stubs_folder).text();
-  return "-Xlinker -rpath-link -Xlinker " +
-         (shell_word(folder) == folder ? folder : '"' + folder + '"');
+  // nvcc splits a bare word at its commas.
+  if (shell_word(folder) == folder && !contains(folder, ",")) return flags + folder;
+  // nvcc knows only double quotes, and passes them on to a shell.
+  auto quoted = '"' + replace_all(folder, "\\", "\\\\") + '"';
+  if (variable != "NVCC_APPEND_FLAGS") return flags + quoted;
+  // It escapes each ', which is right only outside the quotes. Backslashes before one go with it,
+  // since nvcc takes no " after a backslash for a quote.
+  for (auto at = quoted.find('\''); at != std::string::npos; at = quoted.find('\'', at + 3)) {
+    quoted.insert(at + 1, 1, '"');
+    quoted.insert(quoted.find_last_not_of('\\', at - 1) + 1, 1, '"');
+  }
+  return flags + quoted;
 }
 
 // Puts `ours` before the user's flags, in place of those of an earlier activation.
@@ -163,9 +173,11 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
   add_if_changed("LIBRARY_PATH", is_linux ? Strings{std::string(linker_folder)} : Strings());
   if (is_linux) exports.push_back({"CUDA_LIBRARY_PATH", root});
-  const auto stubs = is_linux && row_of(activation.subset).has_stubs ? stub_flags(root) : "";
-  for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
-    add_flags(exports, name, stubs, stub_flags(current.get(active_root)), current);
+  const bool has_stubs = is_linux && row_of(activation.subset).has_stubs;
+  for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"}) {
+    add_flags(exports, name, has_stubs ? stub_flags(name, root) : "",
+              stub_flags(name, current.get(active_root)), current);
+  }
   add_host_compiler(exports, activation, current);
   exports.push_back({active_root, root});
   return exports;
@@ -185,7 +197,7 @@ Exports exports_to_leave(const os::Variables& current) {
     if (list.value != current.get(name)) exports.push_back(std::move(list));
   }
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
-    add_flags(exports, name, "", stub_flags(root), current);
+    add_flags(exports, name, "", stub_flags(name, root), current);
   add_host_compiler(exports, {}, current);
   return exports;
 }
