@@ -27,6 +27,10 @@ constexpr auto formats = std::to_array<std::pair<std::string_view, Format>>({
     {"cibuildwheel", Format::cibuildwheel},
 });
 
+bool is_ascii(const std::string& text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
 std::string in_sh_quotes(const std::string& text) {
   return "'" + replace_all(text, "'", R"('\'')") + "'";
 }
@@ -76,10 +80,29 @@ std::string powershell_line(const Export& variable) {
   return fmt::format("$env:{} = '{}'", variable.name, replace_all(variable.value, "'", "''"));
 }
 
-// For a batch file. A quote in PATH means nothing to Windows, and here it would end the text.
+// For a batch file. A quote in PATH means nothing to Windows, while one among flags does.
 std::string cmd_line(const Export& variable) {
-  return fmt::format("set \"{}={}\"", variable.name,
-                     replace_all(replace_all(on_one_line(variable), "\"", ""), "%", "%%"));
+  std::string text;
+  // Each quote in the value ends the protection of those around it, or begins it again.
+  bool is_protected = true;
+  for (const char c : on_one_line(variable)) {
+    if (c == '"' && variable.name == "PATH") continue;
+    if (c == '"') is_protected = !is_protected;
+    if (c == '%') text += '%';
+    if (!is_protected && std::string_view("^&|<>()").find(c) != std::string_view::npos) text += '^';
+    text += c;
+  }
+  return fmt::format("set \"{}={}\"", variable.name, text);
+}
+
+// cmd reads each line of a batch file in the console's code page, which is rarely UTF-8.
+std::string in_utf8_code_page(const std::string& batch) {
+  return R"(for /f "tokens=2 delims=:." %%c in ('chcp') do set "MINICTK_CODE_PAGE=%%c"
+chcp 65001 >nul
+)" + batch +
+         R"(chcp %MINICTK_CODE_PAGE% >nul
+set "MINICTK_CODE_PAGE="
+)";
 }
 
 std::string github_line(const Export& variable) {
@@ -90,12 +113,23 @@ std::string github_line(const Export& variable) {
                      variable.value);
 }
 
+// For a place between double quotes. No root has a $ or a backtick.
+std::string escaped(const std::string& text, Format format) {
+  auto result = replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"");
+  if (format != Format::cibuildwheel) return result;
+  // Even there, cibuildwheel's parser takes ' for a quote, and <( or >( for a command.
+  result = replace_all(result, "'", R"("\'")");
+  result = replace_all(result, "<(", R"(<""()");
+  return replace_all(result, ">(", R"(>""()");
+}
+
 // The other machine's old value follows ours, with no empty element where it has none.
-std::string elsewhere_value(const Export& variable, const std::string& old_value_if_any) {
+std::string elsewhere_value(const Export& variable, Format format,
+                            const std::string& old_value_if_any) {
   const std::string separator = os::is_windows && !variable.value.starts_with('/') ? ";" : ":";
   const auto ours =
       variable.prepended.empty() ? variable.value : join(variable.prepended, separator);
-  auto text = replace_all(ours, "\\", "\\\\");
+  auto text = escaped(ours, format);
   if (!variable.prepended.empty())
     text += variable.name == "PATH" ? separator + "$PATH" : old_value_if_any;
   return fmt::format("{}=\"{}\"", variable.name, text);
@@ -110,10 +144,10 @@ std::string line_of(const Export& variable, Format format) {
     case Format::powershell: return powershell_line(variable);
     case Format::cmd: return cmd_line(variable);
     case Format::github: return github_line(variable);
-    case Format::dockerfile: return "ENV " + elsewhere_value(variable, if_any);
+    case Format::dockerfile: return "ENV " + elsewhere_value(variable, format, if_any);
     // cibuildwheel's own parser knows no ${NAME:+...}, but it does run commands.
     case Format::cibuildwheel:
-      return elsewhere_value(variable, fmt::format("$(sh -c 'printf %s \"{}\"')", if_any));
+      return elsewhere_value(variable, format, fmt::format("$(sh -c 'printf %s \"{}\"')", if_any));
     default: return variable.name + "=" + on_one_line(variable);
   }
 }
@@ -134,7 +168,26 @@ bool is_for_elsewhere(Format format) {
   return format == Format::dotenv || format == Format::dockerfile || format == Format::cibuildwheel;
 }
 
+void refuse_root_for(Format format, const std::string& root) {
+  const std::string hint = "name another folder with --prefix or --cache-dir, or another --format";
+  if (format != Format::sh && format != Format::fish && !is_utf8(root)) {
+    throw Error(ErrorKind::request,
+                fmt::format("this format cannot express {}, which is not UTF-8", in_quotes(root)),
+                hint);
+  }
+  // Quotes cannot help, since GitLab and Docker keep them as part of the value.
+  if (format == Format::dotenv && (contains(root, " #") || root.ends_with(' '))) {
+    throw Error(ErrorKind::request,
+                fmt::format("dotenv cannot express {}: its readers drop \" #\" with all that "
+                            "follows, and a space at the end",
+                            in_quotes(root)),
+                hint);
+  }
+}
+
 std::string render(const Exports& exports, Format format) {
+  const auto root = std::ranges::find(exports, "CUDA_PATH", &Export::name);
+  if (root != exports.end()) refuse_root_for(format, root->value);
   if (format == Format::json) {
     auto json = Json::object();
     for (const auto& variable : exports) json[variable.name] = variable.value;
@@ -147,7 +200,10 @@ std::string render(const Exports& exports, Format format) {
                                  : is_for_elsewhere(format) && variable.value.empty();
     if (!is_left_out) lines.push_back(line_of(variable, format));
   }
-  return join(lines, format == Format::cibuildwheel ? " " : "\n") + "\n";
+  const auto text = join(lines, format == Format::cibuildwheel ? " " : "\n") + "\n";
+  const bool needs_code_page =
+      format == Format::cmd && root != exports.end() && !is_ascii(root->value);
+  return needs_code_page ? in_utf8_code_page(text) : text;
 }
 
 std::string github_path_lines(const Exports& exports) {
@@ -165,6 +221,15 @@ std::string shell_word(const std::string& text) {
   return !text.empty() && lower_case(text).find_first_not_of(plain) == std::string::npos
              ? text
              : in_sh_quotes(text);
+}
+
+bool is_utf8(const std::string& text) {
+  if (is_ascii(text)) return true;
+  try {
+    return !Json(text).dump().empty();
+  } catch (const Json::type_error&) {
+    return false;
+  }
 }
 
 }  // namespace minictk::toolkit

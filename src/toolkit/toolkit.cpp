@@ -9,6 +9,7 @@
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/diff.hpp"
+#include "minictk/toolkit/formats.hpp"
 
 namespace minictk::toolkit {
 namespace {
@@ -133,19 +134,27 @@ Strings Toolkit::find_damage(store::Depth depth) const {
 
 void refuse_unusable_root(const Path& root, bool on_windows) {
   const auto& text = root.text();
-  auto at = text.find_first_of(on_windows ? "$`\";%" : "$`\":");
-  // The loader splits its path there too. What an earlier release has put in such a place may stay.
-  if (at == std::string::npos && contains(text, ";") && !os::exists(root / records_folder) &&
-      !os::exists(store::Cache(root).toolkits()))
-    at = text.find(';');
-  if (at == std::string::npos && !has_control_character(text)) return;
-  const auto culprit = at == std::string::npos ? "a newline or other control character"
-                                               : in_quotes(text.substr(at, 1));
-  throw Error(
-      ErrorKind::request,
-      fmt::format("a toolkit cannot lie at {}: nvcc or a search path cannot bear {} in its path",
-                  in_quotes(text), culprit),
-      "name another folder with --prefix or --cache-dir");
+  const auto refuse = [&](const std::string& reason) {
+    throw Error(ErrorKind::request,
+                fmt::format("a toolkit cannot lie at {}: {}", in_quotes(text), reason),
+                "name another folder with --prefix or --cache-dir");
+  };
+  const auto refuse_for = [&](const std::string& culprit) {
+    refuse(fmt::format("nvcc or a search path cannot bear {} in its path", culprit));
+  };
+  const auto at = text.find_first_of(on_windows ? "$`\";%" : "$`\":");
+  if (at != std::string::npos) refuse_for(in_quotes(text.substr(at, 1)));
+  if (has_control_character(text)) refuse_for("a newline or other control character");
+
+  // What an earlier release has put in one of these places may stay.
+  const auto is_new = [&] {
+    return !os::exists(root / records_folder) && !os::exists(store::Cache(root).toolkits());
+  };
+  // The loader splits its path there too.
+  if (contains(text, ";") && is_new()) refuse_for(in_quotes(";"));
+  // nvcc's shell makes one of them.
+  if (contains(text, R"(\\)") && is_new()) refuse_for("two backslashes in a row");
+  if (!is_utf8(text) && is_new()) refuse("it is not UTF-8, which JSON and most formats need");
 }
 
 }  // namespace minictk::toolkit
