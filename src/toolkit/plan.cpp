@@ -267,6 +267,17 @@ class Planner {
     add(link_item(fmt::format("{}64", linker_folder), "lib"));
   }
 
+  // It may be called through links from elsewhere. Only then does it need readlink.
+  static std::string sh_launcher(const std::string& tool) {
+    return fmt::format(R"(#!/bin/sh
+self=$0
+[ ! -L "$self" ] || self=$(PATH=/usr/bin:/bin:$PATH readlink -f -- "$self") || exit 126
+case $self in */*) ;; *) self=./$self ;; esac
+exec "${{self%/*}}"/../{} "$@"
+)",
+                       shell_word(tool));
+  }
+
   // For the tools that an archive keeps outside bin/, as Nsight's does. A link would hide from them
   // where they lie.
   void add_launchers(Members members) {
@@ -290,10 +301,7 @@ class Planner {
       auto launcher = for_windows
                           ? text_item(path + ".bat",
                                       fmt::format("@\"%~dp0../{}\" %*\r\n", tool.path), plan_.mtime)
-                          : text_item(path,
-                                      fmt::format("#!/bin/sh\nexec \"${{0%/*}}\"/../{} \"$@\"\n",
-                                                  shell_word(tool.path)),
-                                      plan_.mtime);
+                          : text_item(path, sh_launcher(tool.path), plan_.mtime);
       launcher.member.type = Member::Type::program;
       add(std::move(launcher));
     }
