@@ -1,15 +1,21 @@
 """Exports, in the real shells."""
 
 import json
+import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
 
 import pytest
+from harness.archives import FORMS, Member
 from harness.program import linux_only, module, native_only, tool
 
 pytestmark = linux_only
 ODD_ROOT = "my 'cuda' é ‘x’ (1) & # \\ %A% !"  # noqa: RUF001
+ODD_NAMES = [ODD_ROOT, "it's", "a\\'b''", "end\\", "a,b", "a#b=c", "{a,b}*[c]?~", "<(a) >(b)|^"]
+NOT_UTF8 = os.fsdecode(b"gr\xf6\xdfe")
 ODD_ENTRY = '/o\'dd "$(touch pwned)" `touch pwned` \\'
 DUMP = f"{sys.executable} -c 'import json, os; print(json.dumps(dict(os.environ)))'"
 SHELLS = {
@@ -21,16 +27,16 @@ SHELLS = {
 }
 
 
-@pytest.mark.parametrize("root_name", ["plain", ODD_ROOT])
+@pytest.mark.parametrize("root_name", ["plain", ODD_ROOT, "".join(ODD_NAMES[1:]) + "\\"])
 @pytest.mark.parametrize("shell", SHELLS)
 def test_exports_stay_text_in_every_shell(ctk, shell, root_name):
-    root = ctk.fetch("--prefix", root_name)
+    root = ctk.fetch("--prefix", root_name, "--link-only")
     ctk.env["LD_LIBRARY_PATH"] = ODD_ENTRY
     form, arguments = SHELLS[shell]
     (ctk.folder / "exports").write_text(ctk("env", "--prefix", root, "--shell", form).stdout)
     seen = subprocess.check_output([tool(shell), *arguments], env=ctk.env, cwd=ctk.folder)
     expected = ctk.json("env", "--prefix", root)
-    assert expected["LD_LIBRARY_PATH"] == f"{root}/lib:{root}/nvvm/lib64:{ODD_ENTRY}"
+    assert expected["LD_LIBRARY_PATH"] == f"{root}/runtime:{root}/nvvm/lib64:{ODD_ENTRY}"
     assert json.loads(seen).items() >= expected.items()
     assert not (ctk.folder / "pwned").exists()
 
@@ -95,6 +101,100 @@ def test_cibuildwheels_own_parser_reads_its_format(ctk, old):
     values = parsed.as_dictionary({"PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": old})
     assert values["PATH"] == "/opt/my cuda/bin:/usr/bin:/bin"
     assert values["LD_LIBRARY_PATH"] == f"/opt/my cuda/lib:/opt/my cuda/nvvm/lib64:{old}".strip(":")
+
+
+def link_only_exports(ctk, root, form):
+    return ctk("env", "--cuda", "12.9", "--link-only", "--prefix", root, "--format", form).stdout
+
+
+def printed_by(command, env):
+    return subprocess.check_output(command, env=env, text=True, timeout=60)
+
+
+def read_by_cibuildwheel(text):
+    module("cibuildwheel")
+    # In a process that can be timed out, since its parser loops for ever on some quotes.
+    script = (
+        "import json, os, sys; from cibuildwheel.environment import parse_environment as parse;"
+        "print(json.dumps(parse(sys.argv[1]).as_dictionary(os.environ)))"
+    )
+    return json.loads(printed_by([sys.executable, "-c", script, text], {"PATH": "/usr/bin:/bin"}))
+
+
+def read_by_sh(text):
+    return json.loads(printed_by(["sh", "-ac", f"{text}\n{DUMP}"], {"PATH": "/usr/bin:/bin"}))
+
+
+READERS = {
+    "cibuildwheel": ("cibuildwheel", read_by_cibuildwheel),
+    "cibuildwheel-in-sh": ("cibuildwheel", read_by_sh),
+    # Between double quotes, Docker's escapes are a shell's.
+    "dockerfile": ("dockerfile", lambda text: read_by_sh(re.sub("(?m)^ENV ", "", text))),
+}
+
+
+@pytest.mark.parametrize("name", ODD_NAMES)
+@pytest.mark.parametrize("reader", READERS)
+def test_a_root_stays_text_for_another_machine(ctk, reader, name):
+    root = f"/opt/{name}"
+    form, read = READERS[reader]
+    values = read(link_only_exports(ctk, root, form))
+    assert values["CUDA_HOME"] == root
+    assert values["PATH"] == f"{root}/bin:/usr/bin:/bin"
+    assert shlex.split(values["LDFLAGS"])[3:] == [f"{root}/link-stubs"]
+
+
+@pytest.mark.parametrize("name", ODD_NAMES)
+def test_the_link_only_flags_name_the_root_and_are_taken_back(ctk, name):
+    root = ctk.fetch("--link-only", "--prefix", name)
+    exports = ctk.json("env", "--prefix", root, LDFLAGS="-s")
+    # nvcc escapes each ', and gives the rest to a shell as it is.
+    for flags in (exports["LDFLAGS"], exports["NVCC_APPEND_FLAGS"].replace("'", "\\'")):
+        assert (
+            printed_by(["sh", "-c", f'set -- {flags}; printf %s "$4"'], {}) == f"{root}/link-stubs"
+        )
+    # It splits a word at its commas, unless they are quoted.
+    assert exports["NVCC_APPEND_FLAGS"].endswith('"')
+    left = ctk.json("env", "--unset", **exports)
+    assert (left["LDFLAGS"], left["NVCC_APPEND_FLAGS"]) == ("-s", "")
+
+
+def test_cmd_keeps_the_quotes_of_flags_and_reads_a_root_as_utf8(ctk):
+    lines = link_only_exports(ctk, "é (&)", "cmd").splitlines()
+    folder = f"{ctk.folder}/é ^(^&^)/link-stubs"
+    assert f'set "LDFLAGS=-Xlinker -rpath-link -Xlinker "{folder}""' in lines
+    assert lines[1] == "chcp 65001 >nul"
+    assert "chcp" not in link_only_exports(ctk, "plain", "cmd")
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a #b", "dotenv"), ("a ", "dotenv"), ("a\\\\b", "sh"), (NOT_UTF8, "json")],
+    ids=["comment", "space", "backslashes", "not-utf8"],
+)
+def test_a_root_that_would_not_arrive_is_refused_before_any_download(ctk, server, name, form):
+    said = ctk("env", "--cuda", "12.9", "--prefix", name, "--format", form, code=2).stderr
+    assert "name another folder" in said
+    assert server.asked(".tar.xz") == []
+
+
+def test_a_toolkit_that_lies_at_no_utf8_still_serves_a_shell(ctk):
+    root = ctk.fetch("--prefix", "plain").rename(ctk.folder / NOT_UTF8)
+    ctk("env", "--prefix", root)
+    for form in ("json", "powershell", "dockerfile"):
+        assert "not UTF-8" in ctk("env", "--prefix", root, "--format", form, code=2).stderr
+
+
+def test_a_launcher_works_through_a_chain_of_links(ctk, mirror):
+    ncu = Member("top/nsight-compute/ncu", b'#!/bin/sh\necho "ncu $1"', 0o755)
+    mirror.add("nsight_compute", FORMS["one-block"]([ncu]))
+    ctk.fetch("-c", "nsight-compute", "--prefix", ODD_ROOT)
+    (ctk.folder / "bin").mkdir()
+    (ctk.folder / "bin/first").symlink_to(f"../{ODD_ROOT}/bin/ncu")
+    (ctk.folder / "second").symlink_to("bin/first")
+    by_name = f"cd {shlex.quote(ODD_ROOT)}/bin; sh ncu 'a  b'"
+    for call in ("./second 'a  b'", "PATH=bin first 'a  b'", "sh second 'a  b'", by_name):
+        assert ctk.shell(call) == "ncu a  b\n"
 
 
 def test_run_passes_on_arguments_status_and_signals(ctk):
