@@ -1,7 +1,8 @@
 """What each release printed, which programs written against it rely on.
 
 A snapshot is recorded once, by running this file with MINICTK_TEST_RECORD=NAME and that release's
-MINICTK_TEST_BINARY. A later release may add options and JSON members, and nothing else.
+MINICTK_TEST_BINARY. A later release may add options, variables and JSON members, and nothing else.
+New steps go at the end, because each step sees what the steps before it left behind.
 """
 
 import json
@@ -79,6 +80,73 @@ COMMAND_LINES = [
     "key --with cccl --locked",
 ]
 
+LINK_ONLY = "--cuda 12.9 --with cublas --link-only"
+SHELLS = "sh fish powershell cmd json".split()
+GITHUB = "GITHUB_ENV=github.env GITHUB_PATH=github.path GITHUB_OUTPUT=github.output"
+ACTIVE = "MINICTK_ACTIVE_ROOT=/cuda CUDA_PATH=/cuda CUDA_HOME=/cuda PATH=/cuda/bin:/usr/bin:/bin"
+# "FOLDER: [NAME=VALUE...] ARGUMENT...", or "FOLDER: cat FILE". Each folder has a cache of its own.
+STEPS = [
+    *(f"help: {command} --help" for command in ("init", "add", "remove", "cache remove")),
+    "project: add nvrtc",
+    "project: init --cuda 12.9 --json",
+    "project: cat minictk.toml",
+    "project: cat minictk.lock",
+    "project: add nvrtc",
+    "project: add cudnn --json",
+    "project: cat minictk.toml",
+    "project: cat minictk.lock",
+    "project: add bogus",
+    "project: remove cudnn --json",
+    "project: remove cublas",
+    "project: cat minictk.toml",
+    "project: cat minictk.lock",
+    "project: lock --json",
+    "project: key --locked --json",
+    "project: key --locked --link-only",
+    "project: env --locked --json",
+    "project: run --locked -- nvcc",
+    "named: init --cuda 12.9.1 -c nvcc,nvrtc --platforms linux-64,win-64",
+    "named: cat minictk.toml",
+    "named: cat minictk.lock",
+    "lock: lock --cuda 12.9 -c nvrtc,cudnn --json",
+    "lock: cat minictk.lock",
+    "lock: lock --upgrade --dry-run --json",
+    "lock: lock --cuda 12.9 -c nvrtc,cublas --upgrade --dry-run --json",
+    "slim-lock: lock --cuda 12.9 -c nvrtc --slim --json",
+    "slim-lock: key --locked --slim",
+    "link-only-lock: lock --cuda 12.9 -c cublas --link-only --json",
+    "link-only-lock: cat minictk.lock",
+    "link-only-lock: key --locked --link-only",
+    f"link-only: key {LINK_ONLY} --json",
+    f"link-only: key {LINK_ONLY} --platform win-64",
+    f"link-only: key {LINK_ONLY} --target linux-aarch64",
+    "link-only: MINICTK_LINK_ONLY=1 key --cuda 12.9 --with cublas",
+    f"link-only: fetch {LINK_ONLY} --dry-run",
+    f"link-only: fetch {LINK_ONLY} --dry-run --json",
+    f"link-only: fetch {LINK_ONLY} --no-self-test --json",
+    *(f"link-only: env {LINK_ONLY} --format {form}" for form in FORMATS),
+    f"link-only: LDFLAGS=-s LIBRARY_PATH=/mine env {LINK_ONLY} --json",
+    f"link-only: {GITHUB} env {LINK_ONLY} --format github",
+    *(f"link-only: cat github.{name}" for name in ("env", "path", "output")),
+    *(f"full: env --cuda 12.9 --format {form}" for form in FORMATS),
+    "full: env --cuda 12.9 --stubs --json",
+    *(f"unset: {ACTIVE} env --unset --format {form}" for form in SHELLS),
+    "unset: env --unset --json",
+    "unset: env --unset --format dockerfile",
+    f"cache: {FETCH} -c nvrtc",
+    "cache: cache list --json",
+    "cache: cache remove 12.9 --json",
+    f"cache: {FETCH} -c cublas --link-only",
+    "cache: cache list --json",
+    "cache: cache remove 12.9.1 --json",
+    "cache: cache list --json",
+    "detect: key --cuda 12.9 --detect --json",
+    "detect: fetch --cuda 12.9 --detect --dry-run --json",
+    "provides: provides -- cublas_v2.h -lnvrtc CUDA::cufft nvcc",
+    "provides: provides --json -- cublas_v2.h -lnvrtc CUDA::cufft nvcc",
+    "provides: provides --json cublas_v2.h bogus.h",
+]
+
 
 def stable_mirror(folder):
     """Nothing is compressed, so the digests do not depend on a library's version."""
@@ -111,6 +179,45 @@ def understood(command, output):
     return json.loads(output) if output.startswith("{") else output.splitlines()
 
 
+def understood_step(command, output):
+    """Like `understood`, but it pins every export, and no clock or size of minictk's own files."""
+    if command.endswith("--help"):
+        return understood(command, output)
+    if output.startswith("{"):
+        result = json.loads(output)
+        if command.startswith("cache"):
+            result.pop("store_bytes", None)
+            result.pop("freed_bytes", None)
+            for toolkit in result.get("toolkits", []):
+                del toolkit["last_use"], toolkit["size"]
+        return result
+    if command.startswith("env") or command == "cat github.env":
+        # As a set, so that variables may be added. cibuildwheel's are all on one line.
+        separator = r'(?<=") (?=\w+=)|\n' if "cibuildwheel" in command else r"\n"
+        return dict.fromkeys(filter(None, re.split(separator, output)), True)
+    return output.splitlines()
+
+
+def take_step(home, step):
+    name, line = step.split(": ", 1)
+    folder = home / name
+    folder.mkdir(exist_ok=True)
+    (folder / "a.cu").write_text("#include <cublas_v2.h>\n")
+    words = shlex.split(line)
+    variables = {"MINICTK_PLATFORM": "linux-64"}
+    while "=" in words[0]:
+        variable, value = words.pop(0).split("=", 1)
+        variables[variable] = value
+    if words[0] == "cat":
+        status, output = 0, (folder / words[1]).read_text()
+    else:
+        process = Program(folder, home / "mirror").start(*words, **variables)
+        output, _ = process.communicate()
+        status = process.returncode
+    output = output.replace(str(home), "/home")
+    return {"exit": status, "stdout": understood_step(" ".join(words), output)}
+
+
 def limited_to(released, now):
     if isinstance(released, dict) and isinstance(now, dict):
         return {key: limited_to(value, now.get(key)) for key, value in released.items()}
@@ -128,6 +235,11 @@ def transcript(tmp_path_factory):
         process = ctk.start(*shlex.split(command), MINICTK_PLATFORM="linux-64")
         output = process.communicate()[0].replace(str(folder), "/home")
         results[command] = {"exit": process.returncode, "stdout": understood(command, output)}
+    # Away from the lock that the command lines wrote, which a folder below it would find.
+    home = tmp_path_factory.mktemp("steps")
+    stable_mirror(home / "mirror")
+    for number, step in enumerate(STEPS, 1):
+        results[f"{number}. {step}"] = take_step(home, step)
     if name := os.environ.get("MINICTK_TEST_RECORD"):
         lines = [f"{json.dumps(command)}: {json.dumps(said)}" for command, said in results.items()]
         (SNAPSHOTS / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
