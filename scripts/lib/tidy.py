@@ -13,6 +13,7 @@ from pathlib import Path
 
 PASSED = Path(sys.argv[1], "tidy-passed")
 STAND_IN = Path(sys.argv[2])
+LLVM = sys.argv[3]
 COMMON = ["-Iinclude", "-Itests", '-DMINICTK_VERSION="0"', '-DMINICTK_ISAL_VERSION="0"']
 MINGW = "/usr/lib/gcc/x86_64-w64-mingw32"
 
@@ -45,12 +46,12 @@ def passes(files: list[str], cuda: Path) -> bool:
     *others, file = files
     flags = [*flags_for(file, cuda), *(f"--include=./{other}" for other in others)]
     # With comments, since NOLINT is one; without line marks, which name this checkout.
-    source = subprocess.check_output(["clang++-19", "-E", "-C", "-P", "-dD", *flags, file])
+    source = subprocess.check_output([f"clang++-{LLVM}", "-E", "-C", "-P", "-dD", *flags, file])
     identity = source.replace(bytes(cuda), b"") + Path(".clang-tidy").read_bytes()
-    record = PASSED / hashlib.sha256(identity).hexdigest()
+    record = PASSED / f"{LLVM}-{hashlib.sha256(identity).hexdigest()}"
     if record.exists():
         return True
-    command = ["clang-tidy-19", "--quiet", file, "--", *flags]
+    command = [f"clang-tidy-{LLVM}", "--quiet", file, "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
