@@ -115,7 +115,11 @@ LIMITS = {
 
 @native_only
 @linux_only
-@pytest.mark.parametrize("publish", LIMITS, ids=lambda publish: publish.__name__)
+@pytest.mark.parametrize(
+    "publish",
+    [pytest.param(each, marks=pytest.mark.slow) if each is members else each for each in LIMITS],
+    ids=lambda publish: publish.__name__,
+)
 def test_a_limit_admits_itself_and_refuses_one_more(ctk, mirror, publish):
     # The sanitizers reserve terabytes of addresses.
     memory = [] if "ASAN_OPTIONS" in ctk.env else [f"--as={1500 * MIB}"]

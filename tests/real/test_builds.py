@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness.program import BINARY, DEV_CACHE, REPO, module, need, tool
+from harness.program import BINARY, DEV_CACHE, module, need, tool
 
 
 @pytest.fixture(params=["12.9.1", "13.0.2", "13.0.2 link-only"])
@@ -99,7 +99,7 @@ def test_cmake_finds_the_toolkit_without_nvcc(ctk, cmake):
 
 @debians_or_newest("cmake")
 def test_the_installed_cmake_module_fetches_at_configure_time(ctk, cmake):
-    install = ["cmake", "--install", REPO / "build", "--prefix", ctk.folder / "installed"]
+    install = ["cmake", "--install", BINARY.parent, "--prefix", ctk.folder / "installed"]
     subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
     script = 'PATH="$PWD/installed/bin:$PATH"; ' + cmake_script(cmake, "cmake-module")
     assert ctk.shell(script).splitlines()[-1] == "12090"

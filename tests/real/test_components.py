@@ -33,9 +33,14 @@ TOOLS = {
     "nvprof": "12.4 nvprof --version",
     "tileiras": "13.5 tileiras --version",
 }
+# Only scripts/test --all puts these on the stand-in mirror.
+RARE = {"nvfatbin", "cufft", "npp", "nvjpeg", "cufile", "cupti", "nvml", "nvtx", "opencl"}
 
 
-@pytest.mark.parametrize("name", LIBRARIES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.slow) if name in RARE else name for name in LIBRARIES],
+)
 def test_a_library_compiles_links_and_starts_with_plain_gxx(ctk, name):
     release, header, *rest = LIBRARIES[name].split()
     library, function = (f"-l{rest[0]}", rest[1]) if rest else ("", "puts")
@@ -48,6 +53,7 @@ def test_a_library_compiles_links_and_starts_with_plain_gxx(ctk, name):
     assert result.stdout == "started\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TOOLS)
 def test_a_tool_runs(ctk, name):
     release, *command = TOOLS[name].split()
@@ -58,6 +64,7 @@ def test_a_tool_runs(ctk, name):
     assert "EXIT" in said if "k.cubin" in command else said
 
 
+@pytest.mark.slow
 def test_provides_knows_every_header_and_library_by_its_own_component(ctk):
     for name in LIBRARIES.keys() - {"cccl", "opencl"}:
         root = ctk.fetch("-c", name, "--no-deps", cuda=LIBRARIES[name].split()[0])

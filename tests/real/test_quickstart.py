@@ -6,7 +6,7 @@ from harness.program import REPO, hiding_toolkits, in_mount_namespace, stand_in
 from harness.server import free_port
 
 
-@pytest.mark.parametrize("source", ["conda", "wheels"])
+@pytest.mark.parametrize("source", ["conda", pytest.param("wheels", marks=pytest.mark.slow)])
 def test_the_quick_start_falls_back_to_a_stand_in_and_says_so(tmp_path, source):
     stand_in()
     closed = f"http://127.0.0.1:{free_port()}"

@@ -56,6 +56,7 @@ def test_a_pass_is_remembered_and_no_gpu_is_never_a_pass(ctk):
     ctk("test", *fetch[1:], "--require-gpu", code=0 if has_gpu else 5)
 
 
+@pytest.mark.parametrize("release", ["12.9.1", pytest.param("13.0.2", marks=pytest.mark.slow)])
 def test_the_self_test_links_each_library_in_the_set(ctk, release):
     libraries = ["cublas", "curand", *(["cudnn"] if release == "13.0.2" else [])]
     found = statuses(ctk, "--cuda", release, "-c", "nvcc", "--with", ",".join(libraries))
@@ -72,6 +73,7 @@ def test_on_link_only_each_library_links_and_no_run_is_a_pass(ctk):
     assert "link-only: warning" in ctk("doctor", *choice).stdout
 
 
+@pytest.mark.slow
 def test_a_program_calls_the_real_cudnn(ctk):
     (ctk.folder / "a.cpp").write_text(
         '#include <cudnn.h>\n#include <cstdio>\nint main() { printf("%zu", cudnnGetVersion()); }'
@@ -80,6 +82,7 @@ def test_a_program_calls_the_real_cudnn(ctk):
     assert ctk("run", "--cuda", "13.0", "-c", "cudnn", "sh", "-c", script).stdout == "91301"
 
 
+@pytest.mark.slow
 def test_a_kernel_is_cross_compiled_for_arm(ctk):
     choice = ("--cuda", "13.0", "-c", "nvcc", "--target")
     assert statuses(ctk, *choice, "linux-tegra")["vector-add-cross-build"] == "passed"
@@ -89,13 +92,14 @@ def test_a_kernel_is_cross_compiled_for_arm(ctk):
     assert subprocess.check_output(emulated) == b"13000\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", ["12.4.1", "13.5.0"])
 def test_the_oldest_and_the_newest_real_release_pass(ctk, release):
     found = statuses(ctk, "--cuda", release)
     assert [found[name] for name in ("vector-add-build", "nvrtc", "nvjitlink")] == ["passed"] * 3
 
 
-@pytest.mark.parametrize("release", ["12.4.1", "12.9.1"])
+@pytest.mark.parametrize("release", [pytest.param("12.4.1", marks=pytest.mark.slow), "12.9.1"])
 def test_nvcc_really_uses_an_older_compiler_when_the_default_is_too_new(ctk, release):
     (ctk.folder / "my tools").mkdir()
     (ctk.folder / "my tools/g++-13").symlink_to(tool("g++-11"))
