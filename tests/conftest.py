@@ -1,3 +1,5 @@
+import os
+import random
 import signal
 import subprocess
 
@@ -8,6 +10,18 @@ from harness.server import Server
 
 # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def chance(request):
+    """Random numbers that depend only on the run's seed and the test's name."""
+    return random.Random(f"{os.environ.get('MINICTK_TEST_SEED', '0')} {request.node.name}")
+
+
+@pytest.fixture
+def whole_sweep():
+    """Whether to try every case, as scripts/test --all does, instead of a sample."""
+    return os.environ.get("MINICTK_TEST_SWEEP") == "whole"
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
 failed_suites=()
 export PATH=$PATH:/usr/sbin
+export MINICTK_TEST_SEED=${MINICTK_TEST_SEED:-$RANDOM}
 
 install_test_tools() {
   apt_install nginx-light fish zsh zip unzip zstd curl openssl tinyproxy-bin iproute2 git strace direnv wget
@@ -19,10 +20,14 @@ make_stand_in() {
   export MINICTK_TEST_STAND_IN
 }
 
-# run_unit_tests NAME COMMAND...
+announce_sample() {
+  say "the seed is $MINICTK_TEST_SEED; MINICTK_TEST_SEED=$MINICTK_TEST_SEED takes this sample again"
+}
+
+# run_unit_tests NAME COMMAND...: it runs in another folder, so name the program in full.
 run_unit_tests() {
   say "$1 tests"
-  (cd "$results" && "${@:2:$#-2}" "$repo/${*: -1}" -r junit -o "$1.xml") || {
+  (cd "$results" && "${@:2}" -r junit -o "$1.xml") || {
     failed_suites+=("$1")
     grep -A 12 -E '<(failure|error)' "$results/$1.xml" >&2 || true
   }
@@ -36,7 +41,7 @@ run_pytest() {
 }
 
 report_results() {
-  ((${#failed_suites[@]} == 0)) || say "failed: ${failed_suites[*]}"
+  ((${#failed_suites[@]} == 0)) || say "failed: ${failed_suites[*]} (seed $MINICTK_TEST_SEED)"
   python3 "$repo/scripts/lib/count_results.py" "$results"/*.xml
   ((${#failed_suites[@]} == 0))
 }

@@ -1,7 +1,5 @@
 """Kills, interrupts, crowds, and disks that are full or read-only."""
 
-import os
-import random
 import shutil
 import signal
 import time
@@ -22,18 +20,20 @@ def add_bulk(mirror):
 
 
 @pytest.mark.parametrize("batch", range(4))
-def test_after_sigkill_at_any_moment_the_next_run_gives_the_exact_tree(ctk, mirror, batch):
+def test_after_sigkill_at_any_moment_the_next_run_gives_the_exact_tree(
+    ctk, mirror, batch, chance, whole_sweep
+):
     options = (*add_bulk(mirror), *(("--prefix", "prefix") if batch % 2 else ()))
     started = time.monotonic()
     root = ctk.fetch(*options)
     duration = time.monotonic() - started
     expected = tree_of(root)
-    moments, kills = random.Random(batch), 0
-    while kills < int(os.environ.get("MINICTK_TEST_KILLS", "200")) // 4:
+    kills = 0
+    while kills < (50 if whole_sweep else 5):
         shutil.rmtree(root)
         shutil.rmtree(ctk.cache)
         process = ctk.start(*FETCH, *options)
-        time.sleep(moments.uniform(0, duration))
+        time.sleep(chance.uniform(0, duration))
         process.kill()
         process.communicate()
         kills += process.returncode == -signal.SIGKILL

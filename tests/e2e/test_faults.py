@@ -17,6 +17,8 @@ CHANGES = {
     "release": ("--cuda", "13.0.0", "-c", "cudart"),
     "repair": (),
 }
+# Moments for each change and kind of fault.
+SAMPLE = 10
 RECORDS = ("stamp.json", "next-stamp.json", "journal", "receipt")
 # Between two of these, the disk is the same wherever the process ends.
 WRITES = re.compile("pwrite|fsync|rename|mkdir|rmdir|link|unlink|symlink|utime|exit_group")
@@ -87,7 +89,9 @@ def cut_the_power(ctk, started):
 
 @pytest.mark.parametrize("fault", ["error", "kill", "power cut"])
 @pytest.mark.parametrize("change", CHANGES)
-def test_no_half_changed_tree_is_accepted_and_the_next_fetch_finishes(ctk, change, fault):
+def test_no_half_changed_tree_is_accepted_and_the_next_fetch_finishes(
+    ctk, change, fault, chance, whole_sweep
+):
     put_back, prefix = prepare(ctk, change), ctk.folder / "p"
     before = tree_of(prefix)
     status, trace = traced(ctk, change)
@@ -95,6 +99,8 @@ def test_no_half_changed_tree_is_accepted_and_the_next_fetch_finishes(ctk, chang
     assert (status, after != before) == (0, True)
     chosen = moments(trace, ctk.folder, fault)
     assert len(chosen) > 30
+    if not whole_sweep:
+        chosen = chance.sample(chosen, SAMPLE)
     for call, number in chosen:
         put_back()
         started = {(f.read_bytes(), f.stat().st_ino) for f in ctk.folder.rglob("*") if f.is_file()}
