@@ -1,5 +1,4 @@
-# No test may reach NVIDIA's server, so this is what notices when it changes.
-name: NVIDIA's server
+name: Weekly
 
 on:
   schedule:
@@ -10,6 +9,21 @@ permissions:
   contents: read
 
 jobs:
+  all-tests:
+    runs-on: ubuntu-24.04
+    # The tests mount small disks and hide folders, which needs the privilege.
+    container: { image: "rust:1-bookworm", options: --privileged }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          generate-run-shell: false
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - run: git config --global --add safe.directory "$PWD" && scripts/test --all
+        env:
+          MINICTK_WERROR: "ON"
+
   build:
     runs-on: ubuntu-24.04
     container: debian:12
@@ -19,6 +33,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with: { name: dist, path: dist }
 
+  # No test may reach NVIDIA's server, so this is what notices when it changes.
   fetch:
     needs: build
     strategy:
