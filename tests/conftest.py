@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 import pytest
-from harness.archives import TOOLKIT, Mirror
+from harness.archives import FORMS, TOOLKIT, Mirror, members_of
 from harness.program import Program
 from harness.server import Server
 
@@ -24,11 +24,17 @@ def whole_sweep():
     return os.environ.get("MINICTK_TEST_SWEEP") == "whole"
 
 
+@pytest.fixture(scope="session")
+def toolkit_archives():
+    """Packed once, since packing them takes as long as a typical test."""
+    return {name: FORMS["one-block"](members_of(files)) for name, files in TOOLKIT.items()}
+
+
 @pytest.fixture
-def mirror(tmp_path):
+def mirror(tmp_path, toolkit_archives):
     made = Mirror(tmp_path / "mirror")
-    for name, files in TOOLKIT.items():
-        made.add(name, files)
+    for name, archive in toolkit_archives.items():
+        made.add(name, archive)
     return made
 
 
