@@ -9,15 +9,14 @@ namespace minictk::install {
 std::optional<Unpacked> RangeAttempt::try_mirror(const net::Url& url,
                                                  const os::Cancellation& cancellation) {
   if (options_.trust == nullptr || !mirrors_.client().can_reach(url)) return std::nullopt;
-  const auto proof = options_.trust->proof_of_ranges(artifact_, url.text());
-  if (!proof) return std::nullopt;
+  if (!options_.trust->may_read_ranges_from(artifact_, url.text())) return std::nullopt;
   const Spool::Place spool{spool_path(cache_.downloads(), artifact_.sha256, url), is_locked_};
   const auto falling_back = [&](const Error& error) {
     return fmt::format("reading all of {}, since its ranges failed: {}", artifact_.label(),
                        error.what());
   };
   try {
-    if (auto unpacked = read(url, *proof, spool, cancellation)) return unpacked;
+    if (auto unpacked = read(url, spool, cancellation)) return unpacked;
   } catch (const net::NotFound& error) {
     // No warning, since a mirror need not hold every archive.
     mirrors_.progress().note(falling_back(error));
@@ -32,8 +31,7 @@ std::optional<Unpacked> RangeAttempt::try_mirror(const net::Url& url,
   return std::nullopt;
 }
 
-std::optional<Unpacked> RangeAttempt::read(const net::Url& url, store::Proof proof,
-                                           const Spool::Place& spool,
+std::optional<Unpacked> RangeAttempt::read(const net::Url& url, const Spool::Place& spool,
                                            const os::Cancellation& cancellation) {
   auto& progress = mirrors_.progress();
   RemoteArchive remote(mirrors_, url, artifact_, spool, cancellation);
@@ -46,7 +44,7 @@ std::optional<Unpacked> RangeAttempt::read(const net::Url& url, store::Proof pro
     doubted_pin_ = pin;
     throw net::Mismatch(describe_mismatch(url.text(), files, *pin));
   }
-  const auto id = store::EntryId::of_part(artifact_.sha256, subset_, proof, files);
+  const auto id = options_.trust->id_of_ranges(artifact_, files);
   Unpacked unpacked{staging.publish(id, std::move(*members), options_.replace),
                     remote.bytes_read()};
   options_.trust->remember_ranges(id, artifact_);

@@ -137,13 +137,10 @@ bool Trust::lacks_pin_for_ranges(const Artifact& artifact) const {
   return artifact.locked && !pin_of(artifact) && has_part_to_read(artifact);
 }
 
-std::optional<Proof> Trust::proof_of_ranges(const Artifact& artifact,
-                                            const std::string& url) const {
-  if (!may_read_ranges(artifact)) return std::nullopt;
-  if (artifact.locked) return Proof::pinned;
+bool Trust::may_read_ranges_from(const Artifact& artifact, const std::string& url) const {
   const auto& origin = artifact.info.origin;
-  const bool serves_its_manifest = !origin.empty() && url.starts_with(origin + "/");
-  return serves_its_manifest ? std::optional(Proof::ranges) : std::nullopt;
+  const bool served_the_manifest = !origin.empty() && url.starts_with(origin + "/");
+  return may_read_ranges(artifact) && (artifact.locked || served_the_manifest);
 }
 
 EntryId Trust::id_of_ranges(const Artifact& artifact, const Sha256& files) const {

@@ -220,8 +220,11 @@ bool edit_keeps_all_else(const std::string& input) {
   const auto before = project::ProjectFile::parse(input, "file");
   const auto after =
       project::ProjectFile::parse(project::with_component(input, "npp", "file"), "file");
-  const Strings lists{"components", "with"};
-  return after.prefix == before.prefix && after.spec.without(lists) == before.spec.without(lists) &&
+  auto expected = before.spec;
+  expected.components = after.spec.components;
+  expected.with = after.spec.with;
+  return after.prefix == before.prefix && after.subsets == before.subsets &&
+         after.spec == expected &&
          (contains(after.spec.components, "npp") || contains(after.spec.with, "npp"));
 }
 

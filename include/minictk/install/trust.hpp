@@ -36,9 +36,8 @@ class Trust {
   bool may_read_ranges(const cuda::Artifact& artifact) const;
   // Whether only the lack of a pin in the lock keeps it from that.
   bool lacks_pin_for_ranges(const cuda::Artifact& artifact) const;
-  // What would vouch for ranges from `url`; nothing if the archive must be read whole.
-  std::optional<store::Proof> proof_of_ranges(const cuda::Artifact& artifact,
-                                              const std::string& url) const;
+  // With a pin any mirror will do, and with no lock only the one that served the manifest.
+  bool may_read_ranges_from(const cuda::Artifact& artifact, const std::string& url) const;
   std::optional<Sha256> pin_of(const cuda::Artifact& artifact) const;
   // The name of the entry that such ranges make, given the digest of their files.
   store::EntryId id_of_ranges(const cuda::Artifact& artifact, const Sha256& files) const;
