@@ -115,10 +115,8 @@ bool Catalog::has_stated_size(const Manifest& manifest, const cuda::ArchiveInfo&
   if (!manifest.release.cuda_major()) return true;
   try {
     const auto artifact = cuda::Artifact::check(info, manifest.product, manifest.release);
-    const auto edition = mirrors_.client().get_range(
-        mirrors_.urls().front() / artifact.location,
-        {.range = {0, 1}, .sink = [](std::string_view) {}}, os::Cancellation());
-    if (!edition || edition->size == artifact.size) return true;
+    const auto size = mirrors_.client().size_of(mirrors_.urls().front() / artifact.location);
+    if (size == 0 || size == artifact.size) return true;
   } catch (const Error&) {
     return true;
   }
