@@ -75,6 +75,13 @@ Activation activation_elsewhere(Context& context) {
 
 }  // namespace
 
+void refuse_place_for(Context& context, toolkit::Format format) {
+  const auto place = find_place(context);
+  const auto folder =
+      place.kind == install::Place::Kind::cache ? context.cache().toolkits() : place.prefix;
+  toolkit::refuse_root_for(format, folder.text());
+}
+
 Activated activate_for_checks(Context& context, const Toolkit& toolkit) {
   const auto& settings = context.settings();
   const auto host = host_compiler_for(context, toolkit);

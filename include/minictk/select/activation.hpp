@@ -12,6 +12,9 @@ struct Activated {
   toolkit::Exports exports;
 };
 
+// Before anything is downloaded.
+void refuse_place_for(Context& context, toolkit::Format format);
+
 // For checks, which say themselves what is wrong with it.
 Activated activate_for_checks(Context& context, const toolkit::Toolkit& toolkit);
 // For this machine's shells.

@@ -54,9 +54,12 @@ void print_unset(const Invocation& invocation, Format format) {
 void run_env(const Invocation& invocation) {
   auto& context = invocation.context;
   const auto format = format_of(invocation);
-  if (invocation.arguments.unset)
+  if (invocation.arguments.unset) {
     print_unset(invocation, format);
-  else if (format == Format::github)
+    return;
+  }
+  select::refuse_place_for(context, format);
+  if (format == Format::github)
     invocation.report(Json::parse(toolkit::render(append_for_github(invocation), Format::json)),
                       "");
   else if (toolkit::is_for_elsewhere(format))
