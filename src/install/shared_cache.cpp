@@ -78,7 +78,7 @@ void SharedCache::connect(net::ClientOptions settings, const std::string& region
       settings.ca_file = bundle;
   }
   url_ = url_of(place_, variables_, region);
-  client_.emplace(std::move(settings), progress_);
+  client_ = std::make_unique<net::Client>(std::move(settings), progress_);
 }
 
 void SharedCache::in_its_region(const std::function<void()>& request) {

@@ -169,7 +169,7 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
     // One platform may have what another lacked.
     spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
     spec.no_patch_glibc |= !selection.patch_glibc && !selection.platform.is_windows();
-    if (selection.target) spec.target = selection.target->name;
+    if (const auto target = selection.target) spec.target = target->name;
   }
   return spec;
 }

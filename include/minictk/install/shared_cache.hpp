@@ -38,7 +38,7 @@ class SharedCache {
   bool is_read_only_;
   net::Url url_;
   // For S3, it carries the keys.
-  std::optional<net::Client> client_;
+  std::unique_ptr<net::Client> client_;
   State state_ = State::unknown;
 };
 
