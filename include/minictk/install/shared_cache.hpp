@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+
 #include "minictk/cuda/selection.hpp"
 #include "minictk/net/client.hpp"
 #include "minictk/os/process.hpp"
