@@ -85,6 +85,11 @@ const source::Catalog& Context::catalog() {
   return catalog_.emplace(mirrors(), cache(), freshness);
 }
 
+void Context::close_connections() {
+  catalog_.reset();
+  mirrors_.reset();
+}
+
 install::Supply Context::supply(bool check_every_file) {
   const auto& mode = settings_.link_mode;
   if (!contains({"", "auto", "copy"}, mode))

@@ -36,6 +36,8 @@ class Context {
   store::Cache cache() const;
   const source::Mirrors& mirrors();
   const source::Catalog& catalog();
+  // Or the program that `run` starts would inherit them. What those two gave must be gone by now.
+  void close_connections();
   install::Supply supply(bool check_every_file = false);
 
   // The rest is in gather.cpp.

@@ -17,6 +17,7 @@ void run_run(const Invocation& invocation) {
   select::check_program(context, toolkit, command.front(), variables);
   for (const auto& check : check::check_cmake_folders(toolkit, os::absolute("."), command))
     invocation.console.warn(check.detail + "; " + check.fix);
+  context.close_connections();
   os::become(command, variables);
 }
 
