@@ -165,6 +165,8 @@ bool is_left_behind(Context& context, const std::string& name) {
 
   const auto place = project_place(context);
   const auto held = place ? toolkit::Toolkit::intended(place->prefix) : std::nullopt;
+  const bool is_half_changed = held && !toolkit::Toolkit::open(held->root);
+  if (is_half_changed) return true;
   const auto* pinned = held ? lock->find(held->selection.platform) : nullptr;
   if (!held || pinned == nullptr) return false;
   const auto names_in = [](const cuda::Selection& selection) {
