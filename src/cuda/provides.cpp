@@ -71,7 +71,7 @@ Error no_provider(std::string_view file) {
 }
 
 std::string library_file_of(std::string_view name) {
-  const auto file = replace_all(name_of(plain_form(name)), "-l:", "");
+  auto file = replace_all(name_of(plain_form(name)), "-l:", "");
   const auto library = library_in(file);
   if (!owner_of_library(library) || file.ends_with(".h")) return "";
   if (contains(file, ".")) return file;

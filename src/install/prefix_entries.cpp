@@ -42,7 +42,7 @@ std::optional<Path> PrefixEntries::find_intact(const Member& member) const {
         store::check_and_restore_metadata(root_, record, store::Depth::quick))
       return root_ / record.path;
   }
-  const auto original = originals_path(root_) / original_name(member.hash);
+  auto original = originals_path(root_) / original_name(member.hash);
   const auto text = os::read_file(original, member.size);
   if (text && content_hash(*text) == member.hash) return original;
   return std::nullopt;

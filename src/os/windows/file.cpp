@@ -116,6 +116,7 @@ File::LockResult File::try_lock(bool exclusive) const {
 }
 
 // No handle is inherited, so every lock is this process's alone.
+// NOLINTNEXTLINE(readability-make-member-function-const): on POSIX it moves the descriptor.
 File::LockResult File::try_process_lock(bool exclusive) { return try_lock(exclusive); }
 
 // Here `become` waits for the command, so the file stays open by itself.
