@@ -73,7 +73,8 @@ class Differ {
     const bool may_adopt = observed_.records.empty() || observed_.records.contains(planned.path);
     const bool is_replaceable = is_ours(found) || (may_adopt && (is_same || is_empty_file(found)));
     const bool lost_its_mode = planned.type == Member::Type::program && found.type != planned.type;
-    if (is_replaceable && is_same && !lost_its_mode && !policy_.replace_all) {
+    const bool needs_new_date = retargeted_.contains(planned.path) && !policy_.owns_everything;
+    if (is_replaceable && is_same && !lost_its_mode && !needs_new_date && !policy_.replace_all) {
       changes_.keep.emplace_back(planned).mtime = found.mtime;
       return;
     }

@@ -1,6 +1,7 @@
 """What a link-only toolkit holds, and how it goes with the other features."""
 
 import json
+import time
 
 import pytest
 from harness.archives import CUBLAS, tree_of
@@ -130,6 +131,13 @@ def test_a_cmake_folder_from_before_it_was_link_only_gets_a_warning(ctk):
     assert "cmake --fresh" in ctk("run", "--link-only", "true").stderr
     cache.write_text(entries + ctk.json("env", "--link-only")["LDFLAGS"])
     assert "cmake --fresh" not in ctk("run", "--link-only", "true").stderr
+
+
+@linux_only
+def test_a_library_that_becomes_its_stub_is_newer_than_what_was_linked(ctk):
+    ctk.fetch(*CHOICE[:2], "--prefix", "p")
+    linked = time.time() - 1
+    assert (ctk.fetch(*CHOICE, "--prefix", "p") / "lib/libcublas.so").stat().st_mtime > linked
 
 
 def test_a_prefix_stays_link_only_until_that_is_switched_off(ctk):
