@@ -37,6 +37,11 @@ std::optional<Selection> carry_out(Context& context, Choice choice, const AskMan
   return selection;
 }
 
+// So removing a component needs no manifest.
+std::optional<Selection> among_pins(const cuda::Request& request, const Selection* pins) {
+  return pins != nullptr ? cuda::resolve_within(request, *pins) : std::nullopt;
+}
+
 Selection resolve_for(Context& context, const Decision& decision, const Platform& platform,
                       const AskManifests& ask) {
   std::optional<Selection> selection;
@@ -110,10 +115,11 @@ Selection resolve(Context& context, const Decision& decision) {
                 "check the path, or pass --cuda 12.9");
 
   const auto ask = [&](const cuda::Request& request, const Selection* pins) {
-    auto answer = select_cached_first(context, request, pins);
+    auto answer = among_pins(request, pins);
+    if (!answer) answer = select_cached_first(context, request, pins);
     if (facts.lock)
       context.progress().warn(why_stale(facts, request.platform) + "; `minictk lock` updates it");
-    return answer;
+    return std::move(*answer);
   };
   auto selection = resolve_for(context, decision, decision.platform, ask);
   if (facts.settings.extend && facts.prefix) selection = selection.extended_by(*facts.prefix);
@@ -136,6 +142,7 @@ Selections resolve_each(Context& context, Decision decision, std::vector<Platfor
   const auto ask = [&](cuda::Request request, const Selection* pins) {
     if (!selections.empty() && request.cuda.accepts(selections.front().cuda))
       request.cuda = {selections.front().cuda};
+    if (auto answer = among_pins(request, pins)) return std::move(*answer);
     return context.catalog().select(request, pins);
   };
   for (const auto& platform : platforms)

@@ -94,4 +94,4 @@ def test_a_prefix_that_this_cache_filled_needs_no_download_under_locked(ctk, ser
     server.requests.clear()
     ctk("remove", "cublas", cwd=clone)
     ctk.fetch("--locked", cuda=None, cwd=clone)
-    assert server.asked(".tar.xz") == []
+    assert server.requests == []
