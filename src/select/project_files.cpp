@@ -216,6 +216,11 @@ Path init_project(Context& context) {
 
   auto facts = context.read_facts(lock_path);
   facts.settings.detect = true;
+  // A variable may name the platform of one job, and the project must serve this machine too.
+  const auto platform = std::exchange(facts.settings.platform, "");
+  if (facts.settings.platforms.empty() && !platform.empty() &&
+      cuda::Platform::parse(platform) != facts.machine)
+    facts.settings.platforms = {std::string(facts.machine.name), platform};
   const auto text = first_text(context, context.gather_and_decide(facts));
   auto update = plan_for_text(context, std::move(facts), text);
   update.project_text = text;

@@ -91,6 +91,12 @@ def test_a_subset_alone_is_no_request(ctk):
     assert ctk.json("env", "--prefix", "p", MINICTK_LINK_ONLY=1)["CUDA_PATH"] == str(root)
 
 
+def test_init_locks_a_variables_platform_beside_this_machines(ctk):
+    other = "linux-64" if PLATFORM == "win-64" else "win-64"
+    ctk("init", MINICTK_PLATFORM=other)
+    assert ctk.json("lock", "--locked")["platforms"].keys() == {PLATFORM, other}
+
+
 def test_init_keeps_the_release_that_a_name_states(ctk, mirror):
     add_release(mirror, "12.9.0")
     ctk("init", "-c", "cuda-toolkit[nvcc,cublas]==12.9.0")
