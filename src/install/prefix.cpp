@@ -109,6 +109,10 @@ std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
 Downloads Prefix::forecast(const Selection& selection) const {
   const auto trust = trust_for(selection);
   if (find_sound(selection, trust)) return {};
+  const auto held = Toolkit::intended(root());
+  if (held && disturbs_a_build(held->selection, selection) && is_in_use())
+    supply_.progress().note("note: this change must wait for a command that is using " +
+                            os::native(root()));
   PrefixEntries own(root());
   return supply_.forecast(selection, trust, recovery_by(own, selection, trust));
 }

@@ -126,7 +126,6 @@ std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
     auto restored = restore_bundle(cache, path, BundleSource::shared_cache, threads);
     // A folder's file may have been replaced between the two readings.
     if (restored.selection.key() != selection.key()) return std::nullopt;
-    progress_.note("restored from the shared cache");
     return std::move(restored.entries);
   } catch (const net::NotFound& error) {
     progress_.detail(error.what());

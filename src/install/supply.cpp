@@ -44,6 +44,7 @@ std::optional<store::Entries> Supply::load_shared(const Selection& selection, co
                                            : "may come from ranges that nothing has verified"));
     return std::nullopt;
   }
+  progress().note("restored from the shared cache");
   return entries;
 }
 

@@ -70,13 +70,18 @@ Path destination_of_lock(const LockUpdate& update) {
                                                                                 : update.path;
 }
 
-void write(const LockUpdate& update) {
+void write(const LockUpdate& update, Progress& progress) {
   std::optional<os::Replacement> lock;
   std::optional<os::Replacement> file;
-  if (update.is_needed) lock.emplace(destination_of_lock(update), update.next.to_text());
+  const auto prepare = [&](auto& replacement, const Path& path, const std::string& text) {
+    if (!os::is_within(path.parent(), update.path.parent()))
+      progress.warn("following a link out of the project, to write " + os::native(path));
+    replacement.emplace(path, text);
+  };
+  if (update.is_needed) prepare(lock, destination_of_lock(update), update.next.to_text());
   if (update.project_text) {
     const auto path = project_file_beside(update.path);
-    file.emplace(os::real_path(path).value_or(path), *update.project_text);
+    prepare(file, os::real_path(path).value_or(path), *update.project_text);
   }
   if (lock) lock->commit();
   if (file) file->commit();
@@ -140,13 +145,13 @@ toolkit::Toolkit edit_project(Context& context, const Edit& edit) {
 
   auto update = plan();
   if (text != earlier_text) update.project_text = text;
-  write(update);
+  write(update, context.progress());
   report(update, context.progress());
 
   context.forget_decision();
   auto toolkit = obtain(context);
   // The new archives are at hand now, so their files can be pinned.
-  write(plan());
+  write(plan(), context.progress());
   if (toolkit.selection.key() != resolve(context, context.decision()).key())
     context.progress().note("note: the prefix keeps what it has until no command is using it");
   return toolkit;
@@ -192,7 +197,7 @@ LockUpdate update_lock(Context& context) {
     progress.note(
         fmt::format("{} {} to CUDA {}", is_dry_run ? "would move" : "moving", origin, *release));
   }
-  if (!is_dry_run) write(update);
+  if (!is_dry_run) write(update, progress);
 
   if (update.is_needed && update.earlier) {
     for (const auto& loss : update.earlier->losses_in(update.next)) progress.warn(loss);
@@ -203,7 +208,10 @@ LockUpdate update_lock(Context& context) {
         "without the same options; "
         "`minictk add` and `minictk lock --upgrade --cuda VERSION` change both");
   }
-  if (!is_dry_run || !update.is_needed) report(update, progress);
+  if (is_dry_run && update.is_needed)
+    progress.note(os::native(update.path) + " would change");
+  else
+    report(update, progress);
   return update;
 }
 
@@ -224,7 +232,7 @@ Path init_project(Context& context) {
   const auto text = first_text(context, context.gather_and_decide(facts));
   auto update = plan_for_text(context, std::move(facts), text);
   update.project_text = text;
-  write(update);
+  write(update, context.progress());
   report(update, context.progress());
   return lock_path;
 }

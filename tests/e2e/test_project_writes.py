@@ -65,7 +65,7 @@ def test_links_and_modes_survive(ctk):
     for name in ("minictk.toml", "minictk.lock"):
         (ctk.folder / "common" / name).chmod(0o660)
         (ctk.folder / "work" / name).symlink_to(f"../common/{name}")
-    ctk("add", "cublas", cwd=ctk.folder / "work")
+    assert "common/minictk.lock" in ctk("add", "cublas", cwd=ctk.folder / "work").stderr
     for link in ctk.folder.glob("work/minictk.*"):
         assert link.is_symlink()
         assert (link.stat().st_mode & 0o777, "cublas" in link.read_text()) == (0o660, True)
