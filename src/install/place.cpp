@@ -1,5 +1,6 @@
 #include "minictk/install/place.hpp"
 
+#include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/plan.hpp"
@@ -11,6 +12,7 @@ namespace {
 using toolkit::records_folder;
 
 constexpr std::string_view ignore_everything = "*\n";
+constexpr int first_layout_with_owner = 3;
 
 Path owner_path(const Path& prefix) { return prefix / records_folder / "project"; }
 
@@ -18,14 +20,27 @@ std::string owner_text(const Path& project) {
   return os::real_path(project).value_or(project).text();
 }
 
+bool is_hidden_from_git(const Path& prefix) {
+  return os::read_file(prefix / ".gitignore", ignore_everything.size()) == ignore_everything;
+}
+
 // Without those that an empty volume has, and that a partial clean leaves.
 Strings names_of_substance(const Path& prefix) {
   auto names = os::list_folder(prefix);
   std::erase(names, "lost+found");
-  if (contains(names, ".gitignore") &&
-      os::read_file(prefix / ".gitignore", ignore_everything.size()) == ignore_everything)
-    std::erase(names, ".gitignore");
+  if (contains(names, ".gitignore") && is_hidden_from_git(prefix)) std::erase(names, ".gitignore");
   return names;
+}
+
+// It was made for a project, which has been moved since, or of which an earlier release kept no
+// record. One that lies beside a project file is that project's.
+bool has_lost_its_project(const Path& prefix) {
+  if (const auto owner = os::read_file(owner_path(prefix), limits::source_bytes))
+    return !os::is_visible(Path(*owner));
+  const auto held = toolkit::Toolkit::intended(prefix);
+  const auto real = os::real_path(prefix).value_or(prefix);
+  return held && held->layout < first_layout_with_owner && is_hidden_from_git(prefix) &&
+         !os::is_visible(real.parent() / "minictk.toml");
 }
 
 bool is_link(const Path& path) {
@@ -67,7 +82,8 @@ Place Place::of_project(const Path& prefix, const Path& project, bool is_relativ
   auto names = names_of_substance(prefix);
   std::erase(names, records_folder);
   const bool is_unused = names.empty() && !toolkit::Toolkit::intended(prefix);
-  const bool is_its_own = is_unused || belongs_to_project(prefix, project);
+  const bool is_its_own =
+      is_unused || belongs_to_project(prefix, project) || has_lost_its_project(prefix);
   return {is_its_own ? Kind::project_prefix : Kind::borrowed_prefix, prefix, is_relative, project};
 }
 

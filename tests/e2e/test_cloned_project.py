@@ -1,6 +1,7 @@
 """A project file, and whatever lies beside it, may be anyone's."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from harness.archives import tree_of
@@ -37,6 +38,22 @@ def test_a_new_prefix_elsewhere_is_announced_once(ctk, clone):
     assert "outside the project" in ctk("env", cwd=clone).stderr
     assert "warning" not in ctk("env", "--with", "cublas", cwd=clone).stderr
     assert (ctk.folder / "new/include/cublas_v2.h").exists()
+
+
+def test_a_prefix_elsewhere_follows_its_project_when_that_is_moved(ctk, clone):
+    write_project(clone, PROJECT.replace(".cuda", "../new"))
+    root = ctk.fetch(cuda=None, cwd=clone)
+    copy = shutil.copytree(clone, ctk.folder / "copy")
+    assert ctk.fetch("--with", "cublas", cuda=None, cwd=copy) != root
+    shutil.rmtree(clone)
+    assert ctk.fetch("--with", "cublas", cuda=None, cwd=copy) == root
+
+
+def test_a_prefix_elsewhere_that_an_earlier_release_made_for_a_project_stays_its_own(ctk, clone):
+    released = Path(__file__).with_name("released") / "v2.tar.xz"
+    ctk.shell(f"tar -xf {released} --wildcards '*prefix'; echo '*' >prefix/.gitignore")
+    write_project(clone, PROJECT.replace(".cuda", "../prefix"))
+    assert ctk.fetch("--with", "cublas", cuda=None, cwd=clone) == ctk.folder / "prefix"
 
 
 @pytest.mark.parametrize("link", [".minictk", ".minictk/lock", ".minictk/in-use"])
