@@ -48,9 +48,8 @@ Toolkit assemble_in_cache(const Selection& selection, const store::Entries& entr
   const auto lock = os::Lock::wait(cache.lock(key), os::Lock::Mode::exclusive, assembler_of(root),
                                    supply.progress());
 
-  const auto read = [](const Path& file) { return os::read_file(file).value_or(""); };
   auto [toolkit, plan, policy] =
-      plan_assembly(root, selection, entries, read, options, supply.progress());
+      plan_assembly(root, selection, entries, read_whole, options, supply.progress());
   policy.owns_everything = true;
   if (os::exists(root)) {
     toolkit::apply(toolkit, plan, policy, options.threads(), supply.progress());

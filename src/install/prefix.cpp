@@ -24,12 +24,13 @@ bool is_used_by_ancestor(const Path& prefix) {
                              &os::LockHolder::is_ancestor);
 }
 
-void warn_of_unlisted_files(const Path& prefix, Progress& progress) {
-  const auto unlisted = find_unlisted_files(prefix);
+void warn_of_unlisted_files(const Path& prefix, const Supply& supply) {
+  if (!supply.options().is_locked) return;
+  const auto unlisted = recall_unlisted_files(prefix, supply.cache());
   if (unlisted.empty()) return;
-  progress.warn(
-      fmt::format("{} also has {} file(s) that the lock does not pin, such as {}; remove that "
-                  "folder unless you put them there",
+  supply.progress().warn(
+      fmt::format("{} came with {} file(s) that the lock does not pin, such as {}; if they are not "
+                  "yours, remove them",
                   os::native(prefix), unlisted.size(), in_quotes(unlisted.front())));
 }
 
@@ -58,8 +59,9 @@ bool Prefix::is_in_use() const {
 }
 
 bool Prefix::is_unproved() const {
-  return supply_.options().is_locked && place_.may_have_come_with_project &&
-         !is_sealed(root(), supply_.cache());
+  if (!supply_.options().is_locked || !place_.may_have_come_with_project) return false;
+  if (!is_known_sealed_) is_known_sealed_ = is_sealed(root(), supply_.cache());
+  return !is_known_sealed_;
 }
 
 Trust Prefix::trust_for(const Selection& selection) const {
@@ -117,7 +119,23 @@ Downloads Prefix::forecast(const Selection& selection) const {
   return supply_.forecast(selection, trust, recovery_by(own, selection, trust));
 }
 
+void Prefix::try_to_prove(const Selection& selection) {
+  const auto held = is_unproved() ? Toolkit::open(root()) : std::nullopt;
+  if (!held || held->selection.key() != selection.key()) return;
+  supply_.progress().note(fmt::format(
+      "note: this cache did not fill {}, so --locked compares it with the lock's archives",
+      os::native(root())));
+  const auto cache_lock = supply_.lock_cache();
+  const auto entries = supply_.gather(selection, supply_.trust(selection));
+  if (!is_as_planned(root(), toolkit::plan_tree(selection, entries, read_whole))) return;
+  seal(root(), supply_.cache());
+  is_known_sealed_ = true;
+  note_unlisted_files(root(), supply_.cache());
+}
+
 std::optional<Toolkit> Prefix::install(const Selection& wanted) {
+  // That writes nothing to the prefix, so it serves a user who may only read it.
+  if (!supply_.options().reinstall) try_to_prove(wanted);
   if (!claim_) {
     const auto selection = selection_for(wanted);
     if (!selection) return std::nullopt;
@@ -207,7 +225,8 @@ Toolkit Prefix::change(const Selection& selection, const store::Entries& entries
   hide_from_git(place_);
   extend_history(place_, cache);
   if (stays_proved) seal(root(), cache);
-  if (was_unproved) warn_of_unlisted_files(root(), progress);
+  if (was_unproved) note_unlisted_files(root(), cache);
+  warn_of_unlisted_files(root(), supply_);
   try {
     own.record(toolkit, entries, plan);
   } catch (const Error& error) {
@@ -219,6 +238,7 @@ Toolkit Prefix::change(const Selection& selection, const store::Entries& entries
 
 Toolkit Prefix::ready(Toolkit toolkit, const Trust& trust) {
   toolkit.note_use();
+  warn_of_unlisted_files(root(), supply_);
   hide_from_git(place_);
   if (supply_.options().check_every_file) supply_.repair_store(toolkit, trust);
   return toolkit;

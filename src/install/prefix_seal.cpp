@@ -25,6 +25,36 @@ std::string fingerprint_of(const Path& prefix) {
   return hasher.finish().hex();
 }
 
+bool has_bytes_of(const Path& file, const toolkit::Item& item) {
+  if (!item.source) return os::read_file(file) == item.text;
+  const auto original = os::File::open(*item.source);
+  std::string expected;
+  std::uint64_t offset = 0;
+  bool is_same = true;
+  os::for_each_chunk(os::File::open(file), [&](std::string_view bytes) {
+    expected.resize(bytes.size());
+    offset += original.read(offset, expected);
+    is_same = is_same && bytes == expected;
+  });
+  return is_same;
+}
+
+bool is_as_planned(const Path& file, const toolkit::Item& item) {
+  const auto found = os::info(file).value_or(os::FileInfo());
+  if (!item.member.is_file())
+    return found.type == os::FileInfo::Type::link &&
+           os::read_symlink(file) == item.member.link_target;
+  return found.type == os::FileInfo::Type::file && found.size == item.member.size &&
+         has_bytes_of(file, item);
+}
+
+std::set<std::string> listed_paths(const Path& prefix) {
+  std::set<std::string> listed;
+  for (const auto& member : store::read_receipt(toolkit::receipt_path(prefix)).value_or(Members()))
+    listed.insert(member.path);
+  return listed;
+}
+
 }  // namespace
 
 void seal(const Path& prefix, const store::Cache& cache) {
@@ -36,11 +66,17 @@ bool is_sealed(const Path& prefix, const store::Cache& cache) {
   return kept && *kept == fingerprint_of(prefix);
 }
 
-Strings find_unlisted_files(const Path& prefix) {
-  std::set<std::string> listed;
-  for (const auto& member : store::read_receipt(toolkit::receipt_path(prefix)).value_or(Members()))
-    listed.insert(member.path);
+bool is_as_planned(const Path& prefix, const toolkit::TreePlan& plan) {
+  const auto listed = listed_paths(prefix);
+  return listed.size() == plan.items.size() &&
+         std::ranges::all_of(plan.items, [&](const toolkit::Item& item) {
+           return listed.contains(item.member.path) &&
+                  is_as_planned(prefix / item.member.path, item);
+         });
+}
 
+void note_unlisted_files(const Path& prefix, const store::Cache& cache) {
+  const auto listed = listed_paths(prefix);
   Strings unlisted;
   for (const auto& name : os::list_folder(prefix)) {
     if (name == toolkit::records_folder || name == ".gitignore" || name == "lost+found") continue;
@@ -50,6 +86,12 @@ Strings find_unlisted_files(const Path& prefix) {
     });
   }
   std::ranges::sort(unlisted);
+  cache.remember(prefix_memo(prefix, "unlisted"), join(unlisted, "\n"));
+}
+
+Strings recall_unlisted_files(const Path& prefix, const store::Cache& cache) {
+  auto unlisted = split(cache.recall(prefix_memo(prefix, "unlisted")).value_or(""), "\n");
+  std::erase_if(unlisted, [&](const std::string& path) { return !os::info(prefix / path); });
   return unlisted;
 }
 

@@ -103,6 +103,8 @@ Assembly plan_assembly(const Path& root, const Selection& selection, const store
   return {std::move(toolkit), std::move(plan), policy};
 }
 
+std::string read_whole(const Path& file) { return os::read_file(file).value_or(""); }
+
 std::string assembler_of(const Path& root) {
   return "another minictk that is assembling " + os::native(root);
 }

@@ -39,6 +39,12 @@ void require_what_is_named(Context& context, const Toolkit& toolkit) {
               "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
 }
 
+// An image may have its lock in /, which is no repository.
+bool lies_in_project(const Path& prefix, const Path& lock_path) {
+  const auto project = lock_path.parent();
+  return project != project.parent() && os::is_within(prefix, project);
+}
+
 std::optional<Toolkit> find_active(const os::Variables& variables) {
   const auto root = variables.get("MINICTK_ACTIVE_ROOT");
   return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
@@ -73,7 +79,7 @@ std::optional<Place> project_place(Context& context) {
 Place find_place(Context& context) {
   if (const auto prefix = context.prefix()) {
     const bool is_in_project =
-        context.settings().locked && os::is_within(*prefix, context.lock_path().parent());
+        context.settings().locked && lies_in_project(*prefix, context.lock_path());
     return {Place::Kind::named_prefix, *prefix, is_in_project};
   }
   // The project's one root is for this machine's toolkit.
@@ -93,17 +99,23 @@ bool means_the_active_toolkit(Context& context) {
 }
 
 Location locate(Context& context) {
-  if (auto named = open_named_prefix(context)) return {named->selection, std::move(named)};
   if (means_the_active_toolkit(context)) {
     if (auto active = find_active(context.variables()))
       return {active->selection, std::move(active)};
   }
+  const auto place = find_place(context);
+  const install::Installer installer(place, context.supply());
+  auto named = open_named_prefix(context);
+  if (named && !installer.is_prefix_unproved()) return {named->selection, std::move(named)};
 
-  const install::Installer installer(find_place(context), context.supply());
-  auto [root, selection, downloads] = installer.forecast(resolve(context, context.decision()));
-  auto toolkit = Toolkit::open(root);
+  const auto& decision = context.decision();
+  auto [root, selection, downloads] =
+      installer.forecast(named ? marked(named->selection, decision) : resolve(context, decision));
+  auto toolkit =
+      root == place.prefix && installer.is_prefix_unproved() ? std::nullopt : Toolkit::open(root);
   if (toolkit && toolkit->selection.key() != selection.key()) toolkit.reset();
-  return {std::move(selection), std::move(toolkit), !downloads.empty()};
+  const bool is_new_outside_project = place.owner && root == place.prefix && !os::exists(root);
+  return {std::move(selection), std::move(toolkit), downloads.empty() && !is_new_outside_project};
 }
 
 std::optional<Toolkit> find_present(Context& context) {
@@ -125,7 +137,7 @@ Location locate_and_assemble(Context& context) {
   if (location.toolkit)
     location.toolkit->in_use =
         install::mark_in_use(location.toolkit->root, context.cache(), context.progress());
-  else if (!location.needs_download)
+  else if (location.is_free_to_assemble)
     location.toolkit = obtain(context);
   return location;
 }
@@ -133,9 +145,12 @@ Location locate_and_assemble(Context& context) {
 Toolkit obtain(Context& context) {
   install::Installer installer(find_place(context), context.supply());
   if (const auto prefix = context.prefix()) {
-    if (auto toolkit = use_named_prefix(context, *prefix)) return std::move(*toolkit);
-    // Another run may have been changing the prefix, and have finished or been stopped since.
-    installer.claim_prefix();
+    const bool must_be_proved = Toolkit::open(*prefix) && installer.is_prefix_unproved();
+    if (!must_be_proved) {
+      if (auto toolkit = use_named_prefix(context, *prefix)) return std::move(*toolkit);
+      // Another run may have been changing the prefix, and have finished or been stopped since.
+      installer.claim_prefix();
+    }
     if (const auto intended = Toolkit::intended(*prefix)) {
       require_what_is_named(context, *intended);
       return installer.install(marked(intended->selection, context.decision()));

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.archives import tree_of
-from harness.program import linux_only
+from harness.program import in_mount_namespace, linux_only, native_only
 from harness.projects import PROJECT, write_project
 
 pytestmark = linux_only
@@ -89,7 +89,8 @@ def test_a_lock_that_is_a_link_to_another_file_is_not_written_through(ctk, clone
 
 
 @pytest.mark.parametrize("first", [(), ("env", "--with", "cublas")], ids=["at once", "after env"])
-def test_a_committed_prefix_proves_nothing_under_locked(ctk, clone, first):
+@pytest.mark.parametrize("named", [(), ("--prefix", ".cuda")], ids=["by the file", "by a flag"])
+def test_a_committed_prefix_proves_nothing_under_locked(ctk, clone, first, named):
     ctk("lock", cwd=clone)
     sound = tree_of(ctk.fetch("--locked", cuda=None, cwd=clone))
     # With the same size and date, so that its receipt fits.
@@ -99,10 +100,21 @@ def test_a_committed_prefix_proves_nothing_under_locked(ctk, clone, first):
     )
     if first:
         ctk(*first, cwd=clone)
-    result = ctk("run", "--locked", "nvcc", cwd=clone)
-    assert result.stdout == "fake nvcc\n"
-    assert "'bin/gcc'" in result.stderr
+        ctk("env", cwd=clone)
+    for _ in range(2):
+        result = ctk("run", "--locked", *named, "nvcc", cwd=clone)
+        assert result.stdout == "fake nvcc\n"
+        assert "'bin/gcc'" in result.stderr
     assert tree_of(clone / ".cuda") == sound | {"bin/gcc": b""}
+
+
+@native_only
+def test_a_sound_prefix_is_proved_once_without_being_written(ctk, clone):
+    ctk("lock", cwd=clone)
+    ctk.fetch("--locked", "--cache-dir", ctk.folder / "builder", cuda=None, cwd=clone)
+    ctk.wrapper = in_mount_namespace(f"mount --bind -o ro {clone} {clone}; cd {clone}")
+    assert "compares it" in ctk("run", "--locked", "nvcc").stderr
+    assert ctk("run", "--locked", "--offline", "nvcc").stderr == ""
 
 
 def test_a_prefix_that_this_cache_filled_needs_no_download_under_locked(ctk, server, clone):

@@ -29,6 +29,8 @@ class Installer {
 
   // Whoever builds a selection on what a prefix holds calls this before reading that.
   void claim_prefix();
+  // Whether --locked forbids using the prefix as it is, until `install` has looked at it.
+  bool is_prefix_unproved() const { return prefix_ && prefix_->is_unproved(); }
   Forecast forecast(const cuda::Selection& selection) const;
 
   // The toolkit that these give is marked as in use.

@@ -24,6 +24,8 @@ class Prefix {
   // Keeps other changes out while this object lives.
   void claim();
 
+  // Whether --locked forbids taking its word for what it holds.
+  bool is_unproved() const;
   // What it is to hold for this request: that itself, or more while builds use it. Nothing if it
   // cannot be had, and the cache must serve.
   std::optional<cuda::Selection> selection_for(const cuda::Selection& wanted) const;
@@ -36,14 +38,13 @@ class Prefix {
 
  private:
   bool is_in_use() const;
-  // Whether --locked forbids taking its word for what it holds.
-  bool is_unproved() const;
   Trust trust_for(const cuda::Selection& selection) const;
   Supply::Recover recovery_by(PrefixEntries& own, const cuda::Selection& selection,
                               const Trust& trust) const;
   std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection,
                                              const Trust& trust) const;
 
+  void try_to_prove(const cuda::Selection& selection);
   std::optional<toolkit::Toolkit> use_unchanged(const cuda::Selection& selection);
   toolkit::Toolkit bring_to(const cuda::Selection& selection);
   toolkit::Toolkit change(const cuda::Selection& selection, const store::Entries& entries,
@@ -53,6 +54,8 @@ class Prefix {
   Place place_;
   Supply& supply_;
   std::optional<os::TransientLock> claim_;
+  // Looking at the seal takes a call for each file.
+  mutable bool is_known_sealed_ = false;
 };
 
 // Keeps the toolkit at `root`, in the cache or a prefix, from being removed or changed for another.

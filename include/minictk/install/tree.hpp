@@ -34,6 +34,7 @@ Assembly plan_assembly(const Path& root, const cuda::Selection& selection,
                        const store::Entries& entries, const toolkit::ReadFile& read,
                        const Options& options, Progress& progress);
 
+std::string read_whole(const Path& file);
 std::string assembler_of(const Path& root);
 
 }  // namespace minictk::install

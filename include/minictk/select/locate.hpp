@@ -17,14 +17,15 @@ struct Location {
   cuda::Selection selection;
   // Nothing if it is not assembled yet.
   std::optional<toolkit::Toolkit> toolkit = {};
-  bool needs_download = false;
+  // It would take no download, and no new folder outside the project.
+  bool is_free_to_assemble = false;
 };
 
 // Downloads no archive, and changes no tree.
 Location locate(Context& context);
 // The same, for a remark on what is there already: nothing instead of any error.
 std::optional<toolkit::Toolkit> find_present(Context& context);
-// The same, but a tree that needs no download is assembled. The toolkit is marked as in use.
+// The same, but a tree that is free to assemble is made. The toolkit is marked as in use.
 Location locate_and_assemble(Context& context);
 // Fetches if needed. The toolkit is marked as in use.
 toolkit::Toolkit obtain(Context& context);

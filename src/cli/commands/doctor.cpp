@@ -8,8 +8,9 @@ namespace minictk::cli {
 namespace {
 
 check::Checks examine(const Invocation& invocation) {
-  const auto [selection, toolkit, needs_download] = select::locate_and_assemble(invocation.context);
-  if (!toolkit) return check::diagnose_unfetched(selection, invocation.context.driver());
+  const auto location = select::locate_and_assemble(invocation.context);
+  const auto& toolkit = location.toolkit;
+  if (!toolkit) return check::diagnose_unfetched(location.selection, invocation.context.driver());
   return check::diagnose(invocation.setup_of(*toolkit), invocation.variables,
                          invocation.activation_command(*toolkit));
 }
