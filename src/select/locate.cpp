@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/install/prefix_use.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/resolve.hpp"
 
@@ -37,6 +38,11 @@ void require_what_is_named(Context& context, const Toolkit& toolkit) {
               fmt::format("{} holds {}, which is not what was asked for", os::native(toolkit.root),
                           toolkit.selection.description()),
               "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
+}
+
+bool has_all_of(const cuda::Selection& held, const cuda::Selection& wanted) {
+  const auto grown = install::grown_to_serve(held, wanted);
+  return held.subset == wanted.subset && grown && grown->key() == held.key();
 }
 
 // An image may have its lock in /, which is no repository.
@@ -122,14 +128,14 @@ std::optional<Toolkit> find_present(Context& context) {
   if (const auto prefix = context.prefix()) return Toolkit::open(*prefix);
   try {
     auto location = locate(context);
-    if (location.toolkit) return std::move(location.toolkit);
     // `provides --cuda 12.9` under `run --cuda 12.9 --with cublas` speaks of that toolkit.
     auto active = find_active(context.variables());
     if (active && active->selection.has_release_and_platforms_of(location.selection)) return active;
+    return std::move(location.toolkit);
   } catch (const Error& error) {
     context.progress().detail(error.what());
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 Location locate_and_assemble(Context& context) {

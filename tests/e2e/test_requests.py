@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness.archives import large_cublas
+from harness.archives import large_cublas, tree_of
 from harness.program import PLATFORM, linux_only, native_only
 from harness.projects import PROJECT, add_release, write_project
 
@@ -81,6 +81,22 @@ def test_doctor_examines_what_is_asked_for(ctk, mirror):
     assert "13.0.0 for" in ctk("doctor", "--cuda", "13.0").stdout
     assert "is not fetched yet" in ctk("doctor", "--with", "cublas").stdout
     assert "99.1" in ctk("doctor", "--cuda", "99.1", code=2).stderr
+
+
+def test_a_command_that_only_looks_leaves_the_prefix_as_a_shell_has_it(ctk):
+    write_project(ctk.folder, PROJECT.replace("nvcc", "cudart"))
+    before = tree_of(ctk.fetch("--with", "cublas", cuda=None))
+    assert "files: passed" in ctk("doctor").stdout
+    assert "is not fetched yet" in ctk("doctor", "--slim").stdout
+    assert tree_of(ctk.folder / ".cuda") == before
+
+
+def test_provides_speaks_of_the_active_toolkit_of_the_same_release(ctk):
+    write_project(ctk.folder, 'cuda = "12.9.1"\n')
+    ctk.fetch(cuda=None)
+    active = ctk.fetch("--with", "cublas", cuda=None)
+    assert ctk.json("provides", "cublas_v2.h", MINICTK_ACTIVE_ROOT=active)["present"]
+    assert not ctk.json("provides", "cublas_v2.h")["present"]
 
 
 @linux_only

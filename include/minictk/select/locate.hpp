@@ -17,7 +17,7 @@ struct Location {
   cuda::Selection selection;
   // Nothing if it is not assembled yet.
   std::optional<toolkit::Toolkit> toolkit = {};
-  // It would take no download, and no new folder outside the project.
+  // It would take no download, no change to a prefix, and no new folder outside the project.
   bool is_free_to_assemble = false;
 };
 
