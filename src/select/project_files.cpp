@@ -23,10 +23,18 @@ os::TransientLock keep_other_writers_out(const Path& lock_path, Progress& progre
 }
 
 std::string read_project_text(const Path& lock_path) {
-  auto text = os::read_file(project_file_beside(lock_path), project::most_project_bytes);
-  if (text) return std::move(*text);
-  throw Error(ErrorKind::request, "there is no minictk.toml in this folder or above it",
-              "make one with `minictk init`");
+  const auto path = project_file_beside(lock_path);
+  auto text = os::read_file(path, project::most_project_bytes);
+  if (!text)
+    throw Error(ErrorKind::request, "there is no minictk.toml in this folder or above it",
+                "make one with `minictk init`");
+  // Any file that is empty, or has only comments, would pass for a project file.
+  if (!os::is_within(path, path.parent()) &&
+      project::ProjectFile::parse(*text, os::native(path)).spec.is_empty())
+    throw Error(ErrorKind::request,
+                os::native(path) + " is a link to a file outside the project that names no toolkit",
+                "replace the link by a file");
+  return std::move(*text);
 }
 
 void download_to_pin(Context& context, Subset subset, cuda::Selection& selection) {

@@ -78,6 +78,16 @@ def test_no_mode_or_date_is_restored_behind_a_link(ctk, clone):
     assert (mine.stat().st_mode, mine.stat().st_mtime) == (before.st_mode, before.st_mtime)
 
 
+def test_a_project_file_that_is_a_link_to_another_file_is_not_edited(ctk, clone):
+    ctk("lock", cwd=clone)
+    mine = ctk.folder / ".profile"
+    mine.write_text("# mine\n")
+    (clone / "minictk.toml").unlink()
+    (clone / "minictk.toml").symlink_to(mine)
+    assert "is a link" in ctk("add", "cublas", cwd=clone, code=2).stderr
+    assert mine.read_text() == "# mine\n"
+
+
 def test_a_lock_that_is_a_link_to_another_file_is_not_written_through(ctk, clone):
     mine = ctk.folder / "notes"
     mine.write_text("mine")
