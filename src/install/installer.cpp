@@ -27,6 +27,10 @@ Installer::Installer(const Place& place, Supply supply) : supply_(std::move(supp
   if (place.kind != Place::Kind::cache) prefix_.emplace(place, supply_);
 }
 
+Toolkit::Locks Installer::mark_cached(const Path& root) const {
+  return UseMarks(root, Place::Kind::cache, supply_.cache(), supply_.progress()).mark();
+}
+
 void Installer::claim_prefix() {
   if (prefix_) prefix_->claim();
 }
@@ -44,8 +48,7 @@ Toolkit Installer::install(const Selection& selection) {
     if (auto toolkit = prefix_->install(selection)) return std::move(*toolkit);
     refuse_unfit(Place(), supply_.cache());
   }
-  auto in_use =
-      mark_in_use(cached_root(supply_.cache(), selection), supply_.cache(), supply_.progress());
+  auto in_use = mark_cached(cached_root(supply_.cache(), selection));
   auto toolkit = install_in_cache(selection, supply_);
   toolkit.in_use = std::move(in_use);
   return toolkit;
@@ -73,7 +76,7 @@ Toolkit Installer::restore(const Path& bundle) {
   auto options = supply_.options();
   options.copy = options.copy && !prefix_;
   auto toolkit = assemble_in_cache(selection, entries, supply_, options);
-  toolkit.in_use = mark_in_use(toolkit.root, cache, supply_.progress());
+  toolkit.in_use = mark_cached(toolkit.root);
   if (prefix_) return prefix_->assemble(selection, entries);
   return toolkit;
 }

@@ -17,13 +17,6 @@ namespace {
 using cuda::Selection;
 using toolkit::Toolkit;
 
-Path use_lock_of(const Path& prefix) { return prefix / toolkit::records_folder / "in-use"; }
-
-bool is_used_by_ancestor(const Path& prefix) {
-  return std::ranges::any_of(os::find_lock_holders(use_lock_of(prefix)),
-                             &os::LockHolder::is_ancestor);
-}
-
 void warn_of_unlisted_files(const Path& prefix, const Supply& supply) {
   if (!supply.options().is_locked) return;
   const auto unlisted = recall_unlisted_files(prefix, supply.cache());
@@ -36,16 +29,6 @@ void warn_of_unlisted_files(const Path& prefix, const Supply& supply) {
 
 }  // namespace
 
-std::shared_ptr<os::Lock> mark_in_use(const Path& root, const store::Cache& cache,
-                                      Progress& progress) {
-  const auto real = os::real_path(root).value_or(root);
-  const bool is_cached =
-      real.parent() == os::real_path(cache.toolkits()) || root.parent() == cache.toolkits();
-  return std::make_shared<os::Lock>(os::Lock::wait(
-      is_cached ? cache.use_lock(real.name()) : use_lock_of(root), os::Lock::Mode::in_use,
-      "another minictk to finish with " + os::native(root), progress));
-}
-
 void Prefix::claim() {
   if (claim_) return;
   claim_.emplace(root() / toolkit::records_folder / "lock", assembler_of(root()),
@@ -53,9 +36,13 @@ void Prefix::claim() {
   if (claim_->is_held()) toolkit::sweep_staging(root());
 }
 
-bool Prefix::is_in_use() const {
-  return os::exists(use_lock_of(root())) &&
-         !os::Lock::try_take(use_lock_of(root()), os::Lock::Mode::not_in_use, supply_.progress());
+bool Prefix::would_disturb(const Selection& selection) const {
+  const auto held = Toolkit::intended(root());
+  return held && disturbs_a_build(held->selection, selection);
+}
+
+bool Prefix::would_wait(const Selection& selection) const {
+  return would_disturb(selection) && !marks().try_exclude();
 }
 
 bool Prefix::is_unproved() const {
@@ -99,9 +86,9 @@ std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
     return std::nullopt;
   }
 
-  if (!held || !disturbs_a_build(held->selection, wanted) || !is_in_use()) return wanted;
+  if (!held || !disturbs_a_build(held->selection, wanted) || marks().try_exclude()) return wanted;
   if (auto grown = grown_to_serve(held->selection, wanted)) return grown;
-  if (!is_used_by_ancestor(root())) return wanted;
+  if (!marks().is_marked_by_ancestor().value_or(place_.is_active)) return wanted;
   supply_.progress().warn(fmt::format(
       "using the cache, since the command that started this one is using {}, which holds {}",
       os::native(root()), held->selection.description()));
@@ -111,8 +98,7 @@ std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
 Downloads Prefix::forecast(const Selection& selection) const {
   const auto trust = trust_for(selection);
   if (find_sound(selection, trust)) return {};
-  const auto held = Toolkit::intended(root());
-  if (held && disturbs_a_build(held->selection, selection) && is_in_use())
+  if (would_wait(selection))
     supply_.progress().note("note: this change must wait for a command that is using " +
                             os::native(root()));
   PrefixEntries own(root());
@@ -143,24 +129,37 @@ std::optional<Toolkit> Prefix::install(const Selection& wanted) {
     if (place_.kind == Place::Kind::borrowed_prefix) return std::nullopt;
     claim();
   }
-  // Asked again, since another run may have changed the prefix until it was claimed.
-  const auto selection = selection_for(wanted);
-  if (!selection) return std::nullopt;
-  auto toolkit = bring_to(*selection);
-  toolkit.in_use = mark_in_use(root(), supply_.cache(), supply_.progress());
-  return toolkit;
+
+  // A named prefix keeps its claim, since its selection may rest on what it held.
+  auto if_in_use = place_.kind == Place::Kind::named_prefix ? IfInUse::wait : IfInUse::give_up;
+  // Asked each time, since a change or a build may have come meanwhile.
+  while (const auto selection = selection_for(wanted)) {
+    if (auto toolkit = bring_to(*selection, if_in_use)) {
+      toolkit->in_use = marks().mark();
+      return toolkit;
+    }
+    if (selection_for(wanted) != selection) continue;
+    claim_.reset();
+    marks().exclude(supply_.options().timeout);
+    claim();
+    if_in_use = IfInUse::wait;
+  }
+  return std::nullopt;
 }
 
 Toolkit Prefix::assemble(const Selection& selection, const store::Entries& entries) {
+  auto excluded =
+      would_disturb(selection) ? marks().exclude(supply_.options().timeout) : Toolkit::Locks();
   PrefixEntries own(root());
   auto toolkit = change(selection, entries, own);
-  toolkit.in_use = mark_in_use(root(), supply_.cache(), supply_.progress());
+  excluded.clear();
+  toolkit.in_use = marks().mark();
   return toolkit;
 }
 
 std::optional<Toolkit> Prefix::use_unchanged(const Selection& selection) {
   if (!os::exists(toolkit::stamp_path(root()))) return std::nullopt;
-  auto in_use = mark_in_use(root(), supply_.cache(), supply_.progress());
+  auto in_use = marks().mark();
   const auto trust = trust_for(selection);
   auto toolkit = find_sound(selection, trust);
   if (!toolkit) return std::nullopt;
@@ -170,7 +169,7 @@ std::optional<Toolkit> Prefix::use_unchanged(const Selection& selection) {
   return ready(std::move(*toolkit), trust);
 }
 
-Toolkit Prefix::bring_to(const Selection& selection) {
+std::optional<Toolkit> Prefix::bring_to(const Selection& selection, IfInUse if_in_use) {
   const auto trust = trust_for(selection);
   PrefixEntries own(root());
   if (auto toolkit = find_sound(selection, trust)) {
@@ -184,7 +183,11 @@ Toolkit Prefix::bring_to(const Selection& selection) {
 
   const auto cache_lock = supply_.lock_cache();
   const auto entries = supply_.gather(selection, trust, recovery_by(own, selection, trust));
+  auto excluded = would_disturb(selection) ? marks().try_exclude() : Toolkit::Locks();
+  if (!excluded && if_in_use == IfInUse::give_up) return std::nullopt;
+  if (!excluded) excluded = marks().exclude(supply_.options().timeout);
   auto toolkit = change(selection, entries, own);
+  excluded.reset();
   if (own.has_recovered_any()) return ready(std::move(toolkit), trust);
   supply_.share(selection, entries);
   return toolkit;
@@ -199,13 +202,6 @@ Toolkit Prefix::change(const Selection& selection, const store::Entries& entries
   auto [toolkit, plan, policy] = plan_assembly(root(), selection, entries, read, options, progress);
   own.redirect(plan);
 
-  os::Lock unused;
-  if (const auto held = Toolkit::intended(root());
-      held && disturbs_a_build(held->selection, selection)) {
-    unused = os::Lock::wait(use_lock_of(root()), os::Lock::Mode::not_in_use,
-                            "a command that is using " + os::native(root()), progress,
-                            os::Cancellation(), options.timeout);
-  }
   if (place_.owner && !belongs_to_project(root(), *place_.owner)) {
     progress.warn(fmt::format("minictk.toml puts the toolkit outside the project, in {}",
                               os::native(root())));
@@ -213,18 +209,17 @@ Toolkit Prefix::change(const Selection& selection, const store::Entries& entries
   }
 
   const bool was_unproved = is_unproved();
-  // Only a tree of which every file is placed anew can get its first seal.
-  policy.replace_all |=
-      was_unproved || (place_.may_have_come_with_project && !os::exists(root() / "version.json"));
-  const bool stays_proved =
-      place_.may_have_come_with_project &&
-      (is_sealed(root(), cache) || (policy.replace_all && !own.has_recovered_any()));
+  const bool was_sealed = place_.may_have_come_with_project && is_sealed(root(), cache);
+  const bool is_new = place_.may_have_come_with_project && !os::exists(root() / "version.json");
+  policy.replace_all |= was_unproved || is_new;
+  // A first seal vouches for every file, so each must come from the store now.
+  const bool is_all_from_store = policy.replace_all && !own.has_recovered_any();
   recall_history(place_, plan, cache);
   toolkit::apply(toolkit, plan, policy, options.threads(), progress);
 
   hide_from_git(place_);
   extend_history(place_, cache);
-  if (stays_proved) seal(root(), cache);
+  if (place_.may_have_come_with_project && (was_sealed || is_all_from_store)) seal(root(), cache);
   if (was_unproved) note_unlisted_files(root(), cache);
   warn_of_unlisted_files(root(), supply_);
   try {

@@ -56,10 +56,15 @@ std::optional<Toolkit> find_active(const os::Variables& variables) {
   return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
 }
 
+Toolkit::Locks mark_in_use(Context& context, const Path& root) {
+  return install::UseMarks(root, Place::Kind::named_prefix, context.cache(), context.progress())
+      .mark();
+}
+
 std::optional<Toolkit> use_named_prefix(Context& context, const Path& prefix) {
   if (!Toolkit::open(prefix)) return std::nullopt;
   // Read again once it is marked, since until then it may change.
-  auto in_use = install::mark_in_use(prefix, context.cache(), context.progress());
+  auto in_use = mark_in_use(context, prefix);
   auto toolkit = open_named_prefix(context);
   if (!toolkit) return std::nullopt;
   if (!toolkit->spot_check_and_restore_metadata())
@@ -78,8 +83,10 @@ std::optional<Place> project_place(Context& context) {
   const auto project = facts.lock_path.parent();
   const auto text = context.with_home_expanded(facts.file.prefix);
   const bool is_absolute = text.starts_with('/') || text.find(':') == 1;
-  return Place::of_project(os::absolute(is_absolute ? text : (project / text).text()), project,
-                           !is_absolute);
+  auto place = Place::of_project(os::absolute(is_absolute ? text : (project / text).text()),
+                                 project, !is_absolute);
+  place.is_active = context.variables().get("MINICTK_ACTIVE_ROOT") == os::native(place.prefix);
+  return place;
 }
 
 Place find_place(Context& context) {
@@ -141,8 +148,7 @@ std::optional<Toolkit> find_present(Context& context) {
 Location locate_and_assemble(Context& context) {
   auto location = locate(context);
   if (location.toolkit)
-    location.toolkit->in_use =
-        install::mark_in_use(location.toolkit->root, context.cache(), context.progress());
+    location.toolkit->in_use = mark_in_use(context, location.toolkit->root);
   else if (location.is_free_to_assemble)
     location.toolkit = obtain(context);
   return location;

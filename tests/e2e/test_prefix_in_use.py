@@ -9,6 +9,7 @@ import pytest
 from harness.archives import tree_of
 from harness.program import BINARY, linux_only, native_only
 from harness.projects import PROJECT, add_release, running_build, write_project
+from harness.server import wait_for
 
 pytestmark = [linux_only, native_only]
 
@@ -56,6 +57,32 @@ def test_a_nested_run_never_waits_for_its_parent(ctk, prefix):
 
     assert nested() == str(prefix)
     assert nested("--cuda", "13.0").startswith(str(ctk.cache))
+
+
+def test_a_waiting_change_lets_the_build_add_to_the_prefix(ctk, prefix):
+    with running_build(ctk):
+        waiter = ctk.start("env", "--cuda", "13.0", "--timeout", 60)
+        assert any("waiting for" in line for line in waiter.stderr)
+        ctk("run", "--with", "cublas", "test", "-f", prefix / "include/cublas_v2.h")
+        assert waiter.poll() is None
+    assert "CUDA_PATH_V13_0" in waiter.communicate()[0]
+
+
+def test_a_build_that_starts_during_a_download_is_not_waited_for(ctk, server, prefix):
+    ctk("env", "--with", "cublas")
+    started = ctk.folder / "up"
+    server.on("nvrtc", lambda handler: (wait_for(started.exists), handler.serve()))
+    second = ctk.start("env", "--with", "nvrtc", "--timeout", 1)
+    wait_for(lambda: server.asked("nvrtc"))
+    with running_build(ctk, "--with", "cublas"):
+        second.communicate()
+        assert second.returncode == 0
+        assert {"include/cublas_v2.h", "lib/libnvrtc.so"} <= tree_of(prefix).keys()
+
+
+def test_a_build_that_reads_its_whole_project_is_still_a_use(ctk):
+    script = f"for f in .cuda/.minictk/*; do : <$f; done; {BINARY} env --cuda 13.0; exit $?"
+    assert str(ctk.cache) in ctk("run", "sh", "-c", script).stdout
 
 
 def test_a_server_that_a_build_leaves_behind_is_no_use(ctk):

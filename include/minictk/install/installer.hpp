@@ -40,6 +40,8 @@ class Installer {
   const Downloads& downloaded() const { return supply_.downloaded(); }
 
  private:
+  toolkit::Toolkit::Locks mark_cached(const Path& root) const;
+
   Supply supply_;
   std::optional<Prefix> prefix_;
 };

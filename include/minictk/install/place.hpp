@@ -29,6 +29,8 @@ struct Place {
   bool may_have_come_with_project = false;
   // For a project's prefix that lies outside it: the project's folder.
   std::optional<Path> owner = {};
+  // This command runs under its exports.
+  bool is_active = false;
 
   // Looks at the folder. A relative prefix may lie in the project's repository, also above it.
   static Place of_project(const Path& prefix, const Path& project, bool is_relative);

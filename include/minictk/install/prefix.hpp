@@ -1,21 +1,24 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "minictk/install/place.hpp"
 #include "minictk/install/prefix_entries.hpp"
 #include "minictk/install/supply.hpp"
+#include "minictk/install/use_marks.hpp"
 
 namespace minictk::install {
 
 // A toolkit in a folder of the user's, which holds one selection after another.
 //
-// It has two locks. Whoever changes it has claimed it, and whoever builds on it has marked it as in
-// use. A change that would disturb a build also waits until there is no such mark, and keeps new
-// ones out. A command cannot be caught between the two: it either marks the prefix and only then
-// looks at the stamp, or it marks the prefix before it gives up its claim. A command that needs no
-// change needs no claim, so a waiting change never holds up the builds that it waits for.
+// Whoever changes it has claimed it, and whoever builds on it has marked it as in use. A change
+// that would disturb a build also waits until there is no such mark, and keeps new ones out. A
+// command cannot be caught between the two: it either marks the prefix and only then looks at the
+// stamp, or it marks the prefix before it gives up its claim.
+//
+// A waiting change must not hold up the builds that it waits for, which may start minictk again. So
+// a command that needs no change takes no claim, and a change to a project's prefix gives up its
+// claim while it waits.
 class Prefix {
  public:
   Prefix(Place place, Supply& supply) : place_(std::move(place)), supply_(supply) {}
@@ -37,7 +40,11 @@ class Prefix {
   toolkit::Toolkit assemble(const cuda::Selection& selection, const store::Entries& entries);
 
  private:
-  bool is_in_use() const;
+  enum class IfInUse : std::uint8_t { give_up, wait };
+
+  UseMarks marks() const { return {root(), place_.kind, supply_.cache(), supply_.progress()}; }
+  bool would_disturb(const cuda::Selection& selection) const;
+  bool would_wait(const cuda::Selection& selection) const;
   Trust trust_for(const cuda::Selection& selection) const;
   Supply::Recover recovery_by(PrefixEntries& own, const cuda::Selection& selection,
                               const Trust& trust) const;
@@ -46,7 +53,9 @@ class Prefix {
 
   void try_to_prove(const cuda::Selection& selection);
   std::optional<toolkit::Toolkit> use_unchanged(const cuda::Selection& selection);
-  toolkit::Toolkit bring_to(const cuda::Selection& selection);
+  // The caller has claimed it, as for `change`.
+  std::optional<toolkit::Toolkit> bring_to(const cuda::Selection& selection, IfInUse if_in_use);
+  // The caller also keeps out the builds that this would disturb.
   toolkit::Toolkit change(const cuda::Selection& selection, const store::Entries& entries,
                           PrefixEntries& own);
   toolkit::Toolkit ready(toolkit::Toolkit toolkit, const Trust& trust);
@@ -57,9 +66,5 @@ class Prefix {
   // Looking at the seal takes a call for each file.
   mutable bool is_known_sealed_ = false;
 };
-
-// Keeps the toolkit at `root`, in the cache or a prefix, from being removed or changed for another.
-std::shared_ptr<os::Lock> mark_in_use(const Path& root, const store::Cache& cache,
-                                      Progress& progress);
 
 }  // namespace minictk::install

@@ -11,6 +11,8 @@ namespace minictk::toolkit {
 // An assembled tree, as its stamp describes it. The stamp is there only while no change is under
 // way, and names no absolute path, so a tree that has one is whole, wherever it has been moved.
 struct Toolkit {
+  using Locks = std::vector<std::shared_ptr<os::Lock>>;
+
   Path root;
   cuda::Selection selection;
   // One for each artifact.
@@ -23,7 +25,7 @@ struct Toolkit {
   static constexpr int current_layout = 3;
   int layout = current_layout;
   // Keeps it from being removed or changed for another while this object, or a copy, lives.
-  std::shared_ptr<os::Lock> in_use = {};
+  Locks in_use = {};
 
   // Nothing if the stamp is absent or damaged.
   static std::optional<Toolkit> open(const Path& root);

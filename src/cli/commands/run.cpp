@@ -9,7 +9,7 @@ void run_run(const Invocation& invocation) {
   auto& context = invocation.context;
   const auto& command = invocation.arguments.operands;
   const auto toolkit = select::obtain(context);
-  toolkit.in_use->keep_across_exec();
+  for (const auto& lock : toolkit.in_use) lock->keep_across_exec();
   if (context.prefix()) select::warn_if_the_project_differs(context, toolkit);
 
   const auto variables =
