@@ -155,14 +155,14 @@ Check check_stubs(const Toolkit& toolkit, const os::Variables& variables) {
   return {"stubs", Status::passed, "none is on the run-time path"};
 }
 
-Check check_build(const Setup& setup, const Workshop& workshop) {
+Check check_build(const Setup& setup, const BuildFolder& builds) {
   const auto& root = setup.toolkit.root;
   const auto nvcc = os::info(root / "bin/nvcc");
   if (nvcc && nvcc->executable && !os::can_execute(root / "bin/nvcc"))
     return {"build", Status::failed,
             os::native(root) + " lies on a filesystem that is mounted noexec",
             "name another with --cache-dir or --prefix"};
-  auto built = workshop.build("build", "vector_add.cu");
+  auto built = builds.build("build", "vector_add.cu");
   if (built.status == Status::failed)
     built.fix =
         "mend what nvcc names; NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and CPATH reach it too";
@@ -268,9 +268,9 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
   }
   if (selection.has("nvcc")) {
     checks.push_back(check_compiler(setup.host, variables, activate));
-    const Workshop workshop(setup);
-    checks.push_back(check_build(setup, workshop));
-    if (const auto& warning = workshop.temporary_folder()) checks.push_back(*warning);
+    const BuildFolder builds(setup);
+    checks.push_back(check_build(setup, builds));
+    if (const auto& warning = builds.temporary_folder()) checks.push_back(*warning);
     if (setup.host.is_usable()) checks.push_back(check_other_cuda(setup));
     checks.push_back(check_path(toolkit, variables, activate));
   }

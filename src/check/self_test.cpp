@@ -32,7 +32,7 @@ constexpr auto maths_libraries = std::to_array<Library>({
 class SelfTest {
  public:
   explicit SelfTest(const Setup& setup)
-      : setup_(setup), selection_(setup.toolkit.selection), workshop_(setup) {}
+      : setup_(setup), selection_(setup.toolkit.selection), builds_(setup) {}
 
   Checks run() {
     std::vector<std::function<Checks()>> jobs{[&] { return vector_add(); }};
@@ -61,7 +61,7 @@ class SelfTest {
       if (i >= first_library)
         checks.push_back(run_library(results[i].front(), results.front().back()));
     }
-    if (const auto& warning = workshop_.temporary_folder()) checks.push_back(*warning);
+    if (const auto& warning = builds_.temporary_folder()) checks.push_back(*warning);
     return checks;
   }
 
@@ -78,10 +78,10 @@ class SelfTest {
                            : fmt::format("lib/lib{}.so", link));
     }
     for (const auto& path : needed) {
-      if (workshop_.obstacle().empty() && !os::exists(setup_.toolkit.root / path))
+      if (builds_.obstacle().empty() && !os::exists(setup_.toolkit.root / path))
         return {name, Status::failed, "the toolkit lacks " + path};
     }
-    return workshop_.build(name, source, flags);
+    return builds_.build(name, source, flags);
   }
 
   static Check not_run(const std::string& name, const Check& cause) {
@@ -97,16 +97,15 @@ class SelfTest {
 
   Checks vector_add() const {
     const std::string run_name = "vector-add-run";
-    const auto built = workshop_.build("vector-add-build", "vector_add.cu");
+    const auto built = builds_.build("vector-add-build", "vector_add.cu");
     if (built.status != Status::passed) return {built, not_run(run_name, built)};
-    const auto gpu = workshop_.run(run_name, built.name, {"--architecture"});
+    const auto gpu = builds_.run(run_name, built.name, {"--architecture"});
     if (gpu.status != Status::passed) return {built, gpu};
     // Code for this very GPU runs on an older driver too. A GPU newer than nvcc takes the default's
     // PTX.
     const bool has_native =
-        workshop_.build(run_name, "vector_add.cu", {"-arch=" + gpu.detail}).status ==
-        Status::passed;
-    return {built, workshop_.run(run_name, has_native ? run_name : built.name)};
+        builds_.build(run_name, "vector_add.cu", {"-arch=" + gpu.detail}).status == Status::passed;
+    return {built, builds_.run(run_name, has_native ? run_name : built.name)};
   }
 
   Checks runtime_compile(const Library& library) const {
@@ -116,7 +115,7 @@ class SelfTest {
     if (built.status != Status::passed) return {built};
     if (selection_.has_stubs())
       return {{name + "-build", built.status, built.detail}, only_links(name)};
-    return {workshop_.run(name, name, {workshop_.path_of("vector_add_kernel.cuh")})};
+    return {builds_.run(name, name, {builds_.path_of("vector_add_kernel.cuh")})};
   }
 
   Check cross_build(const cuda::Platform& target) const {
@@ -124,7 +123,7 @@ class SelfTest {
     const auto compiler = os::find_program("aarch64-linux-gnu-g++", setup_.variables);
     if (!compiler)
       return {name, Status::skipped, "no cross compiler was found; install g++-aarch64-linux-gnu"};
-    auto built = workshop_.build(
+    auto built = builds_.build(
         name, "vector_add.cu",
         {"-ccbin", compiler->text(), "-target-dir", target.folder_in(selection_.cuda)});
     if (built.status == Status::passed) built.detail = "with " + compiler->name();
@@ -135,12 +134,12 @@ class SelfTest {
     const auto name = replace_all(built.name, "-build", "-run");
     if (built.status != Status::passed) return not_run(name, built);
     if (selection_.has_stubs()) return only_links(name);
-    return gpu.status == Status::passed ? workshop_.run(name, built.name) : not_run(name, gpu);
+    return gpu.status == Status::passed ? builds_.run(name, built.name) : not_run(name, gpu);
   }
 
   const Setup& setup_;
   const cuda::Selection& selection_;
-  Workshop workshop_;
+  BuildFolder builds_;
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ Toolkit install_in_cache(const Selection& selection, Supply& supply) {
   }
 
   const auto cache_lock = supply.lock_cache();
-  const auto entries = supply.gather(selection, trust);
+  const auto entries = supply.get_entries(selection, trust);
   auto toolkit = assemble(entries);
   supply.share(selection, entries);
   return toolkit;

@@ -84,7 +84,7 @@ Toolkit Installer::restore(const Path& bundle) {
 void pack(const Selection& selection, const store::EntryIds& in_prefix, const Path& bundle,
           Supply supply) {
   const auto cache_lock = supply.lock_cache();
-  const auto entries = supply.gather(selection, supply.trust(selection, in_prefix));
+  const auto entries = supply.get_entries(selection, supply.trust(selection, in_prefix));
   write_bundle(selection, entries, bundle, supply.options().threads());
 }
 

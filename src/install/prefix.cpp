@@ -18,7 +18,7 @@ using cuda::Selection;
 using toolkit::Toolkit;
 
 void warn_of_unlisted_files(const Path& prefix, const Supply& supply) {
-  if (!supply.options().is_locked) return;
+  if (!supply.options().must_match_lock) return;
   const auto unlisted = recall_unlisted_files(prefix, supply.cache());
   if (unlisted.empty()) return;
   supply.progress().warn(
@@ -46,7 +46,7 @@ bool Prefix::would_wait(const Selection& selection) const {
 }
 
 bool Prefix::is_unproved() const {
-  if (!supply_.options().is_locked || !place_.may_have_come_with_project) return false;
+  if (!supply_.options().must_match_lock || !place_.may_have_come_with_project) return false;
   if (!is_known_sealed_) is_known_sealed_ = is_sealed(root(), supply_.cache());
   return !is_known_sealed_;
 }
@@ -112,7 +112,7 @@ void Prefix::try_to_prove(const Selection& selection) {
       "note: this cache did not fill {}, so --locked compares it with the lock's archives",
       os::native(root())));
   const auto cache_lock = supply_.lock_cache();
-  const auto entries = supply_.gather(selection, supply_.trust(selection));
+  const auto entries = supply_.get_entries(selection, supply_.trust(selection));
   if (!is_as_planned(root(), toolkit::plan_tree(selection, entries, read_whole))) return;
   seal(root(), supply_.cache());
   is_known_sealed_ = true;
@@ -182,7 +182,7 @@ std::optional<Toolkit> Prefix::bring_to(const Selection& selection, IfInUse if_i
   }
 
   const auto cache_lock = supply_.lock_cache();
-  const auto entries = supply_.gather(selection, trust, recovery_by(own, selection, trust));
+  const auto entries = supply_.get_entries(selection, trust, recovery_by(own, selection, trust));
   auto excluded = would_disturb(selection) ? marks().try_exclude() : Toolkit::Locks();
   if (!excluded && if_in_use == IfInUse::give_up) return std::nullopt;
   if (!excluded) excluded = marks().exclude(supply_.options().timeout);

@@ -10,7 +10,7 @@ std::optional<Unpacked> RangeAttempt::try_mirror(const net::Url& url,
                                                  const os::Cancellation& cancellation) {
   if (options_.trust == nullptr || !mirrors_.client().can_reach(url)) return std::nullopt;
   if (!options_.trust->may_read_ranges_from(artifact_, url.text())) return std::nullopt;
-  const Spool::Place spool{spool_path(cache_.downloads(), artifact_.sha256, url), is_locked_};
+  const Spool::Location spool{spool_path(cache_.downloads(), artifact_.sha256, url), is_locked_};
   const auto falling_back = [&](const Error& error) {
     return fmt::format("reading all of {}, since its ranges failed: {}", artifact_.label(),
                        error.what());
@@ -31,7 +31,7 @@ std::optional<Unpacked> RangeAttempt::try_mirror(const net::Url& url,
   return std::nullopt;
 }
 
-std::optional<Unpacked> RangeAttempt::read(const net::Url& url, const Spool::Place& spool,
+std::optional<Unpacked> RangeAttempt::read(const net::Url& url, const Spool::Location& spool,
                                            const os::Cancellation& cancellation) {
   auto& progress = mirrors_.progress();
   RemoteArchive remote(mirrors_, url, artifact_, spool, cancellation);

@@ -20,14 +20,14 @@ net::Mismatch wrong_range(const net::Url& url) {
 }  // namespace
 
 RemoteArchive::RemoteArchive(const source::Mirrors& mirrors, net::Url url,
-                             const cuda::Artifact& artifact, const Spool::Place& spool,
+                             const cuda::Artifact& artifact, const Spool::Location& spool,
                              const os::Cancellation& cancellation)
     : mirrors_(mirrors),
       url_(std::move(url)),
       artifact_(artifact),
       cancellation_(&cancellation),
       tail_(read_tail()),
-      spool_(spool, tail_.edition, cancellation),
+      spool_(spool, tail_.version, cancellation),
       bytes_read_(tail_.bytes.size()),
       bytes_wanted_(tail_.bytes.size()) {
   for (const auto& range : spool_.ranges()) known_[range.end()] = range;
@@ -45,11 +45,11 @@ RemoteArchive::Tail RemoteArchive::read_tail() const {
   const auto tail_size = std::min(artifact_.size, tail_bytes);
   Tail tail{artifact_.size - tail_size};
   const net::Sink keep = [&](std::string_view bytes) { tail.bytes += bytes; };
-  const auto edition =
+  const auto version =
       mirrors_.client().get_range(url_, {{tail.offset, tail_size}, keep}, cancellation_);
-  if (!edition) throw wrong_range(url_);
-  tail.edition = *edition;
-  if (tail.edition.size != artifact_.size) {
+  if (!version) throw wrong_range(url_);
+  tail.version = *version;
+  if (tail.version.size != artifact_.size) {
     throw net::Mismatch(fmt::format("{} does not state the size of {} bytes that was expected",
                                     url_.text(), artifact_.size));
   }
@@ -113,7 +113,7 @@ void RemoteArchive::download(ByteRange range) {
     const std::scoped_lock lock(mutex_);
     arrived_.notify_all();
   };
-  if (!mirrors_.client().get_range(url_, {range, keep, tail_.edition}, cancellation_))
+  if (!mirrors_.client().get_range(url_, {range, keep, tail_.version}, cancellation_))
     throw wrong_range(url_);
 }
 

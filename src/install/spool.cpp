@@ -13,8 +13,8 @@ constexpr std::uint64_t largest_piece = limits::mebibyte;
 constexpr std::size_t label_digits = 16;
 constexpr std::size_t label_bytes = 3 * label_digits;
 
-std::string heading_for(const net::Edition& edition) {
-  return fmt::format("minictk ranges 1\n{}\n{}\n{}\n", edition.size, edition.tag, edition.date);
+std::string heading_for(const net::FileVersion& version) {
+  return fmt::format("minictk ranges 1\n{}\n{}\n{}\n", version.size, version.tag, version.date);
 }
 
 std::string label_for(std::uint64_t offset, std::string_view bytes) {
@@ -29,7 +29,7 @@ std::string read_at_most(const os::File& file, ByteRange range) {
 }
 
 // What cannot be opened, such as another user's spool, is no reason to fail.
-bool may_resume(const Spool::Place& place) {
+bool may_resume(const Spool::Location& place) {
   if (!place.is_locked) return false;
   try {
     os::File::open_or_create(place.path).close();
@@ -41,14 +41,15 @@ bool may_resume(const Spool::Place& place) {
 
 }  // namespace
 
-Spool::Spool(const Place& place, const net::Edition& edition, const os::Cancellation& cancellation)
+Spool::Spool(const Location& place, const net::FileVersion& version,
+             const os::Cancellation& cancellation)
     : private_name_(place.path),
       path_(may_resume(place) ? place.path : private_name_.path()),
       file_(os::File::open_or_create(path_)) {
-  const auto heading = heading_for(edition);
+  const auto heading = heading_for(version);
   end_ = heading.size();
   if (read_at_most(file_, {0, heading.size()}) == heading) {
-    while (resume_piece(edition.size)) cancellation.check();
+    while (resume_piece(version.size)) cancellation.check();
     file_.resize(end_);
     return;
   }

@@ -23,7 +23,7 @@ Downloads Supply::forecast(const Selection& selection, const Trust& trust,
                            const Recover& recover) const {
   Downloads downloads;
   for (const auto& artifact : selection.artifacts) {
-    if (artifact.size > 0 && !find_here(artifact, trust, recover))
+    if (artifact.is_archive() && !find_here(artifact, trust, recover))
       downloads[artifact.label()] = artifact.size;
   }
   return downloads;
@@ -69,8 +69,8 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
                   join(unpinned, ", "), row_of(selection.subset).name));
 }
 
-store::Entries Supply::gather(const Selection& selection, const Trust& trust,
-                              const Recover& recover) {
+store::Entries Supply::get_entries(const Selection& selection, const Trust& trust,
+                                   const Recover& recover) {
   store::Entries entries(selection.artifacts.size());
   std::vector<Artifact> missing;
   std::vector<std::size_t> slots;
@@ -124,7 +124,7 @@ void Supply::repair_store(const toolkit::Toolkit& toolkit, const Trust& trust) {
   if (std::ranges::none_of(toolkit.entries, is_damaged)) return;
   try {
     const auto cache_lock = lock_cache();
-    gather(toolkit.selection, trust);
+    get_entries(toolkit.selection, trust);
   } catch (const Error& error) {
     progress().warn(
         std::string("the toolkit is sound, but its damaged copy in the store was not repaired: ") +

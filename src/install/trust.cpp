@@ -88,8 +88,8 @@ bool Trust::files_match(const EntryId& id, Subset subset, const Sha256& pin) con
 bool Trust::check_and_note(const EntryId& id, const Artifact& artifact) const {
   // The usual case, which needs none of the cache's records.
   if (id.is_verified()) return true;
-  const Pins pins{artifact.locked.has_value(), pin_of(artifact),
-                  artifact.locked.value_or(cuda::FilePins())};
+  const LockedFiles pins{artifact.locked.has_value(), pin_of(artifact),
+                         artifact.locked.value_or(cuda::FilePins())};
   const auto verdict = judge(id, origins_for(artifact), pins);
   if (verdict == Verdict::accepted_if_files_match_pin && pins.needed)
     return files_match(id, selection_.least_subset_of(artifact), *pins.needed);

@@ -18,7 +18,7 @@ Verdict judge_without_lock(const EntryId& id, const Origins& origins) {
   return accepted_if(id.is_unverified_part() && contains(origins.mirrors, id.origin));
 }
 
-Verdict judge_under_lock(const EntryId& id, const Pins& pins) {
+Verdict judge_under_lock(const EntryId& id, const LockedFiles& pins) {
   if (id.is_from_bundle())
     return pins.needed ? Verdict::accepted_if_files_match_pin
                        : accepted_if(id.proof == Proof::bundle);
@@ -31,7 +31,7 @@ Verdict judge_under_lock(const EntryId& id, const Pins& pins) {
 
 }  // namespace
 
-Verdict judge(const EntryId& id, const Origins& origins, const Pins& pins) {
+Verdict judge(const EntryId& id, const Origins& origins, const LockedFiles& pins) {
   if (id.is_verified()) return Verdict::accepted;
   return pins.is_locked ? judge_under_lock(id, pins) : judge_without_lock(id, origins);
 }

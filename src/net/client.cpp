@@ -26,7 +26,7 @@ void read_local(const Path& path, const Sink& sink, const os::Cancellation& canc
   }
 }
 
-void require_same(const Url& url, std::optional<Edition>& known, const Edition& seen) {
+void require_same(const Url& url, std::optional<FileVersion>& known, const FileVersion& seen) {
   if (known && *known != seen) throw Mismatch(url.text() + " changed between two requests");
   known = seen;
 }
@@ -34,7 +34,7 @@ void require_same(const Url& url, std::optional<Edition>& known, const Edition& 
 bool needs_range(const Reading& reading) { return reading.offset > 0 && reading.may_use_range; }
 
 bool holds_the_rest(const Reply& reply, const Reading& reading) {
-  const auto stated_size = reply.edition.size;
+  const auto stated_size = reply.version.size;
   if (reply.range && reply.range->offset > reading.offset) return false;
   if (!needs_range(reading)) return true;
   // Only its length tells the whole file from a part with a wrong status, or a firewall's page.
@@ -72,8 +72,8 @@ bool Client::is_final(const Failure& failure, unsigned failures) const {
   return !failure.is_transient || failures > settings_.retries;
 }
 
-void Client::recover(const Url& url, const Failure& failure, unsigned failures,
-                     const os::Cancellation& cancellation) const {
+void Client::pause_or_throw(const Url& url, const Failure& failure, unsigned failures,
+                            const os::Cancellation& cancellation) const {
   const auto message = fmt::format("{}: {}", url.text(), failure.reason);
   if (settings_.aws && !failure.region.empty() && failure.region != settings_.aws->region)
     throw WrongRegion(message + " (the bucket is in another region)", failure.region);
@@ -102,9 +102,9 @@ std::optional<Failure> Client::get_once(const Url& url, const Sink& sink,
   const auto wants_body = [&](const Reply& reply) {
     is_wrong = !holds_the_rest(reply, reading);
     if (is_wrong) return false;
-    if (reading.size == 0) reading.size = reply.edition.size;
+    if (reading.size == 0) reading.size = reply.version.size;
     if (reply.range) position = reply.range->offset;
-    if (reply.range && !has_range && reply.range->end() < reply.edition.size) caps_replies = true;
+    if (reply.range && !has_range && reply.range->end() < reply.version.size) caps_replies = true;
     if (has_range) reading.has_used_range = true;
     return true;
   };
@@ -155,7 +155,7 @@ void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cance
       continue;
     }
     failures = counted;
-    recover(url, *failure, failures, cancellation);
+    pause_or_throw(url, *failure, failures, cancellation);
   }
 }
 
@@ -164,10 +164,10 @@ void Client::get(const Url& url, const Sink& sink, const os::Cancellation& cance
   get(url, sink, cancellation, reading);
 }
 
-std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
-                                         const os::Cancellation& cancellation) const {
+std::optional<FileVersion> Client::get_range(const Url& url, RangeRequest request,
+                                             const os::Cancellation& cancellation) const {
   require_reachable(url);
-  const bool is_first = !request.edition;
+  const bool is_first = !request.version;
   auto offset = request.range.offset;
   const auto end = request.range.end();
   progress_.detail(fmt::format("GET {}, bytes {}-{}", url.text(), offset, end - 1));
@@ -179,14 +179,14 @@ std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
   if (const auto path = url.local_path()) {
     read_local(*path, counting, cancellation, offset, end);
     const auto file = os::info(os::real_path(*path).value_or(*path)).value_or(os::FileInfo());
-    require_same(url, request.edition, {.size = file.size, .date = std::to_string(file.mtime)});
-    return offset == end ? request.edition : std::nullopt;
+    require_same(url, request.version, {.size = file.size, .date = std::to_string(file.mtime)});
+    return offset == end ? request.version : std::nullopt;
   }
 
   const auto wants_body = [&](const Reply& reply) {
     if (!reply.range || reply.range->offset != offset || reply.range->size > end - offset)
       return false;
-    require_same(url, request.edition, reply.edition);
+    require_same(url, request.version, reply.version);
     return true;
   };
   for (unsigned failures = 0; offset < end;) {
@@ -200,17 +200,17 @@ std::optional<Edition> Client::get_range(const Url& url, RangeRequest request,
     if (!failure) continue;
     if (is_first && failure->is_time_out) failure->is_transient = false;
     failures = count_failure(failures, offset - start);
-    recover(url, *failure, failures, cancellation);
+    pause_or_throw(url, *failure, failures, cancellation);
   }
-  return request.edition;
+  return request.version;
 }
 
 std::uint64_t Client::size_of(const Url& url) const {
   require_reachable(url);
   const os::Cancellation cancellation;
   try {
-    const auto edition = get_range(url, {{0, 1}, [](std::string_view) {}}, cancellation);
-    if (edition) return edition->size;
+    const auto version = get_range(url, {{0, 1}, [](std::string_view) {}}, cancellation);
+    if (version) return version->size;
   } catch (const Error& error) {
     if (url.local_path()) throw;
     progress_.detail(std::string(error.what()) + "; asking without Range");
@@ -219,7 +219,7 @@ std::uint64_t Client::size_of(const Url& url) const {
 
   std::uint64_t size = 0;
   const auto wants_body = [&](const Reply& reply) {
-    size = reply.edition.size;
+    size = reply.version.size;
     return false;
   };
   auto failure =
@@ -227,7 +227,7 @@ std::uint64_t Client::size_of(const Url& url) const {
   if (failure) {
     // The request with Range has had the retries.
     failure->is_transient = false;
-    recover(url, *failure, 1, cancellation);
+    pause_or_throw(url, *failure, 1, cancellation);
   }
   return size;
 }
@@ -256,7 +256,7 @@ void Client::put(const Url& url, const os::File& file, const os::Cancellation& c
     const auto failure =
         connections_->perform({.url = url, .upload = &file}, settings_, cancellation);
     if (!failure) return;
-    recover(url, *failure, failures, cancellation);
+    pause_or_throw(url, *failure, failures, cancellation);
   }
 }
 

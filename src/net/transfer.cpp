@@ -150,8 +150,8 @@ class Exchange {
     const std::string value(trim(line.substr(line.find(':') + 1)));
     if (header.starts_with("x-amz-bucket-region:")) region_ = value;
     if (status() / 100 != 2) return line.size();
-    if (header.starts_with("etag:")) edition_.tag = value;
-    if (header.starts_with("last-modified:")) edition_.date = value;
+    if (header.starts_with("etag:")) version_.tag = value;
+    if (header.starts_with("last-modified:")) version_.date = value;
     if (header.starts_with("content-range:") && status() == 206) content_range_ = value;
     return line.size();
   }
@@ -160,8 +160,8 @@ class Exchange {
     curl_off_t stated_length = -1;
     curl_easy_getinfo(easy_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &stated_length);
     const auto length = static_cast<std::uint64_t>(std::max<curl_off_t>(stated_length, 0));
-    Reply reply{std::nullopt, edition_};
-    reply.edition.size = length;
+    Reply reply{std::nullopt, version_};
+    reply.version.size = length;
 
     // "bytes 10-19/100".
     auto fields = split(content_range_, " -/");
@@ -172,7 +172,7 @@ class Exchange {
     const ByteRange range{*first, *last - *first + 1};
     if (stated_length >= 0 && length != range.size) return reply;
     reply.range = range;
-    reply.edition.size = parse_number(fields[3]).value_or(0);
+    reply.version.size = parse_number(fields[3]).value_or(0);
     return reply;
   }
 
@@ -293,7 +293,7 @@ class Exchange {
   std::string region_;
   bool is_secure_ = transfer_.url.is_https();
   bool is_downgrade_ = false;
-  Edition edition_;
+  FileVersion version_;
   std::string content_range_;
   bool has_body_begun_ = false;
   bool is_declined_ = false;

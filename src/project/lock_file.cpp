@@ -146,7 +146,7 @@ const cuda::Selection* LockFile::find(const cuda::Platform& platform) const {
   return found == selections.end() ? nullptr : &*found;
 }
 
-cuda::Selection LockFile::mark(cuda::Selection selection) const {
+cuda::Selection LockFile::with_file_pins(cuda::Selection selection) const {
   for (auto& artifact : selection.artifacts) {
     for (const auto& pinned : selections) {
       const auto same =

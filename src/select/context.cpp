@@ -105,7 +105,7 @@ install::Supply Context::supply(bool check_every_file) {
           {.copy = mode == "copy",
            .check_every_file = check_every_file,
            .reinstall = settings_.reinstall,
-           .is_locked = settings_.locked,
+           .must_match_lock = settings_.locked,
            .jobs = settings_.jobs,
            .timeout = client_options().timeout}};
 }

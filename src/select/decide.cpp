@@ -73,6 +73,7 @@ class Decider {
       add_detected();
       if (asked.cuda.empty() && decision_.spec.cuda.empty()) name_a_release();
     }
+    // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
     ask_what_the_release_depends_on();
     return std::move(decision_);

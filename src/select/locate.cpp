@@ -122,8 +122,8 @@ Location locate(Context& context) {
   if (named && !installer.is_prefix_unproved()) return {named->selection, std::move(named)};
 
   const auto& decision = context.decision();
-  auto [root, selection, downloads] =
-      installer.forecast(named ? marked(named->selection, decision) : resolve(context, decision));
+  auto [root, selection, downloads] = installer.forecast(
+      named ? with_file_pins(named->selection, decision) : resolve(context, decision));
   auto toolkit =
       root == place.prefix && installer.is_prefix_unproved() ? std::nullopt : Toolkit::open(root);
   if (toolkit && toolkit->selection.key() != selection.key()) toolkit.reset();
@@ -165,7 +165,7 @@ Toolkit obtain(Context& context) {
     }
     if (const auto intended = Toolkit::intended(*prefix)) {
       require_what_is_named(context, *intended);
-      return installer.install(marked(intended->selection, context.decision()));
+      return installer.install(with_file_pins(intended->selection, context.decision()));
     }
   }
   Toolkit toolkit;

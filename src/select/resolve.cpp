@@ -95,9 +95,9 @@ void try_until_no_miss(Context& context, const Resolve& resolve,
 
 }  // namespace
 
-Selection marked(Selection selection, const Decision& decision) {
+Selection with_file_pins(Selection selection, const Decision& decision) {
   const auto& lock = decision.facts.lock;
-  return lock ? lock->mark(std::move(selection)) : selection;
+  return lock ? lock->with_file_pins(std::move(selection)) : selection;
 }
 
 void warn_of_missing_lock(Context& context, const Decision& decision) {
@@ -123,7 +123,7 @@ Selection resolve(Context& context, const Decision& decision) {
   };
   auto selection = resolve_for(context, decision, decision.platform, ask);
   if (facts.settings.extend && facts.prefix) selection = selection.extended_by(*facts.prefix);
-  selection = marked(std::move(selection), decision);
+  selection = with_file_pins(std::move(selection), decision);
   if (!decision.spec.means_torch()) return selection;
 
   const auto& torch = facts.found.torch;
@@ -146,7 +146,7 @@ Selections resolve_each(Context& context, Decision decision, std::vector<Platfor
     return context.catalog().select(request, pins);
   };
   for (const auto& platform : platforms)
-    selections.push_back(marked(resolve_for(context, decision, platform, ask), decision));
+    selections.push_back(with_file_pins(resolve_for(context, decision, platform, ask), decision));
   return selections;
 }
 

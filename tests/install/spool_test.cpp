@@ -11,22 +11,22 @@ using Ranges = std::vector<ByteRange>;
 struct EarlierRun {
   EarlierRun() {
     os::make_folders(folder.path());
-    Spool spool(place, edition, os::Cancellation());
+    Spool spool(place, version, os::Cancellation());
     spool.add(10, "pqr");
     spool.add(50, "xyz");
     spool.add(13, "stu");
   }
 
-  Ranges resumed() const { return Spool(place, edition, os::Cancellation()).ranges(); }
+  Ranges resumed() const { return Spool(place, version, os::Cancellation()).ranges(); }
 
   os::Scratch folder{os::absolute("spool")};
-  Spool::Place place{folder.path() / "a", true};
-  net::Edition edition{100, "tag"};
+  Spool::Location place{folder.path() / "a", true};
+  net::FileVersion version{100, "tag"};
 };
 
 TEST_CASE("A spool gives the next run what has arrived") {
   const EarlierRun run;
-  const Spool spool(run.place, run.edition, os::Cancellation());
+  const Spool spool(run.place, run.version, os::Cancellation());
   CHECK(spool.ranges() == Ranges{{10, 6}, {50, 3}});
   CHECK_FALSE(spool.has(16));
   std::string bytes(2, '\0');
@@ -34,13 +34,13 @@ TEST_CASE("A spool gives the next run what has arrived") {
   CHECK(bytes == "tu");
 }
 
-TEST_CASE("A spool resumes nothing of another edition, or without the lock") {
+TEST_CASE("A spool resumes nothing of another version, or without the lock") {
   EarlierRun run;
   run.place.is_locked = false;
   CHECK(run.resumed().empty());
   run.place.is_locked = true;
   CHECK(run.resumed().size() == 2);
-  run.edition.tag = "new";
+  run.version.tag = "new";
   CHECK(run.resumed().empty());
 }
 

@@ -13,14 +13,15 @@ EntryId entry_proved_by(Proof proof, const std::string& origin = "") {
                           origin);
 }
 
-Pins pinning(const char* files) {
+LockedFiles pinning(const char* files) {
   return {true, Sha256::of(files), {{Subset::link_only, Sha256::of(files)}}};
 }
 
 // With no lock, a lock with no pin, a pin of these files, and a pin of others.
 std::string verdicts_on(const EntryId& id, const Origins& origins) {
   Strings words;
-  for (const auto& pins : {Pins(), Pins{.is_locked = true}, pinning("files"), pinning("others")}) {
+  for (const auto& pins :
+       {LockedFiles(), LockedFiles{.is_locked = true}, pinning("files"), pinning("others")}) {
     const auto verdict = judge(id, origins, pins);
     if (verdict == Verdict::accepted_if_files_match_pin)
       words.emplace_back("read");

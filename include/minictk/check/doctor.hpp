@@ -1,7 +1,7 @@
 #pragma once
 
+#include "minictk/check/build_folder.hpp"
 #include "minictk/check/check.hpp"
-#include "minictk/check/workshop.hpp"
 #include "minictk/host/compiler.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/toolkit/toolkit.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minictk/check/workshop.hpp"
+#include "minictk/check/build_folder.hpp"
 #include "minictk/host/system.hpp"
 
 namespace minictk::check {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "minictk/base/json.hpp"
-#include "minictk/check/workshop.hpp"
+#include "minictk/check/build_folder.hpp"
 #include "minictk/cli/arguments.hpp"
 #include "minictk/cli/console.hpp"
 #include "minictk/select/context.hpp"

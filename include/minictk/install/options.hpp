@@ -13,7 +13,7 @@ struct Options {
   bool check_every_file = false;
   bool reinstall = false;
   // --locked.
-  bool is_locked = false;
+  bool must_match_lock = false;
   std::optional<unsigned> jobs = {};
   // How long a change to a prefix waits for the commands that use it.
   std::chrono::seconds timeout{30};

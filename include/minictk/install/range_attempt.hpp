@@ -40,7 +40,7 @@ class RangeAttempt {
   void settle_doubt_about_pin(const Path& files, const Members& members) const;
 
  private:
-  std::optional<Unpacked> read(const net::Url& url, const Spool::Place& spool,
+  std::optional<Unpacked> read(const net::Url& url, const Spool::Location& spool,
                                const os::Cancellation& cancellation);
   std::string describe_mismatch(const std::string& place, const Sha256& files,
                                 const Sha256& pin) const;

@@ -21,7 +21,7 @@ class RemoteArchive : public archive::Input {
   // Reads the archive's end, where a zip's directory or an xz index lies. Throws unless the mirror
   // serves ranges of a file of the artifact's size.
   RemoteArchive(const source::Mirrors& mirrors, net::Url url, const cuda::Artifact& artifact,
-                const Spool::Place& spool, const os::Cancellation& cancellation);
+                const Spool::Location& spool, const os::Cancellation& cancellation);
   RemoteArchive(const RemoteArchive&) = delete;
   RemoteArchive& operator=(const RemoteArchive&) = delete;
   ~RemoteArchive() override;
@@ -38,7 +38,7 @@ class RemoteArchive : public archive::Input {
   struct Tail {
     std::uint64_t offset = 0;
     std::string bytes = {};
-    net::Edition edition = {};
+    net::FileVersion version = {};
   };
 
   Tail read_tail() const;

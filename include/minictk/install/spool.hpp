@@ -13,18 +13,19 @@ namespace minictk::install {
 // The ranges of one archive that have come from one address. What a failed or killed run leaves of
 // them is resumed by the next. Threads may share it.
 //
-// The file names the archive's edition, and then holds the pieces as they arrived, each behind its
+// The file names the archive's version, and then holds the pieces as they arrived, each behind its
 // offset, size and XXH3. The next run keeps them up to the first that is cut or damaged. An index
 // in a file of its own was rejected: a kill, a power cut or a prune could part it from the bytes.
 class Spool {
  public:
-  struct Place {
+  struct Location {
     Path path;
     // Without the archive's lock, a name of its own is used and nothing is resumed.
     bool is_locked = false;
   };
 
-  Spool(const Place& place, const net::Edition& edition, const os::Cancellation& cancellation);
+  Spool(const Location& place, const net::FileVersion& version,
+        const os::Cancellation& cancellation);
 
   std::vector<ByteRange> ranges() const;
   bool has(std::uint64_t offset) const;

@@ -34,14 +34,14 @@ class Supply {
   Trust trust(const cuda::Selection& selection, store::EntryIds in_prefix = {}) const {
     return {cache_, mirrors_, selection, std::move(in_prefix)};
   }
-  // Keeps `cache prune` away. The caller of `gather` or `share` holds it.
+  // Keeps `cache prune` away. The caller of `get_entries` or `share` holds it.
   os::Lock lock_cache() const { return cache_.lock_whole(os::Lock::Mode::shared, progress()); }
 
-  // What `gather` would download at most.
+  // What `get_entries` would download at most.
   Downloads forecast(const cuda::Selection& selection, const Trust& trust,
                      const Recover& recover = {}) const;
-  store::Entries gather(const cuda::Selection& selection, const Trust& trust,
-                        const Recover& recover = {});
+  store::Entries get_entries(const cuda::Selection& selection, const Trust& trust,
+                             const Recover& recover = {});
   // What this object has downloaded.
   const Downloads& downloaded() const { return downloaded_; }
 

@@ -25,7 +25,7 @@ struct Origins {
 };
 
 // What a lock says of the entry's archive.
-struct Pins {
+struct LockedFiles {
   bool is_locked = false;
   // Over the files that are needed.
   std::optional<Sha256> needed = {};
@@ -35,6 +35,6 @@ struct Pins {
 
 enum class Verdict : std::uint8_t { accepted, refused, accepted_if_files_match_pin };
 
-Verdict judge(const store::EntryId& id, const Origins& origins, const Pins& pins);
+Verdict judge(const store::EntryId& id, const Origins& origins, const LockedFiles& pins);
 
 }  // namespace minictk::install

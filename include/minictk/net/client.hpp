@@ -62,7 +62,7 @@ struct RangeRequest {
   Sink sink;
   // That of an earlier reply. Another one is a Mismatch. Without one, the request is the first to
   // try Range on this file, and a time-out is not repeated: some proxies stall on every such one.
-  std::optional<Edition> edition = {};
+  std::optional<FileVersion> version = {};
 };
 
 // Reads and writes HTTP(S) addresses and local files alike, with retries.
@@ -80,8 +80,8 @@ class Client {
   void get(const Url& url, const Sink& sink, const os::Cancellation& cancellation) const;
   // Passes on exactly that range, retried and resumed alike. Nothing if the place answers with
   // other bytes.
-  std::optional<Edition> get_range(const Url& url, RangeRequest request,
-                                   const os::Cancellation& cancellation) const;
+  std::optional<FileVersion> get_range(const Url& url, RangeRequest request,
+                                       const os::Cancellation& cancellation) const;
   // The size that the place states, or 0. Throws as `get` would, but reads next to nothing.
   std::uint64_t size_of(const Url& url) const;
   // Within the limit for documents. A local folder gives the names in it.
@@ -96,8 +96,8 @@ class Client {
                                   bool& caps_replies) const;
   bool is_final(const Failure& failure, unsigned failures) const;
   // Pauses before the next try, or throws.
-  void recover(const Url& url, const Failure& failure, unsigned failures,
-               const os::Cancellation& cancellation) const;
+  void pause_or_throw(const Url& url, const Failure& failure, unsigned failures,
+                      const os::Cancellation& cancellation) const;
 
   ClientOptions settings_;
   Progress& progress_;

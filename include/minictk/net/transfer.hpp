@@ -38,19 +38,19 @@ struct ClientOptions {
 };
 
 // What tells one version of a file from the next, as far as its server says.
-struct Edition {
+struct FileVersion {
   std::uint64_t size = 0;
   std::string tag = {};
   std::string date = {};
 
-  bool operator==(const Edition&) const = default;
+  bool operator==(const FileVersion&) const = default;
 };
 
 struct Reply {
   // Nothing unless it is a 206 whose headers agree on the part that it holds.
   std::optional<ByteRange> range;
   // With no range, the size is that of the body. It is 0 if the server states none.
-  Edition edition;
+  FileVersion version;
 };
 
 struct Transfer {

@@ -21,7 +21,7 @@ struct LockFile {
 
   const cuda::Selection* find(const cuda::Platform& platform) const;
   // Enters in each artifact that this lock names what it pins of its files.
-  [[nodiscard]] cuda::Selection mark(cuda::Selection selection) const;
+  [[nodiscard]] cuda::Selection with_file_pins(cuda::Selection selection) const;
   // Whether every archive has a pin for what a toolkit of this subset keeps.
   bool pins_all_files_of(Subset subset) const;
   bool pins_the_same(const LockFile& other) const;

@@ -1,4 +1,4 @@
-#include "minictk/check/workshop.hpp"
+#include "minictk/check/build_folder.hpp"
 
 #include <fmt/format.h>
 
@@ -47,7 +47,7 @@ Fitness fitness_of(const Path& folder) {
 
 }  // namespace
 
-Workshop::Workshop(const Setup& setup)
+BuildFolder::BuildFolder(const Setup& setup)
     : setup_(setup), variables_(setup.variables), obstacle_(obstacle_to(setup)) {
   if (obstacle_.empty()) find_a_folder();
   if (!scratch_) return;
@@ -55,7 +55,7 @@ Workshop::Workshop(const Setup& setup)
     os::write_file(scratch_->path() / source.name, source.text);
 }
 
-void Workshop::find_a_folder() {
+void BuildFolder::find_a_folder() {
   const auto named = variables_.get(temporary_variable);
   const auto* unnamed = os::is_windows ? "." : "/tmp";
   const auto usual = os::absolute(named.empty() ? unnamed : named);
@@ -83,16 +83,16 @@ void Workshop::find_a_folder() {
                        fmt::format("set {} to a folder that can", temporary_variable)};
 }
 
-std::string Workshop::path_of(const std::string& name) const {
+std::string BuildFolder::path_of(const std::string& name) const {
   return scratch_ ? os::native(scratch_->path() / name) : name;
 }
 
-std::string Workshop::program_path(const std::string& name) const {
+std::string BuildFolder::program_path(const std::string& name) const {
   return path_of(name + (os::is_windows ? ".exe" : ""));
 }
 
-Check Workshop::build(const std::string& name, const std::string& source,
-                      const Strings& flags) const {
+Check BuildFolder::build(const std::string& name, const std::string& source,
+                         const Strings& flags) const {
   if (!obstacle_.empty()) return {name, Status::skipped, obstacle_};
   Strings command{os::native(setup_.toolkit.root / "bin/nvcc"), path_of(source), "-o",
                   program_path(name)};
@@ -102,8 +102,8 @@ Check Workshop::build(const std::string& name, const std::string& source,
   return {name, Status::passed, "with " + setup_.host.compiler.description()};
 }
 
-Check Workshop::run(const std::string& check, const std::string& program,
-                    const Strings& arguments) const {
+Check BuildFolder::run(const std::string& check, const std::string& program,
+                       const Strings& arguments) const {
   if (!can_run_)
     return {check, Status::skipped, "every folder that can be written to is mounted noexec"};
   Strings command{program_path(program)};

@@ -19,9 +19,9 @@ struct Setup {
 };
 
 // A folder in which plain nvcc builds the programs of kernels/.
-class Workshop {
+class BuildFolder {
  public:
-  explicit Workshop(const Setup& setup);
+  explicit BuildFolder(const Setup& setup);
 
   // Why nothing can be built; empty if it can.
   const std::string& obstacle() const { return obstacle_; }
