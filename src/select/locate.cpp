@@ -124,11 +124,17 @@ Location locate(Context& context) {
   const auto& decision = context.decision();
   auto [root, selection, downloads] = installer.forecast(
       named ? with_file_pins(named->selection, decision) : resolve(context, decision));
-  auto toolkit =
-      root == place.prefix && installer.is_prefix_unproved() ? std::nullopt : Toolkit::open(root);
-  if (toolkit && toolkit->selection.key() != selection.key()) toolkit.reset();
-  const bool is_new_outside_project = place.owner && root == place.prefix && !os::exists(root);
-  return {std::move(selection), std::move(toolkit), downloads.empty() && !is_new_outside_project};
+  const auto held = Toolkit::open(root);
+  const bool is_prefix = root == place.prefix;
+  const bool is_there = held && has_all_of(held->selection, selection);
+  if (is_there && !(is_prefix && installer.is_prefix_unproved()))
+    return {std::move(selection), held};
+
+  // A shell may be using what the prefix holds now, and has no way to say so.
+  const bool would_change_prefix = is_prefix && held && held->selection.key() != selection.key();
+  const bool would_leave_project = is_prefix && place.owner && !held;
+  return {std::move(selection), std::nullopt,
+          downloads.empty() && !would_change_prefix && !would_leave_project};
 }
 
 std::optional<Toolkit> find_present(Context& context) {
