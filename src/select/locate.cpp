@@ -161,9 +161,10 @@ Location locate_and_assemble(Context& context) {
 }
 
 Toolkit obtain(Context& context) {
-  install::Installer installer(find_place(context), context.supply());
+  const auto place = find_place(context);
+  install::Installer installer(place, context.supply());
   if (const auto prefix = context.prefix()) {
-    const bool must_be_proved = Toolkit::open(*prefix) && installer.is_prefix_unproved();
+    const bool must_be_proved = place.may_have_come_with_project && Toolkit::open(*prefix);
     if (!must_be_proved) {
       if (auto toolkit = use_named_prefix(context, *prefix)) return std::move(*toolkit);
       // Another run may have been changing the prefix, and have finished or been stopped since.

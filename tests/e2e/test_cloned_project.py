@@ -51,7 +51,7 @@ def test_a_prefix_elsewhere_follows_its_project_when_that_is_moved(ctk, clone):
 
 def test_a_prefix_elsewhere_that_an_earlier_release_made_for_a_project_stays_its_own(ctk, clone):
     released = Path(__file__).with_name("released") / "v2.tar.xz"
-    ctk.shell(f"tar -xf {released} --wildcards '*prefix'; echo '*' >prefix/.gitignore")
+    ctk.shell(f"tar -xf {released}; rm minictk.*; echo '*' >prefix/.gitignore")
     write_project(clone, PROJECT.replace(".cuda", "../prefix"))
     assert ctk.fetch("--with", "cublas", cuda=None, cwd=clone) == ctk.folder / "prefix"
 
