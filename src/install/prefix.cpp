@@ -78,11 +78,10 @@ std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
   if (place_.kind == Place::Kind::borrowed_prefix) {
     auto serving = held ? grown_to_serve(held->selection, wanted) : std::nullopt;
     if (serving && find_sound(*serving, trust_for(*serving))) return serving;
-    supply_.progress().warn(
-        fmt::format("using the cache, since the prefix of minictk.toml lies outside the project "
-                    "and was not made for it; "
-                    "`minictk fetch --prefix {}` changes it, and gives it to this project",
-                    toolkit::shell_word(os::native(root()))));
+    supply_.progress().warn(fmt::format(
+        "using the cache, since the prefix of minictk.toml lies outside the project and was not "
+        "made for it; `minictk fetch --prefix {}` changes it, and gives it to this project",
+        toolkit::shell_word(os::native(root()))));
     return std::nullopt;
   }
 
@@ -220,7 +219,7 @@ Toolkit Prefix::change(const Selection& selection, const store::Entries& entries
   hide_from_git(place_);
   extend_history(place_, cache);
   if (place_.may_have_come_with_project && (was_sealed || is_all_from_store)) seal(root(), cache);
-  if (was_unproved) note_unlisted_files(root(), cache);
+  if (was_unproved || is_new) note_unlisted_files(root(), cache);
   warn_of_unlisted_files(root(), supply_);
   try {
     own.record(toolkit, entries, plan);
