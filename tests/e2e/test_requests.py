@@ -86,7 +86,8 @@ def test_doctor_examines_what_is_asked_for(ctk, mirror):
 def test_a_command_that_only_looks_leaves_the_prefix_as_a_shell_has_it(ctk):
     write_project(ctk.folder, PROJECT.replace("nvcc", "cudart"))
     before = tree_of(ctk.fetch("--with", "cublas", cuda=None))
-    assert "files: passed" in ctk("doctor").stdout
+    # Its other checks depend on this machine's compiler.
+    assert "files: passed" in ctk.start("doctor").communicate()[0]
     assert "is not fetched yet" in ctk("doctor", "--slim").stdout
     assert tree_of(ctk.folder / ".cuda") == before
 
