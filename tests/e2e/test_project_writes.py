@@ -33,7 +33,8 @@ def test_the_same_command_finishes_what_a_fault_has_stopped(ctk, command, fault)
         shutil.rmtree(work, ignore_errors=True)
         shutil.copytree(start, work, symlinks=True)
         ctk.wrapper = [tool("strace"), "-fqqo", ctk.folder / "trace", "-etrace=/^rename", *strace]
-        process = ctk.start(*command.split(), cwd=work)
+        # LeakSanitizer cannot work in a process that is traced.
+        process = ctk.start(*command.split(), cwd=work, ASAN_OPTIONS="detect_leaks=0")
         process.communicate()
         ctk.wrapper = []
         return process.returncode
