@@ -160,6 +160,17 @@ Location locate_and_assemble(Context& context) {
   return location;
 }
 
+void with_located(Context& context, const std::function<void(const cuda::Selection&)>& use) {
+  const auto prefix = context.prefix();
+  const auto held = prefix ? Toolkit::intended(*prefix) : std::nullopt;
+  if (!held) {
+    with_resolved(context, use);
+    return;
+  }
+  require_what_is_named(context, *held);
+  use(held->selection);
+}
+
 Toolkit obtain(Context& context) {
   const auto place = find_place(context);
   install::Installer installer(place, context.supply());
@@ -170,14 +181,11 @@ Toolkit obtain(Context& context) {
       // Another run may have been changing the prefix, and have finished or been stopped since.
       installer.claim_prefix();
     }
-    if (const auto intended = Toolkit::intended(*prefix)) {
-      require_what_is_named(context, *intended);
-      return installer.install(with_file_pins(intended->selection, context.decision()));
-    }
   }
   Toolkit toolkit;
-  with_resolved(context,
-                [&](const cuda::Selection& selection) { toolkit = installer.install(selection); });
+  with_located(context, [&](const cuda::Selection& selection) {
+    toolkit = installer.install(with_file_pins(selection, context.decision()));
+  });
   return toolkit;
 }
 

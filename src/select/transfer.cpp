@@ -39,23 +39,17 @@ std::string address_of(Context& context, const cuda::Artifact& artifact) {
 }
 
 Packed pack(Context& context, const std::string& output) {
-  Packed packed;
-  const auto write = [&](const Selection& selection,
-                         const std::optional<toolkit::Toolkit>& in_prefix) {
-    packed = {context.path_of(output.empty() ? selection.key() + ".tar.zst" : output),
-              selection.key()};
-    install::pack(selection, in_prefix ? in_prefix->entries : store::EntryIds(), packed.file,
-                  context.supply());
-  };
-  if (const auto named = open_named_prefix(context)) {
-    write(named->selection, named);
-    return packed;
-  }
   const auto place = find_place(context);
   const auto held = place.kind == install::Place::Kind::cache
                         ? std::nullopt
                         : toolkit::Toolkit::intended(place.prefix);
-  with_resolved(context, [&](const Selection& selection) { write(selection, held); });
+  Packed packed;
+  with_located(context, [&](const Selection& selection) {
+    packed.key = selection.key();
+    packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
+    install::pack(selection, held ? held->entries : store::EntryIds(), packed.file,
+                  context.supply());
+  });
   return packed;
 }
 

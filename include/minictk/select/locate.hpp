@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "minictk/install/installer.hpp"
@@ -27,6 +28,8 @@ Location locate(Context& context);
 std::optional<toolkit::Toolkit> find_present(Context& context);
 // The same, but a tree that is free to assemble is made. The toolkit is marked as in use.
 Location locate_and_assemble(Context& context);
+// Steps 1 and 2, for a command that may download. `use` is called again if a manifest has changed.
+void with_located(Context& context, const std::function<void(const cuda::Selection&)>& use);
 // Fetches if needed. The toolkit is marked as in use.
 toolkit::Toolkit obtain(Context& context);
 
