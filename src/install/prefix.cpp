@@ -85,7 +85,7 @@ std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
     return std::nullopt;
   }
 
-  if (!held || !disturbs_a_build(held->selection, wanted) || marks().try_exclude()) return wanted;
+  if (!held || held->selection.key() == wanted.key() || !would_wait(wanted)) return wanted;
   if (auto grown = grown_to_serve(held->selection, wanted)) return grown;
   if (!marks().is_marked_by_ancestor().value_or(place_.is_active)) return wanted;
   supply_.progress().warn(fmt::format(

@@ -38,10 +38,6 @@ Members copies_in_place_of_links(const Path& root, const Members& receipt) {
   return copies;
 }
 
-bool has_other_contents(const Member& a, const Member& b) {
-  return a.size != b.size || a.hash != b.hash || a.link_target != b.link_target;
-}
-
 // What the cache knows of a project's prefix that has lost its records, or is gone.
 Members recalled_from_cache(const Place& place, const ByPath& planned, const store::Cache& cache) {
   if (place.kind != Place::Kind::project_prefix) return {};
@@ -50,7 +46,7 @@ Members recalled_from_cache(const Place& place, const ByPath& planned, const sto
   // The same file gets its usual date again, so ccache still hits in a fresh checkout.
   std::erase_if(records, [&](const Member& record) {
     const auto next = planned.find(record.path);
-    const bool is_replaced = next != planned.end() && has_other_contents(next->second, record);
+    const bool is_replaced = next != planned.end() && !has_same_contents(next->second, record);
     return !is_replaced && !os::info(place.prefix / record.path);
   });
   return records;

@@ -6,10 +6,6 @@
 namespace minictk::toolkit {
 namespace {
 
-bool has_same_contents(const Member& a, const Member& b) {
-  return a.size == b.size && a.hash == b.hash && a.link_target == b.link_target;
-}
-
 // The files that a link of the tree will lead to, and did not before. Their own names may be new.
 std::set<std::string> new_link_targets(const TreePlan& plan, const Observed& observed) {
   Links before;

@@ -28,6 +28,10 @@ struct Member {
 using Members = std::vector<Member>;
 using Links = std::map<std::string, std::string, std::less<>>;
 
+inline bool has_same_contents(const Member& a, const Member& b) {
+  return a.size == b.size && a.hash == b.hash && a.link_target == b.link_target;
+}
+
 Links links_among(const Members& members);
 // Where `path` leads once every link on the way is followed; nothing if it leaves the root or
 // loops. Judging ".." by the text alone would miss `a -> .` with `b -> a/..`.
