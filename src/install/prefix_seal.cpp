@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
+#include "minictk/base/parallel.hpp"
 #include "minictk/install/prefix_history.hpp"
+#include "minictk/os/machine.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
@@ -13,15 +16,20 @@ namespace {
 
 std::string fingerprint_of(const Path& prefix) {
   const auto receipt = os::read_file(toolkit::receipt_path(prefix)).value_or("");
+  const auto members = store::parse_receipt(receipt).value_or(Members());
+  // Nearly all of a warm command's time would go into these calls, one after another.
+  std::vector<std::array<std::uint64_t, 3>> facts(members.size());
+  for_each_parallel(members.size(), std::min(os::usable_cores(), 4U), [&](std::size_t i) {
+    const auto file = prefix / members[i].path;
+    auto found = os::info(file).value_or(os::FileInfo());
+    if (os::is_windows) found.inode = os::identity(file).value_or(os::FileIdentity()).index;
+    facts[i] = {found.inode, found.size, static_cast<std::uint64_t>(found.mtime)};
+  });
   Sha256Hasher hasher;
   hasher.update(os::read_file(toolkit::stamp_path(prefix)).value_or(""));
   hasher.update(receipt);
-  for (const auto& member : store::parse_receipt(receipt).value_or(Members())) {
-    const auto file = prefix / member.path;
-    const auto found = os::info(file).value_or(os::FileInfo());
-    const auto inode = os::identity(file).value_or(os::FileIdentity()).index;
-    hasher.update(fmt::format("{} {} {}\n", inode, found.size, found.mtime));
-  }
+  for (const auto& [inode, size, mtime] : facts)
+    hasher.update(fmt::format("{} {} {}\n", inode, size, mtime));
   return hasher.finish().hex();
 }
 

@@ -21,6 +21,8 @@ struct FileInfo {
   unsigned mode = 0;
   bool is_mine = true;
   bool is_hard_linked = false;
+  // 0 on Windows, where only `identity` tells it.
+  std::uint64_t inode = 0;
 };
 
 // Does not follow a link at the end of the path.

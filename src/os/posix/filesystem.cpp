@@ -45,7 +45,8 @@ std::optional<FileInfo> info(const Path& path) {
                  .executable = (status.st_mode & S_IXUSR) != 0,
                  .mode = status.st_mode & 07777U,
                  .is_mine = status.st_uid == this_user,
-                 .is_hard_linked = status.st_nlink > 1};
+                 .is_hard_linked = status.st_nlink > 1,
+                 .inode = status.st_ino};
   if (S_ISREG(status.st_mode)) found.type = FileInfo::Type::file;
   if (S_ISDIR(status.st_mode)) found.type = FileInfo::Type::folder;
   if (S_ISLNK(status.st_mode)) found.type = FileInfo::Type::link;
