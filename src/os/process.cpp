@@ -84,7 +84,11 @@ std::string read_standard_input(std::size_t limit) {
   return text;
 }
 
-Outcome timed_out(const Strings& command, std::chrono::seconds timeout) {
+Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds timeout) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + timeout;
+  if (auto outcome = capture_while(command, variables, [&] { return Clock::now() < deadline; }))
+    return std::move(*outcome);
   return {124, command.front() + " did not end within " + std::to_string(timeout.count()) + " s"};
 }
 

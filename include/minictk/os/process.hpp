@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -40,7 +41,10 @@ std::optional<Path> find_program(const std::string& name, const Variables& varia
 // killed, and gives 124. The default suits a program that is only asked a question.
 Outcome capture(const Strings& command, const Variables& variables,
                 std::chrono::seconds timeout = std::chrono::seconds(10));
-Outcome timed_out(const Strings& command, std::chrono::seconds timeout);
+// The same with no fixed limit. `keeps_waiting` is called many times a second, and must not throw.
+// Once it says no, the program is killed, and there is no outcome.
+std::optional<Outcome> capture_while(const Strings& command, const Variables& variables,
+                                     const std::function<bool()>& keeps_waiting);
 // Hands the terminal, the signals and the exit code over to the command.
 [[noreturn]] void become(const Strings& command, const Variables& variables);
 

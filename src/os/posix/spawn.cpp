@@ -38,14 +38,12 @@ class CStrings {
   std::vector<char*> pointers_;
 };
 
-using Clock = std::chrono::steady_clock;
+using Condition = std::function<bool()>;
 
-bool may_go_on(Clock::time_point deadline) { return !was_interrupted() && Clock::now() < deadline; }
-
-std::string read_until_closed(int pipe, Clock::time_point deadline) {
+std::string read_until_closed(int pipe, const Condition& may_go_on) {
   std::string output;
-  std::array<char, 4096> buffer{};
-  while (may_go_on(deadline)) {
+  std::array<char, 1U << 16U> buffer{};
+  while (may_go_on()) {
     pollfd readable{.fd = pipe, .events = POLLIN, .revents = 0};
     if (::poll(&readable, 1, 50) <= 0) continue;
     const auto got = ::read(pipe, buffer.data(), buffer.size());
@@ -57,14 +55,14 @@ std::string read_until_closed(int pipe, Clock::time_point deadline) {
 }
 
 // One that is stuck in the driver outlives even SIGKILL, so nothing waits for it after that.
-std::optional<int> exit_status(pid_t child, Clock::time_point deadline) {
+std::optional<int> exit_status(pid_t child, const Condition& may_go_on) {
   int status = 0;
   for (std::chrono::microseconds pause(50);;
        pause = std::min(2 * pause, std::chrono::microseconds(20'000))) {
     const auto ended = ::waitpid(child, &status, WNOHANG);
     if (ended < 0) return 127;
     if (ended > 0) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    if (!may_go_on(deadline)) break;
+    if (!may_go_on()) break;
     std::this_thread::sleep_for(pause);
   }
   ::kill(child, was_interrupted() ? SIGTERM : SIGKILL);
@@ -86,12 +84,14 @@ Variables environment() {
   return variables;
 }
 
-Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds timeout) {
-  const auto deadline = Clock::now() + timeout;
+std::optional<Outcome> capture_while(const Strings& command, const Variables& variables,
+                                     const Condition& keeps_waiting) {
+  const auto may_go_on = [&] { return !was_interrupted() && keeps_waiting(); };
   const auto program = find_program(command.front(), variables);
-  if (!program) return {127, command.front() + ": not found"};
+  if (!program) return Outcome{127, command.front() + ": not found"};
   std::array<int, 2> pipe{};
-  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) return {127, std::generic_category().message(errno)};
+  if (::pipe2(pipe.data(), O_CLOEXEC) != 0)
+    return Outcome{127, std::generic_category().message(errno)};
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
@@ -102,12 +102,14 @@ Outcome capture(const Strings& command, const Variables& variables, std::chrono:
   ::posix_spawn_file_actions_destroy(&actions);
   ::close(pipe[1]);
 
-  auto output = read_until_closed(pipe[0], deadline);
+  auto output = read_until_closed(pipe[0], may_go_on);
   ::close(pipe[0]);
-  if (failure != 0) return {127, program->text() + ": " + std::generic_category().message(failure)};
-  const auto status = exit_status(child, deadline);
+  if (failure != 0)
+    return Outcome{127, program->text() + ": " + std::generic_category().message(failure)};
+  const auto status = exit_status(child, may_go_on);
   Cancellation().check();
-  return status ? Outcome{*status, std::move(output)} : timed_out(command, timeout);
+  if (!status) return std::nullopt;
+  return Outcome{*status, std::move(output)};
 }
 
 void become(const Strings& command, const Variables& variables) {

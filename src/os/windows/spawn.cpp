@@ -50,11 +50,10 @@ DWORD wait_for(HANDLE process) {
 }
 
 // False if the time ran out first.
-bool read_until_ended(HANDLE pipe, HANDLE process, std::chrono::seconds timeout,
+bool read_until_ended(HANDLE pipe, HANDLE process, const std::function<bool()>& keeps_waiting,
                       std::string& output) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::array<char, 4096> buffer{};
-  for (bool has_ended = false; !was_interrupted() && std::chrono::steady_clock::now() < deadline;) {
+  for (bool has_ended = false; !was_interrupted() && keeps_waiting();) {
     DWORD got = 0;
     if (PeekNamedPipe(pipe, nullptr, 0, nullptr, &got, nullptr) && got > 0 &&
         ReadFile(pipe, buffer.data(), static_cast<DWORD>(buffer.size()), &got, nullptr)) {
@@ -94,9 +93,10 @@ Variables environment() {
   return variables;
 }
 
-Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds timeout) {
+std::optional<Outcome> capture_while(const Strings& command, const Variables& variables,
+                                     const std::function<bool()>& keeps_waiting) {
   const auto program = find_program(command.front(), variables);
-  if (!program) return {127, command.front() + ": not found"};
+  if (!program) return Outcome{127, command.front() + ": not found"};
   HANDLE reading = nullptr;
   HANDLE process = nullptr;
   Outcome outcome{127, ""};
@@ -105,21 +105,23 @@ Outcome capture(const Strings& command, const Variables& variables, std::chrono:
     static std::mutex starting;
     const std::scoped_lock lock(starting);
     HANDLE writing = nullptr;
-    if (!CreatePipe(&reading, &writing, nullptr, 0)) return {127, last_error_text()};
+    if (!CreatePipe(&reading, &writing, nullptr, 0)) return Outcome{127, last_error_text()};
     SetHandleInformation(writing, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
     process = start(*program, command, variables, writing);
     if (process == nullptr) outcome.output = last_error_text();
     CloseHandle(writing);
   }
-  if (process != nullptr && read_until_ended(reading, process, timeout, outcome.output)) {
+  bool was_killed = false;
+  if (process != nullptr && read_until_ended(reading, process, keeps_waiting, outcome.output)) {
     outcome.status = static_cast<int>(wait_for(process));
   } else if (process != nullptr) {
     TerminateProcess(process, 1);
     CloseHandle(process);
-    outcome = timed_out(command, timeout);
+    was_killed = true;
   }
   CloseHandle(reading);
   Cancellation().check();
+  if (was_killed) return std::nullopt;
   return outcome;
 }
 
