@@ -149,6 +149,16 @@ Writer::Output Writer::open(Member& member) const {
   return {member, std::move(file)};
 }
 
+void Writer::take(Member& member, const Path& file) const {
+  const auto path = root_ / member.path;
+  os::move(file, path);
+  os::make_read_only(path, member.type == Member::Type::program);
+  os::set_mtime(path, member.mtime);
+  ContentHasher hasher;
+  os::for_each_chunk(os::File::open(path), [&](std::string_view bytes) { hasher.update(bytes); });
+  member.hash = hasher.finish();
+}
+
 Members Writer::finish() {
   Members members(std::make_move_iterator(members_.begin()),
                   std::make_move_iterator(members_.end()));

@@ -62,6 +62,8 @@ class Writer {
   Member* admit(const Header& header);
   // Several threads may each write their own member.
   Output open(Member& member) const;
+  // In place of `open`: makes that file, which another program has unpacked, the member's.
+  void take(Member& member, const Path& file) const;
   // Sorted by path.
   Members finish();
 

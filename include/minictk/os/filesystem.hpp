@@ -47,6 +47,8 @@ void set_mtime(const Path& path, std::int64_t seconds);
 void sync_folder(const Path& folder);
 // Whether a hard link to it would be as a new read-only file is: this user's, with this umask.
 bool is_as_i_would_make_it(const Path& file, bool executable);
+// Makes it so.
+void make_read_only(const Path& file, bool executable);
 // Whether it cannot be read or, if `executable`, run; or is a hard link that can be written.
 bool has_wrong_mode(const FileInfo& found, bool executable);
 // Corrects that, where it is allowed. Says whether the file can now be read and run as it should.

@@ -123,6 +123,11 @@ bool is_as_i_would_make_it(const Path& file, bool executable) {
   return found && found->is_mine && found->mode == read_only_mode(executable);
 }
 
+void make_read_only(const Path& file, bool executable) {
+  if (::chmod(file.text().c_str(), read_only_mode(executable)) != 0)
+    fail("change the mode of", file);
+}
+
 bool has_wrong_mode(const FileInfo& found, bool executable) {
   const bool endangers_others = found.is_hard_linked && (found.mode & 07222U) != 0;
   return !is_usable(found, executable) || endangers_others;

@@ -131,6 +131,9 @@ bool is_as_i_would_make_it(const Path& /*file*/, bool /*executable*/) { return t
 
 bool has_wrong_mode(const FileInfo& /*found*/, bool /*executable*/) { return false; }
 
+// A read-only file could not be removed, so none is made here.
+void make_read_only(const Path& /*file*/, bool /*executable*/) {}
+
 bool restore_mode(const Path& /*file*/, const FileInfo& /*found*/, bool /*executable*/) {
   return true;
 }
