@@ -174,13 +174,22 @@ bool is_known_to_have_stub(const std::string& stem) {
 }
 
 bool is_known_to_lack_stub(const Artifact& artifact) {
-  return artifact.product != "cuda" ||
-         contains(split(without_stubs, " "), stem_of(artifact.name()));
+  const auto stem = stem_of(artifact.name());
+  if (stem == "nvjitlink") return artifact.kind == Artifact::Kind::packages;
+  return artifact.product != "cuda" || contains(split(without_stubs, " "), stem);
+}
+
+bool is_needed_by_a_stub(const std::string& stem, Source source) {
+  // No stub loads nvJitLink. NVIDIA's own costs only a stub, and conda-forge has none.
+  return stem != "nvjitlink" || source == Source::nvidia;
 }
 
 std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
-                                     const Platform& platform) {
+                                     const Platform& platform, Source source) {
   if (stem == "culibos" && platform.is_windows()) return "cudart";
+  // conda-forge split it off earlier than NVIDIA did.
+  if (stem == "nvptxcompiler" && source == Source::conda && cuda >= Version::of({12, 9, 1}))
+    return stem;
   for (const auto& newcomer : newcomers) {
     if (newcomer.stem != stem || cuda >= Version::of({newcomer.cuda_major, newcomer.cuda_minor}))
       continue;

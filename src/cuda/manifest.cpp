@@ -24,7 +24,11 @@ bool is_archive_entry(const Json& entry) {
   return entry.contains("relative_path") || entry.contains("sha256");
 }
 
-ArchiveInfo read_entry(ArchiveInfo info, const Json& entry) {
+ArchiveInfo read_entry(ArchiveInfo info, const Json& entry, Source source) {
+  if (source == Source::conda) {
+    info.set_packages(packages_from_json(entry.value("packages", Json())));
+    return info;
+  }
   info.path = string_member(entry, "relative_path");
   info.sha256 = string_member(entry, "sha256");
   info.origin = string_member(entry, "origin");
@@ -50,6 +54,13 @@ std::string Reason::text() const {
   return words.at(static_cast<std::size_t>(kind)) + cause;
 }
 
+void ArchiveInfo::set_packages(Packages all) {
+  packages = std::move(all);
+  path = packages.front().file;
+  sha256 = digest_of(packages).hex();
+  size = std::to_string(size_of(packages));
+}
+
 Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Version& release) {
   const auto refuse = [&](const char* key, const std::string& fault) {
     return BadValue({key},
@@ -72,14 +83,21 @@ Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Ver
   info.path = path->text();
   info.sha256 = sha256->hex();
   Artifact artifact{std::move(info), product, release, *sha256, *size};
-  artifact.kind = product == wheel_product ? Kind::wheel : Kind::archive;
   artifact.role = role_of(artifact.name(), product != "cuda");
-  artifact.location = (artifact.is_archive() ? product + "/redist/" : "/") + artifact.info.path;
+  if (!artifact.info.packages.empty()) {
+    artifact.kind = Kind::packages;
+    artifact.location = "conda-forge/" + artifact.info.path;
+  } else if (product == wheel_product) {
+    artifact.kind = Kind::wheel;
+    artifact.location = "/" + artifact.info.path;
+  } else {
+    artifact.location = product + "/redist/" + artifact.info.path;
+  }
   return artifact;
 }
 
 Manifest Manifest::parse(std::string_view text, const std::string& product, const Version& release,
-                         const std::string& origin) {
+                         const std::string& origin, Source source) {
   const std::string hint =
       "check the mirror's address, and whether a proxy or login page answers in its place";
   if (trim(text).starts_with('<'))
@@ -97,7 +115,7 @@ Manifest Manifest::parse(std::string_view text, const std::string& product, cons
                       origin, limits::manifest_archives, limits::manifest_word_bytes),
           hint);
     }
-    manifest.archives.push_back(read_entry(info, entry));
+    manifest.archives.push_back(read_entry(info, entry, source));
   };
   for (const auto& [name, component] : json.items()) {
     if (!json.is_object() || !component.is_object()) continue;
@@ -128,6 +146,7 @@ std::string Manifest::to_text() const {
     auto& entry = info.variant.empty() ? platform : platform[info.variant];
     entry = {{"relative_path", info.path}, {"sha256", info.sha256}, {"size", info.size}};
     if (!info.origin.empty()) entry["origin"] = info.origin;
+    if (!info.packages.empty()) entry["packages"] = packages_to_json(info.packages);
   }
   for (const auto& info : archives) json[info.name].emplace("version", info.version);
   json.emplace("release_label", release.label());

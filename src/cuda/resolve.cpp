@@ -52,6 +52,7 @@ class Resolver {
         selection_{.cuda = manifest_.release,
                    .platform = request.platform,
                    .target = request.target,
+                   .source = request.source,
                    .subset = request.subset,
                    .patch_glibc = request.patch_glibc && !request.platform.is_windows()} {
     for (const auto& name : manifest_.names()) offered_.emplace_back(name, stem_of(name));
@@ -80,8 +81,17 @@ class Resolver {
   }
 
   std::string list_hint(const Platform& platform) const {
-    return fmt::format("`minictk list components --cuda {} --platform {}` shows what there is",
-                       cuda().label(), platform.name);
+    return fmt::format("`minictk list components --cuda {} --platform {}{}` shows what there is",
+                       cuda().label(), platform.name, source_option(request_.source));
+  }
+
+  Strings stems_for(const Platform& platform) const {
+    Strings stems;
+    for (const auto& [name, stem] : offered_) {
+      if (manifest_.find(name, platform, cuda()) != nullptr) stems.push_back(stem);
+    }
+    std::ranges::sort(stems);
+    return stems;
   }
 
   Reason reason_for_naming(const std::string& name) const {
@@ -143,7 +153,7 @@ class Resolver {
       return;
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
-      const auto holder = holder_of(stem, cuda(), platform);
+      const auto holder = holder_of(stem, cuda(), platform, request_.source);
       if (!holder || !counts(stem, *holder)) return;
       // One header of the profiler needs nothing of what the profiler does.
       if (*holder != "nvprof") component = find_component(*holder);
@@ -161,7 +171,9 @@ class Resolver {
     const auto& platform = platform_of(need);
     const auto lack_of =
         fmt::format("CUDA {} has no {} for {}", cuda().label(), name, platform.name);
-    if (find_component(stem) != nullptr && is_published(stem, platform, cuda()))
+    if (request_.source == Source::conda)
+      lack(need, stem, lack_of + " on conda-forge", "it has " + join(stems_for(platform), ", "));
+    else if (find_component(stem) != nullptr && is_published(stem, platform, cuda()))
       lack(need, stem, lack_of + " on this mirror, though NVIDIA publishes it",
            "add it there with `minictk mirror`, or name another --mirror");
     else
@@ -173,6 +185,14 @@ class Resolver {
     if (wanted.find_in(selection_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
       return;
     const auto* manifest = manifests_.find(wanted, platform);
+    if (manifest == nullptr && request_.source == Source::conda) {
+      lack(need, wanted.text(),
+           fmt::format("conda-forge has no {} for CUDA {} on {}", wanted.text(), cuda()[0],
+                       platform.name),
+           fmt::format("`minictk list releases {} --source conda` shows what it has",
+                       wanted.product->name()));
+      return;
+    }
     if (manifest == nullptr) {
       lack(need, wanted.text(),
            fmt::format("no release of {} is built for CUDA {} on {}", wanted.text(), cuda()[0],
@@ -201,6 +221,8 @@ class Resolver {
       for (const auto& needed : needs_of(*component, cuda())) {
         // The target's nvcc is fetched only for its crt/ headers.
         if (need.for_target && needed == "nvvm") continue;
+        const bool is_stub = row_of(selection_.subset_of(artifact)).has_stubs;
+        if (is_stub && !is_needed_by_a_stub(needed, request_.source)) continue;
         if (counts(component->stem, needed))
           needs_.push_back({needed, {Why::needed_by, artifact.name()}, need.for_target});
       }
@@ -295,7 +317,8 @@ Resolution resolve(const Request& request, const Manifests& manifests) {
 
 std::optional<Selection> resolve_within(const Request& request, const Selection& known) {
   if (!request.cuda.accepts(known.cuda) || request.platform != known.platform ||
-      request.target != known.target || !includes(known.subset, request.subset))
+      request.target != known.target || request.source != known.source ||
+      !includes(known.subset, request.subset))
     return std::nullopt;
   const Manifests manifests{known.manifest_of("cuda"), known.product_manifests()};
   const auto was_absent = [&](const std::string& name) { return contains(known.absent, name); };

@@ -30,27 +30,30 @@ Json artifact_json(const Artifact& artifact) {
                {"version", info.version},
                {"product", artifact.product},
                {"release", artifact.release.label()},
-               {"platform", info.platform_key},
-               {"path", info.path},
-               {"sha256", info.sha256},
-               {"size", artifact.size}};
+               {"platform", info.platform_key}};
+  if (info.packages.empty())
+    json.update({{"path", info.path}, {"sha256", info.sha256}, {"size", artifact.size}});
+  else
+    json["packages"] = packages_to_json(info.packages);
   if (!info.variant.empty()) json["variant"] = info.variant;
   if (artifact.for_target) json["for_target"] = true;
   return json;
 }
 
-Artifact read_artifact(const Json& json) {
+Artifact read_artifact(const Json& json, Source source) {
   require_only(json, {"name", "version", "product", "release", "platform", "path", "sha256", "size",
-                      "variant", "for_target"});
+                      "variant", "for_target", "packages"});
   const auto text = [&](const char* key) { return string_member(json, key); };
   const auto size = json.value("size", Json());
-  const ArchiveInfo info{text("name"),
-                         text("version"),
-                         text("platform"),
-                         text("variant"),
-                         text("path"),
-                         text("sha256"),
-                         size.is_string() ? text("size") : size.dump()};
+  ArchiveInfo info{text("name"),
+                   text("version"),
+                   text("platform"),
+                   text("variant"),
+                   text("path"),
+                   text("sha256"),
+                   size.is_string() ? text("size") : size.dump()};
+  if (source == Source::conda && text("product") != wheel_product)
+    info.set_packages(packages_from_json(json.value("packages", Json())));
   auto artifact = Artifact::check(info, text("product"), version_member(json, "release"));
   artifact.for_target = flag_member(json, "for_target");
   return artifact;
@@ -62,6 +65,7 @@ std::string Selection::key() const {
   auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
                               platform.name, target ? target->name : "", is_slim(), patch_glibc);
   if (subset != Subset::all && !is_slim()) identity += row_of(subset).json_key() + "\n";
+  if (source != Source::nvidia) identity += source_name(source) + "\n";
   if (is_beside_torch) identity += "beside_torch\n";
   for (const auto& artifact : artifacts)
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
@@ -78,20 +82,26 @@ Subset Selection::least_subset_of(const Artifact& artifact) const {
   return subset_for(artifact.role, subset);
 }
 
+std::uint64_t Selection::download_size_of(const Artifact& artifact) const {
+  const auto& packages = artifact.info.packages;
+  return packages.empty() ? artifact.size : size_of(packages_within(subset_of(artifact), packages));
+}
+
 const Artifact* Selection::find(const std::string& label) const {
   const auto found = std::ranges::find(artifacts, label, &Artifact::label);
   return found == artifacts.end() ? nullptr : &*found;
 }
 
 bool Selection::has(const std::string& stem) const {
-  const auto holder = holder_of(stem, cuda, platform);
+  const auto holder = holder_of(stem, cuda, platform, source);
   return std::ranges::any_of(artifacts, [&](const Artifact& artifact) {
     return !artifact.for_target && stem_of(artifact.name()) == holder;
   });
 }
 
 bool Selection::has_release_and_platforms_of(const Selection& other) const {
-  return cuda == other.cuda && platform == other.platform && target == other.target;
+  return cuda == other.cuda && platform == other.platform && target == other.target &&
+         source == other.source;
 }
 
 Selection Selection::extended_by(const Selection& other) const {
@@ -125,7 +135,8 @@ std::vector<Manifest> Selection::product_manifests() const {
 std::string Selection::description() const {
   Strings labels;
   for (const auto& artifact : artifacts) labels.push_back(artifact.label());
-  return fmt::format("CUDA {} for {}{} ({})", cuda.label(), platform.name,
+  return fmt::format("CUDA {} for {}{}{} ({})", cuda.label(), platform.name,
+                     source == Source::conda ? " from conda-forge" : "",
                      subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name),
                      join(labels, ", "));
 }
@@ -139,6 +150,7 @@ Json Selection::to_json() const {
                {"patch_glibc", patch_glibc}};
   json["components"] = Json::array();
   if (subset != Subset::all) json[row_of(subset).json_key()] = true;
+  if (source != Source::nvidia) json["source"] = source_name(source);
   if (is_beside_torch) json["beside_torch"] = true;
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
@@ -147,7 +159,8 @@ Json Selection::to_json() const {
 }
 
 Selection Selection::from_json(const Json& json) {
-  Strings keys{"cuda", "platform", "target", "beside_torch", "patch_glibc", "absent", "components"};
+  Strings keys{"cuda",        "platform", "target",     "beside_torch",
+               "patch_glibc", "absent",   "components", "source"};
   for (const auto& row : subset_rows) keys.push_back(row.json_key());
   require_only(json, keys);
   const auto platform_member = [&](const char* key) {
@@ -158,6 +171,9 @@ Selection Selection::from_json(const Json& json) {
     }
   };
   Selection selection{version_member(json, "cuda"), platform_member("platform")};
+  if (json.contains("source") && json["source"] != source_name(Source::conda))
+    throw BadValue({"source"}, "its source is unknown to this minictk, which may be too old");
+  selection.source = parse_source(string_member(json, "source"));
   if (json.contains("target")) selection.target = platform_member("target");
   for (const auto& row : subset_rows) {
     if (flag_member(json, row.json_key().c_str())) selection.subset = row.subset;
@@ -174,7 +190,7 @@ Selection Selection::from_json(const Json& json) {
   }
   for (const auto& entry : *components) {
     try {
-      auto artifact = read_artifact(entry);
+      auto artifact = read_artifact(entry, selection.source);
       if (selection.find(artifact.label()) != nullptr)
         throw BadValue({"name"}, in_quotes(artifact.name()) + " is listed twice");
       if (artifact.for_target && !selection.target)

@@ -13,7 +13,8 @@ namespace {
 
 const Artifact* artifact_of(const std::string& name, const Selection& selection) {
   const auto product = WantedProduct::parse(name);
-  const auto holder = holder_of(stem_of(name), selection.cuda, selection.platform);
+  const auto holder =
+      holder_of(stem_of(name), selection.cuda, selection.platform, selection.source);
   const auto found = std::ranges::find_if(selection.artifacts, [&](const Artifact& artifact) {
     return product ? artifact.product == product->product->name()
                    : stem_of(artifact.name()) == holder;

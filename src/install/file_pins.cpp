@@ -28,7 +28,8 @@ void pin_files(const source::Mirrors& mirrors, const store::Cache& cache, Subset
   std::vector<cuda::Artifact*> in_selection;
   std::uint64_t bytes = 0;
   for (auto& artifact : selection.artifacts) {
-    if (pins_of(artifact).contains(part.least_subset_of(artifact))) continue;
+    if (!artifact.is_archive() || pins_of(artifact).contains(part.least_subset_of(artifact)))
+      continue;
     unpinned.push_back(artifact);
     in_selection.push_back(&artifact);
     bytes += artifact.size;

@@ -40,7 +40,8 @@ Sha256 kept_files_digest(const Path& files, const Members& members, Subset subse
 }
 
 bool is_worth_reading_in_part(const Artifact& artifact) {
-  return artifact.size > largest_read_whole && artifact.role == Artifact::Role::library;
+  return artifact.is_archive() && artifact.size > largest_read_whole &&
+         artifact.role == Artifact::Role::library;
 }
 
 Strings Trust::folders_of(const Artifact& artifact) const {

@@ -159,6 +159,8 @@ cuda::Selection LockFile::with_file_pins(cuda::Selection selection) const {
 
 bool LockFile::pins_all_files_of(Subset subset) const {
   const auto is_pinned = [&](const cuda::Artifact& artifact) {
+    // A subset of packages is pinned by their own digests.
+    if (!artifact.is_archive()) return true;
     return artifact.locked && artifact.locked->contains(cuda::subset_for(artifact.role, subset));
   };
   return std::ranges::all_of(selections, [&](const cuda::Selection& selection) {

@@ -35,7 +35,7 @@ install::Forecast forecast_fetch(Context& context) {
 }
 
 std::string address_of(Context& context, const cuda::Artifact& artifact) {
-  return source::address_of(artifact, context.mirrors()).text();
+  return source::address_of(artifact, context.mirrors());
 }
 
 Packed pack(Context& context, const std::string& output) {
@@ -62,6 +62,9 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
 }
 
 void write_mirror(Context& context, const Path& folder) {
+  if (context.decision().source != cuda::Source::nvidia)
+    throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",
+                "carry this toolkit as a bundle, with `minictk pack`, or use --source nvidia");
   with_each_resolved(context, [&](const Selections& selections) {
     source::write_mirror(context.mirrors(), selections, folder);
   });

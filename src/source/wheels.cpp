@@ -96,9 +96,9 @@ cuda::Selection beside_torch(cuda::Selection selection, const std::optional<Path
   }
   // A wheel's library finds the ones that it needs by itself.
   const auto* cusparse = selection.find("libcusparse");
-  if (cusparse != nullptr && !cusparse->is_archive()) {
+  if (cusparse != nullptr && cusparse->is_installed()) {
     std::erase_if(selection.artifacts, [](const Artifact& artifact) {
-      return artifact.name() == "libnvjitlink" && artifact.is_archive() &&
+      return artifact.name() == "libnvjitlink" && !artifact.is_installed() &&
              artifact.reason.kind == cuda::Reason::Kind::needed_by;
     });
   }

@@ -131,7 +131,7 @@ bool is_left_out_by(Subset subset, const std::string& name, const std::string& s
 }
 
 std::string what_is_kept(const cuda::Selection& selection, const cuda::Artifact& artifact) {
-  if (!artifact.is_archive()) return "headers of the wheel in " + artifact.location;
+  if (artifact.is_installed()) return "headers of the wheel in " + artifact.location;
   if (selection.subset_of(artifact) == Subset::slim) return "as with --slim";
   if (selection.platform.is_windows()) return "headers, import library";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";

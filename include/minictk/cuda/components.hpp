@@ -42,8 +42,10 @@ std::optional<Subset> wider_subset_for(const std::string& stem, Subset subset, b
 bool is_known_to_have_stub(const std::string& stem);
 // Whether it is known to have a shared library and no stub of it.
 bool is_known_to_lack_stub(const Artifact& artifact);
+// Whether a library of this source needs that component even where its stub stands in for it.
+bool is_needed_by_a_stub(const std::string& stem, Source source);
 // What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.
 std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
-                                     const Platform& platform);
+                                     const Platform& platform, Source source);
 
 }  // namespace minictk::cuda

@@ -9,6 +9,7 @@
 #include "minictk/base/digest.hpp"
 #include "minictk/base/path.hpp"
 #include "minictk/base/subset.hpp"
+#include "minictk/cuda/package.hpp"
 #include "minictk/cuda/platform.hpp"
 
 namespace minictk::cuda {
@@ -25,6 +26,11 @@ struct ArchiveInfo {
   std::string size;
   // The folder whose manifest listed it; empty if that is not known.
   std::string origin = {};
+  // Where packages take the archive's place.
+  Packages packages = {};
+
+  // Also sets the path, the digest and the size, which then stand for them all.
+  void set_packages(Packages all);
 };
 
 // Why an archive is in a selection.
@@ -51,6 +57,8 @@ struct Artifact {
     archive,
     // Files that a wheel has installed. The digest is over those that are taken.
     wheel,
+    // Packages of conda-forge's. A subset takes fewer of them.
+    packages,
   };
   // What a build does with it.
   enum class Role : std::uint8_t {
@@ -68,7 +76,7 @@ struct Artifact {
   std::uint64_t size = 0;
   Kind kind = Kind::archive;
   Role role = Role::tool;
-  // An archive's path on a mirror, or a wheel's folder on this machine.
+  // An archive's path on a mirror, a wheel's folder on this machine, or the first package's file.
   std::string location = {};
   // Holds the headers and libraries of --target.
   bool for_target = false;
@@ -81,8 +89,10 @@ struct Artifact {
 
   const std::string& name() const { return info.name; }
   bool is_archive() const { return kind == Kind::archive; }
+  // Then nothing of it is downloaded.
+  bool is_installed() const { return kind == Kind::wheel; }
   // Such as cuDNN, which has releases of its own.
-  bool is_product() const { return is_archive() && product != "cuda"; }
+  bool is_product() const { return !is_installed() && product != "cuda"; }
   // Unique within a selection.
   std::string label() const { return for_target ? name() + "-target" : name(); }
 };
@@ -94,7 +104,7 @@ struct Manifest {
   std::vector<ArchiveInfo> archives = {};
 
   static Manifest parse(std::string_view text, const std::string& product, const Version& release,
-                        const std::string& origin);
+                        const std::string& origin, Source source = Source::nvidia);
   std::string to_text() const;
 
   // Takes what `other` has for components and platforms that this one lacks.

@@ -12,6 +12,7 @@ struct Request {
   WantedRelease cuda;
   Platform platform;
   std::optional<Platform> target = {};
+  Source source = Source::nvidia;
   // Empty for the default set.
   Strings components = {};
   Strings with = {};

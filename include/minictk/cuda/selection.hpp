@@ -17,6 +17,7 @@ struct Selection {
   Version cuda;
   Platform platform;
   std::optional<Platform> target = {};
+  Source source = Source::nvidia;
   Subset subset = Subset::all;
   bool patch_glibc = true;
   // Its programs run on the libraries that torch loads, so it puts none before the loader.
@@ -37,9 +38,12 @@ struct Selection {
   // The same, but for a few components of which earlier releases kept less. Locks pin this much,
   // and a stored entry that has this much still serves.
   Subset least_subset_of(const Artifact& artifact) const;
+  // At most.
+  std::uint64_t download_size_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;
+  // And its source.
   bool has_release_and_platforms_of(const Selection& other) const;
   // With what `other` has besides, if that holds for the two.
   [[nodiscard]] Selection extended_by(const Selection& other) const;

@@ -2,7 +2,7 @@
 
 #include "minictk/cuda/manifest.hpp"
 #include "minictk/install/trust.hpp"
-#include "minictk/source/mirrors.hpp"
+#include "minictk/source/artifacts.hpp"
 #include "minictk/store/entry.hpp"
 
 namespace minictk::install {
@@ -16,10 +16,7 @@ struct Unpacking {
   unsigned threads = 1;
 };
 
-struct Unpacked {
-  store::Entry entry;
-  std::uint64_t bytes_read = 0;
-};
+using source::Unpacked;
 
 // Downloads some of a selection's artifacts side by side, unpacks each while it arrives, and
 // publishes it once it has passed its checks. The caller holds the cache's shared lock.

@@ -9,8 +9,13 @@
 // What depends on an artifact's kind. The store, trees, bundles and keys never learn the kind.
 namespace minictk::source {
 
-// Where it is sought first.
-net::Url address_of(const cuda::Artifact& artifact, const Mirrors& mirrors);
+struct Unpacked {
+  store::Entry entry;
+  std::uint64_t bytes_read = 0;
+};
+
+// Where it is sought first, without any secret.
+std::string address_of(const cuda::Artifact& artifact, const Mirrors& mirrors);
 // Puts it into the store from what this machine has installed. Nothing if it must be downloaded.
 std::optional<store::Entry> take_if_installed(const cuda::Artifact& artifact,
                                               const store::Cache& cache);

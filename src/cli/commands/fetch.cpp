@@ -27,6 +27,7 @@ Json plan_json(const Invocation& invocation, const Selection& selection, const P
                {"key", selection.key()},         {"root", os::native(root)},
                {"slim", selection.is_slim()},    {"download_bytes", total_of(downloads)}};
   json["components"] = Json::array();
+  if (selection.source != cuda::Source::nvidia) json["source"] = source_name(selection.source);
   if (selection.target) json["target"] = selection.target->name;
   if (selection.subset != Subset::all) json[row_of(selection.subset).json_key()] = true;
   for (const auto& artifact : selection.artifacts) {
@@ -39,6 +40,10 @@ Json plan_json(const Invocation& invocation, const Selection& selection, const P
                       {"reason", artifact.reason.text()},
                       {"cached", download == downloads.end()}};
     if (artifact.for_target) component["for_target"] = true;
+    if (!artifact.info.packages.empty()) {
+      component["packages"] =
+          packages_to_json(packages_within(selection.subset_of(artifact), artifact.info.packages));
+    }
     if (selection.has_stubs()) component["keeps"] = toolkit::what_is_kept(selection, artifact);
     if (download != downloads.end() && download->second != artifact.size)
       component["download_bytes"] = download->second;
@@ -52,8 +57,9 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
   if (selection.has_stubs()) rows.back().emplace_back("KEEPS");
   for (const auto& artifact : selection.artifacts) {
     const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
-    rows.push_back({artifact.label(), artifact.info.version, human_size(artifact.size),
-                    !artifact.is_archive() ? "installed" : state, artifact.reason.text()});
+    rows.push_back({artifact.label(), artifact.info.version,
+                    human_size(selection.download_size_of(artifact)),
+                    artifact.is_installed() ? "installed" : state, artifact.reason.text()});
     if (selection.has_stubs()) rows.back().push_back(toolkit::what_is_kept(selection, artifact));
   }
   return fmt::format("CUDA {} for {}: {}{} to download\n{}", selection.cuda.label(),
