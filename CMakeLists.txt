@@ -33,6 +33,7 @@ add_compile_definitions(MINICTK_VERSION="${PROJECT_VERSION}")
 
 include(cmake/dependencies.cmake)
 include(cmake/embed_kernels.cmake)
+include(cmake/embed_packages.cmake)
 include(cmake/module.cmake)
 
 # A module may include those that it USES, and theirs, but for those that it HIDES from itself.
@@ -53,6 +54,7 @@ minictk_module(install USES source toolkit)
 minictk_module(select USES project detect host install)
 minictk_module(cli USES select check HIDES archive detect host net source store LIBRARIES cli11)
 target_sources(minictk_check PRIVATE ${embedded_kernels})
+target_sources(minictk_source PRIVATE ${embedded_packages})
 target_compile_definitions(minictk_archive PRIVATE MINICTK_ISAL_VERSION="${isal_version}")
 
 add_executable(minictk src/main.cpp)
