@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+
+#include "minictk/base/error.hpp"
+#include "minictk/os/process.hpp"
+
+namespace minictk::source::conda {
+
+// What micromamba has printed. Nothing here does any I/O.
+
+// The JSON among its output; null if there is none.
+nlohmann::json report_in(const std::string& output);
+
+// With only the host left of each address, since the rest may hold a password or a token.
+std::string without_secrets(const std::string& text);
+
+// Throws the error that a failed run stands for: net::NotFound for a package that the channel no
+// longer has, net::Mismatch for one with other bytes, and os::DiskFull.
+[[noreturn]] void throw_failure(const os::Outcome& outcome);
+
+}  // namespace minictk::source::conda

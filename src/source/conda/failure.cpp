@@ -1,0 +1,98 @@
+#include "minictk/source/conda/failure.hpp"
+
+#include <algorithm>
+
+#include "minictk/base/json.hpp"
+#include "minictk/net/client.hpp"
+#include "minictk/os/file.hpp"
+
+namespace minictk::source::conda {
+namespace {
+
+constexpr std::size_t longest_message = 400;
+
+std::string host_in(const std::string& word) {
+  const auto scheme_end = word.find("://");
+  const auto rest = word.substr(scheme_end + 3);
+  const auto host = rest.substr(0, rest.find_first_of("/?#])"));
+  // A password may have a slash, so after any @ it is unknown where the host begins.
+  return contains(rest, "@") || host.empty() ? std::string(withheld_address) : host;
+}
+
+// From version 2.9 on its log is part of the report. Before, it lies around it.
+Strings complaints_in(const std::string& output) {
+  const auto report = report_in(output);
+  Strings complaints;
+  if (report.is_object()) {
+    for (const auto& entry : report.value("log_history", Json::array())) {
+      if (contains(Strings{"error", "critical"}, string_member(entry, "level")))
+        complaints.push_back(string_member(entry, "message"));
+    }
+  }
+  if (complaints.empty()) complaints.push_back(output);
+  return complaints;
+}
+
+// Its first lines have the cause, and the later ones advice for users of its own.
+std::string summary_of(const std::string& complaint) {
+  auto lines = split(complaint, "\r\n");
+  std::erase_if(lines, [](const std::string& line) {
+    return contains(line, "Multiple errors") || contains(line, "Retrying") || line.size() < 3;
+  });
+  lines.resize(std::min<std::size_t>(lines.size(), contains(complaint, "solve") ? 4 : 1));
+  auto summary = without_secrets(join(lines, " ")).substr(0, longest_message);
+  // It draws a tree of dependencies, and a server's text could drive the terminal.
+  std::erase_if(summary, [](char c) { return c < ' ' || c > '~'; });
+  return join(split(summary, " "), " ");
+}
+
+}  // namespace
+
+Json report_in(const std::string& output) {
+  const auto begin = ("\n" + output).find("\n{");
+  const auto end = output.rfind("\n}");
+  if (begin == std::string::npos || end == std::string::npos || end < begin) return {};
+  try {
+    return parse_json(output.substr(begin, end + 2 - begin), "its report", ErrorKind::untrusted);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string without_secrets(const std::string& text) {
+  auto words = split(text, " \t\r\n");
+  for (auto& word : words) {
+    if (contains(word, "://"))
+      word = host_in(word);
+    else if (contains(word, "@") || contains(word, "/t/"))
+      word = withheld_address;
+  }
+  return join(words, " ");
+}
+
+void throw_failure(const os::Outcome& outcome) {
+  const auto complaints = complaints_in(outcome.output);
+  const auto all = lower_case(join(complaints, "\n"));
+  const auto says = [&](const Strings& phrases) {
+    return std::ranges::any_of(phrases, [&](const auto& phrase) { return contains(all, phrase); });
+  };
+  auto summary = summary_of(complaints.front());
+  if (summary.empty()) summary = "it ended with status " + std::to_string(outcome.status);
+
+  if (says({"no space left", "quota exceeded"}))
+    throw os::DiskFull("micromamba ran out of disk space");
+  if (says({"sha256", "file not valid", "incorrect download"}))
+    throw net::Mismatch("micromamba got other bytes than conda-forge lists: " + summary,
+                        "check the mirror or the proxy that micromamba uses");
+  if (says({"could not solve"}))
+    throw net::NotFound("conda-forge lacks a package that is needed: " + summary,
+                        "try --refresh; under a lock, `minictk lock --upgrade`");
+  if (says({"download", "transfer", "subdir", "curl", "ssl", "http"}))
+    throw Error(
+        ErrorKind::unavailable, "micromamba could not read conda-forge: " + summary,
+        "check the network, and the mirrors and proxies that `micromamba config list` shows");
+  throw Error(ErrorKind::machine, "micromamba failed: " + summary,
+              "check its settings, or name micromamba 2 with MINICTK_MICROMAMBA");
+}
+
+}  // namespace minictk::source::conda
