@@ -187,6 +187,8 @@ class Pruner {
     }
     for (const auto& partial : ours_in(cache_.downloads(), is_archive_name))
       candidates.push_back({partial, mtime_of(partial)});
+    if (const auto conda = cache_.conda_downloads(); os::is_visible(conda))
+      candidates.push_back({conda, mtime_of(conda)});
     std::ranges::stable_sort(candidates, {}, &Candidate::last_use);
     return candidates;
   }

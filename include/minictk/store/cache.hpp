@@ -18,6 +18,8 @@ class Cache {
   Path store() const { return root_ / "store-v1"; }
   Path toolkits() const { return root_ / "toolkits-v1"; }
   Path downloads() const { return root_ / "downloads-v1"; }
+  // Where micromamba keeps its index, and the packages that are on their way to the store.
+  Path conda_downloads() const { return downloads() / "conda"; }
   Path staging() const { return root_ / "staging-v1"; }
   Path metadata() const { return root_ / "metadata-v1"; }
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
@@ -36,9 +38,9 @@ class Cache {
   // Small facts that can be found out again: a failure to keep or read one is a miss. Their names
   // begin with one of these, or with "prefixes". Those are of folders outside the cache, so they
   // outlast `cache clean`.
-  static constexpr std::array memo_folders = {"bundles",   "compilers", "kept",    "listings",
-                                              "manifests", "ranges",    "mirrors", "origins",
-                                              "pins",      "self-tests"};
+  static constexpr std::array memo_folders = {"bundles",   "compilers",  "kept",    "listings",
+                                              "manifests", "ranges",     "mirrors", "origins",
+                                              "pins",      "self-tests", "conda"};
   std::optional<std::string> recall(const std::string& name) const;
   void remember(const std::string& name, std::string_view text) const;
   // Not if its date lies ahead, as it does after a clock that was wrong.

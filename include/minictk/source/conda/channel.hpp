@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "minictk/source/conda/listing.hpp"
+#include "minictk/source/conda/micromamba.hpp"
+
+namespace minictk::source::conda {
+
+// conda-forge, as one command sees it. It starts micromamba only when it is asked for something.
+class Channel {
+ public:
+  Channel(const Mirrors& mirrors, store::Cache cache, MicromambaOptions options)
+      : mirrors_(mirrors), cache_(std::move(cache)), options_(std::move(options)) {}
+
+  const store::Cache& cache() const { return cache_; }
+  Progress& progress() const { return mirrors_.progress(); }
+  // One at a time.
+  Micromamba micromamba() const { return {mirrors_, cache_, options_}; }
+
+  // Newest first.
+  cuda::Versions releases(const std::string& product, const cuda::Platform& platform);
+  // Nothing if it has no such release.
+  std::optional<cuda::Manifest> manifest(const std::string& product, const cuda::Version& release,
+                                         const std::vector<cuda::Platform>& platforms);
+
+ private:
+  const Listing& listing(const cuda::Platform& platform);
+
+  const Mirrors& mirrors_;
+  store::Cache cache_;
+  MicromambaOptions options_;
+  std::map<std::string, Listing> listings_;
+};
+
+}  // namespace minictk::source::conda

@@ -1,0 +1,30 @@
+#include "minictk/source/conda/channel.hpp"
+
+#include <algorithm>
+
+namespace minictk::source::conda {
+
+const Listing& Channel::listing(const cuda::Platform& platform) {
+  const auto subdir = subdir_of(platform);
+  if (const auto known = listings_.find(subdir); known != listings_.end()) return known->second;
+  auto records = parse_records(micromamba().search(Listing::names_to_seek(platform), subdir));
+  return listings_.try_emplace(subdir, platform, std::move(records)).first->second;
+}
+
+cuda::Versions Channel::releases(const std::string& product, const cuda::Platform& platform) {
+  return listing(platform).releases(product);
+}
+
+std::optional<cuda::Manifest> Channel::manifest(const std::string& product,
+                                                const cuda::Version& release,
+                                                const std::vector<cuda::Platform>& platforms) {
+  cuda::Manifest manifest{product, release};
+  for (const auto& platform : platforms)
+    std::ranges::copy(listing(platform).components(product, release),
+                      std::back_inserter(manifest.archives));
+  if (manifest.archives.empty()) return std::nullopt;
+  std::ranges::stable_sort(manifest.archives, {}, &cuda::ArchiveInfo::name);
+  return manifest;
+}
+
+}  // namespace minictk::source::conda
