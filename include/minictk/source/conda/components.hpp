@@ -1,0 +1,15 @@
+#pragma once
+
+#include "minictk/cuda/selection.hpp"
+#include "minictk/source/artifacts.hpp"
+#include "minictk/source/conda/channel.hpp"
+
+namespace minictk::source::conda {
+
+// Takes some of a selection's components from conda-forge into the store, each as one entry in
+// NVIDIA's layout. With `replace`, even if the store has it intact.
+std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Selection& selection,
+                                       const std::vector<cuda::Artifact>& artifacts, bool replace,
+                                       unsigned threads);
+
+}  // namespace minictk::source::conda

@@ -1,0 +1,109 @@
+#include "minictk/source/conda/components.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/base/parallel.hpp"
+#include "minictk/source/conda/adopt.hpp"
+#include "minictk/source/conda/table.hpp"
+
+namespace minictk::source::conda {
+namespace {
+
+cuda::Packages packages_to_take(const cuda::Selection& selection, const cuda::Artifact& artifact) {
+  return packages_within(selection.subset_of(artifact), artifact.info.packages);
+}
+
+// The largest subset that takes no more than these.
+Subset subset_served_by(const cuda::Packages& taken, const cuda::Packages& all) {
+  if (taken == all) return Subset::all;
+  const auto serves = [&](const SubsetRow& row) {
+    return packages_within(row.subset, all) == taken;
+  };
+  return std::ranges::find_if(subset_rows, serves)->subset;
+}
+
+void warn_of_missing_static_libraries(const cuda::Selection& selection,
+                                      const std::vector<cuda::Artifact>& artifacts,
+                                      Progress& progress) {
+  Strings lacking;
+  for (const auto& artifact : artifacts) {
+    if (selection.subset == Subset::all && has_static_package(artifact.name()) &&
+        std::ranges::count(artifact.info.packages, Subset::all, &cuda::Package::subset) == 0)
+      lacking.push_back(artifact.label());
+  }
+  if (lacking.empty()) return;
+  progress.warn(fmt::format("conda-forge has no static libraries of {} for this release",
+                            join(lacking, ", ")));
+}
+
+store::Entry take_component(const Micromamba& micromamba, const store::Cache& cache,
+                            const cuda::Artifact& artifact, const cuda::Packages& packages,
+                            bool replace) {
+  const auto subset = subset_served_by(packages, artifact.info.packages);
+  auto files = in_nvidia_layout(list_files(micromamba, packages), row_of(subset).has_stubs);
+  for (auto& file : files) {
+    if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);
+  }
+  const store::Staging staging(cache, artifact.sha256.hex());
+  auto members = adopt(files, staging, artifact.sha256, artifact.size, artifact.label());
+  return staging.publish({artifact.sha256, subset}, std::move(members), replace);
+}
+
+// micromamba downloads for one platform at a time.
+void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Selection& selection,
+                const std::map<const cuda::Artifact*, Unpacked*>& wanted, bool replace,
+                unsigned threads) {
+  if (wanted.empty()) return;
+  std::vector<std::pair<const cuda::Artifact*, Unpacked*>> jobs(wanted.begin(), wanted.end());
+  Micromamba::Groups groups;
+  for (const auto& [artifact, result] : jobs)
+    groups[artifact->label()] = packages_to_take(selection, *artifact);
+  const auto target = selection.target.value_or(selection.platform);
+  micromamba.download(groups,
+                      subdir_of(jobs.front().first->for_target ? target : selection.platform));
+
+  std::ranges::sort(jobs, std::greater<>(),
+                    [&](const auto& job) { return size_of(groups.at(job.first->label())); });
+  try {
+    for_each_parallel(jobs.size(), threads, [&](std::size_t i) {
+      const auto& [artifact, result] = jobs[i];
+      const auto& packages = groups.at(artifact->label());
+      *result = {take_component(micromamba, channel.cache(), *artifact, packages, replace),
+                 size_of(packages)};
+    });
+  } catch (const Error&) {
+    micromamba.remove_packages();
+    throw;
+  }
+  micromamba.remove_packages();
+}
+
+}  // namespace
+
+std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Selection& selection,
+                                       const std::vector<cuda::Artifact>& artifacts, bool replace,
+                                       unsigned threads) {
+  auto micromamba = channel.micromamba();
+  warn_of_missing_static_libraries(selection, artifacts, channel.progress());
+  std::vector<Unpacked> results(artifacts.size());
+  for (const bool for_target : {false, true}) {
+    std::map<const cuda::Artifact*, Unpacked*> wanted;
+    for (std::size_t i = 0; i < artifacts.size(); ++i) {
+      const auto& artifact = artifacts[i];
+      if (artifact.for_target != for_target) continue;
+      // Another minictk may have fetched it while this one waited.
+      auto stored =
+          store::find_entry(channel.cache(), artifact.sha256, selection.subset_of(artifact));
+      if (stored && !replace)
+        results[i] = {std::move(*stored)};
+      else
+        wanted[&artifact] = &results[i];
+    }
+    fetch_side(micromamba, channel, selection, wanted, replace, threads);
+  }
+  return results;
+}
+
+}  // namespace minictk::source::conda
