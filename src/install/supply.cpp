@@ -6,6 +6,7 @@
 
 #include "minictk/install/pipeline.hpp"
 #include "minictk/source/artifacts.hpp"
+#include "minictk/source/conda/components.hpp"
 
 namespace minictk::install {
 
@@ -23,8 +24,8 @@ Downloads Supply::forecast(const Selection& selection, const Trust& trust,
                            const Recover& recover) const {
   Downloads downloads;
   for (const auto& artifact : selection.artifacts) {
-    if (artifact.is_archive() && !find_here(artifact, trust, recover))
-      downloads[artifact.label()] = artifact.size;
+    if (!artifact.is_installed() && !find_here(artifact, trust, recover))
+      downloads[artifact.label()] = selection.download_size_of(artifact);
   }
   return downloads;
 }
@@ -54,7 +55,7 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
   bool has_parts = false;
   Strings unpinned;
   for (const auto& artifact : missing) {
-    bytes += artifact.size;
+    bytes += selection.download_size_of(artifact);
     has_parts = has_parts || trust.may_read_ranges(artifact);
     if (trust.lacks_pin_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }
@@ -67,6 +68,18 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
       fmt::format("reading all of {}, since the lock has no digest of the files that are kept; "
                   "`minictk lock --{}` adds it",
                   join(unpinned, ", "), row_of(selection.subset).name));
+}
+
+std::vector<Unpacked> Supply::download(const Selection& selection,
+                                       const std::vector<Artifact>& missing, const Trust& trust) {
+  if (selection.source == cuda::Source::conda)
+    return source::conda::fetch_components(channel_, selection, missing, options_.reinstall,
+                                           options_.threads());
+  return download_and_unpack(mirrors_, cache_, missing,
+                             {.selection = selection,
+                              .trust = &trust,
+                              .replace = options_.reinstall,
+                              .threads = options_.threads()});
 }
 
 store::Entries Supply::get_entries(const Selection& selection, const Trust& trust,
@@ -93,11 +106,7 @@ store::Entries Supply::get_entries(const Selection& selection, const Trust& trus
   }
 
   announce(selection, missing, trust);
-  auto fresh = download_and_unpack(mirrors_, cache_, missing,
-                                   {.selection = selection,
-                                    .trust = &trust,
-                                    .replace = options_.reinstall,
-                                    .threads = options_.threads()});
+  auto fresh = download(selection, missing, trust);
   for (std::size_t i = 0; i < slots.size(); ++i) {
     entries[slots[i]] = std::move(fresh[i].entry);
     downloaded_[missing[i].label()] = fresh[i].bytes_read;

@@ -191,6 +191,7 @@ std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
   for (const auto& [subset, is_on] : subsets) {
     if (is_on) text += fmt::format("{} = true\n", row_of(subset).name);
   }
+  if (!spec.source.empty()) text += fmt::format("source = {}\n", toml_string(spec.source));
   if (!spec.target.empty()) text += fmt::format("target = {}\n", toml_string(spec.target));
   if (!platforms.empty()) text += fmt::format("platforms = [\"{}\"]\n", join(platforms, "\", \""));
   return text +

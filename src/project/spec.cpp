@@ -19,6 +19,9 @@ constexpr std::string_view usual_components =
 constexpr auto options = std::to_array<SpecOption>({
     {.name = "cuda", .field = &Spec::cuda, .help = "12.9.1, 12.9, 12, latest, driver or torch",
      .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver torch"},
+    {.name = "source", .field = &Spec::source,
+     .help = "nvidia (the default), or conda for the same files from conda-forge",
+     .value = "SOURCE", .variable = "MINICTK_SOURCE", .choices = "nvidia conda"},
     {.name = "components", .field = &Spec::components,
      .help = "Replace the default set of components", .value = "LIST",
      .variable = "MINICTK_COMPONENTS", .letter = 'c', .choices = usual_components},
@@ -123,6 +126,9 @@ Spec Spec::normalized() const {
   spec.cuda = lower_case(trim(cuda));
   if (!cuda.empty() && !means_driver() && !means_torch())
     spec.cuda = cuda::WantedRelease::parse(cuda).text();
+  // The default is never written down, so that earlier releases can read the lock.
+  const auto parsed = cuda::parse_source(source);
+  spec.source = parsed == cuda::Source::nvidia ? "" : source_name(parsed);
   spec.components = components_of(*this);
   if (!target.empty()) spec.target = cuda::Platform::parse(target).name;
   if (!spec.components.empty()) {
@@ -139,6 +145,7 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
   return {.cuda = release_of(*this, lines),
           .platform = platform,
           .target = target_of(*this, platform),
+          .source = cuda::parse_source(source),
           .components = components_of(*this),
           .with = with,
           .no_deps = no_deps,
@@ -149,7 +156,8 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
 }
 
 Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
-  Spec spec{.cuda = selections.front().cuda.label()};
+  Spec spec{.cuda = selections.front().cuda.label(),
+            .source = source_name(selections.front().source)};
   for (const auto& selection : selections) {
     Strings names;
     for (const auto& artifact : selection.artifacts) {
@@ -160,6 +168,7 @@ Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
     const cuda::Request with_deps{.cuda = {},
                                   .platform = selection.platform,
                                   .target = selection.target,
+                                  .source = selection.source,
                                   .components = names,
                                   .subset = selection.subset,
                                   .patch_glibc = selection.patch_glibc};

@@ -49,7 +49,7 @@ std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
 
 Selection select_cached_first(Context& context, const cuda::Request& request,
                               const Selection* pins) {
-  const auto& catalog = context.catalog();
+  const auto& catalog = context.catalog_for(request);
   if (!catalog.may_use_cache()) return catalog.select(request, pins);
   const auto cached_toolkit = [&](bool any_release) {
     return pins == nullptr ? from_cached_toolkit(catalog, context.cache(), request, any_release)

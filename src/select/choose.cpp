@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/availability.hpp"
+#include "minictk/cuda/names.hpp"
 
 namespace minictk::select {
 namespace {
@@ -55,7 +56,21 @@ std::optional<Selection> pins_for(const Decision& decision, const Platform& plat
   if (const auto* lock = facts.lock_in_force(); lock != nullptr && lock->find(platform) != nullptr)
     pins = *lock->find(platform);
   if (!facts.lock && decision.asked.cuda.empty()) pins = facts.prefix;
+  if (pins && pins->source != decision.source) return std::nullopt;
   if (pins) pins->subset = decision.subset;
+  return pins;
+}
+
+// A lock has what the whole toolkit needs, which may be more than its stubs do.
+Selection without_needs_of_real_libraries(Selection pins, const Decision& decision) {
+  const auto is_dispensable = [&](const cuda::Artifact& artifact) {
+    return !cuda::is_needed_by_a_stub(cuda::stem_of(artifact.name()), pins.source);
+  };
+  if (!pins.has_stubs() || std::ranges::none_of(pins.artifacts, is_dispensable)) return pins;
+  const auto needed = cuda::resolve_within(request_for(decision, pins.platform), pins);
+  std::erase_if(pins.artifacts, [&](const cuda::Artifact& artifact) {
+    return needed && is_dispensable(artifact) && needed->find(artifact.label()) == nullptr;
+  });
   return pins;
 }
 
@@ -102,6 +117,7 @@ Choice choose(const Decision& decision, const Platform& platform) {
   const bool must_fit = decision.facts.settings.locked && !decision.facts.settings.upgrade;
   auto pins = pins_for(decision, platform);
   if (must_fit && (!lock || !pins)) return Stale();
+  if (pins && lock) pins = without_needs_of_real_libraries(std::move(*pins), decision);
   if (pins && pins->platform == platform && decision.asked.is_empty()) return std::move(*pins);
 
   auto request = request_for(decision, platform);
@@ -116,12 +132,15 @@ Choice choose(const Decision& decision, const Platform& platform) {
 
 bool is_served_by(const Decision& decision, const Selection& held) {
   if (!decision.facts.settings.platform.empty() && decision.platform != held.platform) return false;
+  if (!decision.asked.source.empty() && decision.source != held.source) return false;
   if (decision.asked.is_empty()) return true;
 
   const bool adds_to_it = decision.asked.cuda.empty();
   const auto spec = adds_to_it ? decision.asked.over(Spec::guess({held})) : decision.asked;
   auto request = to_request(spec, decision, held.platform);
   if (adds_to_it) request.subset = held.subset;
+  // Either source serves a request that names none.
+  request.source = held.source;
   return cuda::resolve_within(request, held).has_value();
 }
 
@@ -145,7 +164,11 @@ Remarks remarks_on_gaps(const Selection& selection, const cuda::Request& request
                        fmt::format("note: going on without {}, which the manifest of {} lacks",
                                    join(skipped, ", "), where)});
   }
-  if (!gaps.empty()) {
+  if (!gaps.empty() && selection.source == cuda::Source::conda) {
+    remarks.push_back(
+        {Remark::Level::warning, fmt::format("going on without {}, which conda-forge lacks for {}",
+                                             join(gaps, ", "), where)});
+  } else if (!gaps.empty()) {
     remarks.push_back({Remark::Level::warning,
                        fmt::format("going on without {}, which NVIDIA publishes but the mirror's "
                                    "manifest of {} lacks; --refresh reads it again",

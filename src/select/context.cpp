@@ -1,5 +1,7 @@
 #include "minictk/select/context.hpp"
 
+#include <fmt/format.h>
+
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
@@ -77,16 +79,37 @@ const source::Mirrors& Context::mirrors() {
   return mirrors_.emplace(places, client_options(), progress_);
 }
 
-const source::Catalog& Context::catalog() {
-  if (catalog_) return *catalog_;
+source::conda::Channel& Context::channel() {
+  if (channel_) return *channel_;
+  const source::conda::MicromambaOptions options{
+      .program = with_home_expanded(variables_.get("MINICTK_MICROMAMBA")),
+      .variables = variables_,
+      .asks_anew = settings_.refresh || settings_.upgrade};
+  return channel_.emplace(mirrors(), cache(), options);
+}
+
+const source::Catalog& Context::catalog(cuda::Source source, const cuda::Platform& platform,
+                                        const std::optional<cuda::Platform>& target) {
+  // One of NVIDIA's manifests is for every platform.
+  const auto name = source == cuda::Source::nvidia
+                        ? ""
+                        : fmt::format("{} {}", platform.name, target ? target->name : "");
+  if (const auto made = catalogs_.find(name); made != catalogs_.end()) return made->second;
+
   using Freshness = source::Catalog::Freshness;
   auto freshness = settings_.upgrade ? Freshness::fresh : Freshness::cached;
   if (settings_.refresh) freshness = Freshness::fresh_and_pinned;
-  return catalog_.emplace(mirrors(), cache(), freshness);
+  std::vector platforms{platform};
+  if (target) platforms.push_back(*target);
+  auto index = source == cuda::Source::nvidia
+                   ? source::Index(mirrors(), cache())
+                   : source::Index(mirrors(), cache(), channel(), platforms);
+  return catalogs_.try_emplace(name, mirrors(), cache(), std::move(index), freshness).first->second;
 }
 
 void Context::close_connections() {
-  catalog_.reset();
+  catalogs_.clear();
+  channel_.reset();
   mirrors_.reset();
 }
 
@@ -100,6 +123,7 @@ install::Supply Context::supply(bool check_every_file) {
                    progress_, settings_.shared_cache_read_only);
   }
   return {mirrors(),
+          channel(),
           cache(),
           std::move(shared),
           {.copy = mode == "copy",

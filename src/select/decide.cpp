@@ -75,6 +75,7 @@ class Decider {
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
+    decision_.source = cuda::parse_source(decision_.spec.source);
     ask_what_the_release_depends_on();
     return std::move(decision_);
   }

@@ -18,6 +18,7 @@ std::string component_in_release(Context& context, const std::string& stem) {
     return stem;
   const cuda::Request request{.cuda = request_for(decision, decision.platform).cuda,
                               .platform = decision.platform,
+                              .source = decision.source,
                               .components = {stem},
                               .no_deps = true};
   const auto selection = select_cached_first(context, request, nullptr);
@@ -26,6 +27,17 @@ std::string component_in_release(Context& context, const std::string& stem) {
       ErrorKind::request,
       fmt::format("it belongs to {}, which is newer than CUDA {}", stem, selection.cuda.label()),
       "choose a later release");
+}
+
+// A list of releases needs no project, so one that cannot be read does not stop it.
+cuda::Source source_for_listing(Context& context) {
+  auto source = context.settings().source;
+  try {
+    if (source.empty()) source = project::ProjectFile::read_beside(context.lock_path()).spec.source;
+  } catch (const Error& error) {
+    context.progress().warn(error.what());
+  }
+  return cuda::parse_source(source);
 }
 
 std::string obstacle_to(const std::string& file, const std::string& stem, Subset subset,
@@ -49,9 +61,10 @@ std::string obstacle_to(const std::string& file, const std::string& stem, Subset
 }  // namespace
 
 cuda::Versions list_releases(Context& context, const std::string& name) {
-  if (name == "cuda") return context.catalog().releases(name);
+  const auto& catalog = context.catalog(source_for_listing(context), context.machine());
+  if (name == "cuda") return catalog.releases(name);
   if (const auto wanted = cuda::WantedProduct::parse(name))
-    return context.catalog().releases(wanted->product->name());
+    return catalog.releases(wanted->product->name());
   Strings names{"cuda"};
   for (const auto& product : cuda::known_products()) names.push_back(product.name());
   throw Error(ErrorKind::request, "unknown product " + in_quotes(name),
@@ -60,8 +73,8 @@ cuda::Versions list_releases(Context& context, const std::string& name) {
 
 OfferedComponents list_components(Context& context) {
   const auto& platform = context.decision().platform;
-  const auto manifest =
-      context.catalog().cuda_manifest(request_for(context.decision(), platform).cuda);
+  const auto request = request_for(context.decision(), platform);
+  const auto manifest = context.catalog(request.source, platform).cuda_manifest(request.cuda);
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
 

@@ -101,8 +101,9 @@ void report(const LockUpdate& update, Progress& progress) {
     return;
   }
   for (const auto& selection : update.next.selections)
-    progress.note(fmt::format("locked CUDA {} for {}: {} archives", selection.cuda.label(),
-                              selection.platform.name, selection.artifacts.size()));
+    progress.note(fmt::format("locked CUDA {} for {}: {} {}", selection.cuda.label(),
+                              selection.platform.name, selection.artifacts.size(),
+                              selection.source == cuda::Source::conda ? "components" : "archives"));
 }
 
 // The lock follows the file alone, whatever a variable says.

@@ -52,7 +52,8 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
   }
   if (!selection) {
     throw Error(ErrorKind::request, why_stale(decision.facts, platform),
-                fmt::format("update it with `minictk lock --platform {}`", platform.name));
+                fmt::format("update it with `minictk lock --platform {}{}`", platform.name,
+                            source_option(decision.source)));
   }
   for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *selection))
     context.progress().warn(unmet);
@@ -61,7 +62,7 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
 
 Selections by_fresh_manifests(Context& context, const Selections& missed, const Resolve& resolve) {
   if (context.settings().locked) return missed;
-  for (const auto& selection : missed) context.catalog().read_again(selection);
+  for (const auto& selection : missed) context.catalog_for(selection).read_again(selection);
   auto corrected = resolve();
   if (corrected != missed)
     context.progress().warn("the manifest has changed since it was read; trying the new one");
@@ -71,7 +72,7 @@ Selections by_fresh_manifests(Context& context, const Selections& missed, const 
 // NVIDIA lists one path under two CUDA majors, and the archive there can be only one of them.
 Selections by_older_release(Context& context, const Selections& missed, const Sha256& archive,
                             const Resolve& resolve) {
-  if (!context.catalog().rule_out(missed, archive)) return missed;
+  if (!context.catalog_for(missed.front()).rule_out(missed, archive)) return missed;
   try {
     return resolve();
   } catch (const Error&) {
@@ -143,7 +144,7 @@ Selections resolve_each(Context& context, Decision decision, std::vector<Platfor
     if (!selections.empty() && request.cuda.accepts(selections.front().cuda))
       request.cuda = {selections.front().cuda};
     if (auto answer = among_pins(request, pins)) return std::move(*answer);
-    return context.catalog().select(request, pins);
+    return context.catalog_for(request).select(request, pins);
   };
   for (const auto& platform : platforms)
     selections.push_back(with_file_pins(resolve_for(context, decision, platform, ask), decision));

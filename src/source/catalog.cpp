@@ -60,11 +60,12 @@ cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Man
 }  // namespace
 
 std::optional<Version> Catalog::pinned(const std::string& name) const {
-  return may_use_cache() ? Version::parse(cache_.recall(name).value_or("")) : std::nullopt;
+  if (!may_use_cache()) return std::nullopt;
+  return Version::parse(cache_.recall(index_.source_memo(name)).value_or(""));
 }
 
 void Catalog::pin(const std::string& name, const std::string& label) const {
-  if (freshness_ != Freshness::fresh) cache_.remember(name, label);
+  if (freshness_ != Freshness::fresh) cache_.remember(index_.source_memo(name), label);
 }
 
 std::optional<Version> Catalog::settled(const cuda::WantedRelease& wanted) const {
@@ -81,10 +82,6 @@ void Catalog::settle(const cuda::WantedRelease& wanted, const Version& release) 
   if (!wanted.is_exact() && !wanted.is_latest()) pin(cuda_pin(wanted), release.label());
 }
 
-std::string Catalog::address_of(const std::string& product) const {
-  return (mirrors_.urls().front() / (product + "/redist/")).text();
-}
-
 Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) const {
   cuda::refuse_if_too_old(wanted);
   const auto is_wanted = [&](const Version& release) {
@@ -95,6 +92,8 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
     if (auto manifest = index_.manifest("cuda", *meant, reach)) return std::move(*manifest);
   }
   const auto listed = index_.releases("cuda", is_wanted, reach);
+  if (index_.source() == cuda::Source::conda && std::ranges::none_of(listed, is_wanted))
+    throw conda::no_such_release(wanted, listed);
   auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == meant; });
@@ -106,7 +105,7 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
   if (std::ranges::none_of(offered, is_wanted)) throw cuda::no_such_release(wanted, offered);
   throw Error(
       ErrorKind::unavailable,
-      fmt::format("no manifest of CUDA {} was found at {}", wanted.text(), address_of("cuda")),
+      fmt::format("no manifest of CUDA {} was found at {}", wanted.text(), index_.place_of("cuda")),
       "check the address; a mirror is the place that holds cuda/redist/");
 }
 
@@ -156,9 +155,10 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
     return !wanted.candidates({release}, cuda).empty();
   };
   auto releases = index_.releases(product, may_hold_it, reach);
-  if (releases.empty() && wanted.version.size() < 3) {
+  // A mirror may have no listing, but a channel always has.
+  if (releases.empty() && index_.source() == cuda::Source::nvidia && wanted.version.size() < 3) {
     throw Error(
-        ErrorKind::unavailable, address_of(product) + " has no list of releases",
+        ErrorKind::unavailable, index_.place_of(product) + " has no list of releases",
         fmt::format("check that the mirror holds {0}, or name a release whole, as {0}@X.Y.Z",
                     product));
   }
@@ -173,7 +173,8 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
     }
     if (manifest && cuda::predates(*manifest, cuda)) break;
   }
-  if (ruled_out_.empty()) pin(index_.memo(pin_name), "none");
+  if (ruled_out_.empty() && freshness_ != Freshness::fresh)
+    cache_.remember(index_.memo(pin_name), "none");
   return std::nullopt;
 }
 
@@ -248,7 +249,10 @@ cuda::Versions Catalog::releases(const std::string& product) const {
     });
   }
   if (!found.empty()) return found;
-  throw Error(ErrorKind::unavailable, "no release was found at " + address_of(product),
+  if (index_.source() == cuda::Source::conda)
+    throw Error(ErrorKind::request, "conda-forge has no " + product + " for this platform",
+                "use --source nvidia");
+  throw Error(ErrorKind::unavailable, "no release was found at " + index_.place_of(product),
               "check the mirror's address");
 }
 

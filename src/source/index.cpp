@@ -38,7 +38,31 @@ Index::Index(const Mirrors& mirrors, store::Cache cache)
   bucket_ = "mirrors/" + std::to_string(content_hash(addresses_)) + "/";
 }
 
+Index::Index(const Mirrors& mirrors, store::Cache cache, conda::Channel& channel,
+             std::vector<cuda::Platform> platforms)
+    : mirrors_(mirrors),
+      cache_(std::move(cache)),
+      addresses_(conda::channel_name),
+      bucket_("conda/"),
+      channel_(&channel),
+      platforms_(std::move(platforms)) {
+  Strings subdirs;
+  for (const auto& platform : platforms_) subdirs.push_back(conda::subdir_of(platform));
+  bucket_ += join(subdirs, "+") + "/";
+}
+
+std::string Index::place_of(const std::string& product) const {
+  if (channel_ != nullptr) return conda::channel_name;
+  return (mirrors_.urls().front() / (product + "/redist/")).text();
+}
+
+bool Index::is_within_reach() const {
+  if (channel_ != nullptr) return !mirrors_.client().settings().offline;
+  return mirrors_.client().can_reach(mirrors_.urls().front());
+}
+
 Strings Index::all_buckets() const {
+  if (channel_ != nullptr) return {bucket_};
   Strings buckets{bucket_, unsorted_bucket};
   for (const auto& name : os::list_folder(cache_.metadata() / "mirrors"))
     buckets.push_back("mirrors/" + name + "/");
@@ -59,7 +83,7 @@ std::optional<Manifest> Index::cached(const std::string& bucket, const std::stri
   const auto text = cache_.recall(bucket + manifest_memo(product, release));
   if (!text) return std::nullopt;
   try {
-    return Manifest::parse(*text, product, release, "the cached manifest");
+    return Manifest::parse(*text, product, release, "the cached manifest", source());
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -75,15 +99,26 @@ std::optional<Manifest> Index::recall_manifest(const std::string& product,
 
 std::optional<Manifest> Index::manifest(const std::string& product, const Version& release,
                                         Reach reach) const {
+  const bool has_one_mirror = channel_ == nullptr && mirrors_.urls().size() == 1;
   if (reach == Reach::cache_first) {
     auto known = cached(bucket_, product, release);
     if (!known && is_ours_unsorted(product, release))
       known = cached(unsorted_bucket, product, release);
-    if (known && mirrors_.urls().size() == 1)
+    if (known && has_one_mirror)
       return served_from(mirrors_.urls().front() / product / "redist", std::move(*known));
     if (known) return known;
   }
-  const bool asks_all = reach == Reach::every_mirror || mirrors_.urls().size() == 1;
+  const bool asks_all = reach == Reach::every_mirror || has_one_mirror || channel_ != nullptr;
+  auto manifest = ask_for_manifest(product, release, asks_all);
+  if (!manifest) return std::nullopt;
+  cache_.remember(memo(manifest_memo(product, release)), manifest->to_text());
+  cache_.remember(memo(origin_memo(product, release)), asks_all ? addresses_ : "");
+  return manifest;
+}
+
+std::optional<Manifest> Index::ask_for_manifest(const std::string& product, const Version& release,
+                                                bool asks_all) const {
+  if (channel_ != nullptr) return channel_->manifest(product, release, platforms_);
   Manifest joined{product, release};
   try {
     mirrors_.try_each(product + "/redist/" + cuda::manifest_name(release), [&](const auto& url) {
@@ -94,8 +129,6 @@ std::optional<Manifest> Index::manifest(const std::string& product, const Versio
   } catch (const net::NotFound&) {
     return std::nullopt;
   }
-  cache_.remember(memo(manifest_memo(product, release)), joined.to_text());
-  cache_.remember(memo(origin_memo(product, release)), asks_all ? addresses_ : "");
   return joined;
 }
 
@@ -105,6 +138,7 @@ cuda::Versions Index::recent_releases(const std::string& product) const {
 }
 
 cuda::Versions Index::ask_for_releases(const std::string& product, const Filter& wanted) const {
+  if (channel_ != nullptr) return channel_->releases(product, platforms_.front());
   std::string pages;
   try {
     mirrors_.try_each(product + "/redist/", [&](const net::Url& url) {

@@ -17,7 +17,8 @@ Mirrors::Mirrors(const Strings& places, net::ClientOptions settings, Progress& p
 void Mirrors::try_each(const std::string& path,
                        const std::function<bool(const net::Url&)>& attempt) const {
   std::exception_ptr worst;
-  int worst_rank = 0;
+  enum class Fault : std::uint8_t { none, missing, down, untrusted };
+  auto worst_fault = Fault::none;
   bool has_answer = false;
   for (const auto& mirror : urls_) {
     try {
@@ -26,10 +27,11 @@ void Mirrors::try_each(const std::string& path,
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::unavailable && error.kind() != ErrorKind::untrusted) throw;
       const bool is_missing = dynamic_cast<const net::NotFound*>(&error) != nullptr;
-      const int rank = (is_missing ? 1 : 2) + (error.kind() == ErrorKind::untrusted ? 1 : 0);
-      if (rank > worst_rank) {
+      auto fault = error.kind() == ErrorKind::untrusted ? Fault::untrusted : Fault::down;
+      if (is_missing) fault = Fault::missing;
+      if (fault > worst_fault) {
         worst = std::current_exception();
-        worst_rank = rank;
+        worst_fault = fault;
       }
       if (is_missing)
         progress_.detail(error.what());
@@ -37,7 +39,9 @@ void Mirrors::try_each(const std::string& path,
         progress_.warn(std::string(error.what()) + "; trying the next mirror");
     }
   }
-  if (!has_answer) std::rethrow_exception(worst);
+  if (has_answer) return;
+  if (worst_fault == Fault::down) have_failed_ = true;
+  std::rethrow_exception(worst);
 }
 
 }  // namespace minictk::source

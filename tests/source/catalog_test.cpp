@@ -26,7 +26,8 @@ class Folders {
     Progress silent;
     const Mirrors mirrors({(scratch_.path() / "first").text(), (scratch_.path() / "second").text()},
                           {}, silent);
-    const Catalog catalog(mirrors, store::Cache(scratch_.path() / "cache"), freshness);
+    const store::Cache cache(scratch_.path() / "cache");
+    const Catalog catalog(mirrors, cache, Index(mirrors, cache), freshness);
     const cuda::Request request{.cuda = cuda::WantedRelease::parse(release),
                                 .platform = cuda::Platform::parse("linux-64"),
                                 .components = split(components, " ")};

@@ -5,8 +5,10 @@
 #include <optional>
 
 #include "minictk/install/options.hpp"
+#include "minictk/install/pipeline.hpp"
 #include "minictk/install/shared_cache.hpp"
 #include "minictk/install/trust.hpp"
+#include "minictk/source/conda/channel.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::install {
@@ -15,15 +17,16 @@ namespace minictk::install {
 using Downloads = std::map<std::string, std::uint64_t>;
 
 // Gets an entry for each artifact of a selection, from the first of these that has it: the store,
-// this machine's own files, the shared cache, the mirrors.
+// this machine's own files, the shared cache, the source.
 class Supply {
  public:
   // One more place on this machine to take an entry from.
   using Recover = std::function<std::optional<store::Entry>(const cuda::Artifact&)>;
 
-  Supply(const source::Mirrors& mirrors, store::Cache cache, std::optional<SharedCache> shared,
-         Options options)
+  Supply(const source::Mirrors& mirrors, source::conda::Channel& channel, store::Cache cache,
+         std::optional<SharedCache> shared, Options options)
       : mirrors_(mirrors),
+        channel_(channel),
         cache_(std::move(cache)),
         shared_(std::move(shared)),
         options_(options) {}
@@ -57,10 +60,13 @@ class Supply {
   std::optional<store::Entry> find_here(const cuda::Artifact& artifact, const Trust& trust,
                                         const Recover& recover) const;
   std::optional<store::Entries> load_shared(const cuda::Selection& selection, const Trust& trust);
+  std::vector<Unpacked> download(const cuda::Selection& selection,
+                                 const std::vector<cuda::Artifact>& missing, const Trust& trust);
   void announce(const cuda::Selection& selection, const std::vector<cuda::Artifact>& missing,
                 const Trust& trust) const;
 
   const source::Mirrors& mirrors_;
+  source::conda::Channel& channel_;
   store::Cache cache_;
   std::optional<SharedCache> shared_;
   Options options_;

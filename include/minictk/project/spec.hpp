@@ -18,6 +18,7 @@ struct MachineLines {
 // any subset.
 struct Spec {
   std::string cuda = {};
+  std::string source = {};
   Strings components = {};
   Strings with = {};
   std::string target = {};
@@ -29,7 +30,8 @@ struct Spec {
   std::map<std::string, std::string> detected = {};
 
   bool operator==(const Spec&) const = default;
-  bool is_empty() const { return *this == Spec(); }
+  // A source does not count: it says where whichever toolkit is meant comes from.
+  bool is_empty() const { return *this == Spec{.source = source}; }
   // Those of both lists.
   Strings names() const;
   bool means_driver() const;

@@ -35,8 +35,17 @@ class Context {
 
   store::Cache cache() const;
   const source::Mirrors& mirrors();
-  const source::Catalog& catalog();
-  // Or the program that `run` starts would inherit them. What those two gave must be gone by now.
+  // Of that toolkit's source and platforms.
+  template <class RequestOrSelection>
+  const source::Catalog& catalog_for(const RequestOrSelection& toolkit) {
+    return catalog(toolkit.source, toolkit.platform, toolkit.target);
+  }
+  const source::Catalog& catalog(cuda::Source source, const cuda::Platform& platform,
+                                 const std::optional<cuda::Platform>& target = {});
+  source::conda::Channel& channel();
+  // Whether NVIDIA's server or the mirrors were asked for something, and gave no answer.
+  bool has_met_dead_mirrors() const { return mirrors_ && mirrors_->have_failed(); }
+  // Or the program that `run` starts would inherit them. What those gave must be gone by now.
   void close_connections();
   install::Supply supply(bool check_every_file = false);
 
@@ -63,7 +72,8 @@ class Context {
   Progress& progress_;
   std::set<std::string> told_;
   std::optional<source::Mirrors> mirrors_;
-  std::optional<source::Catalog> catalog_;
+  std::optional<source::conda::Channel> channel_;
+  std::map<std::string, source::Catalog> catalogs_;
   Answers found_;
   std::optional<Decision> decision_;
 };

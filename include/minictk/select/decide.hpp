@@ -18,6 +18,7 @@ struct Decision {
   project::Spec asked = {};
   // All three.
   project::Spec spec = {};
+  cuda::Source source = cuda::Source::nvidia;
   SubsetSwitches switches = {};
   Subset subset = Subset::all;
   cuda::Platform platform = {};

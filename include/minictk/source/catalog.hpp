@@ -18,8 +18,11 @@ class Catalog {
     fresh_and_pinned,
   };
 
-  Catalog(const Mirrors& mirrors, const store::Cache& cache, Freshness freshness)
-      : mirrors_(mirrors), cache_(cache), index_(mirrors, cache), freshness_(freshness) {}
+  Catalog(const Mirrors& mirrors, store::Cache cache, Index index, Freshness freshness)
+      : mirrors_(mirrors),
+        cache_(std::move(cache)),
+        index_(std::move(index)),
+        freshness_(freshness) {}
 
   // From these mirrors' own manifests. What `pins` has of the answer is kept as it is there.
   cuda::Selection select(const cuda::Request& request, const cuda::Selection* pins) const;
@@ -38,7 +41,7 @@ class Catalog {
   cuda::Versions releases(const std::string& product) const;
 
   bool may_use_cache() const { return freshness_ == Freshness::cached; }
-  bool is_within_reach() const { return mirrors_.client().can_reach(mirrors_.urls().front()); }
+  bool is_within_reach() const { return index_.is_within_reach(); }
   // What `wanted` means, if that is known without asking.
   std::optional<cuda::Version> settled(const cuda::WantedRelease& wanted) const;
   void settle(const cuda::WantedRelease& wanted, const cuda::Version& release) const;
@@ -48,7 +51,6 @@ class Catalog {
   std::optional<cuda::Version> pinned(const std::string& name) const;
   void pin(const std::string& name, const std::string& label) const;
   bool has_stated_size(const cuda::Manifest& manifest, const cuda::ArchiveInfo& info) const;
-  std::string address_of(const std::string& product) const;
   cuda::Manifest find_cuda(const cuda::WantedRelease& wanted, Reach reach) const;
   std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,
                                              const cuda::Platform& platform,

@@ -2,6 +2,7 @@
 
 #include "minictk/cuda/manifest.hpp"
 #include "minictk/cuda/releases.hpp"
+#include "minictk/source/conda/channel.hpp"
 #include "minictk/source/mirrors.hpp"
 #include "minictk/store/cache.hpp"
 
@@ -21,6 +22,16 @@ class Index {
   using Filter = std::function<bool(const cuda::Version&)>;
 
   Index(const Mirrors& mirrors, store::Cache cache);
+  // Of conda-forge, whose packages for these platforms are read as manifests.
+  Index(const Mirrors& mirrors, store::Cache cache, conda::Channel& channel,
+        std::vector<cuda::Platform> platforms);
+
+  cuda::Source source() const {
+    return channel_ != nullptr ? cuda::Source::conda : cuda::Source::nvidia;
+  }
+  // For a message.
+  std::string place_of(const std::string& product) const;
+  bool is_within_reach() const;
 
   // Nothing if no mirror has it.
   std::optional<cuda::Manifest> manifest(const std::string& product, const cuda::Version& release,
@@ -38,18 +49,26 @@ class Index {
   bool has_heard_all(const cuda::Version& cuda) const;
   // The name under which the cache keeps a fact of this origin.
   std::string memo(const std::string& name) const { return bucket_ + name; }
+  // The same for a fact that holds for all of this source's mirrors.
+  std::string source_memo(const std::string& name) const {
+    return channel_ != nullptr ? memo(name) : name;
+  }
 
  private:
   Strings all_buckets() const;
   bool is_ours_unsorted(const std::string& product, const cuda::Version& release) const;
   std::optional<cuda::Manifest> cached(const std::string& bucket, const std::string& product,
                                        const cuda::Version& release) const;
+  std::optional<cuda::Manifest> ask_for_manifest(const std::string& product,
+                                                 const cuda::Version& release, bool asks_all) const;
   cuda::Versions ask_for_releases(const std::string& product, const Filter& wanted) const;
 
   const Mirrors& mirrors_;
   store::Cache cache_;
   std::string addresses_;
   std::string bucket_;
+  conda::Channel* channel_ = nullptr;
+  std::vector<cuda::Platform> platforms_;
 };
 
 }  // namespace minictk::source
