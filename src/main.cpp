@@ -3,6 +3,7 @@
 #include "minictk/cli/parser.hpp"
 #include "minictk/net/transfer.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/select/way_out.hpp"
 
 namespace {
 
@@ -20,12 +21,11 @@ void print_version(const cli::Invocation& invocation) {
                     "minictk " MINICTK_VERSION "\n" + details);
 }
 
-void carry_out(const cli::CommandLine& line, const os::Variables& variables,
-               cli::Console& console) {
+void carry_out(const cli::CommandLine& line, const os::Variables& variables, cli::Console& console,
+               select::Context& context) {
   using Verbosity = cli::Console::Verbosity;
   if (line.arguments.verbose) console.set_verbosity(Verbosity::verbose);
   if (line.arguments.quiet) console.set_verbosity(Verbosity::quiet);
-  select::Context context(line.arguments, variables, console);
   const cli::Invocation invocation{line.arguments, variables, console, context};
   if (!line.help.empty())
     cli::print(line.help);
@@ -43,12 +43,14 @@ int main(int argc, char** argv) {
   const auto variables = os::environment();
   cli::Console console(variables);
   cli::CommandLine line;
+  select::Context context(line.arguments, variables, console);
   int status = 0;
   try {
     line.parse(os::arguments(argc, argv), variables);
-    carry_out(line, variables, console);
+    carry_out(line, variables, console, context);
   } catch (const Error& error) {
     console.error(error.what(), error.hint());
+    if (select::may_conda_help(context, error)) console.error_hint(line.hint_to_use_conda());
     status = static_cast<int>(error.kind());
   } catch (const os::Cancelled& cancelled) {
     console.error(cancelled.what(), "run the command again to resume");

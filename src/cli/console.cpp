@@ -76,6 +76,11 @@ void Console::error(const std::string& message, const std::string& hint) {
   if (!hint.empty()) print(label("hint", cyan) + hint);
 }
 
+void Console::error_hint(const std::string& hint) {
+  const std::scoped_lock lock(mutex_);
+  if (!hint.empty()) print(label("hint", cyan) + hint);
+}
+
 void Console::transferred(const std::string& name, std::uint64_t bytes, std::uint64_t total) {
   if (verbosity_ == Verbosity::quiet) return;
   const std::scoped_lock lock(mutex_);

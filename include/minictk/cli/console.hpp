@@ -28,6 +28,8 @@ class Console : public Progress {
   void transferred(const std::string& name, std::uint64_t bytes, std::uint64_t total) override;
   void transfer_ended(const std::string& name) override;
   void error(const std::string& message, const std::string& hint);
+  // One more for the last error. Unlike `hint`, it is shown with --quiet too.
+  void error_hint(const std::string& hint);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -15,7 +15,12 @@ struct CommandLine {
   // Not empty if help was asked for.
   std::string help;
 
+  // The words that were parsed.
+  Strings typed;
+
   void parse(Strings words, const os::Variables& variables);
+  // A hint that gives this very command for conda-forge; empty if it cannot be given for that.
+  std::string hint_to_use_conda() const;
 };
 
 }  // namespace minictk::cli

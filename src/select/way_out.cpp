@@ -1,0 +1,18 @@
+#include "minictk/select/way_out.hpp"
+
+namespace minictk::select {
+
+bool may_conda_help(Context& context, const Error& error) {
+  if (error.kind() != ErrorKind::unavailable || context.settings().offline ||
+      !context.has_met_dead_mirrors())
+    return false;
+  try {
+    const auto& decision = context.decision();
+    source::conda::subdir_of(decision.platform);
+    return cuda::Version::parse(decision.spec.normalized().cuda).value_or(cuda::Version())[0] != 11;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace minictk::select
