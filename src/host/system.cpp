@@ -18,10 +18,17 @@ std::optional<cuda::Version> first_version_after(std::string_view text, std::str
   return std::nullopt;
 }
 
+os::Outcome ask_nvidia_smi(Strings arguments, const os::Variables& variables) {
+  // WSL2 keeps it in a folder that sudo, ssh and services leave off PATH.
+  const bool is_on_path = os::is_windows || os::find_program("nvidia-smi", variables);
+  arguments.insert(arguments.begin(), is_on_path ? "nvidia-smi" : "/usr/lib/wsl/lib/nvidia-smi");
+  return os::capture(arguments, variables);
+}
+
 }  // namespace
 
 std::optional<Driver> find_driver(const os::Variables& variables) {
-  const auto report = os::capture({"nvidia-smi"}, variables);
+  const auto report = ask_nvidia_smi({}, variables);
   auto version =
       report.status == 0 ? first_version_after(report.output, "Driver Version") : std::nullopt;
   if (!version && report.status == 0) version = first_version_after(report.output, "NVIDIA-SMI");
@@ -35,8 +42,8 @@ std::optional<Driver> find_driver(const os::Variables& variables) {
 }
 
 std::vector<Gpu> find_gpus(const os::Variables& variables) {
-  const auto report = os::capture(
-      {"nvidia-smi", "--query-gpu=name,compute_cap", "--format=csv,noheader"}, variables);
+  const auto report =
+      ask_nvidia_smi({"--query-gpu=name,compute_cap", "--format=csv,noheader"}, variables);
   if (report.status != 0) return {};
   std::vector<Gpu> gpus;
   for (const auto& line : split(report.output, "\r\n")) {
