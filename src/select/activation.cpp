@@ -87,6 +87,7 @@ Activated activate_for_checks(Context& context, const Toolkit& toolkit) {
   const auto host = host_compiler_for(context, toolkit);
   auto activation = Activation::of(toolkit.root, toolkit.selection);
   activation.ld_library_path &= !settings.no_ld_library_path;
+  activation.has_users_libraries = toolkit.has_users_libraries();
   activation.stubs = settings.stubs && !host::has_gpu_device();
   if (settings.stubs && !activation.stubs)
     context.progress().note("note: this machine has a driver, which --stubs leaves in place");
@@ -108,7 +109,7 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   // A dotenv file cannot refer to an old value, so it carries this machine's search paths.
   os::Variables inherited;
   for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LDFLAGS",
-                           "NVCC_APPEND_FLAGS"}) {
+                           "NVCC_APPEND_FLAGS", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     if (format == toolkit::Format::dotenv) inherited[name] = context.variables().get(name);
   }
   auto activation = activation_elsewhere(context);

@@ -18,8 +18,12 @@ constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
 constexpr std::array compiler_variables = {"NVCC_CCBIN", "CUDAHOSTCXX"};
 // Every folder that any activation puts on a search path.
 constexpr std::array search_folders = {
-    "bin", "bin/x64",    "bin/arm64",     "nvvm/bin", "nvvm/bin/x64", "nvvm/bin/arm64",
-    "lib", "nvvm/lib64", "lib/pkgconfig", "runtime",  "stubs",        "linker/lib"};
+    "bin",        "bin/x64",       "bin/arm64", "nvvm/bin", "nvvm/bin/x64", "nvvm/bin/arm64", "lib",
+    "nvvm/lib64", "lib/pkgconfig", "runtime",   "stubs",    "linker/lib",   "host-include"};
+
+// These come after a command's own -I and -isystem, so a project's copy of a header wins. CPATH
+// would not.
+constexpr std::array header_variables = {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 
 // Git Bash hands a path back with other slashes, and perhaps another case.
 std::string comparable(const std::string& path) {
@@ -62,10 +66,9 @@ Export search_path(const std::string& name, const Strings& folders, const Activa
   return result;
 }
 
-// Lets ld find what a shared library needs. nvcc, which is often given LDFLAGS, refuses -Wl.
-std::string stub_flags(std::string_view variable, const std::string& root) {
-  const std::string flags = "-Xlinker -rpath-link -Xlinker ";
-  const auto folder = (Path(root) / link_stubs_folder).text();
+// `flags`, and then the folder as one word of that variable.
+std::string with_folder(const std::string& flags, const std::string& folder,
+                        std::string_view variable) {
   // nvcc splits a bare word at its commas.
   if (shell_word(folder) == folder && !contains(folder, ",")) return flags + folder;
   // nvcc knows only double quotes, and passes them on to a shell.
@@ -80,11 +83,28 @@ std::string stub_flags(std::string_view variable, const std::string& root) {
   return flags + quoted;
 }
 
+// Lets ld find what a shared library needs. nvcc, which is often given LDFLAGS, refuses -Wl.
+std::string stub_flags(std::string_view variable, const std::string& root) {
+  return with_folder("-Xlinker -rpath-link -Xlinker ", (Path(root) / link_stubs_folder).text(),
+                     variable);
+}
+
+std::string own_library_flags(const std::string& root) {
+  return with_folder("-L ", (Path(root) / "lib").text(), "NVCC_APPEND_FLAGS");
+}
+
+// All that an activation of that root may have put into the variable.
+Strings link_flags_of(std::string_view variable, const std::string& root) {
+  if (root.empty()) return {};
+  return {stub_flags(variable, root), own_library_flags(root)};
+}
+
 // Puts `ours` before the user's flags, in place of those of an earlier activation.
-void add_flags(Exports& exports, const std::string& name, const std::string& ours,
-               const std::string& earlier, const os::Variables& current) {
+void add_flags(Exports& exports, const std::string& name, const std::string& ours, Strings earlier,
+               const os::Variables& current) {
   auto rest = current.get(name);
-  for (const auto& flags : {earlier, ours}) {
+  earlier.push_back(ours);
+  for (const auto& flags : earlier) {
     if (!flags.empty()) rest = trim(replace_all(rest, flags, ""));
   }
   if (!ours.empty())
@@ -139,7 +159,7 @@ void add_host_compiler(Exports& exports, const Activation& activation,
   if (compiler.empty() && earlier.empty()) return;
   add_flags(exports, "NVCC_PREPEND_FLAGS",
             cuda::reads_nvcc_ccbin(activation.cuda) ? "" : ccbin_flag(compiler),
-            ccbin_flag(earlier), current);
+            {ccbin_flag(earlier)}, current);
   for (const auto* name : compiler_variables) {
     if (!is_users(current.get(name), current)) exports.push_back({name, compiler});
   }
@@ -173,10 +193,16 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
   add_if_changed("LIBRARY_PATH", is_linux ? Strings{std::string(linker_folder)} : Strings());
   if (is_linux) exports.push_back({"CUDA_LIBRARY_PATH", root});
+  for (const auto* name : header_variables)
+    add_if_changed(name, is_linux ? Strings{std::string(headers_folder)} : Strings());
   const bool has_stubs = is_linux && row_of(activation.subset).has_stubs;
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"}) {
-    add_flags(exports, name, has_stubs ? stub_flags(name, root) : "",
-              stub_flags(name, current.get(active_root)), current);
+    Strings flags;
+    if (has_stubs) flags.push_back(stub_flags(name, root));
+    if (activation.has_users_libraries && std::string_view(name) == "NVCC_APPEND_FLAGS")
+      flags.push_back(own_library_flags(root));
+    add_flags(exports, name, join(flags, " "), link_flags_of(name, current.get(active_root)),
+              current);
   }
   add_host_compiler(exports, activation, current);
   exports.push_back({active_root, root});
@@ -192,12 +218,13 @@ Exports exports_to_leave(const os::Variables& current) {
       exports.push_back({name, ""});
   }
   exports.push_back(program_path({}, current));
-  for (const auto* name : {"LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
+  for (const auto* name : {"LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH",
+                           header_variables[0], header_variables[1]}) {
     auto list = search_path(name, {}, {}, current);
     if (list.value != current.get(name)) exports.push_back(std::move(list));
   }
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
-    add_flags(exports, name, "", stub_flags(name, root), current);
+    add_flags(exports, name, "", link_flags_of(name, root), current);
   add_host_compiler(exports, {}, current);
   return exports;
 }

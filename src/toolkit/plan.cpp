@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
@@ -94,6 +95,7 @@ class Planner {
     add_version_files();
     if (!selection_.platform.is_windows()) add_linux_links();
     if (!selection_.platform.is_windows()) add_linker_links();
+    if (!selection_.platform.is_windows()) add_links_for_compilers();
     if (!selection_.platform.is_windows() && selection_.has_stubs()) add_links_beside_stubs();
     if (const auto nvcc = items_.find("bin/nvcc");
         nvcc != items_.end() && nvcc->second.item.member.is_file())
@@ -126,6 +128,10 @@ class Planner {
     if (link.path.ends_with(".so")) return;
     link.link_target = fmt::format("../{}/{}", folder_of(link.path), link.link_target);
     link.path = fmt::format("{}/{}", link_stubs_folder, name_of(link.path));
+  }
+
+  std::string host_folder() const {
+    return "targets/" + selection_.platform.folder_in(selection_.cuda);
   }
 
   std::string target_folder() const {
@@ -238,10 +244,8 @@ class Planner {
 
   void add_linux_links() {
     plan_.folders = {"include", "lib"};
-    const auto host = "targets/" + selection_.platform.folder_in(selection_.cuda);
     add(link_item("lib64", "lib"));
-    add(link_item(host + "/include", "../../include"));
-    add(link_item(host + "/lib", "../../lib"));
+    add(link_item(host_folder() + "/include", "../../include"));
     // Apart from lib/stubs, which CMake writes into RUNPATH: there it would hide a real driver.
     for (const std::string stub : {"stubs/libcuda.so", "stubs/libnvidia-ml.so"}) {
       if (items_.contains("lib/" + stub)) add(link_item(stub + ".1", "../lib/" + stub));
@@ -265,6 +269,33 @@ class Planner {
     for (const auto& [name, path] : libraries)
       add(link_item(fmt::format("{}/{}", linker_folder, name), "../../" + path));
     add(link_item(fmt::format("{}64", linker_folder), "lib"));
+  }
+
+  std::set<std::string> names_in(const std::string& folder) const {
+    std::set<std::string> names;
+    for (const auto& [path, owned] : items_) {
+      if (const auto rest = inside(path, folder + "/"))
+        names.insert(rest->substr(0, rest->find('/')));
+    }
+    return names;
+  }
+
+  // Folders of links, and not links to folders: CMake follows those. It gives no RPATH for the
+  // folder that nvcc links from, and no -I for one in which the compiler looks by itself.
+  void add_links_for_compilers() {
+    const auto libraries = host_folder() + "/lib";
+    plan_.folders.insert(plan_.folders.end(),
+                         {"targets", host_folder(), libraries, std::string(headers_folder)});
+    for (const auto& name : names_in("lib"))
+      add(link_item(fmt::format("{}/{}", libraries, name), "../../../lib/" + name));
+
+    // CUDA 13 keeps Thrust in include/cccl.
+    std::map<std::string, std::string> headers;
+    for (const auto& name : names_in("include")) headers[name] = "../include/" + name;
+    for (const auto& name : names_in("include/cccl"))
+      headers.emplace(name, "../include/cccl/" + name);
+    for (const auto& [name, target] : headers)
+      add(link_item(fmt::format("{}/{}", headers_folder, name), target));
   }
 
   // It may be called through links from elsewhere. Only then does it need readlink.

@@ -122,6 +122,14 @@ void Toolkit::note_use() const {
   }
 }
 
+bool Toolkit::has_users_libraries() const {
+  if (selection.platform.is_windows()) return false;
+  const auto linked =
+      os::list_folder(root / "targets" / selection.platform.folder_in(selection.cuda) / "lib");
+  return std::ranges::any_of(os::list_folder(root / "lib"),
+                             [&](const std::string& name) { return !contains(linked, name); });
+}
+
 Strings Toolkit::find_damage(store::Depth depth) const {
   const auto members = store::read_receipt(receipt_path(root));
   if (!members) return {fmt::format("{}/receipt", records_folder)};

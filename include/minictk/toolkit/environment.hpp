@@ -29,6 +29,8 @@ struct Activation {
   bool ld_library_path = true;
   // The driver's, for the loader.
   bool stubs = false;
+  // lib/ has some that minictk did not put there, and so did not link where nvcc looks.
+  bool has_users_libraries = false;
   // Named to nvcc and CMake, where the default compiler will not do.
   std::optional<Path> host_compiler = {};
   // Then it is only passed on to nvcc, and never taken back.

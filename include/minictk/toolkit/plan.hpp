@@ -18,6 +18,8 @@ constexpr std::string_view runtime_folder = "runtime";
 // A link to every library, for LIBRARY_PATH. lib/ itself will not do, since CMake leaves what is on
 // that path out of a build's RPATH; nor a folder beside it, since GCC adds each entry's ../lib.
 constexpr std::string_view linker_folder = "linker/lib";
+// A link to everything in include/, for a compiler that is given no -I.
+constexpr std::string_view headers_folder = "host-include";
 
 struct Item {
   // With its path in the tree.

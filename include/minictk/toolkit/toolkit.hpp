@@ -22,7 +22,7 @@ struct Toolkit {
   Members probes = {};
   // Raised whenever the same archives make another tree, so that a cached one is brought up to
   // date.
-  static constexpr int current_layout = 3;
+  static constexpr int current_layout = 4;
   int layout = current_layout;
   // Keeps it from being removed or changed for another while this object, or a copy, lives.
   Locks in_use = {};
@@ -41,6 +41,8 @@ struct Toolkit {
   // `note_use`: files are not synced, so a power cut may have emptied any of them.
   bool spot_check_and_restore_metadata() const;
   void note_use() const;
+  // Whether lib/ holds a name that nvcc's folder of links to it lacks.
+  bool has_users_libraries() const;
   // The paths that are missing or changed.
   Strings find_damage(store::Depth depth) const;
 };
