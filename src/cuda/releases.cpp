@@ -8,6 +8,7 @@
 
 #include "minictk/base/limits.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/cuda/architectures.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -114,8 +115,8 @@ std::optional<Version> newest_line_for_driver(unsigned driver_branch) {
 }
 
 std::optional<Version> last_line_for_gpu(unsigned architecture) {
-  if (architecture >= 75) return std::nullopt;
-  return architecture >= 50 ? Version::of({12, 9}) : Version::of({11, 8});
+  const auto newest = lines_for({architecture}).newest;
+  return newest ? std::optional(std::max(*newest, Version::of({11, 8}))) : std::nullopt;
 }
 
 }  // namespace minictk::cuda
