@@ -186,12 +186,25 @@ Json Micromamba::solve(const Strings& specs, const std::string& subdir) {
   return array_at(run(asking_channel(arguments, subdir)), "actions", "LINK");
 }
 
-void Micromamba::download(const Groups& groups, const std::string& subdir) {
+void Micromamba::download_only(const Groups& groups, const std::string& subdir,
+                               const std::function<void()>& show_progress) {
   auto arguments = installing({"--download-only", "--no-deps"});
+  for (const auto& [label, packages] : groups) {
+    for (const auto& package : packages) arguments.push_back(package.exact_spec());
+  }
+  try {
+    run(asking_channel(arguments, subdir), show_progress);
+  } catch (const net::NotFound&) {
+    if (groups.size() == 1) throw;
+    // Even with --no-deps it refuses packages that could not share one environment.
+    for (const auto& group : groups) download_only({group}, subdir, show_progress);
+  }
+}
+
+void Micromamba::download(const Groups& groups, const std::string& subdir) {
   const auto earlier = downloads_in(packages_folder());
   for (const auto& [label, packages] : groups) {
     for (const auto& package : packages) {
-      arguments.push_back(package.exact_spec());
       // A run that was stopped may have taken some of its files.
       if (const auto file = download_of(package, earlier))
         os::remove_tree(file->parent() / package.folder_name());
@@ -214,7 +227,7 @@ void Micromamba::download(const Groups& groups, const std::string& subdir) {
     for (const auto& [label, packages] : unfinished) progress.transfer_ended(label);
   };
   try {
-    run(asking_channel(arguments, subdir), show_progress);
+    download_only(groups, subdir, show_progress);
   } catch (...) {
     end_progress();
     throw;

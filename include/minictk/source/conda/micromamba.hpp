@@ -48,6 +48,8 @@ class Micromamba {
   Strings installing(const Strings& options) const;
   Strings asking_channel(Strings arguments, const std::string& subdir) const;
   Json run(const Strings& arguments, const std::function<void()>& show_progress = {});
+  void download_only(const Groups& groups, const std::string& subdir,
+                     const std::function<void()>& show_progress);
   void copy_from_users_cache(const cuda::Package& package);
 
   const Mirrors& mirrors_;
