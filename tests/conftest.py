@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 from harness.archives import FORMS, TOOLKIT, Mirror, members_of
-from harness.program import Program
+from harness.channel import point_at, usual_channel
+from harness.program import Program, tool
 from harness.server import Server
 
 # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
@@ -59,6 +60,32 @@ def server(serve, mirror):
 @pytest.fixture
 def ctk(tmp_path, server):
     return Program(tmp_path, server.url)
+
+
+@pytest.fixture(scope="session")
+def usual_packages(tmp_path_factory):
+    return usual_channel(tmp_path_factory.mktemp("channel"))
+
+
+@pytest.fixture
+def channel(tmp_path, usual_packages):
+    return usual_packages.copy(tmp_path / "channel")
+
+
+@pytest.fixture
+def forge(serve, channel):
+    """The server that stands for conda-forge."""
+    return serve(channel)
+
+
+@pytest.fixture
+def conda(ctk, forge):
+    """The program with --source conda, and a micromamba that reads `forge`."""
+    point_at(ctk, forge.url)
+    ctk.env |= {"MINICTK_SOURCE": "conda", "MINICTK_MICROMAMBA": tool("micromamba")}
+    # As a proxy it refuses everything, so no setting of this machine can lead to the real channel.
+    ctk.env |= {"https_proxy": forge.url}
+    return ctk
 
 
 @pytest.fixture(scope="session")

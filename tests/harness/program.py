@@ -82,6 +82,8 @@ class Program:
             "LANG": "C.UTF-8",
             "MINICTK_CACHE_DIR": str(self.cache),
             "MINICTK_MIRROR": str(mirror),
+            # Where none is named or found, minictk downloads one.
+            "MINICTK_MICROMAMBA": "no-micromamba",
             "POWERSHELL_TELEMETRY_OPTOUT": "1",
             "POWERSHELL_UPDATECHECK": "Off",
         }
