@@ -1,0 +1,108 @@
+"""Which micromamba is taken, and what it may touch."""
+
+import hashlib
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness.archives import tree_of
+from harness.channel import point_at, runs_micromamba, script
+from harness.program import REPO, tool
+
+pytestmark = runs_micromamba
+CCCL = ("-c", "cccl")
+
+
+def test_the_variable_wins_over_mamba_exe_and_that_over_path(conda):
+    def fake(name):
+        return script(conda.folder / name / "micromamba", f"echo I am {name}; exit 1")
+
+    conda.env |= {"PATH": str(fake("found").parent), "MAMBA_EXE": str(fake("activated"))}
+    fake("named")
+    assert "I am named" in conda.refuses(1, MINICTK_MICROMAMBA="~/named/micromamba")
+    assert "I am activated" in conda.refuses(1, MINICTK_MICROMAMBA="")
+    assert "I am found" in conda.refuses(1, MINICTK_MICROMAMBA="", MAMBA_EXE="removed/micromamba")
+    assert "no program" in conda.refuses(2, MINICTK_MICROMAMBA="removed/micromamba")
+
+
+def test_an_address_is_fetched_once(conda, serve):
+    program = Path(tool("micromamba")).resolve()
+    pins = (REPO / "src/source/conda/program.cpp").read_text()
+    if hashlib.sha256(program.read_bytes()).hexdigest() not in pins:
+        pytest.skip("this machine's micromamba is not the pinned release")
+    makers = serve(program.parent)
+    conda.env["MINICTK_MICROMAMBA"] = f"{makers.url}/{program.name}"
+    conda.fetch(*CCCL)
+    conda("list", "releases", "--refresh")
+    assert len(makers.requests) == 1
+    conda("cache", "verify")
+    conda("cache", "clean")
+    assert list(conda.cache.rglob("micromamba")) == []
+
+
+def test_an_address_with_other_bytes_is_refused_and_never_run(conda, serve):
+    makers = serve(script(conda.folder / "makers/micromamba", "touch ran").parent)
+    address = makers.url.replace("//", "//me:hunter2@")
+    message = conda.refuses(4, "--retries", 0, MINICTK_MICROMAMBA=f"{address}/micromamba")
+    assert "cannot fetch micromamba" in message
+    assert not (conda.folder / "ran").exists()
+    assert list(conda.cache.glob("store-v1/*")) == []
+    message += conda.refuses(3, MINICTK_MICROMAMBA=f"{address}/absent")
+    assert "hunter2" not in message
+
+
+def test_the_users_home_and_environments_are_untouched(conda):
+    home = conda.folder / "home"
+    active = home / "mamba/envs/active"
+    (active / "conda-meta").mkdir(parents=True)
+    (active / "conda-meta/pinned").write_text("cuda-version 11.*\n")
+    with (conda.folder / ".condarc").rename(home / ".condarc").open("a") as settings:
+        settings.write("channels: [other]\npinned_packages: [cuda-version 11.*]\n")
+    before = set(home.rglob("*")), tree_of(home)
+    conda.fetch(*CCCL, HOME=home, MAMBA_ROOT_PREFIX=home / "mamba", CONDA_PREFIX=active)
+    assert (set(home.rglob("*")), tree_of(home)) == before
+
+
+def test_a_package_in_the_users_own_cache_is_copied_and_left_as_it_is(conda, forge):
+    def micromamba(arguments):
+        command = [tool("micromamba"), *arguments.split()]
+        subprocess.run(command, env=conda.env, cwd=conda.folder, check=True)
+
+    theirs = conda.folder / "their packages"
+    point_at(conda, forge.url, f"pkgs_dirs: ['{theirs}']\n")
+    micromamba("create -qy -p ./env -c conda-forge --no-deps cuda-cccl_linux-64=12.9.10")
+    (header,) = theirs.rglob("nv/target")
+    header.write_text("// edited\n")
+    before = tree_of(theirs)
+    assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
+    assert tree_of(theirs) == before
+
+    # Only the unpacked files remain, and those cannot be verified.
+    next(theirs.rglob("*.conda")).unlink()
+    shutil.rmtree(conda.cache)
+    assert "micromamba clean --packages" in conda.refuses(3, *CCCL)
+    micromamba("clean --packages --yes")
+    assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
+
+
+@pytest.mark.parametrize("setting", ["dry_run: true", "always_softlink: true", "verbosity: 2"])
+def test_a_setting_for_the_users_own_work_does_no_harm(conda, forge, setting):
+    point_at(conda, forge.url, setting)
+    assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "cause"),
+    [
+        ("echo nonsense", 1, "cannot read"),
+        ("kill -KILL $$", 1, "status 137"),
+        ("echo 'write: No space left on device'; exit 1", 1, "disk space"),
+        (r"printf 'Download error \033[2J\n'; exit 1", 3, "Download error"),
+    ],
+)
+def test_its_failure_is_one_message(conda, text, code, cause):
+    message = conda.refuses(code, "-q", MINICTK_MICROMAMBA=script(conda.folder / "fake", text))
+    assert cause in message
+    assert message.count("error: ") == 1
+    assert "\033" not in message

@@ -1,0 +1,133 @@
+"""A channel that fails, stalls or wants a secret, and the way out when NVIDIA's side is down."""
+
+import contextlib
+import shlex
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from harness.archives import tree_of
+from harness.channel import CUBLAS, downloaded, point_at, runs_micromamba
+from harness.projects import write_project
+from harness.server import free_port, serving, status, wait_for
+
+pytestmark = runs_micromamba
+FETCH = ("fetch", "--no-self-test", "--cuda", "12.9.1", *CUBLAS)
+REAL_LIBRARY = "libcublas-12"
+
+
+def is_micromamba_running(conda):
+    for command in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if bytes(conda.cache) in command.read_bytes():
+                return True
+    return False
+
+
+def files_with(secret, folder):
+    paths = [path for path in folder.rglob("*") if not path.is_symlink()]
+    return [
+        path
+        for path in paths
+        if secret in path.name or (path.is_file() and secret.encode() in path.read_bytes())
+    ]
+
+
+@pytest.fixture(params=["password", "token"])
+def secret(request, conda, forge, channel):
+    if request.param == "password":
+        forge.password = "hunter2"
+        point_at(conda, forge.url.replace("//", "//me:hunter2@"))
+    else:
+        (channel.folder / "t").mkdir()
+        # micromamba 2.9 asks for a package with the token masked.
+        for token in ("hunter2", "*****"):
+            (channel.folder / "t" / token).symlink_to("..")
+        point_at(conda, f"{forge.url}/t/hunter2")
+    return "hunter2"
+
+
+def test_no_message_and_no_file_has_the_channels_secret(conda, forge, secret):
+    forge.on("repodata", *[status(403)] * 99)
+    said = conda.refuses(3, *CUBLAS, "-v")
+    assert "could not read conda-forge" in said
+    forge.on("repodata")
+    forge.on(REAL_LIBRARY, *[status(404)] * 9)
+    said += conda.refuses(3, *CUBLAS, "-v")
+    assert files_with(secret, conda.cache) == []
+    forge.on(REAL_LIBRARY)
+    said += conda(*FETCH, "-v").stderr
+    assert secret not in said
+    assert files_with(secret, conda.cache) == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
+def test_a_signal_ends_micromamba_too_and_the_next_run_goes_on(conda, forge, stop):
+    forge.on(REAL_LIBRARY, serving(cut=1000, stall=True))
+    process = conda.start(*FETCH)
+    wait_for(lambda: forge.asked(REAL_LIBRARY))
+    wait_for(lambda: len(list(conda.cache.glob("downloads-v1/**/repodata_record.json"))) == 2)
+    process.send_signal(stop)
+    # The server would stall for thirty seconds; a tighter bound would time the machine's load.
+    process.communicate(timeout=10)
+    assert process.returncode in (-stop, 128 + stop)
+    wait_for(lambda: not is_micromamba_running(conda), seconds=10)
+    assert not conda.leftovers()
+    downloaded(forge)
+    assert "lib/libcublas_static.a" in tree_of(conda.fetch(*CUBLAS))
+    assert downloaded(forge) == {"libcublas"}
+
+
+@pytest.mark.parametrize("part", ["repodata", REAL_LIBRARY])
+def test_a_stall_is_bounded_by_the_timeout(conda, forge, part):
+    if part != "repodata":
+        conda("key", "--cuda", "12.9.1")
+    forge.on(part, *[serving(cut=100, stall=True)] * 9)
+    start = time.monotonic()
+    assert "--timeout" in conda.refuses(3, *CUBLAS, "--timeout", 1)
+    assert time.monotonic() - start < 20
+    wait_for(lambda: not is_micromamba_running(conda), seconds=10)
+
+
+def conda_hints(message):
+    return [line for line in message.splitlines() if "conda" in line.replace("test_conda", "")]
+
+
+@pytest.fixture
+def cut_off(conda):
+    """NVIDIA's side is down, and nothing has asked for conda-forge."""
+    del conda.env["MINICTK_SOURCE"]
+    conda.env["MINICTK_MIRROR"] = f"http://me:hunter2@127.0.0.1:{free_port()}"
+    return conda
+
+
+@pytest.mark.parametrize("separator", [(), ("--",)], ids=["plain", "after --"])
+def test_the_hint_is_a_command_that_works(cut_off, forge, separator):
+    options = ("--cuda", "12.9", "-c", "cccl", "--retries", 0, "--prefix", "it's here")
+    options += ("--mirror", cut_off.env["MINICTK_MIRROR"])
+    message = cut_off("run", *options, *separator, "echo", "--mirror", "a b", code=125).stderr
+    assert "hunter2" not in message
+    assert forge.requests == []
+    (hint,) = conda_hints(message)
+    assert cut_off(*shlex.split(hint.split(": minictk ")[1])).stdout == "--mirror a b\n"
+    assert (cut_off.folder / "it's here/include/nv/target").exists()
+
+
+def test_a_server_that_refuses_gets_the_hint_and_one_that_lacks_a_file_does_not(cut_off, server):
+    cut_off.env["MINICTK_MIRROR"] = server.url
+    server.on("cuda_cccl", status(404), status(404))
+    assert not conda_hints(cut_off.refuses(3, "-c", "cccl"))
+    server.on("", *[status(403)] * 99)
+    assert "--source conda" in cut_off.refuses(3, "-c", "cccl", "-q")
+
+
+@pytest.mark.parametrize("choice", ["--cuda 11.8.0", "--cuda 12.9.1 --platform win-64"])
+def test_there_is_no_hint_where_conda_cannot_help(cut_off, choice):
+    assert not conda_hints(cut_off.refuses(3, *choice.split(), "--retries", 0, cuda=None))
+
+
+def test_under_a_lock_the_hint_changes_the_project(cut_off, server):
+    write_project(cut_off.folder)
+    cut_off("lock", "--mirror", server.url)
+    assert 'source = "conda"' in cut_off.refuses(3, "--locked", "--retries", 0, cuda=None)
