@@ -106,3 +106,9 @@ def test_its_failure_is_one_message(conda, text, code, cause):
     assert cause in message
     assert message.count("error: ") == 1
     assert "\033" not in message
+
+
+def test_its_own_offline_setting_is_not_taken_for_a_release_that_is_missing(conda, forge):
+    point_at(conda, forge.url, "offline: true")
+    assert "`offline` setting" in conda.refuses(3, *CCCL)
+    assert forge.requests == []

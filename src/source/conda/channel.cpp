@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "minictk/base/error.hpp"
+
 namespace minictk::source::conda {
 
 const Listing& Channel::listing(const cuda::Platform& platform) {
   const auto subdir = subdir_of(platform);
   if (const auto known = listings_.find(subdir); known != listings_.end()) return known->second;
   auto records = parse_records(micromamba().search(Listing::names_to_seek(platform), subdir));
+  // The real channel has some, so the request is not at fault.
+  if (records.empty())
+    throw Error(ErrorKind::unavailable, "micromamba sees no CUDA on conda-forge for " + subdir,
+                "check the mirror and the `offline` setting that `micromamba config list` shows");
   return listings_.try_emplace(subdir, platform, std::move(records)).first->second;
 }
 
