@@ -172,7 +172,8 @@ class Resolver {
     const auto lack_of =
         fmt::format("CUDA {} has no {} for {}", cuda().label(), name, platform.name);
     if (request_.source == Source::conda)
-      lack(need, stem, lack_of + " on conda-forge", "it has " + join(stems_for(platform), ", "));
+      lack(need, stem, lack_of + " with --source conda",
+           "it has " + join(stems_for(platform), ", "));
     else if (find_component(stem) != nullptr && is_published(stem, platform, cuda()))
       lack(need, stem, lack_of + " on this mirror, though NVIDIA publishes it",
            "add it there with `minictk mirror`, or name another --mirror");

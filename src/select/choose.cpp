@@ -165,9 +165,9 @@ Remarks remarks_on_gaps(const Selection& selection, const cuda::Request& request
                                    join(skipped, ", "), where)});
   }
   if (!gaps.empty() && selection.source == cuda::Source::conda) {
-    remarks.push_back(
-        {Remark::Level::warning, fmt::format("going on without {}, which conda-forge lacks for {}",
-                                             join(gaps, ", "), where)});
+    remarks.push_back({Remark::Level::warning,
+                       fmt::format("going on without {}, which --source conda lacks for {}",
+                                   join(gaps, ", "), where)});
   } else if (!gaps.empty()) {
     remarks.push_back({Remark::Level::warning,
                        fmt::format("going on without {}, which NVIDIA publishes but the mirror's "
