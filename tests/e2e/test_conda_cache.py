@@ -78,6 +78,11 @@ def test_a_restore_starts_no_micromamba_and_serves_the_same_request(conda):
     assert tree_of(conda.fetch(*CUBLAS, "--offline", cuda="12.9")) == expected
 
 
+def test_mirror_points_to_a_bundle_instead(conda):
+    assert "minictk pack" in conda("mirror", *CHOICE, "out", code=2).stderr
+    assert not (conda.folder / "out").exists()
+
+
 def test_a_second_machine_downloads_no_package_from_a_shared_cache(conda, forge):
     conda.env["MINICTK_SHARED_CACHE"] = "shared"
     expected = tree_of(conda.fetch(*CUBLAS))

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 from harness.archives import tree_of
-from harness.channel import point_at, runs_micromamba, script
+from harness.channel import downloaded, point_at, runs_micromamba, script
 from harness.program import REPO, tool
+from harness.server import serving
 
 pytestmark = runs_micromamba
 CCCL = ("-c", "cccl")
@@ -26,19 +27,44 @@ def test_the_variable_wins_over_mamba_exe_and_that_over_path(conda):
     assert "no program" in conda.refuses(2, MINICTK_MICROMAMBA="removed/micromamba")
 
 
-def test_an_address_is_fetched_once(conda, serve):
+@pytest.fixture
+def makers(conda, serve):
+    """Serves the pinned release, at the address that MINICTK_MICROMAMBA names."""
     program = Path(tool("micromamba")).resolve()
     pins = (REPO / "src/source/conda/program.cpp").read_text()
     if hashlib.sha256(program.read_bytes()).hexdigest() not in pins:
         pytest.skip("this machine's micromamba is not the pinned release")
-    makers = serve(program.parent)
-    conda.env["MINICTK_MICROMAMBA"] = f"{makers.url}/{program.name}"
+    (conda.folder / "makers").mkdir()
+    (conda.folder / "makers/micromamba").symlink_to(program)
+    server = serve(conda.folder / "makers")
+    conda.env["MINICTK_MICROMAMBA"] = f"{server.url}/micromamba"
+    return server
+
+
+def test_an_address_is_fetched_once_and_never_offline(conda, makers):
+    assert "offline" in conda.refuses(3, *CCCL, "--offline")
+    assert makers.requests == []
     conda.fetch(*CCCL)
     conda("list", "releases", "--refresh")
     assert len(makers.requests) == 1
     conda("cache", "verify")
     conda("cache", "clean")
     assert list(conda.cache.rglob("micromamba")) == []
+
+
+def test_a_download_of_it_that_is_cut_goes_on(conda, makers):
+    makers.on("micromamba", serving(cut=1 << 20))
+    conda.fetch(*CCCL)
+    assert [span for _, _, span in makers.requests] == [None, f"bytes={1 << 20}-"]
+
+
+def test_a_stored_copy_that_has_changed_is_fetched_again(conda, makers):
+    conda("list", "releases")
+    (program,) = conda.cache.glob("store-v1/*/files/micromamba")
+    program.unlink()
+    script(program, "exit 99")
+    conda.fetch(*CCCL)
+    assert len(makers.requests) == 2
 
 
 def test_an_address_with_other_bytes_is_refused_and_never_run(conda, serve):
@@ -86,10 +112,27 @@ def test_a_package_in_the_users_own_cache_is_copied_and_left_as_it_is(conda, for
     assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
 
 
-@pytest.mark.parametrize("setting", ["dry_run: true", "always_softlink: true", "verbosity: 2"])
+@pytest.mark.parametrize(
+    "setting",
+    ["always_softlink: true", "verbosity: 2", "platform: osx-64", "create_default_packages: [a]"],
+)
 def test_a_setting_for_the_users_own_work_does_no_harm(conda, forge, setting):
     point_at(conda, forge.url, setting)
     assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "mirrored_channels: {conda-forge: ['URL/conda-forge']}",
+        "custom_channels: {conda-forge: 'URL'}",
+    ],
+    ids=["mirrored", "custom"],
+)
+def test_the_users_mirror_of_the_channel_is_used(conda, forge, setting):
+    point_at(conda, f"{forge.url}/unused", setting.replace("URL", forge.url))
+    conda.fetch(*CCCL)
+    assert downloaded(forge) == {"cuda-cccl_linux-64"}
 
 
 @pytest.mark.parametrize(

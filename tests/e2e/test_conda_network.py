@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import signal
+import threading
 import time
 from pathlib import Path
 
@@ -58,8 +59,21 @@ def test_no_message_and_no_file_has_the_channels_secret(conda, forge, secret):
     assert files_with(secret, conda.cache) == []
     forge.on(REAL_LIBRARY)
     said += conda(*FETCH, "-v").stderr
-    assert secret not in said
-    assert files_with(secret, conda.cache) == []
+    write_project(conda.folder, 'cuda = "12.9"\ncomponents = ["cccl"]\nsource = "conda"\n')
+    said += conda("lock", "-v").stderr + conda("fetch", "--no-self-test", "--json").stdout
+    assert secret not in said + (conda.folder / "minictk.lock").read_text()
+    assert files_with(secret, conda.cache) == files_with(secret, conda.folder / ".cuda") == []
+
+
+def test_each_component_is_reported_as_it_arrives(conda, forge):
+    released = threading.Event()
+    forge.on(REAL_LIBRARY, lambda handler: released.wait(30) and handler.serve())
+    process = conda.start(*FETCH, "--with", "cccl")
+    assert any("downloaded cuda_cccl" in line for line in process.stderr)
+    released.set()
+    assert process.stderr.read().count("downloaded libcublas") == 1
+    process.communicate()
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from harness.archives import tree_of
-from harness.channel import downloaded, point_at, runs_micromamba
+from harness.channel import Channel, downloaded, forbid_micromamba, point_at, runs_micromamba
 from harness.projects import write_project
 
 pytestmark = runs_micromamba
@@ -76,9 +76,38 @@ def test_a_lock_pins_each_file_and_has_no_address(channel, lock):
 def test_a_lock_holds_behind_another_mirror_that_has_newer_builds(conda, channel, serve, lock):
     other = channel.copy(conda.folder / "other/deeper")
     other.add_release("12.9.2")
-    point_at(conda, serve(other.folder.parent).url + "/deeper")
+    mirror = serve(other.folder.parent)
+    point_at(conda, mirror.url + "/deeper")
     shutil.rmtree(conda.cache)
     assert "-12.9.1-" in conda.fetch("--locked", cuda=None).name
+    assert downloaded(mirror) == {"cuda-cccl_linux-64"}
+
+
+def test_a_mirror_that_lacks_a_pinned_package_gets_no_other_in_its_place(conda, serve, lock):
+    other = Channel(conda.folder / "other")
+    other.add_release("12.9.2")
+    mirror = serve(other)
+    point_at(conda, mirror.url)
+    shutil.rmtree(conda.cache)
+    message = conda.refuses(3, "--locked", cuda=None)
+    assert "cuda-cccl_linux-64" in message
+    assert "lock --upgrade" in message
+    assert not downloaded(mirror)
+
+
+def test_a_locked_job_takes_a_shared_cache_with_no_micromamba(conda, lock):
+    conda.env["MINICTK_SHARED_CACHE"] = "shared"
+    expected = tree_of(conda.fetch("--locked", cuda=None))
+    shutil.rmtree(conda.cache)
+    forbid_micromamba(conda)
+    assert tree_of(conda.fetch("--locked", cuda=None)) == expected
+
+
+def test_one_lock_serves_both_platforms(conda, forge, project):
+    project.write_text(PROJECT + 'platforms = ["linux-64", "linux-aarch64"]\n')
+    conda("lock")
+    conda.fetch("--locked", "--platform", "linux-aarch64", cuda=None)
+    assert downloaded(forge) == {"cuda-cccl_linux-aarch64"}
 
 
 def test_one_lock_serves_every_subset(conda, forge, project):
