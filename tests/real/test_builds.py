@@ -11,8 +11,14 @@ import pytest
 from harness.program import BINARY, DEV_CACHE, module, need, tool
 
 
+@pytest.fixture(autouse=True, params=["nvidia", pytest.param("conda", marks=pytest.mark.slow)])
+def source(request):
+    if request.param == "conda":
+        request.getfixturevalue("conda")
+
+
 @pytest.fixture(params=["12.9.1", "13.0.2", "13.0.2 link-only"])
-def release(request, ctk):
+def release(request, ctk, source):
     if "link-only" in request.param:
         use_link_only(ctk)
     return request.param.split()[0]
