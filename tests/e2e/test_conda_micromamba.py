@@ -140,6 +140,7 @@ def test_the_users_mirror_of_the_channel_is_used(conda, forge, setting):
     [
         ("echo nonsense", 1, "cannot read"),
         ("kill -KILL $$", 1, "status 137"),
+        ("ulimit -c 0; kill -SEGV $$", 1, "status 139"),
         ("echo 'write: No space left on device'; exit 1", 1, "disk space"),
         (r"printf 'Download error \033[2J\n'; exit 1", 3, "Download error"),
     ],
@@ -155,3 +156,11 @@ def test_its_own_offline_setting_is_not_taken_for_a_release_that_is_missing(cond
     point_at(conda, forge.url, "offline: true")
     assert "`offline` setting" in conda.refuses(3, *CCCL)
     assert forge.requests == []
+
+
+def test_it_is_run_again_after_a_crash(conda):
+    crash = "[ $1 != install -o -e crashed ] || { touch crashed; ulimit -c 0; kill -SEGV $$; }"
+    flaky = script(conda.folder / "flaky", f'{crash}\nexec {tool("micromamba")} "$@"')
+    root = conda.fetch(*CCCL, MINICTK_MICROMAMBA=flaky)
+    assert (conda.folder / "crashed").exists()
+    assert tree_of(root)["include/nv/target"] == b"// target\n"

@@ -54,7 +54,7 @@ def test_no_message_and_no_file_has_the_channels_secret(conda, forge, secret):
     said = conda.refuses(3, *CUBLAS, "-v")
     assert "could not read conda-forge" in said
     forge.on("repodata")
-    forge.on(REAL_LIBRARY, *[status(404)] * 9)
+    forge.on(REAL_LIBRARY, *[status(404)] * 99)
     said += conda.refuses(3, *CUBLAS, "-v")
     assert files_with(secret, conda.cache) == []
     forge.on(REAL_LIBRARY)

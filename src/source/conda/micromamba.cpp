@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <csignal>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/source/conda/failure.hpp"
@@ -16,6 +17,12 @@ using Clock = std::chrono::steady_clock;
 
 // Its index, among the packages.
 constexpr auto index_folder = "cache";
+
+constexpr int repeats_after_a_crash = 4;
+
+bool has_crashed(const os::Outcome& outcome) {
+  return outcome.status == 128 + SIGSEGV || outcome.status == 128 + SIGABRT;
+}
 
 // By name. Later versions keep them in folders that spell their address, and earlier ones do not.
 void find_downloads(const Path& folder, std::map<std::string, Path>& found, int depth = 0) {
@@ -153,8 +160,13 @@ Json Micromamba::run(const Strings& arguments, const std::function<void()>& show
   // It writes nothing while it reads an index, which may take as long as a stalled request.
   const auto timeout = 2 * mirrors_.client().settings().timeout;
   Watch watch(folder_, timeout, show_progress);
-  const auto outcome =
-      os::capture_while(command, options_.variables, [&] { return watch.keeps_waiting(); });
+  const auto attempt = [&] {
+    return os::capture_while(command, options_.variables, [&] { return watch.keeps_waiting(); });
+  };
+  auto outcome = attempt();
+  // Version 2.9 may crash if one download fails among others, and then does not say which.
+  for (int i = 0; i < repeats_after_a_crash && outcome && has_crashed(*outcome); ++i)
+    outcome = attempt();
   if (!outcome && watch.has_outgrown_the_limit()) {
     os::remove_tree(packages_folder());
     throw Error(ErrorKind::untrusted,
