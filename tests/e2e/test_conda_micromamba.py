@@ -1,6 +1,7 @@
 """Which micromamba is taken, and what it may touch."""
 
 import hashlib
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -164,3 +165,10 @@ def test_it_is_run_again_after_a_crash(conda):
     root = conda.fetch(*CCCL, MINICTK_MICROMAMBA=flaky)
     assert (conda.folder / "crashed").exists()
     assert tree_of(root)["include/nv/target"] == b"// target\n"
+
+
+def test_a_checksum_that_fails_in_the_wake_of_a_download_is_not_the_cause(conda):
+    said = ["Failed to download package (status 404)", "File not valid: SHA256 does not match"]
+    report = json.dumps({"log_history": [{"level": "error", "message": m} for m in said]}, indent=1)
+    fake = script(conda.folder / "fake", f"echo '{report}'; exit 1")
+    assert "status 404" in conda.refuses(3, MINICTK_MICROMAMBA=fake)

@@ -81,7 +81,9 @@ void throw_failure(const os::Outcome& outcome) {
 
   if (says({"no space left", "quota exceeded"}))
     throw os::DiskFull("micromamba ran out of disk space");
-  if (says({"sha256", "file not valid", "incorrect download"}))
+  // After another failure it may find fault with a sound package that it was still checking.
+  const auto first = lower_case(complaints.front());
+  if (contains(first, "file not valid") || contains(first, "incorrect download"))
     throw net::Mismatch("micromamba got other bytes than conda-forge lists: " + summary,
                         "check the mirror or the proxy that micromamba uses");
   if (says({"could not solve"}))
