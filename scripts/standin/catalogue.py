@@ -1,6 +1,8 @@
-"""Which packages hold the files of which archive."""
+"""The archives of the stand-in, with their versions and where their files come from."""
 
 from dataclasses import dataclass, replace
+
+from .table import packages_of
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,7 @@ class Archive:
         return f"{self.component}-{self.platform}-{self.version}{variant}-archive"
 
 
-NVCC = ("cuda-nvcc-tools", "cuda-nvcc-dev_linux-64", "cuda-crt-tools")
-CRT = ("cuda-crt-dev_linux-64",)
-NVVM = ("cuda-nvvm-tools", "cuda-nvvm-impl", "cuda-nvvm-dev_linux-64")
-PTX = ("libnvptxcompiler-dev_linux-64",)
-CUDART = (
-    "cuda-cudart_linux-64",
-    "cuda-cudart-dev_linux-64",
-    "cuda-cudart-dev",
-    "cuda-cudart-static_linux-64",
-    "cuda-driver-dev_linux-64",
-)
 TOOLS = "cuobjdump cuxxfilt nvdisasm nvml_dev nvprof nvprune sanitizer_api".split()
-NVRTC = ("cuda-nvrtc", "cuda-nvrtc-dev")
-JITLINK = ("libnvjitlink", "libnvjitlink-dev")
 
 WHEELS_13 = {
     "cuda_nvcc": ("13.0.88", "nvidia-cuda-nvcc"),
@@ -66,13 +55,10 @@ MATHS_13 = {
 }
 
 
-def library(name: str, version: str, release: str = "13.0.2") -> Archive:
-    return Archive(name, version, release, (name, f"{name}-dev"))
-
-
-def packaged(name: str, version: str, release: str, *suffixes: str) -> Archive:
-    package = name.replace("_", "-")
-    return Archive(name, version, release, (package, *(package + suffix for suffix in suffixes)))
+def packaged(name: str, version: str, release: str, *folded: str, subset: str = "slim") -> Archive:
+    """From conda-forge. `folded` are the components that NVIDIA had not yet split off this one."""
+    packages = tuple(package for part in (name, *folded) for package in packages_of(part, subset))
+    return Archive(name, version, release, packages)
 
 
 def wheels(platform: str, *components: str) -> list[Archive]:
@@ -85,31 +71,31 @@ def wheels(platform: str, *components: str) -> list[Archive]:
 ONLY_WHEELS = wheels("linux-x86_64", *WHEELS_13)
 SETS = {
     "12.4.1": [
-        Archive("cuda_nvcc", "12.4.131", "12.4.1", NVCC + CRT + NVVM),
-        Archive("cuda_nvrtc", "12.4.127", "12.4.1", NVRTC),
-        Archive("libnvjitlink", "12.4.127", "12.4.1", JITLINK),
-        Archive("cuda_cudart", "12.4.127", "12.4.1", CUDART),
-        Archive("cuda_cccl", "12.4.127", "12.4.1", ("cuda-cccl_linux-64",)),
+        packaged("cuda_nvcc", "12.4.131", "12.4.1", "cuda_crt", "libnvvm"),
+        packaged("cuda_nvrtc", "12.4.127", "12.4.1"),
+        packaged("libnvjitlink", "12.4.127", "12.4.1"),
+        packaged("cuda_cudart", "12.4.127", "12.4.1"),
+        packaged("cuda_cccl", "12.4.127", "12.4.1"),
         packaged("cuda_profiler_api", "12.4.127", "12.4.1"),
     ],
     "12.9.1": [
-        Archive("cuda_nvcc", "12.9.86", "12.9.1", NVCC + CRT + NVVM + PTX),
-        Archive("cuda_nvrtc", "12.9.86", "12.9.1", (*NVRTC, "cuda-nvrtc-static")),
-        Archive("libnvjitlink", "12.9.86", "12.9.1", JITLINK),
-        Archive("cuda_cudart", "12.9.79", "12.9.1", CUDART),
-        Archive("cuda_cccl", "12.9.27", "12.9.1", ("cuda-cccl_linux-64",)),
-        Archive("cuda_profiler_api", "12.9.79", "12.9.1", ("cuda-profiler-api",)),
+        packaged("cuda_nvcc", "12.9.86", "12.9.1", "cuda_crt", "libnvvm", "libnvptxcompiler"),
+        packaged("cuda_nvrtc", "12.9.86", "12.9.1", subset="all"),
+        packaged("libnvjitlink", "12.9.86", "12.9.1"),
+        packaged("cuda_cudart", "12.9.79", "12.9.1"),
+        packaged("cuda_cccl", "12.9.27", "12.9.1"),
+        packaged("cuda_profiler_api", "12.9.79", "12.9.1"),
     ],
     "13.0.2": [
-        Archive("cuda_nvcc", "13.0.88", "13.0.2", NVCC),
-        Archive("cuda_crt", "13.0.88", "13.0.2", CRT),
-        Archive("libnvvm", "13.0.88", "13.0.2", NVVM),
-        Archive("libnvptxcompiler", "13.0.88", "13.0.2", PTX),
-        Archive("cuda_nvrtc", "13.0.88", "13.0.2", NVRTC),
-        Archive("libnvjitlink", "13.0.88", "13.0.2", JITLINK),
-        Archive("cuda_cudart", "13.0.96", "13.0.2", CUDART),
-        Archive("cuda_cccl", "13.0.85", "13.0.2", ("cuda-cccl_linux-64",)),
-        Archive("cuda_profiler_api", "13.0.85", "13.0.2", ("cuda-profiler-api",)),
+        packaged("cuda_nvcc", "13.0.88", "13.0.2"),
+        packaged("cuda_crt", "13.0.88", "13.0.2"),
+        packaged("libnvvm", "13.0.88", "13.0.2"),
+        packaged("libnvptxcompiler", "13.0.88", "13.0.2"),
+        packaged("cuda_nvrtc", "13.0.88", "13.0.2"),
+        packaged("libnvjitlink", "13.0.88", "13.0.2"),
+        packaged("cuda_cudart", "13.0.96", "13.0.2"),
+        packaged("cuda_cccl", "13.0.85", "13.0.2"),
+        packaged("cuda_profiler_api", "13.0.85", "13.0.2"),
         *wheels("linux-x86_64", "cuda_culibos"),
     ],
     "13.5.0": [
@@ -120,32 +106,36 @@ SETS = {
         Archive("cccl", "13.3.5.0.6", "13.5.0", wheel="nvidia-cuda-cccl"),
         Archive("cuda_tileiras", "13.5.37", "13.5.0", wheel="nvidia-cuda-tileiras"),
     ],
-    "cublas": [library("libcublas", "12.9.1.4", "12.9.1")],
-    "curand": [library("libcurand", "10.3.10.19", "12.9.1")],
+    "cublas": [packaged("libcublas", "12.9.1.4", "12.9.1")],
+    "curand": [packaged("libcurand", "10.3.10.19", "12.9.1")],
     "maths-13": [
-        replace(library(name, version), padded_megabytes=size)
+        replace(packaged(name, version, "13.0.2"), padded_megabytes=size)
         for name, (version, size) in MATHS_13.items()
     ],
     # The wheels hold only the DLLs, so the headers and the stubs come from Linux's packages.
     "maths-windows": [
-        Archive(name, version, "13.0.2", (f"{name}-dev",), f"nvidia-{name[3:]}", "windows-x86_64")
+        replace(
+            packaged(name, version, "13.0.2", subset="link-only"),
+            wheel=f"nvidia-{name[3:]}",
+            platform="windows-x86_64",
+        )
         for name, (version, _) in MATHS_13.items()
     ],
     "others": [
-        library("libcufft", "12.0.0.61"),
-        library("libnpp", "13.0.1.2"),
-        library("libnvjpeg", "13.0.1.86"),
-        library("libcufile", "1.15.1.6"),
-        library("libnvfatbin", "13.0.85"),
+        packaged("libcufft", "12.0.0.61", "13.0.2"),
+        packaged("libnpp", "13.0.1.2", "13.0.2"),
+        packaged("libnvjpeg", "13.0.1.86", "13.0.2"),
+        packaged("libcufile", "1.15.1.6", "13.0.2"),
+        packaged("libnvfatbin", "13.0.85", "13.0.2"),
         packaged("cuda_cuobjdump", "13.0.85", "13.0.2"),
         packaged("cuda_nvdisasm", "13.0.85", "13.0.2"),
-        packaged("cuda_nvtx", "13.0.85", "13.0.2", "-dev"),
+        packaged("cuda_nvtx", "13.0.85", "13.0.2"),
         Archive("cuda_cupti", "13.0.85", "13.0.2", wheel="nvidia-cuda-cupti"),
         # The nearest that is served; its wheel has no stub.
         packaged("cuda_nvml_dev", "13.1.115", "13.0.2"),
-        packaged("cuda_cupti", "12.4.127", "12.4.1", "-dev"),
-        packaged("cuda_opencl", "12.4.127", "12.4.1", "-dev"),
-        packaged("cuda_nvtx", "12.4.127", "12.4.1", "-dev"),
+        packaged("cuda_cupti", "12.4.127", "12.4.1"),
+        packaged("cuda_opencl", "12.4.127", "12.4.1"),
+        packaged("cuda_nvtx", "12.4.127", "12.4.1"),
         *(packaged(f"cuda_{name}", "12.4.127", "12.4.1") for name in TOOLS),
     ],
     "arm": wheels("linux-sbsa", "cuda_cudart", "cuda_crt", "cuda_cccl", "cuda_culibos"),
