@@ -18,6 +18,8 @@ inputs:
     description: More of them, such as libcublas.
   lock-file:
     description: A minictk.lock, which must fit the other inputs if there are any.
+  source:
+    description: nvidia, or conda for conda-forge. Empty for that of the project file or lock, else nvidia.
   slim:
     description: Leave out .alt twins, and static libraries that have a shared twin.
     default: "false"
@@ -79,6 +81,7 @@ runs:
         INPUT_SUB_PACKAGES: ${{ inputs.sub-packages }}
         INPUT_NON_CUDA_SUB_PACKAGES: ${{ inputs.non-cuda-sub-packages }}
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
+        INPUT_SOURCE: ${{ inputs.source }}
         INPUT_SLIM: ${{ inputs.slim }}
         INPUT_LINK_ONLY: ${{ inputs.link-only }}
         INPUT_DETECT: ${{ inputs.detect }}

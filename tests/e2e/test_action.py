@@ -149,6 +149,11 @@ def test_the_installers_empty_list_is_the_whole_toolkit(job):
     assert {"./bin/nvcc", "./include/cublas_v2.h"} <= seen.keys()
 
 
+def test_the_source_reaches_minictk(job):
+    output = job({"cuda-version": "12.9.1", "source": "elsewhere"}, succeeds=False)
+    assert any("error: " in line and "elsewhere" in line for line in output.splitlines())
+
+
 def test_inputs_stay_text(job, tmp_path):
     code = f'nvcc"; touch {tmp_path}/pwned; $(touch {tmp_path}/pwned) "'
     assert "unknown component" in job({"cuda": "12.9", "cuda-components": code}, succeeds=False)
