@@ -4,20 +4,21 @@
 #   minictk_fetch(CUDA 12.9 WITH cublas)
 #   project(app LANGUAGES CXX CUDA)
 #
-# minictk_fetch([CUDA version] [COMPONENTS name...] [WITH name...] [PREFIX dir] [SLIM]
-#               [LINK_ONLY] [LOCKED] [OPTIONS argument...])
+# minictk_fetch([CUDA version] [SOURCE nvidia|conda] [COMPONENTS name...] [WITH name...]
+#               [PREFIX dir] [SLIM] [LINK_ONLY] [LOCKED] [OPTIONS argument...])
 #
 # With no CUDA, minictk.toml decides. Sets CUDAToolkit_ROOT, CMAKE_CUDA_COMPILER and, where the
 # default host compiler is too new, CMAKE_CUDA_HOST_COMPILER. A compiler of your choice is kept.
 find_program(MINICTK_EXECUTABLE minictk HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REQUIRED)
 
 function(minictk_fetch)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "SLIM;LINK_ONLY;LOCKED" "CUDA;PREFIX" "COMPONENTS;WITH;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "SLIM;LINK_ONLY;LOCKED" "CUDA;SOURCE;PREFIX"
+    "COMPONENTS;WITH;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "minictk_fetch: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
   set(options ${arg_OPTIONS})
-  foreach(name CUDA PREFIX COMPONENTS WITH)
+  foreach(name CUDA SOURCE PREFIX COMPONENTS WITH)
     string(TOLOWER ${name} option)
     foreach(value IN LISTS arg_${name})
       list(APPEND options "--${option}=${value}")

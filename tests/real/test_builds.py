@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness.program import BINARY, DEV_CACHE, module, need, tool
+from harness.program import BINARY, DEV_CACHE, REPO, module, need, tool
 
 
 @pytest.fixture(autouse=True, params=["nvidia", pytest.param("conda", marks=pytest.mark.slow)])
@@ -109,6 +109,14 @@ def test_the_installed_cmake_module_fetches_at_configure_time(ctk, cmake):
     subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
     script = 'PATH="$PWD/installed/bin:$PATH"; ' + cmake_script(cmake, "cmake-module")
     assert ctk.shell(script).splitlines()[-1] == "12090"
+
+
+def test_the_cmake_module_passes_the_source_on(ctk):
+    (ctk.folder / "fetch.cmake").write_text(
+        f'include("{REPO}/cmake/MinictkConfig.cmake")\nminictk_fetch(CUDA 12.9 SOURCE elsewhere)\n'
+    )
+    output = ctk.shell(f"! {tool('cmake')} -DMINICTK_EXECUTABLE={BINARY} -P fetch.cmake 2>&1")
+    assert any(line.startswith("error: ") and "elsewhere" in line for line in output.splitlines())
 
 
 @debians_or_newest("meson")
