@@ -1,21 +1,39 @@
+"""scripts/quickstart, where NVIDIA's server is out of reach."""
+
 import os
+import shutil
 import subprocess
 
 import pytest
-from harness.program import REPO, hiding_toolkits, in_mount_namespace, stand_in
+from harness.program import DEV_CACHE, REPO, hiding_toolkits, in_mount_namespace, need
 from harness.server import free_port
 
 
-@pytest.mark.parametrize("source", ["conda", pytest.param("wheels", marks=pytest.mark.slow)])
-def test_the_quick_start_falls_back_to_a_stand_in_and_says_so(tmp_path, source):
-    stand_in()
-    closed = f"http://127.0.0.1:{free_port()}"
-    variables = os.environ | {"MINICTK_MIRROR": closed, "MINICTK_CACHE_DIR": str(tmp_path / "own")}
-    hide = 'mount --bind /dev/null "$(command -v micromamba)"' if source == "wheels" else ""
-    command = [*hiding_toolkits(), *in_mount_namespace(hide), REPO / "scripts/quickstart"]
+def quickstart(cache, prepare=""):
+    """Returns what it prints, once it has fallen back and passed the self-test."""
+    variables = os.environ | {
+        "MINICTK_MIRROR": f"http://127.0.0.1:{free_port()}",
+        "MINICTK_MICROMAMBA": need(shutil.which("micromamba"), "micromamba"),
+        "MINICTK_CACHE_DIR": str(cache),
+    }
+    command = [*hiding_toolkits(), *in_mount_namespace(prepare), REPO / "scripts/quickstart"]
     result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
-    assert "cannot be reached" in result.stderr
-    assert "vector-add-build: passed" in result.stdout + result.stderr
-    assert ("quickstart-wheels" in result.stdout) == (source == "wheels")
-    assert not list(tmp_path.glob("own/toolkits-v1/*"))
+    output = result.stdout + result.stderr
+    assert "cannot be reached" in output
+    assert "vector-add-build: passed" in output
+    return output
+
+
+def test_with_micromamba_it_takes_conda_forge_and_repacks_nothing():
+    # The cache is kept, so that only the first run downloads.
+    output = quickstart(DEV_CACHE / "quickstart-conda")
+    assert "env --cuda 12.9 --source conda)" in output
+    assert "stand-in" not in output
+
+
+@pytest.mark.slow
+def test_without_micromamba_it_repacks_wheels_into_a_cache_of_their_own(tmp_path):
+    output = quickstart(tmp_path, prepare='mount --bind /dev/null "$(command -v micromamba)"')
+    assert "quickstart-wheels" in output
+    assert not list(tmp_path.glob("toolkits-v1/*"))
