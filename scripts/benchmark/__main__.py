@@ -5,13 +5,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import earlier, growth, link_only, rivals, targets
+from . import chart, conda, earlier, growth, link_only, rivals, stand_ins, targets
 from .measure import Bench
 from .servers import nginx
 
 GROUPS = {
     job.__name__: job
     for job in (
+        *(link_only.real_job, conda.conda),
         *(link_only.ranges, link_only.zip_ranges, link_only.one_block, link_only.small_bundle),
         *(targets.cold, targets.link, targets.cores, targets.zips, targets.warm),
         *(targets.bundles, targets.detect, growth.growth, rivals.rivals),
@@ -20,18 +21,21 @@ GROUPS = {
 
 
 def main() -> None:
-    names = ["real_job", *GROUPS]
+    names = list(GROUPS)
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("groups", nargs="*", default=names, help=", ".join(names))
     parser.add_argument("--binary", type=Path, default=Path("build/minictk"))
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--chart", type=Path, help="write the real job's times there, as SVG")
+    parser.add_argument("--chart", type=Path, help="draw real_job and conda there, as SVG")
     parser.add_argument("--against", type=Path, help="also time another minictk")
     parser.add_argument("--maths", default="native-0-padded", help="the stand-in of CUDA 13")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(names):
         parser.error(f"unknown group: {', '.join(unknown)}")
+    if options.chart and not {"real_job", "conda"} & set(options.groups):
+        parser.error("--chart needs the group real_job or conda")
 
+    stand_ins.make_for(names if options.against else options.groups)
     dev_cache = Path(os.environ["MINICTK_DEV_CACHE"])
     with (
         tempfile.TemporaryDirectory(dir=dev_cache) as scratch,
@@ -42,12 +46,9 @@ def main() -> None:
         )
         print("| Job | Measured | Result | Target |\n|---|---|---|---|")
         for name in options.groups:
-            if name in GROUPS:
-                GROUPS[name](bench)
-                continue
-            times = link_only.real_job(bench)
-            if options.chart:
-                rivals.write_chart(times, options.chart)
+            GROUPS[name](bench)
+        if options.chart:
+            chart.write(bench.bars, options.chart)
         if options.against:
             earlier.compare(bench, options.against.resolve())
     if bench.missed:

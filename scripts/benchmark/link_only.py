@@ -3,10 +3,9 @@
 import hashlib
 import json
 
-from standin.catalogue import MATHS_13, SETS, WHEELS_13
+from standin.catalogue import MATHS_13
 
-from .measure import EMPTY_OUT, Bench
-from .rivals import micromamba
+from .measure import EMPTY_OUT, Bar, Bench
 from .servers import slow_link
 
 LIBRARIES = ",".join(MATHS_13)
@@ -77,34 +76,15 @@ def small_bundle(bench: Bench) -> None:
     bench.speedup("its `restore`, against the full set's", ours, full, 4)
 
 
-def real_job(bench: Bench) -> dict[str, float]:
+def real_job(bench: Bench) -> None:
     with slow_link(bench.port, RATE, DELAY) as port:
         fetch = bench.on_13(FETCH, port=port)
-        libraries = {name: version for name, (version, _) in MATHS_13.items()}
-        libraries["libnvjitlink"] = WHEELS_13["libnvjitlink"][0]
-        tools = [
-            part
-            for part in SETS["13.0.2"]
-            if part.component not in ("cuda_nvrtc", "cuda_profiler_api", *libraries)
-        ]
-        packages = [f"{name}-{part.version}" for part in tools for name in part.conda]
-        packages += [f"{name}-dev-{version}" for name, version in libraries.items()]
-        runtimes = [f"{name}-{version}" for name, version in libraries.items()]
-        quick = {
-            "minictk --link-only": f"{fetch} --link-only",
-            "micromamba, -dev with no dependencies": micromamba(bench, packages, port),
-        }
-        times = dict(zip(quick, bench.seconds(*quick.values()), strict=True))
-        slow = {
-            "micromamba, -dev packages": micromamba(bench, packages + runtimes, port),
-            "minictk, whole archives": fetch,
-        }
-        times |= {name: bench.seconds_and_megabytes(command)[0] for name, command in slow.items()}
+        (ours,) = bench.seconds(f"{fetch} --link-only")
+        whole, _ = bench.seconds_and_megabytes(fetch)
     result = bench.shell(f"{EMPTY_OUT}; " + bench.on_13(f"{FETCH} --link-only --json"))
     read = json.loads(result)["download_bytes"]
-    ours = times["minictk --link-only"]
-    job = f"at 25 MB/s and 30 ms, against the time of its {read / 1e6:.0f} MB"
+    job = f"13.0 at 25 MB/s and 30 ms, against the time of its {read / 1e6:.0f} MB"
     bench.ratio(job, ours, read / RATE, 1.4)
-    for name, seconds in list(times.items())[1:]:
-        bench.ratio(f"the same by {name}, against `--link-only`", seconds, ours)
-    return times
+    bench.ratio("the same from whole archives, against `--link-only`", whole, ours)
+    for way, seconds in (("minictk --link-only", ours), ("minictk, whole archives", whole)):
+        bench.bars.append(Bar("13.0", "NVIDIA-style stand-in", way, seconds))

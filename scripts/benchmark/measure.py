@@ -1,13 +1,25 @@
 """Runs commands under hyperfine, and prints each result against its target."""
 
 import json
+import re
 import shlex
 import statistics
 import subprocess
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 EMPTY_OUT = "rm -rf out; mkdir out; sync"
+
+
+@dataclass
+class Bar:
+    """One way to do the real job, for the chart."""
+
+    cuda: str
+    source: str
+    way: str
+    seconds: float
 
 
 @dataclass
@@ -20,6 +32,7 @@ class Bench:
     # The stand-in of CUDA 13 with its maths libraries at their real size.
     maths: str
     missed: list[str] = field(default_factory=list)
+    bars: list[Bar] = field(default_factory=list)
 
     def url(self, form: str, port: int = 0) -> str:
         return f"http://127.0.0.1:{port or self.port}/stand-in/{form}-6"
@@ -67,6 +80,21 @@ class Bench:
         figures = self.shell(f"{EMPTY_OUT}; command time -f '%e %M' {command} 2>&1 >/dev/null")
         seconds, kibibytes = figures.split()[-2:]
         return float(seconds), int(kibibytes) * 1024 / 1e6
+
+    def own_megabytes(self, command: str) -> float:
+        """The peak memory of one process. `time` would report its largest child's instead."""
+        self.shell(EMPTY_OUT)
+        kibibytes = 0
+        arguments = shlex.split(command)
+        with subprocess.Popen(arguments, cwd=self.scratch, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                if peak := re.search(r"VmHWM:\s*(\d+)", status):
+                    kibibytes = int(peak[1])
+                time.sleep(0.002)
+        if process.returncode != 0:
+            raise SystemExit(f"failed: {command}")
+        return kibibytes * 1024 / 1e6
 
     def row(
         self, job: str, figures: str, value: float, unit: str, most: float = 0, least: float = 0

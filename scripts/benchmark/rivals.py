@@ -1,9 +1,8 @@
 """Other ways to get the same files."""
 
-from pathlib import Path
-
 from standin.catalogue import SETS
 
+from . import channel
 from .measure import Bench, in_bash, words
 
 
@@ -20,7 +19,8 @@ def shell_steps(bench: Bench) -> str:
 
 def micromamba(bench: Bench, names: list[str], port: int) -> str:
     """From an explicit list, so that it solves nothing. Its packages are zstd."""
-    packages = [next((bench.dev_cache / "conda").rglob(f"{name}-*.conda")) for name in names]
+    folder = channel.build(bench.dev_cache)
+    packages = [next(folder.rglob(f"{name}-*.conda")) for name in names]
     urls = [f"http://127.0.0.1:{port}/{path.relative_to(bench.dev_cache)}" for path in packages]
     listing = bench.scratch / f"explicit-{len(names)}.txt"
     listing.write_text("\n".join(["@EXPLICIT", *urls]))
@@ -43,23 +43,3 @@ def rivals(bench: Bench) -> None:
     times = dict(zip(commands, bench.seconds(*commands.values(), is_slow=True), strict=True))
     for name, seconds in list(times.items())[1:]:
         bench.ratio(f"{name}, against a plain cold fetch", seconds, times["minictk"])
-
-
-def write_chart(times: dict[str, float], path: Path) -> None:
-    scale = 390 / max(times.values())
-    lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{44 + 28 * len(times)}"'
-        ' font-family="sans-serif" font-size="13">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="10" y="20" font-weight="bold">nvcc 13.0 with cuBLAS, cuSPARSE, cuSOLVER and'
-        " cuRAND, cold, at 25 MB/s</text>",
-    ]
-    for row, (name, seconds) in enumerate(sorted(times.items(), key=lambda item: item[1])):
-        y, width = 36 + 28 * row, round(seconds * scale)
-        colour = "#3b7d23" if name.startswith("minictk") else "#999"
-        lines += [
-            f'<text x="255" y="{y + 14}" text-anchor="end">{name}</text>',
-            f'<rect x="265" y="{y}" width="{width}" height="20" fill="{colour}"/>',
-            f'<text x="{271 + width}" y="{y + 14}">{seconds:.1f} s</text>',
-        ]
-    path.write_text("\n".join([*lines, "</svg>\n"]))

@@ -7,7 +7,7 @@ import socketserver
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 
@@ -33,10 +33,16 @@ def nginx(folder: Path, scratch: Path) -> Iterator[int]:
 
 
 @contextlib.contextmanager
-def slow_link(port: int, bytes_a_second: float, delay: float = 0) -> Iterator[int]:
+def slow_link(
+    port: int,
+    bytes_a_second: float,
+    delay: float = 0,
+    on_bytes: Callable[[int], None] | None = None,
+) -> Iterator[int]:
     """nginx's own limit_rate is for each connection; this one is for all together.
 
-    A new connection and each request cost `delay`, as a round trip does.
+    A new connection and each request cost `delay`, as a round trip does. `on_bytes` is told the
+    size of each piece of a reply.
     """
     lock = threading.Lock()
     free_at = 0.0
@@ -65,6 +71,8 @@ def slow_link(port: int, bytes_a_second: float, delay: float = 0) -> Iterator[in
             with upstream, contextlib.suppress(ConnectionError):
                 while data := upstream.recv(1 << 17):
                     pace(len(data))
+                    if on_bytes:
+                        on_bytes(len(data))
                     self.request.sendall(data)
 
     class Server(socketserver.ThreadingTCPServer):
