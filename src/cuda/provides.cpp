@@ -35,13 +35,6 @@ std::string library_in(std::string name) {
   return name.starts_with("lib") ? name.substr(3, name.find('.') - 3) : name;
 }
 
-bool tells_of_a_lack(const std::string& line) {
-  constexpr std::array phrases = {"no such file", "not found",      "notfound",
-                                  "cannot find",  "cannot open",    "could not",
-                                  "can't find",   "unable to find", "unable to load"};
-  return std::ranges::any_of(phrases, [&](const char* phrase) { return contains(line, phrase); });
-}
-
 }  // namespace
 
 std::optional<std::string> provider_of(std::string_view file) {
@@ -91,10 +84,29 @@ std::optional<unsigned> cuda_major_of(std::string_view file) {
   return follows_cuda ? number : std::nullopt;
 }
 
+std::string usual_root_in(std::string_view path) {
+  for (const std::string_view start : {"/usr/local/cuda", "/opt/cuda"}) {
+    if (!path.starts_with(start)) continue;
+    const auto root = path.substr(0, path.find_first_not_of("-.0123456789", start.size()));
+    const auto rest = path.substr(root.size());
+    if (rest.empty() || rest.starts_with('/')) return std::string(root);
+  }
+  return "";
+}
+
+bool tells_of_a_lack(std::string_view line) {
+  constexpr std::array phrases = {"no such file", "not found",      "notfound",
+                                  "cannot find",  "cannot open",    "could not",
+                                  "can't find",   "unable to find", "unable to load"};
+  const auto lowered = lower_case(line);
+  return std::ranges::any_of(phrases,
+                             [&](const char* phrase) { return contains(lowered, phrase); });
+}
+
 Strings missing_in_log(std::string_view log) {
   Strings missing;
   for (const auto& line : split(log, "\r\n")) {
-    const bool tells = tells_of_a_lack(lower_case(line));
+    const bool tells = tells_of_a_lack(line);
     // Colours end in "m" or "K", which would stick to the next word.
     std::string words;
     for (const auto& piece : split(" " + line, "\x1b"))
@@ -106,6 +118,8 @@ Strings missing_in_log(std::string_view log) {
       // CMake gives the name a line of its own.
       const bool is_cmakes = word.starts_with("CUDA::") || word.starts_with("CUDA_");
       if (!tells && !(is_cmakes && word == tokens.front())) continue;
+      // No component helps a build that looks for it there.
+      if (!usual_root_in(word).empty()) continue;
       const auto text = plain_form(word);
       const bool is_file = is_cmakes || text.find_first_of("./-") != std::string::npos;
       // A tool at the start of a line is the one that complains, and "cuda" is only a word.

@@ -66,6 +66,7 @@ struct Context {
   bool is_conditional = false;
   bool has_libraries = false;
   bool has_tools = false;
+  bool has_architectures = false;
 };
 
 class Collector {
@@ -92,11 +93,18 @@ class Collector {
   void take_words(std::string_view text, Context context) {
     for (const auto& word : split(text, separators)) take_word(word, context);
   }
+  void take_toolchain(std::string_view code, Context context) {
+    if (context.is_conditional) return;
+    std::ranges::move(toolchain_in(code, line_, context.has_architectures),
+                      std::back_inserter(toolchain_));
+  }
+
   void next_line() { ++line_; }
-  Mentions& mentions() { return mentions_; }
+  FileMentions mentions() { return {std::move(mentions_), std::move(toolchain_)}; }
 
  private:
   Mentions mentions_;
+  std::vector<ToolchainMention> toolchain_;
   std::size_t line_ = 0;
 };
 
@@ -111,6 +119,7 @@ void read_make(const Strings& lines, Collector& found) {
     // A target's name is no tool, and what is printed is prose.
     const Context context{.is_conditional = depth > 0 || contains(line, "$(if "),
                           .has_tools = line.starts_with('\t') || contains(line, "=")};
+    if (!contains(line, "echo ")) found.take_toolchain(line, context);
     for (const auto& command : split(replace_all(line, "&&", ";"), ";")) {
       for (const auto& word : split(command, separators)) {
         if (is_among(word, "echo printf info warning error")) break;
@@ -150,13 +159,18 @@ void read_cmake(const Strings& lines, Collector& found) {
                                   command == "find_library" || sets_libraries,
                  .has_tools = is_among(
                      command, "find_program add_custom_command add_custom_target execute_process")};
+      context.has_architectures = is_among(command, "set set_property set_target_properties") &&
+                                  contains(line, "CUDA_ARCHITECTURES");
       if (command == "find_package" && words.size() > 1) take_package(words, depth > 0, found);
     }
     open_brackets += std::ranges::count(line, '(') - std::ranges::count(line, ')');
     if (is_among(command, "message option cmake_dependent_option project")) continue;
     auto here = context;
     here.is_conditional |= contains(line, "$<$<");
-    found.take_words(line.substr(0, std::min(line.find(" CACHE "), line.find("COMMENT "))), here);
+    const auto code = line.substr(0, std::min(line.find(" CACHE "), line.find("COMMENT ")));
+    found.take_words(code, here);
+    if (!command.starts_with("find_") && !is_among(command, "if elseif string"))
+      found.take_toolchain(code, here);
   }
 }
 
@@ -192,6 +206,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
 
     if (has_any("CUDAExtension")) found.add("torch", context.is_conditional);
     if (has_any("print message warning warn error panic raise eprintln description")) continue;
+    found.take_toolchain(line, context);
     const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
     for (std::size_t i = 1; i < pieces.size(); i += 2) {
       // Only a string by itself is a name; in a longer one only a flag counts.
@@ -224,7 +239,7 @@ std::optional<Language> language_of(std::string_view name) {
   return std::nullopt;
 }
 
-Mentions mentions_in_build_file(std::string_view text, Language language) {
+FileMentions mentions_in_build_file(std::string_view text, Language language) {
   const auto lines = code_lines(text, language);
   Collector found;
   if (language == Language::make)
@@ -233,7 +248,7 @@ Mentions mentions_in_build_file(std::string_view text, Language language) {
     read_cmake(lines, found);
   else
     read_script(lines, language, found);
-  return std::move(found.mentions());
+  return found.mentions();
 }
 
 }  // namespace minictk::detect

@@ -10,8 +10,9 @@ namespace {
 std::string found_in(const char* name, const std::string& text) {
   const auto language = language_of(name).value_or(Language::c);
   Strings words;
-  for (const auto& one :
-       language == Language::c ? mentions_in_source(text) : mentions_in_build_file(text, language))
+  for (const auto& one : language == Language::c
+                             ? mentions_in_source(text)
+                             : mentions_in_build_file(text, language).components)
     words.push_back(one.stem + ":" + std::to_string(one.line) + (one.is_conditional ? "?" : ""));
   return join(words, " ");
 }

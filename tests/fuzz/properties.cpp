@@ -197,7 +197,7 @@ bool mentions_lie_on_a_line(const std::string& input) {
   auto mentions = detect::mentions_in_source(input);
   for (const auto language :
        {Language::cmake, Language::make, Language::python, Language::rust_or_zig})
-    std::ranges::copy(detect::mentions_in_build_file(input, language),
+    std::ranges::copy(detect::mentions_in_build_file(input, language).components,
                       std::back_inserter(mentions));
   const auto lines = 1 + static_cast<std::size_t>(std::ranges::count(input, '\n'));
   return std::ranges::all_of(mentions,

@@ -19,6 +19,11 @@ Error no_provider(std::string_view file);
 std::string library_file_of(std::string_view name);
 // The CUDA major that a name such as libcudart.so.11.0 belongs to.
 std::optional<unsigned> cuda_major_of(std::string_view file);
+// "/usr/local/cuda-12.4" for a path in such a folder of NVIDIA's installers; else empty.
+std::string usual_root_in(std::string_view path);
+
+// Whether this line of a log says that something is missing.
+bool tells_of_a_lack(std::string_view line);
 // What a build's log says is missing, as far as anything is known of it; each once.
 Strings missing_in_log(std::string_view log);
 

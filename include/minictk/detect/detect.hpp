@@ -22,10 +22,19 @@ struct Detection {
   // For each stem, the first that is linked under no condition.
   std::map<std::string, StaticLibrary> static_libraries = {};
   bool uses_torch = false;
+  // The rest is of the project's own build files, and not of its examples or of what it vendors.
+  // By the architecture, as it is written.
+  Places architectures = {};
+  // Where it builds for this machine's GPU; empty if it does not.
+  std::string native_architecture = {};
+  // By the toolkit's root that it names.
+  Places fixed_roots = {};
 };
 
 // What the sources and build files beneath `folder` use. Nothing is run, and no link to a folder is
 // followed. What cannot be read is passed over.
 Detection scan(const Path& folder, unsigned threads);
+// The same for the build files of that folder alone.
+Detection scan_build_files(const Path& folder);
 
 }  // namespace minictk::detect
