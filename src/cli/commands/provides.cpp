@@ -5,26 +5,33 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/cuda/advice.hpp"
 #include "minictk/select/activation.hpp"
 #include "minictk/select/offers.hpp"
 
 namespace minictk::cli {
 namespace {
 
-Strings names_asked_about(const Strings& operands) {
+struct Questions {
   Strings names;
+  std::vector<cuda::Advice> advice;
+};
+
+Questions asked_about(const Strings& operands) {
+  Questions asked;
   for (const auto& operand : operands) {
     if (operand != "-") {
-      names.push_back(operand);
+      asked.names.push_back(operand);
       continue;
     }
-    const auto missing = cuda::missing_in_log(os::read_standard_input(limits::document_bytes));
-    names.insert(names.end(), missing.begin(), missing.end());
+    const auto log = os::read_standard_input(limits::document_bytes);
+    std::ranges::copy(cuda::missing_in_log(log), std::back_inserter(asked.names));
+    std::ranges::copy(cuda::advice_on_log(log), std::back_inserter(asked.advice));
   }
-  if (names.empty())
+  if (asked.names.empty() && asked.advice.empty())
     throw Error(ErrorKind::request, "this log misses no file of CUDA's",
                 "`minictk doctor` looks for other causes");
-  return names;
+  return asked;
 }
 
 // The last is thrown, and so gives the exit code.
@@ -42,7 +49,7 @@ void complain_of_unknown(const Strings& files, Console& console) {
 
 void run_provides(const Invocation& invocation) {
   const auto& operands = invocation.arguments.operands;
-  const auto files = names_asked_about(operands);
+  const auto [files, advice] = asked_about(operands);
   auto results = Json::array();
   std::vector<Strings> rows;
   Strings obstacles;
@@ -55,11 +62,15 @@ void run_provides(const Invocation& invocation) {
     if (obstacle.empty() && !contains(to_add, stem)) to_add.push_back(stem);
   }
 
+  Json json = {{"results", results}, {"add", to_add}};
+  for (const auto& [problem, fix] : advice)
+    json["advice"].push_back({{"problem", problem}, {"fix", fix}});
   const bool is_single = operands.size() == 1 && operands.front() != "-";
   if (is_single && !rows.empty())
     invocation.report(results.front(), rows.front().back() + "\n");
-  else if (!rows.empty())
-    invocation.report({{"results", results}, {"add", to_add}}, table(rows));
+  else if (!rows.empty() || !advice.empty())
+    invocation.report(json, rows.empty() ? "" : table(rows));
+  for (const auto& one : advice) invocation.console.warn(one.text());
   for (const auto& obstacle : obstacles) invocation.console.hint(obstacle);
   if (!to_add.empty())
     invocation.console.hint(fmt::format("add {} with {}", to_add.size() == 1 ? "it" : "them all",

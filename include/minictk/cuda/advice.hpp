@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "minictk/cuda/architectures.hpp"
+
+namespace minictk::cuda {
+
+// A fault beside the toolkit, and what cures it. doctor, run and `provides -` all use these words.
+struct Advice {
+  std::string problem;
+  std::string fix;
+
+  std::string text() const { return problem + "; " + fix; }
+  bool operator==(const Advice&) const = default;
+};
+
+// What doctor reports under this name, and `run` and `env` warn of.
+struct Finding {
+  std::string name;
+  Advice advice;
+  bool fails_the_build = false;
+};
+using Findings = std::vector<Finding>;
+
+// What a build asks of the CUDA release.
+struct ReleaseNeeds {
+  // The line of the torch that it builds against.
+  std::optional<Version> torch = {};
+  Lines architectures = {};
+};
+
+// `switch_release` tells how to take a release within `wanted`. Where the build needs another, a
+// second hint would lead straight back, so this then says what else must change.
+std::string way_to(const Lines& wanted, std::string switch_release, const ReleaseNeeds& needs);
+
+// `place` is a file and line, or "the build".
+Advice advice_on_fixed_root(const std::string& root, const std::string& place);
+Advice advice_on_native(const std::string& place, std::string fix);
+
+// What a build's log says of its architectures, its host compiler and its paths; each once.
+std::vector<Advice> advice_on_log(std::string_view log);
+
+}  // namespace minictk::cuda
