@@ -34,7 +34,7 @@ inline cuda::Selection answer_to(const std::string& flags) {
 
 inline project::LockFile lock_of(const std::string& flags) {
   const project::LockFile lock{
-      settings_of(flags).normalized(), {answer_to(flags)}, contains(flags, "--slim")};
+      settings_of(flags).as_locked(), {answer_to(flags)}, contains(flags, "--slim")};
   return project::LockFile::parse(lock.to_text(), "lock");
 }
 

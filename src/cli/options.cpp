@@ -18,12 +18,16 @@ struct Assignment {
   Arguments& arguments;
   std::string_view name;
   const std::string& text;
+  bool is_list;
 
   bool says_yes() const { return !contains({"0", "false", "no", "off"}, lower_case(trim(text))); }
 
   void operator()(bool Arguments::* flag) const { arguments.*flag = says_yes(); }
   void operator()(Subset subset) const { arguments.subsets[subset] = says_yes(); }
-  void operator()(std::string Arguments::* value) const { arguments.*value = text; }
+  void operator()(std::string Arguments::* value) const {
+    auto& earlier = arguments.*value;
+    earlier = is_list && !earlier.empty() ? earlier + "," + text : text;
+  }
   void operator()(Strings Arguments::* list) const {
     std::ranges::copy(cuda::parse_list(text), std::back_inserter(arguments.*list));
   }
@@ -155,7 +159,7 @@ const Option& option_named(std::string_view name) {
 }
 
 void Option::assign(Arguments& arguments, const std::string& text) const {
-  if (!trim(text).empty()) std::visit(Assignment{arguments, name, text}, field);
+  if (!trim(text).empty()) std::visit(Assignment{arguments, name, text, value == "LIST"}, field);
 }
 
 void Option::assign_variable(Arguments& arguments, const std::string& text) const {

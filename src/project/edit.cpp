@@ -192,6 +192,8 @@ std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
     if (is_on) text += fmt::format("{} = true\n", row_of(subset).name);
   }
   if (!spec.source.empty()) text += fmt::format("source = {}\n", toml_string(spec.source));
+  if (!spec.compiler.empty()) text += fmt::format("compiler = {}\n", toml_string(spec.compiler));
+  if (!spec.arch.empty()) text += fmt::format("arch = {}\n", toml_string(spec.arch));
   if (!spec.target.empty()) text += fmt::format("target = {}\n", toml_string(spec.target));
   if (!platforms.empty()) text += fmt::format("platforms = [\"{}\"]\n", join(platforms, "\", \""));
   return text +

@@ -19,6 +19,7 @@ Spec read_request(const Json& json) {
   auto keys = spec_option_names();
   keys.emplace_back("slim");
   std::erase(keys, "detect");
+  std::erase(keys, "arch");
   require_only(json, keys);
   if (!json.value("slim", Json(false)).is_boolean())
     throw BadValue({"slim"}, "'slim' must be true or false");

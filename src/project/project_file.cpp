@@ -54,6 +54,19 @@ std::string release_of(const toml::node& value) {
                           : std::string(trim(text_of(value, "cuda")));
 }
 
+std::string architectures_of(const toml::node& value) {
+  if (const auto* whole = value.as_integer()) return std::to_string(whole->get());
+  if (const auto* number = value.as_floating_point()) {
+    const auto text = fmt::format("{}", number->get());
+    return contains(text, ".") ? text : text + ".0";
+  }
+  const auto* array = value.as_array();
+  if (array == nullptr) return text_of(value, "arch");
+  Strings words;
+  for (const auto& item : *array) words.push_back(architectures_of(item));
+  return join(words, ",");
+}
+
 class Reader {
  public:
   explicit Reader(const std::string& origin) : origin_(origin) {}
@@ -93,6 +106,8 @@ class Reader {
   void read_value(std::string& text, const toml::node& value, const std::string& key) {
     if (key == "cuda")
       text = release_of(value);
+    else if (key == "arch")
+      text = architectures_of(value);
     else
       for_each_word(value, key, [&](const std::string& word) { text = word; });
   }

@@ -6,6 +6,8 @@
 #include <array>
 #include <set>
 
+#include "minictk/cuda/architectures.hpp"
+#include "minictk/cuda/compilers.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::project {
@@ -30,6 +32,12 @@ constexpr auto options = std::to_array<SpecOption>({
      .choices = usual_components},
     {.name = "detect", .field = &Spec::detect,
      .help = "Replace the default set by nvcc and what the sources here use"},
+    {.name = "compiler", .field = &Spec::compiler,
+     .help = "The host compiler: system, gcc or gcc@13 to fetch one, or auto if none fits",
+     .value = "COMPILER", .variable = "MINICTK_COMPILER", .choices = "auto system gcc"},
+    {.name = "arch", .field = &Spec::arch,
+     .help = "The GPU architectures to build for, such as 80,90 or native", .value = "LIST",
+     .variable = "MINICTK_ARCH", .choices = "native all all-major 75 80 86 89 90 100 120"},
     {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
     {.name = "skip-missing", .field = &Spec::skip_missing,
      .help = "Go on without components that this release or platform lacks"},
@@ -129,6 +137,8 @@ Spec Spec::normalized() const {
   // The default is never written down, so that earlier releases can read the lock.
   const auto parsed = cuda::parse_source(source);
   spec.source = parsed == cuda::Source::nvidia ? "" : source_name(parsed);
+  spec.compiler = cuda::WantedCompiler::parse(compiler).text();
+  cuda::ArchitectureList::parse(arch);
   spec.components = components_of(*this);
   if (!target.empty()) spec.target = cuda::Platform::parse(target).name;
   if (!spec.components.empty()) {
@@ -137,6 +147,13 @@ Spec Spec::normalized() const {
   }
   spec.components = normalized_names(spec.components);
   spec.with = normalized_names(spec.with);
+  return spec;
+}
+
+Spec Spec::as_locked() const {
+  auto spec = normalized();
+  spec.arch.clear();
+  if (!cuda::WantedCompiler::parse(compiler).is_gcc()) spec.compiler.clear();
   return spec;
 }
 

@@ -77,7 +77,8 @@ Selection without_needs_of_real_libraries(Selection pins, const Decision& decisi
 // Then the tables may have grown since, and the lock is still the answer.
 bool is_what_was_locked(Spec spec, const project::LockFile& lock) {
   spec.cuda = lock.request.cuda;
-  return spec.normalized() == lock.request;
+  spec.compiler = lock.request.compiler;
+  return spec.as_locked() == lock.request;
 }
 
 // cuDNN 9.11 dropped the GPUs that CUDA 13 did.

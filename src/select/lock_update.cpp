@@ -30,7 +30,7 @@ project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selectio
   // In a project the file says how much is wanted, and `lock --slim` only adds pins.
   const auto& switches =
       is_the_projects_lock(decision.facts) ? decision.facts.file.subsets : decision.switches;
-  return {.request = decision.spec.normalized(),
+  return {.request = decision.spec.as_locked(),
           .selections = std::move(selections),
           .is_slim_by_default = is_on(switches, Subset::slim)};
 }

@@ -19,6 +19,9 @@ struct MachineLines {
 struct Spec {
   std::string cuda = {};
   std::string source = {};
+  std::string compiler = {};
+  // Separated by commas.
+  std::string arch = {};
   Strings components = {};
   Strings with = {};
   std::string target = {};
@@ -30,8 +33,10 @@ struct Spec {
   std::map<std::string, std::string> detected = {};
 
   bool operator==(const Spec&) const = default;
-  // A source does not count: it says where whichever toolkit is meant comes from.
-  bool is_empty() const { return *this == Spec{.source = source}; }
+  // These three do not count: they hold for whichever toolkit is meant.
+  bool is_empty() const {
+    return *this == Spec{.source = source, .compiler = compiler, .arch = arch};
+  }
   // Those of both lists.
   Strings names() const;
   bool means_driver() const;
@@ -40,6 +45,8 @@ struct Spec {
   [[nodiscard]] Spec over(const Spec& lower) const;
   // The same for every spelling and order. Throws for a release or platform that is none.
   [[nodiscard]] Spec normalized() const;
+  // The same, without what may differ between the machines that share a lock.
+  [[nodiscard]] Spec as_locked() const;
   cuda::Request to_request(const cuda::Platform& platform, Subset subset,
                            const MachineLines& lines) const;
   // For a prefix, and a lock of format 1, which keep only the answer.
