@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/formats.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
 constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
+// Lists the defaults that were set, each as `mark_of` gives it.
+constexpr auto active_defaults = "MINICTK_ACTIVE_DEFAULTS";
 constexpr std::array compiler_variables = {"NVCC_CCBIN", "CUDAHOSTCXX"};
 // Every folder that any activation puts on a search path.
 constexpr std::array search_folders = {
@@ -129,10 +132,16 @@ std::string ccbin_flag(const std::string& compiler) {
   return "-ccbin=" + (shell_word(compiler) == compiler ? compiler : std::string(name_of(compiler)));
 }
 
-// cl.exe's path always has spaces, so an nvcc that reads no variable finds it on PATH alone.
+// nvcc refuses a cl.exe that is named to it while a build tool has put another on PATH, so PATH
+// alone names it. A fetched GCC is put there for builds that call plain g++ or ar.
+bool is_found_on_path(const std::string& compiler) {
+  return os::is_windows || name_of(folder_of(compiler)) == wrappers_folder;
+}
+
 Export program_path(const Activation& activation, const os::Variables& current) {
   auto others = current.list("PATH");
-  if (const auto earlier = current.get(active_compiler); os::is_windows && !earlier.empty())
+  if (const auto earlier = current.get(active_compiler);
+      !earlier.empty() && is_found_on_path(earlier))
     std::erase_if(others, [&](const std::string& entry) {
       return comparable(entry) == folder_of(comparable(earlier));
     });
@@ -141,8 +150,11 @@ Export program_path(const Activation& activation, const os::Variables& current) 
   const bool is_leaving = activation.root.text().empty();
   auto path =
       search_path("PATH", is_leaving ? Strings() : path_folders(activation), activation, variables);
-  if (os::is_windows && activation.host_compiler && !cuda::reads_nvcc_ccbin(activation.cuda)) {
-    path.prepended.insert(path.prepended.begin(), os::native(activation.host_compiler->parent()));
+  const auto& compiler = activation.host_compiler;
+  const bool is_named_otherwise =
+      activation.is_users_compiler && cuda::reads_nvcc_ccbin(activation.cuda);
+  if (compiler && is_found_on_path(compiler->text()) && !is_named_otherwise) {
+    path.prepended.insert(path.prepended.begin(), os::native(compiler->parent()));
     path.value = join({path.prepended.front(), path.value}, os::list_separator);
   }
   return path;
@@ -160,10 +172,35 @@ void add_host_compiler(Exports& exports, const Activation& activation,
   add_flags(exports, "NVCC_PREPEND_FLAGS",
             cuda::reads_nvcc_ccbin(activation.cuda) ? "" : ccbin_flag(compiler),
             {ccbin_flag(earlier)}, current);
+  const bool is_left_to_path = os::is_windows && !activation.is_users_compiler;
   for (const auto* name : compiler_variables) {
-    if (!is_users(current.get(name), current)) exports.push_back({name, compiler});
+    if (is_users(current.get(name), current)) continue;
+    if (!is_left_to_path)
+      exports.push_back({name, compiler});
+    else if (!current.get(name).empty())
+      exports.push_back({name, ""});
   }
   exports.push_back({active_compiler, activation.is_users_compiler ? "" : compiler});
+}
+
+// With the value's hash, since the user may set the variable after the activation.
+std::string mark_of(const std::string& name, const std::string& value) {
+  return fmt::format("{}:{:x}", name, content_hash(value) & 0xffffffU);
+}
+
+void add_defaults(Exports& exports, const Activation& activation, const os::Variables& current) {
+  for (const auto& [name, value] : current) {
+    if (!value.empty() && users_value(name, current).empty() && !activation.defaults.contains(name))
+      exports.push_back({name, ""});
+  }
+  Strings marks;
+  for (const auto& [name, value] : activation.defaults) {
+    if (!users_value(name, current).empty()) continue;
+    exports.push_back({.name = name, .value = value, .is_default = true});
+    marks.push_back(mark_of(name, value));
+  }
+  if (!marks.empty() || !current.get(active_defaults).empty())
+    exports.push_back({active_defaults, join(marks, ",")});
 }
 
 }  // namespace
@@ -205,6 +242,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
               current);
   }
   add_host_compiler(exports, activation, current);
+  add_defaults(exports, activation, current);
   exports.push_back({active_root, root});
   return exports;
 }
@@ -226,6 +264,7 @@ Exports exports_to_leave(const os::Variables& current) {
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
     add_flags(exports, name, "", link_flags_of(name, root), current);
   add_host_compiler(exports, {}, current);
+  add_defaults(exports, {}, current);
   return exports;
 }
 
@@ -237,6 +276,11 @@ os::Variables with_exports(const Exports& exports, os::Variables variables) {
       variables[variable.name] = variable.value;
   }
   return variables;
+}
+
+std::string users_value(const std::string& name, const os::Variables& variables) {
+  const auto value = variables.get(name);
+  return contains(split(variables.get(active_defaults), ","), mark_of(name, value)) ? "" : value;
 }
 
 cuda::NamedCompiler users_host_compiler(const os::Variables& variables, const cuda::Version& cuda) {

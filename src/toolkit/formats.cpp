@@ -135,7 +135,16 @@ std::string elsewhere_value(const Export& variable, Format format,
   return fmt::format("{}=\"{}\"", variable.name, text);
 }
 
+// A default holds only digits, letters and marks that mean nothing between double quotes.
+std::string default_line(const Export& variable, Format format) {
+  const auto value = fmt::format("${{{}:-{}}}", variable.name, variable.value);
+  if (format == Format::dockerfile) return fmt::format("ENV {}=\"{}\"", variable.name, value);
+  return fmt::format("{}=\"$(sh -c 'printf %s \"{}\"')\"", variable.name, value);
+}
+
 std::string line_of(const Export& variable, Format format) {
+  if (variable.is_default && (format == Format::dockerfile || format == Format::cibuildwheel))
+    return default_line(variable, format);
   const auto if_any =
       fmt::format("${{{0}:+{1}${0}}}", variable.name, variable.holds_flags ? ' ' : ':');
   switch (format) {

@@ -26,15 +26,6 @@ std::optional<std::string> inside(std::string_view path, std::string_view folder
 
 bool is_left_out(const Member& member) { return member.type == Member::Type::left_out; }
 
-Item link_item(std::string path, std::string target) {
-  return {{.path = std::move(path), .type = Member::Type::link, .link_target = std::move(target)}};
-}
-
-Item text_item(std::string path, std::string text, std::int64_t mtime) {
-  const Member member{std::move(path), Member::Type::file, text.size(), mtime, content_hash(text)};
-  return {member, std::nullopt, std::move(text)};
-}
-
 struct Owned {
   Item item;
   // The component that it came from.
@@ -298,14 +289,8 @@ class Planner {
       add(link_item(fmt::format("{}/{}", headers_folder, name), target));
   }
 
-  // It may be called through links from elsewhere. Only then does it need readlink.
   static std::string sh_launcher(const std::string& tool) {
-    return fmt::format(R"(#!/bin/sh
-self=$0
-[ ! -L "$self" ] || self=$(PATH=/usr/bin:/bin:$PATH readlink -f -- "$self") || exit 126
-case $self in */*) ;; *) self=./$self ;; esac
-exec "${{self%/*}}"/../{} "$@"
-)",
+    return fmt::format("{}exec \"${{self%/*}}\"/../{} \"$@\"\n", script_that_finds_itself,
                        shell_word(tool));
   }
 
@@ -363,6 +348,15 @@ exec "${{self%/*}}"/../{} "$@"
 };
 
 }  // namespace
+
+Item link_item(std::string path, std::string target) {
+  return {{.path = std::move(path), .type = Member::Type::link, .link_target = std::move(target)}};
+}
+
+Item text_item(std::string path, std::string text, std::int64_t mtime) {
+  const Member member{std::move(path), Member::Type::file, text.size(), mtime, content_hash(text)};
+  return {member, std::nullopt, std::move(text)};
+}
 
 TreePlan plan_tree(const cuda::Selection& selection, const store::Entries& entries,
                    const ReadFile& read) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "minictk/base/subset.hpp"
@@ -17,6 +18,8 @@ struct Export {
   // For a search path or a list of flags: the toolkit's part, with which `value` begins.
   Strings prepended = {};
   bool holds_flags = false;
+  // On another machine, a value that is set there stays.
+  bool is_default = false;
 };
 
 using Exports = std::vector<Export>;
@@ -35,6 +38,8 @@ struct Activation {
   std::optional<Path> host_compiler = {};
   // Then it is only passed on to nvcc, and never taken back.
   bool is_users_compiler = false;
+  // Such as CC and CUDAARCHS. Each is set only if the user has not set it.
+  std::map<std::string, std::string> defaults = {};
 
   static Activation of(const Path& root, const cuda::Selection& selection) {
     return {root, selection.cuda, selection.platform, selection.subset, !selection.is_beside_torch};
@@ -46,6 +51,8 @@ Exports exports_for(const Activation& activation, const os::Variables& current);
 // Takes the active toolkit out of `current`.
 Exports exports_to_leave(const os::Variables& current);
 os::Variables with_exports(const Exports& exports, os::Variables variables);
+// Its value, unless that is a default of an earlier activation's.
+std::string users_value(const std::string& name, const os::Variables& variables);
 // The host compiler that the user, and not an earlier activation, has named.
 cuda::NamedCompiler users_host_compiler(const os::Variables& variables, const cuda::Version& cuda);
 

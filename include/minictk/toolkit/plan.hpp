@@ -21,6 +21,17 @@ constexpr std::string_view linker_folder = "linker/lib";
 // A link to everything in include/, for a compiler that is given no -I.
 constexpr std::string_view headers_folder = "host-include";
 
+// In a fetched compiler's tree: gcc, g++, ar and the rest, as PATH is to find them.
+constexpr std::string_view wrappers_folder = "minictk-wrappers";
+
+// The start of a script, after which ${self%/*} is its folder. It may be called through links from
+// elsewhere. Only then does it need readlink.
+constexpr std::string_view script_that_finds_itself = R"(#!/bin/sh
+self=$0
+[ ! -L "$self" ] || self=$(PATH=/usr/bin:/bin:$PATH readlink -f -- "$self") || exit 126
+case $self in */*) ;; *) self=./$self ;; esac
+)";
+
 struct Item {
   // With its path in the tree.
   Member member;
@@ -28,6 +39,9 @@ struct Item {
   std::optional<Path> source = {};
   std::string text = {};
 };
+
+Item link_item(std::string path, std::string target);
+Item text_item(std::string path, std::string text, std::int64_t mtime);
 
 struct TreePlan {
   // Sorted by path.
