@@ -43,14 +43,16 @@ inline Facts facts_of(const Given& given) {
               .machine = linux_64(),
               .lock_path = Path("/project/minictk.lock"),
               .file = project::ProjectFile::parse(given.toml, "toml"),
-              .found = given.found};
+              .found = given.found,
+              .architecture_variables = given.variables};
   if (!given.lock.empty()) facts.lock = lock_of(given.lock);
   if (!given.prefix.empty()) facts.prefix = answer_to(given.prefix);
   return facts;
 }
 
 inline Answers machine_with(unsigned driver_major, unsigned gpu) {
-  return {.driver = host::Driver{"580", cuda::Version::of({driver_major, 9})}, .oldest_gpu = gpu};
+  return {.driver = host::Driver{"580", cuda::Version::of({driver_major, 9})},
+          .gpus = {{"A GPU", gpu}}};
 }
 
 }  // namespace minictk::select

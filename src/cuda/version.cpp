@@ -78,10 +78,12 @@ WantedRelease WantedRelease::parse(std::string_view text) {
 }
 
 bool WantedRelease::accepts(const Version& release) const {
+  if (oldest_line && release.line() < *oldest_line) return false;
   return release.begins_with(start) && (!newest_line || release.line() <= *newest_line);
 }
 
 std::string WantedRelease::text() const {
+  if (oldest_line) return "from-" + oldest_line->label();
   if (newest_line) return "up-to-" + newest_line->label();
   return is_latest() ? "latest" : start.label();
 }

@@ -55,12 +55,6 @@ std::vector<Gpu> find_gpus(const os::Variables& variables) {
   return gpus;
 }
 
-std::optional<unsigned> oldest_gpu(const os::Variables& variables) {
-  const auto gpus = find_gpus(variables);
-  if (gpus.empty()) return std::nullopt;
-  return std::ranges::min(gpus, {}, &Gpu::architecture).architecture;
-}
-
 bool has_gpu_device() { return os::exists(Path("/dev/nvidiactl")) || os::exists(Path("/dev/dxg")); }
 
 std::optional<cuda::Version> find_glibc(const os::Variables& variables) {

@@ -19,9 +19,9 @@ const cuda::Version& locked_release(const project::LockFile& lock, const Platfor
 
 // Nothing if every release builds for this machine's GPUs, or the toolkit is not for them.
 std::optional<cuda::Version> last_line_for_gpu(const Decision& decision, const Platform& platform) {
-  const auto& gpu = decision.facts.found.oldest_gpu;
-  if (!gpu || !decision.builds_for_this_machine(platform)) return std::nullopt;
-  return cuda::last_line_for_gpu(*gpu);
+  const auto& gpus = decision.facts.found.gpus;
+  if (gpus.empty() || !decision.builds_for_this_machine(platform)) return std::nullopt;
+  return cuda::last_line_for_gpu(std::ranges::min(gpus, {}, &host::Gpu::architecture).architecture);
 }
 
 project::MachineLines lines_for(const Decision& decision, const Platform& platform) {
@@ -99,9 +99,7 @@ ToResolve with_cudnn_for_the_gpu(ToResolve open, const Decision& decision) {
   return open;
 }
 
-}  // namespace
-
-cuda::Request request_for(const Decision& decision, const Platform& platform) {
+cuda::Request request_before_architectures(const Decision& decision, const Platform& platform) {
   const auto* lock = decision.facts.lock_in_force();
   if (lock == nullptr) return to_request(decision.spec, decision, platform);
 
@@ -110,6 +108,31 @@ cuda::Request request_for(const Decision& decision, const Platform& platform) {
   if (decision.asked.cuda.empty()) spec.cuda = locked.label();
   auto request = to_request(spec, decision, platform);
   if (request.cuda.accepts(locked)) request.cuda = {locked};
+  return request;
+}
+
+ToResolve with_wider_release(ToResolve open, const Decision& decision) {
+  const auto& platform = open.request.platform;
+  const auto wider = request_before_architectures(decision, platform).cuda;
+  if (wider.text() == open.request.cuda.text()) return open;
+  open.wider_release = wider;
+  const auto demands = decision.demands(platform);
+  const auto lines = cuda::lines_meeting(demands);
+  const auto cause = std::ranges::find_if(demands, [&](const cuda::Demand& demand) {
+    return lines.newest && cuda::lines_for(demand.architecture).newest == lines.newest;
+  });
+  if (cause == demands.end() || wider.newest_line == open.request.cuda.newest_line) return open;
+  open.remarks.push_back(
+      {Remark::Level::note, fmt::format("note: {} asks for {}, which needs {}", cause->origin,
+                                        cause->architecture.name(), lines.text())});
+  return open;
+}
+
+}  // namespace
+
+cuda::Request request_for(const Decision& decision, const Platform& platform) {
+  auto request = request_before_architectures(decision, platform);
+  request.cuda = cuda::narrowed(request.cuda, cuda::lines_meeting(decision.demands(platform)));
   return request;
 }
 
@@ -128,7 +151,8 @@ Choice choose(const Decision& decision, const Platform& platform) {
       return std::move(*pins);
   }
   if (must_fit) return Stale();
-  return with_cudnn_for_the_gpu({std::move(request), std::move(pins)}, decision);
+  return with_wider_release(with_cudnn_for_the_gpu({std::move(request), std::move(pins)}, decision),
+                            decision);
 }
 
 bool is_served_by(const Decision& decision, const Selection& held) {
@@ -143,6 +167,33 @@ bool is_served_by(const Decision& decision, const Selection& held) {
   // Either source serves a request that names none.
   request.source = held.source;
   return cuda::resolve_within(request, held).has_value();
+}
+
+cuda::ReleaseNeeds release_needs(const Decision& decision, const Selection& selection) {
+  cuda::ReleaseNeeds needs{.architectures =
+                               cuda::lines_meeting(decision.demands(selection.platform))};
+  const auto& torch = decision.facts.found.torch;
+  if (selection.is_beside_torch || decision.spec.means_torch()) needs.torch = selection.cuda.line();
+  if (decision.builds_against_torch() && torch && torch->cuda) needs.torch = torch->cuda;
+  return needs;
+}
+
+std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
+                                                     const Selection& selection) {
+  const auto demands = decision.demands(selection.platform);
+  const auto* unmet = cuda::first_unmet(demands, selection.cuda);
+  if (unmet == nullptr) return std::nullopt;
+  const bool is_locked = decision.facts.lock.has_value();
+  return cuda::Finding{"architectures",
+                       cuda::advice_on_unmet(*unmet, demands, selection.cuda,
+                                             release_needs(decision, selection).torch, is_locked),
+                       unmet->is_binding};
+}
+
+void require_named_architectures(const Decision& decision, const Selection& selection) {
+  const auto finding = find_unmet_architecture(decision, selection);
+  if (finding && finding->fails_the_build)
+    throw Error(ErrorKind::request, finding->advice.problem, finding->advice.fix);
 }
 
 Remarks remarks_on_gaps(const Selection& selection, const cuda::Request& request) {

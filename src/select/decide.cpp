@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "minictk/cuda/compilers.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/project/edit.hpp"
 #include "minictk/toolkit/subsets.hpp"
@@ -67,6 +69,8 @@ class Decider {
     decision_.platforms = platforms_in_force(decision_.platform, facts());
     decision_.spec = spec_in_force(asked, facts());
 
+    cuda::WantedCompiler::parse(decision_.spec.compiler);
+    if (decision_.asks_for_native()) need(Question::gpu);
     if (decision_.spec.cuda.empty())
       asked.cuda = cuda::release_stated_in(asked.names()).value_or(cuda::Version()).label();
     if (asked.detect) {
@@ -155,7 +159,13 @@ class Decider {
       return;
     }
     need(Question::driver);
-    if (const auto& driver = facts().found.driver) {
+    const auto& driver = facts().found.driver;
+    const auto needed = cuda::lines_meeting(decision_.demands(decision_.platform));
+    if (driver && needed.shared_with({.newest = driver->cuda}).is_empty()) {
+      remark(Level::note, fmt::format("no release was named, and the architectures need {}, which "
+                                      "driver {} does not run; taking the latest",
+                                      needed.text(), driver->version));
+    } else if (driver) {
       release = "driver";
       remark(Level::note,
              "no release was named; taking the newest that driver " + driver->version + " runs");
@@ -191,6 +201,39 @@ class Decider {
 
 bool Decision::builds_for_this_machine(const Platform& host) const {
   return host == facts.machine && (spec.target.empty() || Platform::parse(spec.target) == host);
+}
+
+cuda::ArchitectureList Decision::architectures(const Platform& host) const {
+  auto list = cuda::ArchitectureList::parse(spec.arch);
+  if (!asks_for_native() || !builds_for_this_machine(host)) return list;
+  for (const auto& gpu : facts.found.gpus) {
+    const cuda::Architecture architecture{gpu.architecture};
+    if (std::ranges::count(list.named, architecture) == 0) list.named.push_back(architecture);
+  }
+  return list;
+}
+
+cuda::Demands Decision::demands(const Platform& host) const {
+  cuda::Demands all;
+  for (const auto& one : architectures(host).named) all.push_back({one, "--arch", true});
+  const auto add = [&](const std::string& text, const std::string& origin) {
+    for (const auto& one : cuda::ArchitectureList::parse_leniently(text).named)
+      all.push_back({one, origin});
+  };
+  for (const auto* name : cuda::architecture_variables)
+    add(facts.architecture_variables.get(name), name);
+  for (const auto& [text, place] : facts.found.detection.architectures) add(text, place);
+  return all;
+}
+
+bool Decision::asks_for_native() const {
+  return cuda::ArchitectureList::parse(spec.arch).word == cuda::ArchitectureList::Word::native;
+}
+
+bool Decision::builds_against_torch() const {
+  const auto is_torch = [](const std::string& name) { return cuda::stem_of(name) == "torch"; };
+  return spec.means_torch() || facts.found.detection.uses_torch ||
+         std::ranges::any_of(spec.names(), is_torch);
 }
 
 Decision decide(Facts facts) { return Decider(std::move(facts)).run(); }

@@ -3,6 +3,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/context.hpp"
+#include "minictk/toolkit/environment.hpp"
 
 namespace minictk::select {
 namespace {
@@ -34,6 +35,8 @@ Facts Context::read_facts(const Path& lock_path) const {
               .lock_path = lock_path,
               .file = project::ProjectFile::read_beside(lock_path),
               .lock = read_lock(lock_path, settings_, progress_)};
+  for (const auto* name : cuda::architecture_variables)
+    facts.architecture_variables[name] = toolkit::users_value(name, variables_);
   if (const auto folder = prefix()) {
     if (auto held = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(held->selection);
   }
@@ -52,7 +55,7 @@ void Context::find_out(Question question, const Facts& facts) {
       found_.python_environment = host::active_environment(variables_);
       break;
     case Question::driver: found_.driver = host::find_driver(variables_); break;
-    case Question::gpu: found_.oldest_gpu = host::oldest_gpu(variables_); break;
+    case Question::gpu: found_.gpus = host::find_gpus(variables_); break;
   }
 }
 

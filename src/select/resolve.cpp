@@ -26,13 +26,31 @@ std::string why_stale(const Facts& facts, const Platform& platform) {
          pins->description();
 }
 
+// If no release that the architectures need can be had, the one that was asked for is still worth
+// more than that error: the user then hears which architecture it lacks.
+Selection ask_narrow_then_wide(Context& context, const ToResolve& open, const AskManifests& ask) {
+  const auto* pins = open.pins ? &*open.pins : nullptr;
+  try {
+    return ask(open.request, pins);
+  } catch (const Error& error) {
+    const bool is_not_there =
+        error.kind() == ErrorKind::request ||
+        (error.kind() == ErrorKind::unavailable && context.settings().offline);
+    if (!open.wider_release || !is_not_there) throw;
+    context.progress().detail(error.what());
+    auto request = open.request;
+    request.cuda = *open.wider_release;
+    return ask(request, pins);
+  }
+}
+
 // Nothing if the lock is stale.
 std::optional<Selection> carry_out(Context& context, Choice choice, const AskManifests& ask) {
   if (auto* selection = std::get_if<Selection>(&choice)) return std::move(*selection);
   const auto* open = std::get_if<ToResolve>(&choice);
   if (open == nullptr) return std::nullopt;
   context.tell(open->remarks);
-  auto selection = ask(open->request, open->pins ? &*open->pins : nullptr);
+  auto selection = ask_narrow_then_wide(context, *open, ask);
   context.tell(remarks_on_gaps(selection, open->request));
   return selection;
 }
@@ -55,6 +73,9 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
                 fmt::format("update it with `minictk lock --platform {}{}`", platform.name,
                             source_option(decision.source)));
   }
+  require_named_architectures(decision, *selection);
+  if (const auto unmet = find_unmet_architecture(decision, *selection))
+    context.tell({{Remark::Level::warning, unmet->advice.text()}});
   for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *selection))
     context.progress().warn(unmet);
   return std::move(*selection);

@@ -41,8 +41,10 @@ class Version {
 struct WantedRelease {
   // Empty for `latest`.
   Version start;
-  // The newest line that a driver runs.
+  // The newest line that a driver runs, or that compiles for an old GPU.
   std::optional<Version> newest_line = {};
+  // The oldest line of `start` that compiles for a new GPU.
+  std::optional<Version> oldest_line = {};
 
   // "12.9.1", "12.9", "v12.9", "12-9", "12" or "latest".
   static WantedRelease parse(std::string_view text);

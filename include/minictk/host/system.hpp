@@ -23,8 +23,6 @@ struct Gpu {
 
 std::optional<Driver> find_driver(const os::Variables& variables);
 std::vector<Gpu> find_gpus(const os::Variables& variables);
-// As 70 for sm_70; nothing with no GPU.
-std::optional<unsigned> oldest_gpu(const os::Variables& variables);
 // Whether this process could use a GPU, without asking a program.
 bool has_gpu_device();
 std::optional<cuda::Version> find_glibc(const os::Variables& variables);

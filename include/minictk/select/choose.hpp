@@ -12,6 +12,8 @@ struct ToResolve {
   // Its archives are kept wherever the answer has them.
   std::optional<cuda::Selection> pins = {};
   Remarks remarks = {};
+  // The release as it was asked for, where architectures have narrowed it.
+  std::optional<cuda::WantedRelease> wider_release = {};
 };
 
 // The lock had to fit, and does not.
@@ -27,6 +29,14 @@ cuda::Request request_for(const Decision& decision, const cuda::Platform& platfo
 
 // Whether a prefix that holds this has all that is asked for, whatever a lock says.
 bool is_served_by(const Decision& decision, const cuda::Selection& held);
+
+// What the build asks of the release, so that no hint leads to one that it cannot use.
+cuda::ReleaseNeeds release_needs(const Decision& decision, const cuda::Selection& selection);
+// Nothing if the selection compiles for every architecture that the build asks for.
+std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
+                                                     const cuda::Selection& selection);
+// Throws if that is one of --arch.
+void require_named_architectures(const Decision& decision, const cuda::Selection& selection);
 
 // What the manifests lacked of the request.
 Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request);

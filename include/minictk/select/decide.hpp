@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "minictk/cuda/demands.hpp"
 #include "minictk/select/facts.hpp"
 #include "minictk/select/remark.hpp"
 
@@ -30,6 +31,13 @@ struct Decision {
 
   // Whether programs built on that platform's toolkit are for this machine, and so for its GPU.
   bool builds_for_this_machine(const cuda::Platform& host) const;
+  // What --arch names, with `native` taken for the GPUs that were found.
+  cuda::ArchitectureList architectures(const cuda::Platform& host) const;
+  // Those, then the ones in the user's variables, then the detected ones.
+  cuda::Demands demands(const cuda::Platform& host) const;
+  bool asks_for_native() const;
+  // By the request or by the sources. A prefix may know it too.
+  bool builds_against_torch() const;
 };
 
 // Reads no file, variable or network, and prints nothing.

@@ -23,8 +23,7 @@ struct Answers {
   std::optional<host::Torch> torch = {};
   std::string python_environment = {};
   std::optional<host::Driver> driver = {};
-  // As 70 for sm_70.
-  std::optional<unsigned> oldest_gpu = {};
+  std::vector<host::Gpu> gpus = {};
 };
 
 // Everything that bears on which toolkit is meant.
@@ -37,6 +36,8 @@ struct Facts {
   // What --prefix holds, or was about to.
   std::optional<cuda::Selection> prefix = {};
   Answers found = {};
+  // Those of `cuda::architecture_variables` that the user has set.
+  os::Variables architecture_variables = {};
 
   // Where --upgrade has not set its answers aside.
   const project::LockFile* lock_in_force() const {

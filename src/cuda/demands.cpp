@@ -1,0 +1,54 @@
+#include "minictk/cuda/demands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace minictk::cuda {
+
+Lines lines_meeting(const Demands& demands) {
+  Lines lines;
+  for (const auto& demand : demands) {
+    const auto shared = lines.shared_with(lines_for(demand.architecture));
+    if (!shared.is_empty()) lines = shared;
+  }
+  return lines;
+}
+
+WantedRelease narrowed(WantedRelease wanted, const Lines& lines) {
+  if (wanted.start.size() == 0 && lines.newest)
+    wanted.newest_line = std::min(*lines.newest, wanted.newest_line.value_or(*lines.newest));
+  // The cache may remember an older release for "12" than the architecture needs.
+  const bool is_within_major = wanted.start.size() == 1 && lines.oldest &&
+                               (*lines.oldest)[0] == wanted.start[0] && (*lines.oldest)[1] > 0;
+  if (is_within_major) wanted.oldest_line = lines.oldest;
+  return wanted;
+}
+
+const Demand* first_unmet(const Demands& demands, const Version& release) {
+  for (const auto& demand : demands) {
+    if (!lines_for(demand.architecture).has(release)) return &demand;
+  }
+  return nullptr;
+}
+
+Advice advice_on_unmet(const Demand& unmet, const Demands& all, const Version& release,
+                       const std::optional<Version>& torch, bool is_locked) {
+  const auto name = unmet.architecture.name();
+  const auto own = lines_for(unmet.architecture);
+  const auto problem = fmt::format("CUDA {} cannot compile for {}, which {} asks for",
+                                   release.line().label(), name, unmet.origin);
+  const auto drop_it = fmt::format("take {} out of {}", name, unmet.origin);
+  if (own.is_empty()) return {problem + ", and nor can any CUDA from 11.4 on", drop_it};
+
+  const auto lines = lines_meeting(all).shared_with(own);
+  if (lines.is_empty())
+    return {problem + ", and no release compiles for it together with the others", drop_it};
+  const auto switch_release =
+      is_locked ? fmt::format("run `minictk lock --upgrade --cuda {}`", lines.example())
+                : "use --cuda " + lines.example();
+  return {fmt::format("{}; {} can", problem, lines.text()),
+          fmt::format("{}, or {}", way_to(lines, switch_release, {.torch = torch}), drop_it)};
+}
+
+}  // namespace minictk::cuda
