@@ -58,6 +58,10 @@ std::optional<Torch> ask_python(const os::Variables& variables) {
 
 }  // namespace
 
+std::string Torch::read_cpp_extension() const {
+  return os::read_file(site / "torch/utils/cpp_extension.py", limits::source_bytes).value_or("");
+}
+
 std::optional<Torch> find_torch(const os::Variables& variables) {
   for (const auto& site : named_sites(variables)) {
     if (auto torch = torch_in(site)) return torch;

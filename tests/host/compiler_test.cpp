@@ -5,15 +5,21 @@
 namespace minictk::host {
 namespace {
 
-TEST_CASE("The compiler limits are read from host_config.h") {
-  const auto limits = CompilerLimits::parse(
-      "#if (GRCO == 1) && ((__clang_major__ < 16) || (__clang_major__ > 18))\n#if __GNUC__ > 14\n"
-      "#if defined(__HORIZON__)\n#if (__clang_major__ >= 19)\n#endif\n"
-      "#if (__clang_major__ >= 20) || (__clang_major__ < 3)\n#if _MSC_VER < 1910 || _MSC_VER >= "
-      "1950\n");
-  CHECK(limits.gcc == 14U);
-  CHECK(limits.clang == 19U);
-  CHECK(limits.msvc == 1949U);
+TEST_CASE("A compiler's other driver is found by its name") {
+  CHECK(c_driver_name("g++-12") == "gcc-12");
+  CHECK(c_driver_name("clang++-19") == "clang-19");
+  CHECK(c_driver_name("x86_64-conda-linux-gnu-c++") == "x86_64-conda-linux-gnu-cc");
+  CHECK(c_driver_name("gcc-12") == "gcc-12");
+  CHECK(cxx_driver_name("gcc-12") == "g++-12");
+  CHECK(cxx_driver_name("clang") == "clang++");
+  CHECK(cxx_driver_name("g++") == "g++");
+}
+
+TEST_CASE("MSVC's toolset is read from its path") {
+  const Compiler cl{Path("C:/VS/VC/Tools/MSVC/14.44.35207/bin/Hostx64/x64/cl.exe"),
+                    Compiler::Family::msvc};
+  CHECK(cl.toolset() == "14.44.35207");
+  CHECK(Compiler{Path("C:/tools/cl.exe"), Compiler::Family::msvc}.toolset().empty());
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "minictk/check/check.hpp"
-#include "minictk/host/compiler.hpp"
+#include "minictk/host/host_compiler.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
@@ -16,6 +16,10 @@ struct Setup {
   // The user's own, with the exports.
   os::Variables variables;
   store::Cache cache;
+  cuda::Findings findings = {};
+  cuda::ReleaseNeeds needs = {};
+  // Keeps a fetched compiler from being pruned.
+  toolkit::Toolkit::Locks in_use = {};
 };
 
 // A folder in which plain nvcc builds the programs of kernels/.

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
-#include "minictk/cuda/nvcc.hpp"
 #include "minictk/os/process.hpp"
-#include "minictk/store/cache.hpp"
 
 namespace minictk::host {
 
@@ -19,47 +20,15 @@ struct Compiler {
   bool is_for_x86 = false;
 
   std::string description() const;
+  // For MSVC: "14.44.35207", as its folder is named. Otherwise empty.
+  std::string toolset() const;
 };
 
-// The newest compilers that nvcc accepts, as the toolkit's own crt/host_config.h enforces them.
-struct CompilerLimits {
-  std::optional<unsigned> gcc;
-  std::optional<unsigned> clang;
-  std::optional<unsigned> msvc;
+std::string family_name(Compiler::Family family);
 
-  static CompilerLimits parse(std::string_view host_config);
-  std::optional<unsigned> newest(Compiler::Family family) const;
-  bool allow(const Compiler& compiler) const {
-    return compiler.version <= newest(compiler.family).value_or(compiler.version);
-  }
-};
-
-struct HostCompiler {
-  enum class Origin : std::uint8_t {
-    none,
-    nvcc_default,
-    users_choice,
-    // The user's choice, in a variable that this nvcc does not read.
-    passed_on,
-    // The default is too new.
-    substitute,
-    // There is no default, but there is one elsewhere.
-    discovered,
-  };
-
-  Origin origin = Origin::none;
-  Compiler compiler = {};
-  // Why nvcc cannot use the default or the user's choice; empty if it can.
-  std::string problem = {};
-  std::string fix = {};
-
-  bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
-};
-
-// `named` is the compiler that the user has named, if any. The cache remembers each compiler's
-// version, so that `env` starts no compiler.
-HostCompiler choose_host_compiler(const Path& root, const cuda::NamedCompiler& named,
-                                  const os::Variables& variables, const store::Cache& cache);
+// "gcc-12" for "g++-12", and the other way round. A name that has no such twin comes back as it is.
+std::string c_driver_name(const std::string& name);
+std::string cxx_driver_name(const std::string& name);
 
 // Where it looks for headers and libraries by itself.
 std::vector<Path> default_folders(const Compiler& compiler, const os::Variables& variables);

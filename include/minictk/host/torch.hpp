@@ -15,6 +15,9 @@ struct Torch {
   std::string version;
   // Nothing for a build without CUDA.
   std::optional<cuda::Version> cuda;
+
+  // The text of the module that builds extensions; empty if it is not there.
+  std::string read_cpp_extension() const;
 };
 
 // That of the active Python environment. It is read, never imported, which would take seconds.

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "minictk/cuda/advice.hpp"
+#include "minictk/cuda/nvcc.hpp"
+#include "minictk/host/compiler_limits.hpp"
+#include "minictk/store/cache.hpp"
+
+namespace minictk::host {
+
+// The one compiler of a whole build.
+struct HostCompiler {
+  enum class Origin : std::uint8_t {
+    none,
+    nvcc_default,
+    users_choice,
+    // The user's choice, in a variable that this nvcc does not read.
+    passed_on,
+    // The default does not fit.
+    substitute,
+    // There is no default, but there is one elsewhere.
+    discovered,
+    // GCC from conda-forge.
+    fetched,
+    // That is asked for, and is not in the cache.
+    not_fetched,
+  };
+
+  Origin origin = Origin::none;
+  Compiler compiler = {};
+  // Why the build cannot use the default or the user's choice; empty if it can.
+  std::string problem = {};
+  std::string fix = {};
+  // The machine's default is missing or does not fit, so the rest of the build must take this too.
+  bool replaces_default = false;
+
+  bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
+  // Whether minictk must tell nvcc of it.
+  bool is_named_by_exports() const;
+  // CC and CXX, or MSVC's VCToolsVersion, for the rest of the build.
+  std::map<std::string, std::string> variables() const;
+};
+
+// Of this machine's. `named` is the one that the user has named to nvcc, if any.
+HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::NamedCompiler& named,
+                                  const os::Variables& variables, const store::Cache& cache);
+
+// What is wrong with the compilers that the user has named in CC and CXX.
+cuda::Findings judge_cc_and_cxx(const CompilerLimits& limits, const os::Variables& variables,
+                                const store::Cache& cache);
+
+}  // namespace minictk::host

@@ -1,0 +1,140 @@
+#include "minictk/host/host_compiler.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/host/compiler_finder.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::host {
+namespace {
+
+using Family = Compiler::Family;
+using Origin = HostCompiler::Origin;
+
+std::string how_to_get_msvc(const CompilerLimits& limits, const os::Variables& variables) {
+  const auto newest = limits.newest(Family::msvc);
+  return fmt::format(
+      "{}install the \"Desktop development with C++\" workload of Visual Studio or its Build "
+      "Tools{}",
+      variables.get("VCToolsVersion").empty() ? "" : "unset VCToolsVersion, or ",
+      newest ? fmt::format(", with an MSVC toolset no newer than 14.{}", *newest % 100) : "");
+}
+
+std::string how_to_get(Family family, const CompilerLimits& limits) {
+  const std::string fetch = "let minictk fetch one with --compiler gcc, or ";
+  const auto newest = limits.newest(family);
+  if (!newest) return fetch + "install g++ (apt install g++, or dnf install gcc-c++)";
+  if (family == Family::clang) return fetch + fmt::format("install clang-{}", *newest);
+  return fetch +
+         fmt::format(
+             "install g++-{0} (apt install g++-{0}, dnf install gcc-toolset-{0}, or with no "
+             "root micromamba install -c conda-forge gxx={0})",
+             *newest);
+}
+
+HostCompiler judge_named(const cuda::NamedCompiler& named, const CompilerFinder& finder,
+                         const CompilerLimits& limits) {
+  const auto fix = "change or unset " + named.variable;
+  // nvcc also takes the compiler's folder.
+  const auto& program = named.program;
+  const auto compiler = finder.identify(
+      os::is_folder(os::absolute(program)) ? program + (os::is_windows ? "/cl" : "/g++") : program);
+  if (!compiler)
+    return {Origin::none,
+            {},
+            fmt::format("the host compiler that {} names, {}, does not run", named.variable,
+                        in_quotes(program)),
+            fix};
+  if (const auto fault = limits.fault_of(*compiler); !fault.empty())
+    return {Origin::users_choice, *compiler,
+            fmt::format("{}, and {} names it", fault, named.variable), fix};
+
+  const auto usual = finder.usual(limits);
+  const bool usual_fits = usual && limits.fault_of(*usual).empty();
+  // That variable is CMake's, and says nothing against nvcc's own default.
+  if (named.variable == "CUDAHOSTCXX" && usual_fits) return {Origin::nvcc_default, *usual};
+  if (os::is_windows && usual && os::real_path(usual->path) != os::real_path(compiler->path))
+    return {Origin::users_choice, *compiler,
+            fmt::format("nvcc refuses the compiler that {} names while another cl.exe is on PATH",
+                        named.variable),
+            fix};
+  return {.origin = named.reaches_nvcc ? Origin::users_choice : Origin::passed_on,
+          .compiler = *compiler,
+          .replaces_default = !usual_fits};
+}
+
+}  // namespace
+
+bool HostCompiler::is_named_by_exports() const {
+  return origin == Origin::passed_on || origin == Origin::substitute ||
+         origin == Origin::discovered || origin == Origin::fetched;
+}
+
+std::map<std::string, std::string> HostCompiler::variables() const {
+  std::map<std::string, std::string> values;
+  if (!replaces_default) return values;
+  if (compiler.family == Family::msvc) {
+    if (!compiler.toolset().empty()) values["VCToolsVersion"] = compiler.toolset();
+    return values;
+  }
+  const auto folder = compiler.path.parent();
+  const auto add = [&](const char* variable, const std::string& name) {
+    // make and autoconf split these variables at spaces, so such a path is left to PATH.
+    if (os::can_execute(folder / name))
+      values[variable] = contains(folder.text(), " ") ? name : (folder / name).text();
+  };
+  add("CC", c_driver_name(compiler.path.name()));
+  add("CXX", cxx_driver_name(compiler.path.name()));
+  return values;
+}
+
+HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::NamedCompiler& named,
+                                  const os::Variables& variables, const store::Cache& cache) {
+  const CompilerFinder finder(variables, cache);
+  if (!named.program.empty()) return judge_named(named, finder, limits);
+
+  const auto usual = finder.usual(limits);
+  const auto fault = usual ? limits.fault_of(*usual) : "no host compiler was found";
+  if (usual && fault.empty()) return {Origin::nvcc_default, *usual};
+  // nvcc takes no other cl.exe while one is on PATH.
+  if (usual && os::is_windows) {
+    return {Origin::nvcc_default, *usual, fault,
+            "use a shell with no cl.exe on PATH, or the x64 Native Tools prompt, with -vcvars_ver "
+            "to choose its toolset"};
+  }
+  if (const auto other = finder.newest_within(limits)) {
+    return {.origin = usual ? Origin::substitute : Origin::discovered,
+            .compiler = *other,
+            .problem = usual ? fault : "",
+            .replaces_default = true};
+  }
+  if (usual) return {Origin::nvcc_default, *usual, fault, how_to_get(usual->family, limits)};
+  return {Origin::none,
+          {},
+          fault,
+          os::is_windows ? how_to_get_msvc(limits, variables) : how_to_get(Family::gcc, limits)};
+}
+
+cuda::Findings judge_cc_and_cxx(const CompilerLimits& limits, const os::Variables& variables,
+                                const store::Cache& cache) {
+  if (os::is_windows) return {};
+  const CompilerFinder finder(variables, cache);
+  Strings culprits;
+  std::string fault;
+  for (const auto* variable : {"CC", "CXX"}) {
+    const auto compiler = finder.named_by(variable);
+    // Without torch, nvcc never sees these. Only a GCC brings a libstdc++ that its objects need.
+    if (!compiler || (compiler->family != Family::gcc && !limits.are_for_torch())) continue;
+    if (limits.fault_of(*compiler).empty()) continue;
+    fault = limits.fault_of(*compiler);
+    culprits.emplace_back(variable);
+  }
+  if (culprits.empty()) return {};
+  const auto names = join(culprits, " and ");
+  return {{"cc",
+           {fmt::format("{}, and it is named in {}", fault, names), "change or unset " + names},
+           limits.are_for_torch()}};
+}
+
+}  // namespace minictk::host
