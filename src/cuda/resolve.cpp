@@ -317,9 +317,9 @@ Resolution resolve(const Request& request, const Manifests& manifests) {
 }
 
 std::optional<Selection> resolve_within(const Request& request, const Selection& known) {
-  if (!request.cuda.accepts(known.cuda) || request.platform != known.platform ||
-      request.target != known.target || request.source != known.source ||
-      !includes(known.subset, request.subset))
+  if (known.is_compiler || !request.cuda.accepts(known.cuda) ||
+      request.platform != known.platform || request.target != known.target ||
+      request.source != known.source || !includes(known.subset, request.subset))
     return std::nullopt;
   const Manifests manifests{known.manifest_of("cuda"), known.product_manifests()};
   const auto was_absent = [&](const std::string& name) { return contains(known.absent, name); };

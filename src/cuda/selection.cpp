@@ -69,8 +69,8 @@ std::string Selection::key() const {
   if (is_beside_torch) identity += "beside_torch\n";
   for (const auto& artifact : artifacts)
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
-  return fmt::format("minictk-v1-{}-{}-{}", cuda.label(), platform.name,
-                     Sha256::of(identity).hex().substr(0, 20));
+  return fmt::format("minictk-v1-{}{}-{}-{}", is_compiler ? "gcc-" : "", cuda.label(),
+                     platform.name, Sha256::of(identity).hex().substr(0, 20));
 }
 
 Subset Selection::subset_of(const Artifact& artifact) const {
@@ -132,10 +132,12 @@ std::vector<Manifest> Selection::product_manifests() const {
   return manifests;
 }
 
+std::string Selection::title() const { return (is_compiler ? "GCC " : "CUDA ") + cuda.label(); }
+
 std::string Selection::description() const {
   Strings labels;
   for (const auto& artifact : artifacts) labels.push_back(artifact.label());
-  return fmt::format("CUDA {} for {}{}{} ({})", cuda.label(), platform.name,
+  return fmt::format("{} for {}{}{} ({})", title(), platform.name,
                      source == Source::conda ? " from conda-forge" : "",
                      subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name),
                      join(labels, ", "));
@@ -144,7 +146,7 @@ std::string Selection::description() const {
 bool Selection::operator==(const Selection& other) const { return to_json() == other.to_json(); }
 
 Json Selection::to_json() const {
-  Json json = {{"cuda", cuda.label()},
+  Json json = {{is_compiler ? "gcc" : "cuda", cuda.label()},
                {"platform", platform.name},
                {"slim", is_slim()},
                {"patch_glibc", patch_glibc}};
@@ -159,8 +161,8 @@ Json Selection::to_json() const {
 }
 
 Selection Selection::from_json(const Json& json) {
-  Strings keys{"cuda",        "platform", "target",     "beside_torch",
-               "patch_glibc", "absent",   "components", "source"};
+  Strings keys{"cuda",   "platform",   "target", "beside_torch", "patch_glibc",
+               "absent", "components", "source", "gcc"};
   for (const auto& row : subset_rows) keys.push_back(row.json_key());
   require_only(json, keys);
   const auto platform_member = [&](const char* key) {
@@ -170,7 +172,10 @@ Selection Selection::from_json(const Json& json) {
       throw BadValue({key}, error.what());
     }
   };
-  Selection selection{version_member(json, "cuda"), platform_member("platform")};
+  const bool is_compiler = json.contains("gcc");
+  Selection selection{version_member(json, is_compiler ? "gcc" : "cuda"),
+                      platform_member("platform")};
+  selection.is_compiler = is_compiler;
   if (json.contains("source") && json["source"] != source_name(Source::conda))
     throw BadValue({"source"}, "its source is unknown to this minictk, which may be too old");
   selection.source = parse_source(string_member(json, "source"));
@@ -200,6 +205,8 @@ Selection Selection::from_json(const Json& json) {
       throw error.within({"components", std::to_string(selection.artifacts.size())});
     }
   }
+  if (is_compiler && (selection.source != Source::conda || selection.artifacts.size() != 1))
+    throw BadValue({"components"}, "a compiler is one component from conda-forge");
   std::ranges::sort(selection.artifacts, {}, &Artifact::label);
   return selection;
 }

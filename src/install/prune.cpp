@@ -53,7 +53,8 @@ std::optional<toolkit::Toolkit> open_if_allowed(const Path& root) {
 bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
   const auto release = cuda::Version::parse(word);
   return word == toolkit.selection.key() || os::absolute(word) == toolkit.root ||
-         (release && toolkit.selection.cuda.begins_with(*release));
+         (release && !toolkit.selection.is_compiler &&
+          toolkit.selection.cuda.begins_with(*release));
 }
 
 // Counts the names that each file has within the cache.

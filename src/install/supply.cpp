@@ -59,10 +59,9 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
     has_parts = has_parts || trust.may_read_ranges(artifact);
     if (trust.lacks_pin_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }
-  progress().note(fmt::format("CUDA {} for {}: fetching {} of {} components, {}{}",
-                              selection.cuda.label(), selection.platform.name, missing.size(),
-                              selection.artifacts.size(), has_parts ? "parts of " : "",
-                              human_size(bytes)));
+  progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", selection.title(),
+                              selection.platform.name, missing.size(), selection.artifacts.size(),
+                              has_parts ? "parts of " : "", human_size(bytes)));
   if (unpinned.empty()) return;
   progress().hint(
       fmt::format("reading all of {}, since the lock has no digest of the files that are kept; "

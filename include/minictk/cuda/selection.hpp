@@ -13,7 +13,11 @@ namespace minictk::cuda {
 
 // A toolkit, named by its archives. It is the dry run, a lock's entry, a tree's stamp, a bundle's
 // table of contents and, hashed, the key.
+//
+// A fetched host compiler is a selection too, with one artifact. So it is stored, verified, packed
+// and pruned by the same code.
 struct Selection {
+  // For a compiler, its own version.
   Version cuda;
   Platform platform;
   std::optional<Platform> target = {};
@@ -27,6 +31,7 @@ struct Selection {
   // What was looked for and is not in the release. With it, a selection can tell without the
   // manifest whether it is the whole answer to a request.
   Strings absent = {};
+  bool is_compiler = false;
 
   std::string key() const;
   bool is_slim() const { return subset == Subset::slim; }
@@ -50,6 +55,8 @@ struct Selection {
   // A manifest of these artifacts alone.
   Manifest manifest_of(const std::string& product) const;
   std::vector<Manifest> product_manifests() const;
+  // "CUDA 12.9.1", or "GCC 14.4.0".
+  std::string title() const;
   // "CUDA 12.9.1 for linux-64, slim (cuda_cccl, cuda_nvcc)".
   std::string description() const;
 

@@ -1,8 +1,11 @@
 #include "minictk/source/conda/channel.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "minictk/base/error.hpp"
+#include "minictk/source/conda/compiler.hpp"
 
 namespace minictk::source::conda {
 
@@ -31,6 +34,21 @@ std::optional<cuda::Manifest> Channel::manifest(const std::string& product,
   if (manifest.archives.empty()) return std::nullopt;
   std::ranges::stable_sort(manifest.archives, {}, &cuda::ArchiveInfo::name);
   return manifest;
+}
+
+cuda::Selection Channel::compiler(const cuda::Platform& platform,
+                                  const cuda::GccRange& range) const {
+  try {
+    const auto solution = micromamba().solve(compiler_specs(platform, range), subdir_of(platform));
+    return compiler_among(parse_records(solution), platform);
+  } catch (const net::NotFound&) {
+    const auto versions = range.oldest == range.newest
+                              ? std::to_string(range.newest)
+                              : fmt::format("{} to {}", range.oldest, range.newest);
+    throw Error(ErrorKind::request,
+                fmt::format("conda-forge has no GCC {} for {}", versions, platform.name),
+                "check the mirror that micromamba uses, or use --compiler system");
+  }
 }
 
 }  // namespace minictk::source::conda

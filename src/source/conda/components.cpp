@@ -6,6 +6,7 @@
 
 #include "minictk/base/parallel.hpp"
 #include "minictk/source/conda/adopt.hpp"
+#include "minictk/source/conda/compiler.hpp"
 #include "minictk/source/conda/table.hpp"
 
 namespace minictk::source::conda {
@@ -39,10 +40,12 @@ void warn_of_missing_static_libraries(const cuda::Selection& selection,
 }
 
 store::Entry take_component(const Micromamba& micromamba, const store::Cache& cache,
-                            const cuda::Artifact& artifact, const cuda::Packages& packages,
-                            bool replace) {
+                            const cuda::Selection& selection, const cuda::Artifact& artifact,
+                            const cuda::Packages& packages, bool replace) {
   const auto subset = subset_served_by(packages, artifact.info.packages);
-  auto files = in_nvidia_layout(list_files(micromamba, packages), row_of(subset).has_stubs);
+  auto files = list_files(micromamba, packages);
+  files = selection.is_compiler ? in_compiler_layout(files)
+                                : in_nvidia_layout(files, row_of(subset).has_stubs);
   for (auto& file : files) {
     if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);
   }
@@ -70,8 +73,9 @@ void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Sele
     for_each_parallel(jobs.size(), threads, [&](std::size_t i) {
       const auto& [artifact, result] = jobs[i];
       const auto& packages = groups.at(artifact->label());
-      *result = {take_component(micromamba, channel.cache(), *artifact, packages, replace),
-                 size_of(packages)};
+      *result = {
+          take_component(micromamba, channel.cache(), selection, *artifact, packages, replace),
+          size_of(packages)};
     });
   } catch (const Error&) {
     micromamba.remove_packages();

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "minictk/cuda/compilers.hpp"
+#include "minictk/cuda/selection.hpp"
 #include "minictk/source/conda/listing.hpp"
 #include "minictk/source/conda/micromamba.hpp"
 
@@ -23,6 +25,8 @@ class Channel {
   // Nothing if it has no such release.
   std::optional<cuda::Manifest> manifest(const std::string& product, const cuda::Version& release,
                                          const std::vector<cuda::Platform>& platforms);
+  // The newest in that range.
+  cuda::Selection compiler(const cuda::Platform& platform, const cuda::GccRange& range) const;
 
  private:
   const Listing& listing(const cuda::Platform& platform);
