@@ -10,6 +10,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/toolkit/compiler_plan.hpp"
 #include "minictk/toolkit/formats.hpp"
 #include "minictk/toolkit/rewrites.hpp"
 #include "minictk/toolkit/subsets.hpp"
@@ -360,6 +361,7 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
 
 TreePlan plan_tree(const cuda::Selection& selection, const store::Entries& entries,
                    const ReadFile& read) {
+  if (selection.is_compiler) return plan_compiler(selection, entries.at(0), read);
   Planner planner(selection, read);
   for (std::size_t i = 0; i < entries.size(); ++i)
     planner.add_component(selection.artifacts[i], entries[i]);
