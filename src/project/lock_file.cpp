@@ -71,24 +71,36 @@ Json files_json(const std::vector<cuda::Selection>& selections) {
   return files;
 }
 
+std::vector<cuda::Selection> read_selections(const Json& lock, const std::string& key) {
+  const auto listed = lock.value(key, Json::object());
+  if (!listed.is_object()) throw BadValue({key}, fmt::format("'{}' must be an object", key));
+  std::vector<cuda::Selection> selections;
+  for (const auto& platform : listed.items()) {
+    try {
+      selections.push_back(cuda::Selection::from_json(platform.value()));
+      if (selections.back().platform.name != platform.key())
+        throw BadValue({"platform"}, "this is not the platform that it is listed under");
+      if (selections.back().is_compiler != (key == "compilers"))
+        throw BadValue(
+            {}, fmt::format("{} does not belong under '{}'", selections.back().title(), key));
+    } catch (const BadValue& error) {
+      throw error.within({key, platform.key()});
+    }
+  }
+  return selections;
+}
+
 LockFile read_lock(const Json& json) {
   const auto format = json.is_object() ? json.value("format", Json(1)) : Json(1);
   if (format != 1 && format != current_format)
     throw BadValue({"format"}, "its format is unknown to this minictk, which may be too old");
-  require_only(json, {"files", "format", "platforms", "request"});
+  require_only(json, {"compilers", "files", "format", "platforms", "request"});
   const auto platforms = json.value("platforms", Json());
   if (!platforms.is_object() || platforms.empty())
     throw BadValue({"platforms"}, "'platforms' must name at least one");
   LockFile lock;
-  for (const auto& platform : platforms.items()) {
-    try {
-      lock.selections.push_back(cuda::Selection::from_json(platform.value()));
-      if (lock.selections.back().platform.name != platform.key())
-        throw BadValue({"platform"}, "this is not the platform that it is listed under");
-    } catch (const BadValue& error) {
-      throw error.within({"platforms", platform.key()});
-    }
-  }
+  lock.selections = read_selections(json, "platforms");
+  lock.compilers = read_selections(json, "compilers");
   const auto files = json.value("files", Json::object());
   if (!files.is_object()) throw BadValue({"files"}, "'files' must be an object");
   for (auto& selection : lock.selections) {
@@ -138,6 +150,8 @@ std::string LockFile::to_text() const {
     if (is_slim_by_default) selection.subset = Subset::slim;
     json["platforms"][std::string(selection.platform.name)] = selection.to_json();
   }
+  for (const auto& compiler : compilers)
+    json["compilers"][std::string(compiler.platform.name)] = compiler.to_json();
   if (auto files = files_json(selections); !files.is_null()) json["files"] = std::move(files);
   return json_text(json);
 }
@@ -145,6 +159,11 @@ std::string LockFile::to_text() const {
 const cuda::Selection* LockFile::find(const cuda::Platform& platform) const {
   const auto found = std::ranges::find(selections, platform, &cuda::Selection::platform);
   return found == selections.end() ? nullptr : &*found;
+}
+
+const cuda::Selection* LockFile::find_compiler(const cuda::Platform& platform) const {
+  const auto found = std::ranges::find(compilers, platform, &cuda::Selection::platform);
+  return found == compilers.end() ? nullptr : &*found;
 }
 
 cuda::Selection LockFile::with_file_pins(cuda::Selection selection) const {
@@ -171,6 +190,7 @@ bool LockFile::pins_all_files_of(Subset subset) const {
 
 bool LockFile::pins_the_same(const LockFile& other) const {
   return std::ranges::is_permutation(selections, other.selections) &&
+         std::ranges::is_permutation(compilers, other.compilers) &&
          files_json(selections) == files_json(other.selections);
 }
 
@@ -216,6 +236,9 @@ std::vector<LockChange> changes_between(const std::optional<LockFile>& earlier,
       for (const auto& artifact : selection.artifacts)
         pins[{platform, artifact.label()}].at(side) = {artifact.info.version, artifact.sha256};
     }
+    for (const auto& compiler : lock.compilers)
+      pins[{std::string(compiler.platform.name), "gcc"}].at(side) = {
+          compiler.cuda.label(), compiler.artifacts.front().sha256};
   };
   if (earlier) enter(*earlier, 0);
   enter(next, 1);
