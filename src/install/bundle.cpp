@@ -64,43 +64,52 @@ class BundleReader {
                            "its table of contents", ErrorKind::untrusted);
     if (!contents_.is_object() || contents_["format"] != 1)
       throw archive::malformed("its format is unknown to this minictk, which may be too old");
-    selection_ = cuda::Selection::from_json(contents_["selection"]);
-    if (contents_["key"] != selection_.key() || frames_.size() != selection_.artifacts.size() + 2)
+    selections_.push_back(cuda::Selection::from_json(contents_["selection"]));
+    if (contents_.contains("compiler"))
+      selections_.push_back(cuda::Selection::from_json(contents_["compiler"]));
+    for (const auto& one : selections_)
+      artifacts_.insert(artifacts_.end(), one.artifacts.begin(), one.artifacts.end());
+    if (contents_["key"] != selection().key() || frames_.size() != artifacts_.size() + 2)
       throw archive::malformed("it does not hold what its table of contents says");
   }
 
-  const cuda::Selection& selection() const { return selection_; }
+  const cuda::Selection& selection() const { return selections_.front(); }
 
-  Restored restore(BundleSource source, unsigned threads) {
-    const auto& artifacts = selection_.artifacts;
+  Bundle restore(BundleSource source, unsigned threads) {
     std::deque<store::Staging> stagings;
     std::vector<std::uint64_t> sizes;
-    for (std::size_t i = 0; i < artifacts.size(); ++i) {
+    for (std::size_t i = 0; i < artifacts_.size(); ++i) {
       stagings.emplace_back(cache_, "bundle");
       sizes.push_back(frames_[i + 1].size);
     }
-    std::vector<Members> members(artifacts.size());
+    std::vector<Members> members(artifacts_.size());
     const auto& digests = contents_["listings"];
     for_each_frame(threads, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
       members[i] = unpack(frames_[i + 1], stagings[i],
-                          archive::Rules::for_archive(artifacts[i].sha256, sizes[i],
-                                                      selection_.platform.is_windows()),
+                          archive::Rules::for_archive(artifacts_[i].sha256, sizes[i],
+                                                      selection().platform.is_windows()),
                           cancellation);
       if (store::contents_digest(members[i]).hex() !=
-          string_member(digests, artifacts[i].label().c_str()))
-        throw archive::malformed("the files of " + artifacts[i].label() +
+          string_member(digests, artifacts_[i].label().c_str()))
+        throw archive::malformed("the files of " + artifacts_[i].label() +
                                  " do not match their checksum");
     });
     check_end();
-    Restored restored{selection_, {}};
-    Strings names;
-    for (std::size_t i = 0; i < artifacts.size(); ++i) {
-      const auto id = id_of(artifacts[i], members[i], source);
-      restored.entries.push_back(stagings[i].publish(id, std::move(members[i])));
-      // Whatever is listed there serves every mirror.
-      if (source == BundleSource::user || id.origin.empty()) names.push_back(id.name());
+
+    Bundle restored;
+    std::size_t frame = 0;
+    for (const auto& one : selections_) {
+      auto& entries = restored.emplace_back(Bundled{one, {}}).entries;
+      Strings names;
+      for (const auto& artifact : one.artifacts) {
+        const auto id = id_of(artifact, members[frame], source);
+        entries.push_back(stagings[frame].publish(id, std::move(members[frame])));
+        ++frame;
+        // Whatever is listed there serves every mirror.
+        if (source == BundleSource::user || id.origin.empty()) names.push_back(id.name());
+      }
+      cache_.remember(last_restored(one), join(names, "\n"));
     }
-    cache_.remember(last_restored(selection_), join(names, "\n"));
     return restored;
   }
 
@@ -111,7 +120,7 @@ class BundleReader {
     const auto ranges = contents_.value("ranges", Json());
     // An earlier release did not list them.
     const bool may_be_unlisted = ranges.is_null() && source == BundleSource::shared_cache &&
-                                 selection_.has_stubs() && is_worth_reading_in_part(artifact);
+                                 selection().has_stubs() && is_worth_reading_in_part(artifact);
     if (!ranges.contains(artifact.label()) && !may_be_unlisted) return id;
 
     id.proof = store::Proof::bundled_ranges;
@@ -140,7 +149,9 @@ class BundleReader {
   os::File file_;
   std::vector<archive::FrameSpan> frames_;
   Json contents_;
-  cuda::Selection selection_;
+  std::vector<cuda::Selection> selections_;
+  // Of all of them, in the order of their frames.
+  std::vector<cuda::Artifact> artifacts_;
 };
 
 template <class Work>
@@ -158,8 +169,7 @@ auto reading(const store::Cache& cache, const Path& file, const Work& work) {
 
 }  // namespace
 
-void write_bundle(const cuda::Selection& selection, const store::Entries& entries, const Path& file,
-                  unsigned threads) {
+void write_bundle(const Bundle& bundle, const Path& file, unsigned threads) {
   struct Part {
     Path root;
     Members members;
@@ -172,17 +182,21 @@ void write_bundle(const cuda::Selection& selection, const store::Entries& entrie
   os::make_folders(file.parent());
   const os::LockedScratch scratch(file);
   std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
-  Json contents = {{"format", 1}, {"key", selection.key()}, {"selection", selection.to_json()}};
-  if (selection.has_stubs()) contents["ranges"] = Json::object();
+  const auto& toolkit = bundle.front().selection;
+  Json contents = {{"format", 1}, {"key", toolkit.key()}, {"selection", toolkit.to_json()}};
+  if (bundle.size() > 1) contents["compiler"] = bundle.back().selection.to_json();
+  if (toolkit.has_stubs()) contents["ranges"] = Json::object();
   std::vector<std::uint64_t> sizes{0};
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    parts.push_back({entries[i].files(),
-                     packing_order(entries[i], selection.subset_of(selection.artifacts[i])),
-                     selection.artifacts[i].label()});
-    contents["listings"][parts.back().folder] = store::contents_digest(parts.back().members).hex();
-    if (entries[i].id.is_unverified_part())
-      contents["ranges"][parts.back().folder] = entries[i].id.origin;
-    sizes.push_back(size_of(parts.back().members));
+  for (const auto& [selection, entries] : bundle) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const auto& artifact = selection.artifacts[i];
+      parts.push_back({entries[i].files(), packing_order(entries[i], selection.subset_of(artifact)),
+                       artifact.label()});
+      contents["listings"][artifact.label()] = store::contents_digest(parts.back().members).hex();
+      if (entries[i].id.is_unverified_part())
+        contents["ranges"][artifact.label()] = entries[i].id.origin;
+      sizes.push_back(size_of(parts.back().members));
+    }
   }
   const auto text = json_text(contents);
   os::write_file(scratch.path() / contents_file, text);
@@ -219,8 +233,8 @@ cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& fil
   return reading(cache, file, [](const BundleReader& reader) { return reader.selection(); });
 }
 
-Restored restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
-                        unsigned threads) {
+Bundle restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
+                      unsigned threads) {
   return reading(cache, file,
                  [&](BundleReader& reader) { return reader.restore(source, threads); });
 }

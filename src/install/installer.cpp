@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "minictk/install/bundle.hpp"
 #include "minictk/install/cached_tree.hpp"
 #include "minictk/os/machine.hpp"
@@ -18,6 +20,15 @@ void refuse_foreign_platform(const Selection& selection) {
               fmt::format("a {} toolkit needs symbolic links, so it cannot be assembled on Windows",
                           selection.platform.name),
               "`minictk lock`, `key` and `mirror` work for any platform");
+}
+
+void prefer_verified_entries(Bundled& tree, const store::Cache& cache) {
+  for (std::size_t i = 0; i < tree.entries.size(); ++i) {
+    const auto& artifact = tree.selection.artifacts[i];
+    if (auto verified =
+            store::find_entry(cache, artifact.sha256, tree.selection.subset_of(artifact)))
+      tree.entries[i] = std::move(*verified);
+  }
 }
 
 }  // namespace
@@ -62,30 +73,31 @@ Toolkit Installer::restore(const Path& bundle) {
 
   const auto& cache = supply_.cache();
   const auto cache_lock = supply_.lock_cache();
-  auto [selection, entries] =
-      restore_bundle(cache, bundle, BundleSource::user, supply_.options().threads());
-  refuse_foreign_platform(selection);
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const auto& artifact = selection.artifacts[i];
-    if (auto verified = store::find_entry(cache, artifact.sha256, selection.subset_of(artifact)))
-      entries[i] = std::move(*verified);
+  auto trees = restore_bundle(cache, bundle, BundleSource::user, supply_.options().threads());
+  for (auto& tree : trees) {
+    refuse_foreign_platform(tree.selection);
+    prefer_verified_entries(tree, cache);
   }
-
+  const auto& [selection, entries] = trees.front();
   // Even beside a prefix, the cache's own tree is what lets the same request be answered offline.
   // Marking it also makes its lock, for users who may not write there.
   auto options = supply_.options();
   options.copy = options.copy && !prefix_;
   auto toolkit = assemble_in_cache(selection, entries, supply_, options);
   toolkit.in_use = mark_cached(toolkit.root);
+  for (const auto& compiler : std::span(trees).subspan(1))
+    mark_cached(assemble_in_cache(compiler.selection, compiler.entries, supply_, options).root);
   if (prefix_) return prefix_->assemble(selection, entries);
   return toolkit;
 }
 
-void pack(const Selection& selection, const store::EntryIds& in_prefix, const Path& bundle,
-          Supply supply) {
+void pack(const Selection& selection, const store::EntryIds& in_prefix,
+          const std::optional<Selection>& compiler, const Path& file, Supply supply) {
   const auto cache_lock = supply.lock_cache();
-  const auto entries = supply.get_entries(selection, supply.trust(selection, in_prefix));
-  write_bundle(selection, entries, bundle, supply.options().threads());
+  Bundle bundle{{selection, supply.get_entries(selection, supply.trust(selection, in_prefix))}};
+  if (compiler)
+    bundle.push_back({*compiler, supply.get_entries(*compiler, supply.trust(*compiler))});
+  write_bundle(bundle, file, supply.options().threads());
 }
 
 }  // namespace minictk::install

@@ -123,7 +123,7 @@ std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
     if (!os::exists(path)) return std::nullopt;
     if (read_bundle_selection(cache, path).key() != selection.key())
       throw Error(ErrorKind::untrusted, (url_ / name).text() + " holds another toolkit");
-    auto restored = restore_bundle(cache, path, BundleSource::shared_cache, threads);
+    auto restored = restore_bundle(cache, path, BundleSource::shared_cache, threads).front();
     // A folder's file may have been replaced between the two readings.
     if (restored.selection.key() != selection.key()) return std::nullopt;
     return std::move(restored.entries);
@@ -149,7 +149,8 @@ void SharedCache::save(const store::Cache& cache, const cuda::Selection& selecti
     state_ = State::needs_ours;
     // Jobs that race write the same bytes, so whichever comes last does no harm.
     const os::Scratch upload(cache.staging() / "shared");
-    write_bundle(selection, entries, (url_ / name).local_path().value_or(upload.path()), threads);
+    write_bundle({{selection, entries}}, (url_ / name).local_path().value_or(upload.path()),
+                 threads);
     if (!url_.local_path())
       in_its_region(
           [&] { client_->put(url_ / name, os::File::open(upload.path()), os::Cancellation()); });

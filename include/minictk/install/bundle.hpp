@@ -12,22 +12,24 @@
 // files no SHA-256 has verified, with the tag of the server that they came from.
 namespace minictk::install {
 
-struct Restored {
+struct Bundled {
   cuda::Selection selection;
+  // One for each artifact.
   store::Entries entries;
 };
+// A toolkit, and perhaps a fetched compiler, whose frame comes last.
+using Bundle = std::vector<Bundled>;
 
 // Readers of `file` see the old one or the whole new one.
-void write_bundle(const cuda::Selection& selection, const store::Entries& entries, const Path& file,
-                  unsigned threads);
+void write_bundle(const Bundle& bundle, const Path& file, unsigned threads);
 
 // Both throw ErrorKind::untrusted for a damaged bundle.
 cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file);
 // A file that the user names is taken at its word. One from a shared cache may be anyone's.
 enum class BundleSource : std::uint8_t { user, shared_cache };
 // Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
-Restored restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
-                        unsigned threads);
+Bundle restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
+                      unsigned threads);
 // Those of the last bundle of this key. They serve no other key, as nothing proves them.
 store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection);
 

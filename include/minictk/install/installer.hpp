@@ -47,7 +47,7 @@ class Installer {
 };
 
 // `in_prefix` are the entries of the prefix that holds the selection, if one does.
-void pack(const cuda::Selection& selection, const store::EntryIds& in_prefix, const Path& bundle,
-          Supply supply);
+void pack(const cuda::Selection& selection, const store::EntryIds& in_prefix,
+          const std::optional<cuda::Selection>& compiler, const Path& file, Supply supply);
 
 }  // namespace minictk::install
