@@ -29,14 +29,18 @@ std::optional<project::LockFile> read_lock(const Path& path, const Settings& set
 
 }  // namespace
 
-Facts Context::read_facts(const Path& lock_path) const {
-  Facts facts{.settings = settings_,
-              .machine = machine(),
-              .lock_path = lock_path,
-              .file = project::ProjectFile::read_beside(lock_path),
-              .lock = read_lock(lock_path, settings_, progress_)};
+Facts Context::facts_without_files() const {
+  Facts facts{.settings = settings_, .machine = machine()};
   for (const auto* name : cuda::architecture_variables)
     facts.architecture_variables[name] = toolkit::users_value(name, variables_);
+  return facts;
+}
+
+Facts Context::read_facts(const Path& lock_path) const {
+  auto facts = facts_without_files();
+  facts.lock_path = lock_path;
+  facts.file = project::ProjectFile::read_beside(lock_path);
+  facts.lock = read_lock(lock_path, settings_, progress_);
   if (const auto folder = prefix()) {
     if (auto held = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(held->selection);
   }
@@ -73,6 +77,31 @@ Decision Context::gather_and_decide(Facts facts) {
 const Decision& Context::decision() {
   if (decision_) return *decision_;
   return decision_.emplace(gather_and_decide(read_facts(lock_path())));
+}
+
+const Decision& Context::toolchain_decision() {
+  if (toolchain_decision_) return *toolchain_decision_;
+  if (decision_ || !prefix()) return decision();
+  auto facts = facts_without_files();
+  try {
+    facts = read_facts(lock_path());
+  } catch (const Error& error) {
+    progress_.detail(error.what());
+  }
+  facts.file.spec = {.compiler = facts.file.spec.compiler, .arch = facts.file.spec.arch};
+  return toolchain_decision_.emplace(gather_and_decide(std::move(facts)));
+}
+
+const std::optional<host::Torch>& Context::torch() {
+  find_out(Question::torch, {});
+  return found_.torch;
+}
+
+bool Context::has_gpu() {
+  // nvidia-smi may take half a second.
+  if (host::has_gpu_device()) return true;
+  find_out(Question::gpu, {});
+  return !found_.gpus.empty();
 }
 
 const std::optional<host::Driver>& Context::driver() {

@@ -8,6 +8,7 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/install/file_pins.hpp"
 #include "minictk/project/edit.hpp"
+#include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/lock_update.hpp"
 #include "minictk/select/resolve.hpp"
@@ -51,6 +52,10 @@ void download_to_pin(Context& context, Subset subset, cuda::Selection& selection
 LockUpdate plan_update(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
   auto next = next_lock(decision, resolve_each(context, decision, platforms_to_lock(decision)));
+  for (const auto& selection : next.selections) {
+    const auto gcc = named_gcc(context, decision, selection);
+    if (gcc && next.find_compiler(gcc->platform) == nullptr) next.compilers.push_back(*gcc);
+  }
   const auto to_pin = subset_to_pin(decision);
   for (auto& selection : next.selections) {
     if (to_pin != Subset::all && !settings.dry_run) download_to_pin(context, to_pin, selection);

@@ -1,5 +1,6 @@
 #include "minictk/select/transfer.hpp"
 
+#include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/resolve.hpp"
 #include "minictk/source/artifacts.hpp"
@@ -26,12 +27,17 @@ Fetched fetch(Context& context) {
   with_resolved(context,
                 [&](const Selection& selection) { toolkit = installer.install(selection); });
   give_named_prefix_to_project(context, toolkit.root);
-  return {std::move(toolkit), installer.downloaded()};
+  const auto compiler = choose_compiler(context, toolkit, Purpose::fetch);
+  Fetched fetched{std::move(toolkit), installer.downloaded()};
+  if (compiler.tree)
+    fetched.compiler = {compiler.tree->root, compiler.tree->selection, compiler.downloads};
+  return fetched;
 }
 
-install::Forecast forecast_fetch(Context& context) {
+FetchForecast forecast_fetch(Context& context) {
   const install::Installer installer(find_place(context), context.supply(true));
-  return installer.forecast(resolve(context, context.decision()));
+  const auto toolkit = installer.forecast(resolve(context, context.decision()));
+  return {toolkit, forecast_compiler(context, toolkit.selection, toolkit.root)};
 }
 
 std::string address_of(Context& context, const cuda::Artifact& artifact) {
@@ -47,7 +53,8 @@ Packed pack(Context& context, const std::string& output) {
   with_located(context, [&](const Selection& selection) {
     packed.key = selection.key();
     packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
-    install::pack(selection, held ? held->entries : store::EntryIds(), packed.file,
+    install::pack(selection, held ? held->entries : store::EntryIds(),
+                  named_gcc(context, context.toolchain_decision(), selection), packed.file,
                   context.supply());
   });
   return packed;

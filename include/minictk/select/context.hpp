@@ -57,14 +57,20 @@ class Context {
   Decision gather_and_decide(Facts facts);
   // Both of those, for the files as they were at the first call.
   const Decision& decision();
+  // For --compiler and --arch. A --prefix needs no more of the project, so a mistake elsewhere in
+  // its files does not keep that from being used.
+  const Decision& toolchain_decision();
   // After the files have been written.
   void forget_decision() { decision_.reset(); }
 
   cuda::Platform machine() const { return host::this_platform(); }
   const std::optional<host::Driver>& driver();
+  const std::optional<host::Torch>& torch();
+  bool has_gpu();
 
  private:
   net::ClientOptions client_options() const;
+  Facts facts_without_files() const;
   void find_out(Question question, const Facts& facts);
 
   const Settings& settings_;
@@ -76,6 +82,7 @@ class Context {
   std::map<std::string, source::Catalog> catalogs_;
   Answers found_;
   std::optional<Decision> decision_;
+  std::optional<Decision> toolchain_decision_;
 };
 
 }  // namespace minictk::select

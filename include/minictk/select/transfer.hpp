@@ -9,11 +9,18 @@ namespace minictk::select {
 struct Fetched {
   toolkit::Toolkit toolkit;
   install::Downloads downloads;
+  // Where GCC from conda-forge goes with it.
+  std::optional<install::Forecast> compiler = {};
 };
 
 // Unlike `obtain`, it checks every file, and changes --prefix to what is asked for.
 Fetched fetch(Context& context);
-install::Forecast forecast_fetch(Context& context);
+
+struct FetchForecast {
+  install::Forecast toolkit;
+  std::optional<install::Forecast> compiler;
+};
+FetchForecast forecast_fetch(Context& context);
 // Where an artifact is sought first, without any secret.
 std::string address_of(Context& context, const cuda::Artifact& artifact);
 

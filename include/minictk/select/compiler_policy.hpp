@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "minictk/cuda/compilers.hpp"
+#include "minictk/host/compiler_limits.hpp"
+#include "minictk/select/decide.hpp"
+
+namespace minictk::select {
+
+// When a command takes GCC from conda-forge, and which. Nothing here does any I/O.
+
+enum class Purpose : std::uint8_t {
+  // run, env and test.
+  build,
+  fetch,
+  // Such as doctor, which downloads nothing.
+  look,
+};
+
+struct CompilerPolicy {
+  enum class Fetched : std::uint8_t { never, if_none_fits, always };
+
+  Fetched takes_fetched = Fetched::never;
+  // Otherwise only one that is in the cache serves.
+  bool may_download = false;
+
+  bool operator==(const CompilerPolicy&) const = default;
+};
+
+CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& platform,
+                               Purpose purpose);
+
+// Throws if --compiler names a version that does not fit.
+cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& limits,
+                         const cuda::Version& cuda);
+
+// The lock's, if that is in the range. Throws if --locked needs one, and it is not.
+std::optional<cuda::Selection> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
+                                          const cuda::GccRange& range);
+
+}  // namespace minictk::select

@@ -1,0 +1,286 @@
+#include "minictk/select/compiler.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/base/json.hpp"
+#include "minictk/install/cached_tree.hpp"
+#include "minictk/install/prefix_use.hpp"
+#include "minictk/source/conda/compiler.hpp"
+#include "minictk/toolkit/environment.hpp"
+#include "minictk/toolkit/plan.hpp"
+
+namespace minictk::select {
+namespace {
+
+using cuda::GccRange;
+using cuda::Selection;
+using host::CompilerLimits;
+using host::HostCompiler;
+using toolkit::Toolkit;
+using Fetched = CompilerPolicy::Fetched;
+
+// So that a machine that cannot reach conda-forge does not wait for it at every command.
+constexpr auto failure_memo = "conda/gcc-failure";
+
+CompilerLimits limits_of(Context& context, const Decision& decision, const Selection& selection,
+                         const Path& root) {
+  auto limits = CompilerLimits::expected_of(selection.cuda);
+  if (selection.has("nvcc") && os::is_visible(toolkit::stamp_path(root)))
+    limits = CompilerLimits::of_nvcc(os::read_file(root / "include/crt/host_config.h").value_or(""),
+                                     selection.cuda);
+  if (!selection.is_beside_torch && !decision.builds_against_torch()) return limits;
+  const auto& torch = context.torch();
+  return limits.with_torch(torch ? torch->read_cpp_extension() : "", selection.cuda);
+}
+
+// Finds which GCC is meant, and starts micromamba only if nothing else tells.
+class GccFinder {
+ public:
+  GccFinder(Context& context, const Decision& decision, const Selection& toolkit,
+            const CompilerLimits& limits)
+      : context_(context),
+        decision_(decision),
+        platform_(source::conda::compiler_platform(toolkit.platform).value_or(toolkit.platform)),
+        range_(gcc_range(decision, limits, toolkit.cuda)),
+        pinned_(pinned_gcc(decision, platform_, range_)) {}
+
+  bool is_pinned() const { return pinned_.has_value(); }
+
+  // Nothing unless its tree is in the cache.
+  std::optional<Selection> cached() const {
+    const auto has_tree = [&](const std::optional<Selection>& gcc) {
+      return gcc && Toolkit::open(install::cached_root(context_.cache(), *gcc));
+    };
+    if (pinned_) return has_tree(pinned_) ? pinned_ : std::nullopt;
+    auto gcc = recalled();
+    return has_tree(gcc) ? gcc : newest_in_cache();
+  }
+
+  Selection find() const {
+    if (pinned_) return *pinned_;
+    const auto& settings = context_.settings();
+    if (settings.refresh || settings.upgrade) return solve();
+    if (auto gcc = recalled()) return std::move(*gcc);
+    // `gcc` means the newest, while for `auto` any that fits is worth more than a download.
+    auto here = newest_in_cache();
+    const bool is_named = cuda::WantedCompiler::parse(decision_.spec.compiler).is_gcc();
+    if (here && (!is_named || here->cuda[0] == range_.newest)) return std::move(*here);
+    try {
+      return solve();
+    } catch (const Error& error) {
+      if (!here || error.kind() != ErrorKind::unavailable) throw;
+      context_.progress().detail(error.what());
+      return std::move(*here);
+    }
+  }
+
+ private:
+  // A range keeps what it first meant, so that a configured build's compiler never moves.
+  std::string memo() const {
+    return fmt::format("conda/gcc-{}-{}-{}", platform_.name, range_.oldest, range_.newest);
+  }
+
+  bool fits(const Selection& gcc) const {
+    return gcc.is_compiler && gcc.platform == platform_ && range_.has(gcc.cuda);
+  }
+
+  std::optional<Selection> recalled() const {
+    const auto text = context_.cache().recall(memo());
+    if (!text) return std::nullopt;
+    try {
+      auto gcc = Selection::from_json(parse_json(*text, memo(), ErrorKind::untrusted));
+      return fits(gcc) ? std::optional(std::move(gcc)) : std::nullopt;
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  std::optional<Selection> newest_in_cache() const {
+    const auto trees = context_.cache().toolkits();
+    std::optional<Selection> newest;
+    for (const auto& name : os::list_folder(trees)) {
+      auto tree = contains(name, "-gcc-") ? Toolkit::open(trees / name) : std::nullopt;
+      if (tree && fits(tree->selection) && (!newest || tree->selection.cuda > newest->cuda))
+        newest = std::move(tree->selection);
+    }
+    return newest;
+  }
+
+  Selection solve() const {
+    auto gcc = context_.channel().compiler(platform_, range_);
+    // One project's upgrade must not move the others.
+    if (!context_.settings().upgrade) context_.cache().remember(memo(), json_text(gcc.to_json()));
+    return gcc;
+  }
+
+  Context& context_;
+  const Decision& decision_;
+  cuda::Platform platform_;
+  GccRange range_;
+  std::optional<Selection> pinned_;
+};
+
+class CompilerChooser {
+ public:
+  CompilerChooser(Context& context, const Selection& toolkit, const Path& root, Purpose purpose)
+      : context_(context),
+        decision_(context.toolchain_decision()),
+        toolkit_(toolkit),
+        purpose_(purpose),
+        policy_(compiler_policy(decision_, toolkit.platform, purpose)),
+        limits_(limits_of(context, decision_, toolkit, root)) {
+    if (toolkit.platform == context.machine() && toolkit.has("nvcc")) look_at_the_machine();
+  }
+
+  ChosenCompiler choose() {
+    if (!wants_fetched()) return chosen_;
+    if (policy_.takes_fetched == Fetched::always) {
+      require_gcc();
+      return chosen_;
+    }
+    if (policy_.may_download && !has_failed_today())
+      try_to_download();
+    else
+      take_from_cache();
+    return chosen_;
+  }
+
+  std::optional<install::Forecast> forecast() {
+    if (!wants_fetched() || !policy_.may_download) return std::nullopt;
+    try {
+      return installer().forecast(finder().find());
+    } catch (const Error& error) {
+      if (policy_.takes_fetched == Fetched::always) throw;
+      warn_of_failure(error);
+      return std::nullopt;
+    }
+  }
+
+ private:
+  GccFinder finder() const { return {context_, decision_, toolkit_, limits_}; }
+  install::Installer installer() const {
+    return {install::Place(), context_.supply(purpose_ == Purpose::fetch)};
+  }
+
+  void look_at_the_machine() {
+    const auto& variables = context_.variables();
+    const auto own = toolkit::with_exports(toolkit::exports_to_leave(variables), variables);
+    named_ = toolkit::users_host_compiler(variables, toolkit_.cuda);
+    chosen_.host = host::choose_host_compiler(limits_, named_, own, context_.cache());
+    // The user's own is then for the target, and the rest of the build may need one for this
+    // machine.
+    if (toolkit_.target && !named_.program.empty()) chosen_.host.replaces_default = false;
+    chosen_.findings = host::judge_cc_and_cxx(limits_, own, context_.cache());
+  }
+
+  bool wants_fetched() const {
+    if (policy_.takes_fetched == Fetched::never) return false;
+    if (policy_.takes_fetched == Fetched::if_none_fits)
+      return named_.program.empty() && !chosen_.host.is_usable();
+    if (named_.program.empty()) return true;
+    context_.tell(
+        {{Remark::Level::warning, fmt::format("{} names the host compiler, so none is fetched; "
+                                              "unset it to get GCC from conda-forge",
+                                              named_.variable)}});
+    return false;
+  }
+
+  void require_gcc() {
+    if (policy_.may_download) {
+      if (decision_.facts.lock && !finder().is_pinned())
+        context_.progress().warn(os::native(decision_.facts.lock_path) +
+                                 " pins no GCC that fits; `minictk lock` updates it");
+      download(finder().find());
+    } else if (!take_from_cache()) {
+      chosen_.host = {HostCompiler::Origin::not_fetched,
+                      {},
+                      "GCC is not fetched yet",
+                      "run `minictk fetch` with the same options"};
+    }
+  }
+
+  bool has_failed_today() const {
+    const bool is_asked_for = !decision_.spec.compiler.empty() || context_.settings().refresh;
+    return !is_asked_for && context_.cache().was_remembered_today(failure_memo);
+  }
+
+  void warn_of_failure(const Error& error) const {
+    context_.progress().warn(fmt::format("could not fetch a host compiler: {}{}{}", error.what(),
+                                         error.hint().empty() ? "" : "; ", error.hint()));
+  }
+
+  void try_to_download() {
+    try {
+      if (!finder().cached())
+        context_.progress().note(fmt::format(
+            "note: {}, so GCC is fetched from conda-forge; --compiler system forbids that",
+            chosen_.host.problem));
+      download(finder().find());
+    } catch (const Error& error) {
+      warn_of_failure(error);
+      context_.cache().remember(failure_memo, "");
+    }
+  }
+
+  void download(const Selection& gcc) {
+    auto into_cache = installer();
+    take(into_cache.install(gcc));
+    chosen_.downloads = into_cache.downloaded();
+  }
+
+  bool take_from_cache() {
+    const auto gcc = finder().cached();
+    if (!gcc) return false;
+    const auto cache = context_.cache();
+    const auto root = install::cached_root(cache, *gcc);
+    auto in_use =
+        install::UseMarks(root, install::Place::Kind::cache, cache, context_.progress()).mark();
+    auto tree = Toolkit::open(root);
+    if (!tree || !tree->spot_check_and_restore_metadata()) return false;
+    tree->in_use = std::move(in_use);
+    tree->note_use();
+    take(std::move(*tree));
+    return true;
+  }
+
+  void take(Toolkit tree) {
+    const host::Compiler gxx{tree.root / toolkit::wrappers_folder / "g++",
+                             host::Compiler::Family::gcc, tree.selection.cuda[0]};
+    chosen_.host = {
+        .origin = HostCompiler::Origin::fetched, .compiler = gxx, .replaces_default = true};
+    chosen_.tree = std::move(tree);
+  }
+
+  Context& context_;
+  const Decision& decision_;
+  const Selection& toolkit_;
+  Purpose purpose_;
+  CompilerPolicy policy_;
+  CompilerLimits limits_;
+  cuda::NamedCompiler named_ = {};
+  ChosenCompiler chosen_;
+};
+
+}  // namespace
+
+ChosenCompiler choose_compiler(Context& context, const Toolkit& toolkit, Purpose purpose) {
+  // `fetch` also fills a cache for another machine.
+  if (toolkit.selection.platform != context.machine() && purpose != Purpose::fetch) return {};
+  return CompilerChooser(context, toolkit.selection, toolkit.root, purpose).choose();
+}
+
+std::optional<install::Forecast> forecast_compiler(Context& context, const Selection& toolkit,
+                                                   const Path& root) {
+  return CompilerChooser(context, toolkit, root, Purpose::fetch).forecast();
+}
+
+std::optional<Selection> named_gcc(Context& context, const Decision& decision,
+                                   const Selection& toolkit) {
+  if (compiler_policy(decision, toolkit.platform, Purpose::fetch).takes_fetched != Fetched::always)
+    return std::nullopt;
+  const auto limits =
+      limits_of(context, decision, toolkit, install::cached_root(context.cache(), toolkit));
+  return GccFinder(context, decision, toolkit, limits).find();
+}
+
+}  // namespace minictk::select

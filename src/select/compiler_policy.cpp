@@ -1,0 +1,61 @@
+#include "minictk/select/compiler_policy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/os/filesystem.hpp"
+#include "minictk/source/conda/compiler.hpp"
+
+namespace minictk::select {
+namespace {
+
+using Kind = cuda::WantedCompiler::Kind;
+
+}  // namespace
+
+CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& platform,
+                               Purpose purpose) {
+  using Fetched = CompilerPolicy::Fetched;
+  const auto kind = cuda::WantedCompiler::parse(decision.spec.compiler).kind;
+  // One project file may serve Linux and Windows.
+  if (kind == Kind::system || !source::conda::compiler_platform(platform)) return {};
+  if (kind == Kind::gcc) return {Fetched::always, purpose != Purpose::look};
+  // A cross build needs a compiler for its target, and this one is not.
+  if (!decision.builds_for_this_machine(platform)) return {};
+  if (kind == Kind::automatic) return {Fetched::if_none_fits, purpose != Purpose::look};
+  // Whoever names a mirror expects minictk to ask nobody else.
+  const auto& settings = decision.facts.settings;
+  return {Fetched::if_none_fits,
+          purpose == Purpose::build && settings.mirrors.empty() && !settings.offline};
+}
+
+cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& limits,
+                         const cuda::Version& cuda) {
+  constexpr auto gcc = host::Compiler::Family::gcc;
+  const auto major = cuda::WantedCompiler::parse(decision.spec.compiler).major;
+  if (!major)
+    return {std::max(cuda::oldest_gcc_to_fetch, limits.oldest(gcc).value_or(0)),
+            limits.newest(gcc).value_or(cuda::newest_gcc_for(cuda))};
+  if (const auto fault = limits.fault_of(gcc, *major, fmt::format("GCC {}", *major));
+      !fault.empty())
+    throw Error(ErrorKind::request, fault, "--compiler gcc takes the newest that fits");
+  return {*major, *major};
+}
+
+std::optional<cuda::Selection> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
+                                          const cuda::GccRange& range) {
+  const auto* lock = decision.facts.lock_in_force();
+  const auto* pinned = lock != nullptr ? lock->find_compiler(platform) : nullptr;
+  if (pinned != nullptr && range.has(pinned->cuda)) return *pinned;
+  if (decision.facts.settings.locked &&
+      cuda::WantedCompiler::parse(decision.spec.compiler).is_gcc())
+    throw Error(ErrorKind::request,
+                fmt::format("{} pins no GCC that fits for {}", os::native(decision.facts.lock_path),
+                            platform.name),
+                fmt::format("update it with `minictk lock --compiler {}`",
+                            decision.spec.normalized().compiler));
+  return std::nullopt;
+}
+
+}  // namespace minictk::select
