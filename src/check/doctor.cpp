@@ -43,11 +43,16 @@ Check check_files(const Toolkit& toolkit) {
 
 Check check_compiler(const host::HostCompiler& host, const os::Variables& variables,
                      const std::string& activate) {
+  using Origin = host::HostCompiler::Origin;
+  if (host.origin == Origin::not_fetched)
+    return {"compiler", Status::warning, host.problem, host.fix};
   if (!host.is_usable()) return {"compiler", Status::failed, host.problem, host.fix};
-  const bool is_named = variables.get("NVCC_CCBIN") == os::native(host.compiler.path);
-  if (host.origin == host::HostCompiler::Origin::substitute && !is_named) {
+  const bool is_active =
+      variables.get("MINICTK_ACTIVE_HOST_COMPILER") == os::native(host.compiler.path);
+  const bool is_named = is_active || variables.get("NVCC_CCBIN") == os::native(host.compiler.path);
+  if (host.origin == Origin::substitute && !is_named) {
     return {"compiler", Status::warning, host.problem,
-            fmt::format("{} names {} to nvcc instead", activate, host.compiler.description())};
+            fmt::format("{} names {} to the build instead", activate, host.compiler.description())};
   }
   return {"compiler", Status::passed, host.compiler.description()};
 }
@@ -69,7 +74,8 @@ Check check_glibc(const Toolkit& toolkit, const os::Variables& variables) {
       toolkit.mended.empty() ? name : name + "; crt/math_functions.h is mended for 2.41 and later"};
 }
 
-Check check_gpus(const Toolkit& toolkit, const os::Variables& variables) {
+Check check_gpus(const Toolkit& toolkit, const os::Variables& variables,
+                 const cuda::ReleaseNeeds& needs) {
   const auto gpus = host::find_gpus(variables);
   if (gpus.empty()) return {"gpu", Status::skipped, "no GPU was found"};
   std::vector<unsigned> known;
@@ -85,16 +91,18 @@ Check check_gpus(const Toolkit& toolkit, const os::Variables& variables) {
   for (const auto& gpu : gpus) {
     names.push_back(fmt::format("{} (sm_{})", gpu.name, gpu.architecture));
     const auto& release = toolkit.selection.cuda.label();
+    const auto lines = cuda::lines_for({gpu.architecture});
     if (gpu.architecture < std::ranges::min(known)) {
-      return {"gpu", Status::failed,
-              fmt::format("CUDA {} no longer supports {}", release, names.back()),
-              gpu.architecture >= 50 ? "use --cuda 12" : "use --cuda 11"};
+      return {
+          "gpu", Status::failed,
+          fmt::format("CUDA {} no longer supports {}", release, names.back()),
+          cuda::way_to(lines, gpu.architecture >= 50 ? "use --cuda 12" : "use --cuda 11", needs)};
     }
     if (gpu.architecture > std::ranges::max(known)) {
       return {"gpu", Status::warning,
               fmt::format("{} is newer than CUDA {}, and runs its code only from PTX", names.back(),
                           release),
-              "use --cuda driver"};
+              cuda::way_to(lines, "use --cuda driver", needs)};
     }
   }
   return {"gpu", Status::passed, join(names, ", ")};
@@ -199,7 +207,8 @@ Check check_other_cuda(const Setup& setup) {
           "add those that you use with --with " + join(stems, ",")};
 }
 
-Check check_torch(const Toolkit& toolkit, const host::Torch& torch) {
+Check check_torch(const Toolkit& toolkit, const host::Torch& torch,
+                  const cuda::ReleaseNeeds& needs) {
   const auto name = "torch " + torch.version;
   if (!torch.cuda) return {"torch", Status::skipped, name + " is not built for CUDA"};
   const auto& selection = toolkit.selection;
@@ -211,12 +220,24 @@ Check check_torch(const Toolkit& toolkit, const host::Torch& torch) {
           fmt::format("{} is built for CUDA {}, and this toolkit is {}{}", name,
                       torch.cuda->label(), selection.cuda.label(),
                       is_same_major ? "" : ", with which torch refuses to build an extension"),
-          "use --cuda torch"};
+          cuda::way_to(needs.architectures, "use --cuda torch", {.torch = torch.cuda})};
+}
+
+// torch asks the GPU what to build for, and stops with an IndexError if there is none.
+std::optional<Check> check_torch_architectures(const Setup& setup, const os::Variables& variables) {
+  constexpr auto name = "TORCH_CUDA_ARCH_LIST";
+  if (!setup.variables.get(name).empty() || !variables.get(name).empty() ||
+      !host::find_gpus(variables).empty())
+    return std::nullopt;
+  return Check{"torch-architectures", Status::warning,
+               fmt::format("there is no GPU and no {}, so torch cannot build an extension", name),
+               "name the GPUs to build for, as with --arch 80,90"};
 }
 
 }  // namespace
 
-Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda) {
+Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda,
+                   const cuda::ReleaseNeeds& needs) {
   if (!driver)
     return {"driver", Check::Status::skipped,
             "no NVIDIA driver was found, or nvidia-smi gave no answer; building needs none"};
@@ -229,7 +250,8 @@ Check check_driver(const std::optional<host::Driver>& driver, const cuda::Versio
       fmt::format("CUDA {} is newer than the driver: {}, so {}", cuda.label(), runs,
                   is_same_major ? "programs run here only if built for this very GPU, not from PTX"
                                 : "programs will not run here"),
-      "use --cuda driver, or update the driver"};
+      cuda::way_to({.newest = driver->cuda}, "use --cuda driver", needs) +
+          ", or update the driver"};
 }
 
 std::optional<Check> check_active_toolkit(const os::Variables& variables) {
@@ -241,11 +263,12 @@ std::optional<Check> check_active_toolkit(const os::Variables& variables) {
 }
 
 Checks diagnose_unfetched(const cuda::Selection& selection,
-                          const std::optional<host::Driver>& driver) {
+                          const std::optional<host::Driver>& driver,
+                          const cuda::ReleaseNeeds& needs) {
   return {{"files", Status::warning,
            selection.description() + " is not fetched yet, so no build was tried",
            "run `minictk fetch` with the same options, and ask again"},
-          check_driver(driver, selection.cuda)};
+          check_driver(driver, selection.cuda, needs)};
 }
 
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate) {
@@ -279,10 +302,17 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
     checks.push_back(check_glibc(toolkit, variables));
     checks.push_back(check_stubs(toolkit, variables));
   }
-  checks.push_back(check_driver(host::find_driver(variables), selection.cuda));
-  checks.push_back(check_gpus(toolkit, variables));
-  if (const auto torch = host::find_torch(variables))
-    checks.push_back(check_torch(toolkit, *torch));
+  checks.push_back(check_driver(host::find_driver(variables), selection.cuda, setup.needs));
+  checks.push_back(check_gpus(toolkit, variables, setup.needs));
+  if (const auto torch = host::find_torch(variables)) {
+    checks.push_back(check_torch(toolkit, *torch, setup.needs));
+    const auto architectures =
+        torch->cuda ? check_torch_architectures(setup, variables) : std::nullopt;
+    if (architectures) checks.push_back(*architectures);
+  }
+  for (const auto& [name, advice, fails_the_build] : setup.findings)
+    checks.push_back(
+        {name, fails_the_build ? Status::failed : Status::warning, advice.problem, advice.fix});
   for (auto& check : check_cmake_folders(toolkit, os::absolute(".")))
     checks.push_back(std::move(check));
   return checks;

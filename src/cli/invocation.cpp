@@ -12,9 +12,15 @@ void Invocation::report(const Json& json, std::string_view text) const {
   print(arguments.json ? json_text(json) : text);
 }
 
-check::Setup Invocation::setup_of(const toolkit::Toolkit& toolkit) const {
-  const auto [compiler, exports] = select::activate_for_checks(context, toolkit);
-  return {toolkit, compiler, toolkit::with_exports(exports, variables), context.cache()};
+check::Setup Invocation::setup_of(const toolkit::Toolkit& toolkit, select::Purpose purpose) const {
+  const auto activated = select::activate_for_checks(context, toolkit, purpose);
+  return {.toolkit = toolkit,
+          .host = activated.compiler,
+          .variables = toolkit::with_exports(activated.exports, variables),
+          .cache = context.cache(),
+          .findings = activated.findings,
+          .needs = select::release_needs(context, toolkit.selection),
+          .in_use = activated.in_use};
 }
 
 // Only Git Bash and its kin set MSYSTEM.

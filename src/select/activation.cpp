@@ -5,6 +5,7 @@
 #include "minictk/cuda/files.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/resolve.hpp"
 #include "minictk/source/wheels.hpp"
@@ -16,22 +17,84 @@ using toolkit::Activation;
 using toolkit::Toolkit;
 using Origin = host::HostCompiler::Origin;
 
-// Says so if it is not the default one.
-host::HostCompiler host_compiler_for(Context& context, const Toolkit& toolkit) {
-  const auto& selection = toolkit.selection;
+void tell_of_substitute(Context& context, const host::HostCompiler& host) {
+  if (host.origin != Origin::substitute) return;
+  context.progress().note(
+      fmt::format("note: {}; using {}", host.problem, host.compiler.description()));
+  context.progress().hint(
+      "a Makefile that passes -ccbin g++ overrides that; NVCC_APPEND_FLAGS=-ccbin=" +
+      toolkit::shell_word(os::native(host.compiler.path)) + " overrides the Makefile");
+}
+
+// For a machine with no GPU, where torch would stop for want of an architecture.
+void add_default_for_torch(Context& context, Activation& activation,
+                           const os::Variables& variables) {
+  constexpr auto name = "TORCH_CUDA_ARCH_LIST";
+  if (activation.defaults.contains(name) || !toolkit::users_value(name, variables).empty()) return;
+  const auto& value = activation.defaults[name] = cuda::default_for_torch(activation.cuda);
+  context.progress().note(fmt::format(
+      "note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name, value));
+}
+
+void add_architectures(const Decision& decision, Activation& activation) {
+  const auto architectures = decision.architectures(activation.platform).in(activation.cuda);
+  for (auto& [name, value] : cuda::variables_for(architectures))
+    activation.defaults[name] = std::move(value);
+}
+
+void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& platform) {
+  if (!decision.asks_for_native() || !decision.architectures(platform).named.empty()) return;
+  const auto advice = find_native_architectures(decision).front().advice;
+  throw Error(ErrorKind::request, advice.problem, advice.fix);
+}
+
+cuda::Findings findings_beside(Context& context, const Decision& decision, const Toolkit& toolkit) {
   const auto& variables = context.variables();
-  if (selection.platform != context.machine() || !selection.has("nvcc")) return {};
   const auto own = toolkit::with_exports(toolkit::exports_to_leave(variables), variables);
-  auto host = host::choose_host_compiler(
-      toolkit.root, toolkit::users_host_compiler(variables, selection.cuda), own, context.cache());
-  if (host.origin == Origin::substitute) {
-    context.progress().note(
-        fmt::format("note: {}; using {}", host.problem, host.compiler.description()));
-    context.progress().hint(
-        "a Makefile that passes -ccbin g++ overrides that; NVCC_APPEND_FLAGS=-ccbin=" +
-        toolkit::shell_word(os::native(host.compiler.path)) + " overrides the Makefile");
-  }
-  return host;
+  auto findings = find_other_headers(own, toolkit.selection, toolkit.root);
+  const auto add = [&](const cuda::Findings& more) {
+    findings.insert(findings.end(), more.begin(), more.end());
+  };
+  if (const auto unmet = find_unmet_architecture(decision, toolkit.selection)) add({*unmet});
+  if (const auto native = find_native_architectures(decision);
+      !native.empty() && !context.has_gpu())
+    add(native);
+  add(find_fixed_roots(decision.facts.found.detection, toolkit.root));
+  return findings;
+}
+
+// The build files of this folder cost next to nothing to read, and doctor is asked about them.
+Decision with_build_files(Decision decision) {
+  auto& found = decision.facts.found;
+  if (!found.answered.contains(Question::sources))
+    found.detection = detect::scan_build_files(os::absolute("."));
+  return decision;
+}
+
+Activated activate_for(Context& context, const Decision& decision, const Toolkit& toolkit,
+                       Purpose purpose) {
+  const auto& settings = context.settings();
+  auto compiler = choose_compiler(context, toolkit, purpose);
+  const auto& host = compiler.host;
+  tell_of_substitute(context, host);
+
+  auto activation = Activation::of(toolkit.root, toolkit.selection);
+  activation.ld_library_path &= !settings.no_ld_library_path;
+  activation.has_users_libraries = toolkit.has_users_libraries();
+  activation.stubs = settings.stubs && !host::has_gpu_device();
+  if (settings.stubs && !activation.stubs)
+    context.progress().note("note: this machine has a driver, which --stubs leaves in place");
+  activation.is_users_compiler = host.origin == Origin::passed_on;
+  if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
+  activation.defaults = host.variables();
+  add_architectures(decision, activation);
+  if ((toolkit.selection.is_beside_torch || decision.builds_against_torch()) && !context.has_gpu())
+    add_default_for_torch(context, activation, context.variables());
+
+  auto findings = findings_beside(context, decision, toolkit);
+  findings.insert(findings.end(), compiler.findings.begin(), compiler.findings.end());
+  return {toolkit::exports_for(activation, context.variables()), host,
+          compiler.tree ? compiler.tree->in_use : Toolkit::Locks(), std::move(findings)};
 }
 
 void warn_of_other_toolkit(Context& context, const Toolkit& toolkit) {
@@ -44,12 +107,7 @@ void warn_of_other_toolkit(Context& context, const Toolkit& toolkit) {
 }
 
 // For a prefix that need not be on this machine.
-Activation as_requested(Context& context) {
-  const auto& prefix = context.settings().prefix;
-  const auto root =
-      os::is_windows && prefix.starts_with('/') ? Path(prefix) : context.path_of(prefix);
-  toolkit::refuse_unusable_root(root, os::is_windows);
-
+cuda::Selection as_requested(Context& context) {
   const auto& decision = context.decision();
   cuda::Selection selection{.cuda = {}, .platform = decision.platform, .subset = decision.subset};
   if (!decision.asked.is_empty())
@@ -58,19 +116,26 @@ Activation as_requested(Context& context) {
   if (selection.cuda.size() < 2) selection.cuda = resolve(context, decision).cuda;
   if (decision.spec.means_torch())
     selection = source::beside_torch(std::move(selection), std::nullopt);
-  return Activation::of(root, selection);
+  return selection;
 }
 
-Activation activation_elsewhere(Context& context) {
+// Of a prefix that is only named, just the root and the selection are known.
+Toolkit toolkit_elsewhere(Context& context) {
   const auto& settings = context.settings();
   std::optional<Toolkit> toolkit;
   if (!context.prefix())
     toolkit = obtain(context);
   else if (!settings.name_a_toolkit() && subset_of(settings.subsets) == Subset::all)
     toolkit = open_named_prefix(context);
-  if (!toolkit) return as_requested(context);
-  toolkit::refuse_unusable_root(toolkit->root, os::is_windows);
-  return Activation::of(toolkit->root, toolkit->selection);
+  if (toolkit) {
+    toolkit::refuse_unusable_root(toolkit->root, os::is_windows);
+    return std::move(*toolkit);
+  }
+  const auto& prefix = settings.prefix;
+  const auto root =
+      os::is_windows && prefix.starts_with('/') ? Path(prefix) : context.path_of(prefix);
+  toolkit::refuse_unusable_root(root, os::is_windows);
+  return {root, as_requested(context)};
 }
 
 }  // namespace
@@ -82,27 +147,25 @@ void refuse_place_for(Context& context, toolkit::Format format) {
   toolkit::refuse_root_for(format, folder.text());
 }
 
-Activated activate_for_checks(Context& context, const Toolkit& toolkit) {
-  const auto& settings = context.settings();
-  const auto host = host_compiler_for(context, toolkit);
-  auto activation = Activation::of(toolkit.root, toolkit.selection);
-  activation.ld_library_path &= !settings.no_ld_library_path;
-  activation.has_users_libraries = toolkit.has_users_libraries();
-  activation.stubs = settings.stubs && !host::has_gpu_device();
-  if (settings.stubs && !activation.stubs)
-    context.progress().note("note: this machine has a driver, which --stubs leaves in place");
-  activation.is_users_compiler = host.origin == Origin::passed_on;
-  if (host.origin == Origin::substitute || host.origin == Origin::discovered ||
-      activation.is_users_compiler)
-    activation.host_compiler = host.compiler.path;
-  return {host, toolkit::exports_for(activation, context.variables())};
+Activated activate_for_checks(Context& context, const Toolkit& toolkit, Purpose purpose) {
+  return activate_for(context, with_build_files(context.toolchain_decision()), toolkit, purpose);
 }
 
-toolkit::Exports activate(Context& context, const Toolkit& toolkit) {
-  auto [compiler, exports] = activate_for_checks(context, toolkit);
+Activated activate(Context& context, const Toolkit& toolkit) {
+  const auto& decision = context.toolchain_decision();
+  refuse_native_without_gpu(decision, toolkit.selection.platform);
+  require_named_architectures(decision, toolkit.selection);
+  auto activated = activate_for(context, decision, toolkit, Purpose::build);
+  const auto& compiler = activated.compiler;
   if (!compiler.is_usable()) context.progress().warn(compiler.problem + "; " + compiler.fix);
+  for (const auto& finding : activated.findings)
+    context.tell({{Remark::Level::warning, finding.advice.text()}});
   warn_of_other_toolkit(context, toolkit);
-  return exports;
+  return activated;
+}
+
+cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& selection) {
+  return release_needs(context.toolchain_decision(), selection);
 }
 
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
@@ -112,9 +175,27 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
                            "NVCC_APPEND_FLAGS", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     if (format == toolkit::Format::dotenv) inherited[name] = context.variables().get(name);
   }
-  auto activation = activation_elsewhere(context);
+  for (const auto* name : cuda::architecture_variables) {
+    if (format == toolkit::Format::dotenv)
+      inherited[name] = toolkit::users_value(name, context.variables());
+  }
+  const auto toolkit = toolkit_elsewhere(context);
+  const auto& decision = context.toolchain_decision();
+  const auto& selection = toolkit.selection;
+  refuse_native_without_gpu(decision, selection.platform);
+  require_named_architectures(decision, selection);
+  if (compiler_policy(decision, selection.platform, Purpose::look).takes_fetched ==
+      CompilerPolicy::Fetched::always)
+    context.progress().warn(
+        "this format names no host compiler, since the one that is fetched lies in this machine's "
+        "cache; use `minictk run` there");
+
+  auto activation = Activation::of(toolkit.root, selection);
   activation.ld_library_path &= !context.settings().no_ld_library_path;
   activation.stubs = context.settings().stubs;
+  add_architectures(decision, activation);
+  if (selection.is_beside_torch || decision.builds_against_torch())
+    add_default_for_torch(context, activation, inherited);
   return toolkit::exports_for(activation, inherited);
 }
 

@@ -4,6 +4,7 @@
 #include "minictk/check/build_folder.hpp"
 #include "minictk/cli/arguments.hpp"
 #include "minictk/cli/console.hpp"
+#include "minictk/select/compiler_policy.hpp"
 #include "minictk/select/context.hpp"
 
 namespace minictk::cli {
@@ -18,7 +19,7 @@ struct Invocation {
   // Prints the command's result, as one or the other.
   void report(const Json& json, std::string_view text) const;
 
-  check::Setup setup_of(const toolkit::Toolkit& toolkit) const;
+  check::Setup setup_of(const toolkit::Toolkit& toolkit, select::Purpose purpose) const;
   bool prefers_powershell() const;
   // The line that makes the user's shell use this toolkit.
   std::string activation_command(const toolkit::Toolkit& toolkit) const;

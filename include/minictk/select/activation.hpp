@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minictk/host/compiler.hpp"
+#include "minictk/select/compiler.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/toolkit/formats.hpp"
 
@@ -8,19 +8,25 @@
 namespace minictk::select {
 
 struct Activated {
-  host::HostCompiler compiler;
   toolkit::Exports exports;
+  host::HostCompiler compiler = {};
+  // Keeps a fetched compiler from being pruned.
+  toolkit::Toolkit::Locks in_use = {};
+  cuda::Findings findings = {};
 };
 
 // Before anything is downloaded.
 void refuse_place_for(Context& context, toolkit::Format format);
 
 // For checks, which say themselves what is wrong with it.
-Activated activate_for_checks(Context& context, const toolkit::Toolkit& toolkit);
+Activated activate_for_checks(Context& context, const toolkit::Toolkit& toolkit, Purpose purpose);
 // For this machine's shells.
-toolkit::Exports activate(Context& context, const toolkit::Toolkit& toolkit);
+Activated activate(Context& context, const toolkit::Toolkit& toolkit);
 // For a format that is read on another machine. With --prefix nothing is fetched.
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
+
+// What the build here asks of the release.
+cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& selection);
 
 // Throws or warns if `program` is a tool of CUDA's that this toolkit cannot run.
 void check_program(Context& context, const toolkit::Toolkit& toolkit, const std::string& program,

@@ -98,26 +98,31 @@ void run_cache_dir(const Invocation& invocation) {
 void run_cache_list(const Invocation& invocation) {
   const auto cache = invocation.context.cache();
   std::vector<Strings> rows{{"KEY", "SIZE", "LAST USE", "COMPONENTS"}};
-  auto toolkits = Json::array();
+  Json json = {{"toolkits", Json::array()}};
   for (const auto& [toolkit, size, last_use] : install::list_toolkits(cache)) {
     const auto& selection = toolkit.selection;
     Strings names;
     for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
     rows.push_back(
         {selection.key(), human_size(size), ago(last_use), join(names, ",") + remarks_on(toolkit)});
-    toolkits.push_back({{"key", selection.key()},
-                        {"cuda", selection.cuda.label()},
-                        {"platform", selection.platform.name},
-                        {"verified", toolkit.is_verified()},
-                        {"root", os::native(toolkit.root)},
-                        {"size", size},
-                        {"last_use", last_use},
-                        {"components", names}});
-    for (const auto& row : subset_rows)
-      toolkits.back()[row.json_key()] = selection.subset == row.subset;
+    Json listed = {{"key", selection.key()},
+                   {selection.is_compiler ? "gcc" : "cuda", selection.cuda.label()},
+                   {"platform", selection.platform.name},
+                   {"verified", toolkit.is_verified()},
+                   {"root", os::native(toolkit.root)},
+                   {"size", size},
+                   {"last_use", last_use}};
+    if (selection.is_compiler) {
+      json["compilers"].push_back(std::move(listed));
+      continue;
+    }
+    listed["components"] = names;
+    for (const auto& row : subset_rows) listed[row.json_key()] = selection.subset == row.subset;
+    json["toolkits"].push_back(std::move(listed));
   }
   const auto stored = install::store_size(cache);
-  invocation.report({{"toolkits", toolkits}, {"store_bytes", stored}}, table(rows));
+  json["store_bytes"] = stored;
+  invocation.report(json, table(rows));
   invocation.console.note(fmt::format("the toolkits share the store's {}", human_size(stored)));
 }
 

@@ -2,6 +2,7 @@
 
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/select/activation.hpp"
 #include "minictk/select/locate.hpp"
 
 namespace minictk::cli {
@@ -10,8 +11,10 @@ namespace {
 check::Checks examine(const Invocation& invocation) {
   const auto location = select::locate_and_assemble(invocation.context);
   const auto& toolkit = location.toolkit;
-  if (!toolkit) return check::diagnose_unfetched(location.selection, invocation.context.driver());
-  return check::diagnose(invocation.setup_of(*toolkit), invocation.variables,
+  if (!toolkit)
+    return check::diagnose_unfetched(location.selection, invocation.context.driver(),
+                                     select::release_needs(invocation.context, location.selection));
+  return check::diagnose(invocation.setup_of(*toolkit, select::Purpose::look), invocation.variables,
                          invocation.activation_command(*toolkit));
 }
 

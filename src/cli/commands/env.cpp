@@ -31,7 +31,7 @@ toolkit::Exports append_for_github(const Invocation& invocation) {
     os::append_to_file(file, earlier.empty() || earlier.ends_with('\n') ? lines : "\n" + lines);
   };
   const auto toolkit = select::obtain(invocation.context);
-  auto exports = select::activate(invocation.context, toolkit);
+  auto exports = select::activate(invocation.context, toolkit).exports;
   append("GITHUB_ENV", toolkit::render(exports, Format::github));
   append("GITHUB_PATH", toolkit::github_path_lines(exports));
   append("GITHUB_OUTPUT", toolkit::render({{"CUDA_PATH", os::native(toolkit.root)},
@@ -65,7 +65,7 @@ void run_env(const Invocation& invocation) {
   else if (toolkit::is_for_elsewhere(format))
     print(toolkit::render(select::activate_elsewhere(context, format), format));
   else
-    print(toolkit::render(select::activate(context, select::obtain(context)), format));
+    print(toolkit::render(select::activate(context, select::obtain(context)).exports, format));
 }
 
 }  // namespace minictk::cli

@@ -4,6 +4,7 @@
 #include "minictk/check/self_test.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
+#include "minictk/select/activation.hpp"
 #include "minictk/select/transfer.hpp"
 #include "minictk/toolkit/formats.hpp"
 #include "minictk/toolkit/subsets.hpp"
@@ -52,6 +53,21 @@ Json plan_json(const Invocation& invocation, const Selection& selection, const P
   return json;
 }
 
+Json with_compiler(Json plan, const std::optional<install::Forecast>& compiler) {
+  if (!compiler) return plan;
+  plan["compiler"] = {{"gcc", compiler->selection.cuda.label()},
+                      {"key", compiler->selection.key()},
+                      {"root", os::native(compiler->root)},
+                      {"download_bytes", total_of(compiler->downloads)}};
+  return plan;
+}
+
+std::string compiler_line(const std::optional<install::Forecast>& compiler) {
+  if (!compiler) return "";
+  return fmt::format("{} from conda-forge: {} to download\n", compiler->selection.title(),
+                     human_size(total_of(compiler->downloads)));
+}
+
 std::string plan_table(const Selection& selection, const Downloads& downloads) {
   std::vector<Strings> rows{{"COMPONENT", "VERSION", "SIZE", "STATE", "REASON"}};
   if (selection.has_stubs()) rows.back().emplace_back("KEEPS");
@@ -69,8 +85,9 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
 
 void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   auto& console = invocation.console;
-  const auto checks = check::self_test_once(
-      invocation.setup_of(toolkit), invocation.context.driver(), invocation.arguments.reinstall);
+  const auto checks =
+      check::self_test_once(invocation.setup_of(toolkit, select::Purpose::look),
+                            invocation.context.driver(), invocation.arguments.reinstall);
   if (const auto reason = check::why_untested(checks)) {
     console.warn("nothing could be tested: " + *reason);
     return;
@@ -95,16 +112,18 @@ void run_fetch(const Invocation& invocation) {
   auto& context = invocation.context;
   const auto& arguments = invocation.arguments;
   if (arguments.dry_run) {
-    const auto [root, selection, downloads] = select::forecast_fetch(context);
-    invocation.report(plan_json(invocation, selection, root, downloads),
-                      plan_table(selection, downloads));
+    const auto [toolkit, compiler] = select::forecast_fetch(context);
+    const auto& [root, selection, downloads] = toolkit;
+    invocation.report(with_compiler(plan_json(invocation, selection, root, downloads), compiler),
+                      plan_table(selection, downloads) + compiler_line(compiler));
     return;
   }
 
-  const auto [toolkit, downloads] = select::fetch(context);
+  const auto [toolkit, downloads, compiler] = select::fetch(context);
   const auto& selection = toolkit.selection;
   if (selection.platform == context.machine()) {
-    if (const auto verdict = check::check_driver(context.driver(), selection.cuda);
+    if (const auto verdict = check::check_driver(context.driver(), selection.cuda,
+                                                 select::release_needs(context, selection));
         !verdict.fix.empty())
       invocation.console.warn(verdict.detail + "; " + verdict.fix);
     if (!arguments.no_self_test && selection.has("nvcc")) self_test_once(invocation, toolkit);
@@ -114,8 +133,9 @@ void run_fetch(const Invocation& invocation) {
       !context.decision().facts.file.spec.is_empty())
     invocation.console.hint("--with holds for one command; to keep it: minictk add " +
                             toolkit::shell_word(join(arguments.with, ",")));
-  invocation.report(plan_json(invocation, selection, toolkit.root, downloads),
-                    os::native(toolkit.root) + "\n");
+  invocation.report(
+      with_compiler(plan_json(invocation, selection, toolkit.root, downloads), compiler),
+      os::native(toolkit.root) + "\n");
 }
 
 }  // namespace minictk::cli

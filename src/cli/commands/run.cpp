@@ -12,8 +12,9 @@ void run_run(const Invocation& invocation) {
   for (const auto& lock : toolkit.in_use) lock->keep_across_exec();
   if (context.prefix()) select::warn_if_the_project_differs(context, toolkit);
 
-  const auto variables =
-      toolkit::with_exports(select::activate(context, toolkit), invocation.variables);
+  const auto activated = select::activate(context, toolkit);
+  for (const auto& lock : activated.in_use) lock->keep_across_exec();
+  const auto variables = toolkit::with_exports(activated.exports, invocation.variables);
   select::check_program(context, toolkit, command.front(), variables);
   for (const auto& check : check::check_cmake_folders(toolkit, os::absolute("."), command))
     invocation.console.warn(check.detail + "; " + check.fix);

@@ -9,7 +9,7 @@ void run_test(const Invocation& invocation) {
   const auto& arguments = invocation.arguments;
   const auto toolkit = select::obtain(invocation.context);
   const auto checks = check::with_requirements(
-      check::self_test(invocation.setup_of(toolkit)),
+      check::self_test(invocation.setup_of(toolkit, select::Purpose::build)),
       {.compiler = arguments.require_compiler, .gpu = arguments.require_gpu});
   if (const auto untested = check::why_untested(checks); untested && !arguments.require_compiler)
     invocation.console.warn("nothing could be tested: " + *untested);

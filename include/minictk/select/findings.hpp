@@ -1,0 +1,18 @@
+#pragma once
+
+#include "minictk/cuda/advice.hpp"
+#include "minictk/detect/detect.hpp"
+#include "minictk/select/decide.hpp"
+
+namespace minictk::select {
+
+// What would fail a build beside the toolkit, though the toolkit itself is sound.
+
+// Where the build asks for this machine's GPU. The caller knows that there is none.
+cuda::Findings find_native_architectures(const Decision& decision);
+cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& root);
+// Another release's headers, on CPATH or its kin. `variables` are the user's own.
+cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Selection& selection,
+                                  const Path& root);
+
+}  // namespace minictk::select
