@@ -20,6 +20,10 @@ inputs:
     description: A minictk.lock, which must fit the other inputs if there are any.
   source:
     description: nvidia, or conda for conda-forge. Empty for that of the project file or lock, else nvidia.
+  compiler:
+    description: auto, system, gcc or gcc@13. With gcc, the cached bundle carries the compiler too.
+  arch:
+    description: The GPU architectures to build for, such as 80,90.
   slim:
     description: Leave out .alt twins, and static libraries that have a shared twin.
     default: "false"
@@ -82,6 +86,8 @@ runs:
         INPUT_NON_CUDA_SUB_PACKAGES: ${{ inputs.non-cuda-sub-packages }}
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_COMPILER: ${{ inputs.compiler }}
+        INPUT_ARCH: ${{ inputs.arch }}
         INPUT_SLIM: ${{ inputs.slim }}
         INPUT_LINK_ONLY: ${{ inputs.link-only }}
         INPUT_DETECT: ${{ inputs.detect }}

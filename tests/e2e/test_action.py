@@ -154,6 +154,12 @@ def test_the_source_reaches_minictk(job):
     assert any("error: " in line and "elsewhere" in line for line in output.splitlines())
 
 
+def test_the_compiler_and_the_architectures_reach_minictk(job):
+    seen = job({"cuda-version": "12.9.1", "compiler": "system", "arch": "80,90"})
+    assert seen["CUDAARCHS"] == "80;90"
+    assert "unknown compiler" in job({"cuda-version": "12.9.1", "compiler": "x"}, succeeds=False)
+
+
 def test_inputs_stay_text(job, tmp_path):
     code = f'nvcc"; touch {tmp_path}/pwned; $(touch {tmp_path}/pwned) "'
     assert "unknown component" in job({"cuda": "12.9", "cuda-components": code}, succeeds=False)
