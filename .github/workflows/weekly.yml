@@ -39,7 +39,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2022]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2022, windows-latest]
         cuda: ["12.9", "13.0", latest]
     runs-on: ${{ matrix.os }}
     defaults: { run: { shell: bash } }
