@@ -4,40 +4,17 @@ import json
 import os
 
 import pytest
-from harness.archives import TOOLKIT
+from harness.machine import compiler, driver, gcc_suite, make_bare, script, torch, with_nvcc
 from harness.program import PLATFORM, in_mount_namespace, linux_only
 
 pytestmark = linux_only
 CUDA = ("--cuda", "12.9.1")
 
 
-def script(ctk, name, text):
-    path = ctk.folder / "bin" / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-    return str(path)
-
-
-def compiler(ctk, name, version):
-    return script(ctk, name, f"echo '#define __GNUC__ {version}'")
-
-
-def driver(ctk, version, cuda, capability="9.0"):
-    banner = f"| NVIDIA-SMI {version}  Driver Version: {version}  CUDA Version: {cuda} |"
-    script(ctk, "nvidia-smi", f"[ $# = 0 ] && echo '{banner}' || echo 'Some GPU, {capability}'")
-
-
-def with_nvcc(mirror, text):
-    files = {"include/crt/host_config.h": b"#if __GNUC__ > 14\n", "bin/nvcc.profile": b""}
-    mirror.add("cuda_nvcc", TOOLKIT["cuda_nvcc"] | files | {"bin/nvcc": text.encode()})
-
-
 @pytest.fixture(autouse=True)
 def bare_machine(ctk, mirror):
     with_nvcc(mirror, "#!/bin/sh\necho sm_75 sm_90\n")
-    script(ctk, "getconf", "echo glibc 2.41")
-    ctk.env["PATH"] = str(ctk.folder / "bin")
+    make_bare(ctk)
 
 
 def findings(ctk, *options, code, **variables):
@@ -49,7 +26,7 @@ def findings(ctk, *options, code, **variables):
 
 def test_with_no_compiler_the_self_test_is_skipped_and_says_what_to_install(ctk):
     said = ctk("fetch", *CUDA).stderr
-    assert said.count("install g++ (") == said.count("warning: nothing could be tested") == 1
+    assert said.count("install g++-14 (") == said.count("warning: nothing could be tested") == 1
     assert "micromamba" in said
     ctk("test", *CUDA, "--require-compiler", code=5)
     assert {check["status"] for check in ctk.json("test", *CUDA)["checks"]} == {"skipped"}
@@ -76,6 +53,38 @@ def test_a_fitting_compiler_replaces_one_that_is_too_new(ctk):
     assert ctk.json("env", *CUDA, **exports) == exports
     compiler(ctk, "g++", " 14")
     assert ctk.json("env", *CUDA, **exports)["NVCC_CCBIN"] == ""
+
+
+def test_the_whole_build_gets_the_substitute_and_env_takes_it_back(ctk):
+    gcc_suite(ctk, 15)
+    older = gcc_suite(ctk, 13, "-13")
+    exports = ctk.json("env", *CUDA)
+    assert (exports["CC"], exports["CXX"]) == (older.replace("g++", "gcc"), older)
+    left = ctk.json("env", "--unset", **exports)
+    assert left["CC"] == left["CXX"] == ""
+    assert "CXX" not in ctk.json("env", "--unset", **exports | {"CXX": "mine"})
+    assert ctk.json("env", *CUDA, NVCC_CCBIN=older)["CXX"] == older
+
+
+def test_a_users_cc_stays_and_is_judged(ctk):
+    gcc_suite(ctk, 12)
+    compiler(ctk, "gcc-15", 15)
+    result = ctk("env", *CUDA, CC="ccache gcc-15")
+    assert "export CC" not in result.stdout
+    assert "up to 14, and it is named in CC; change or unset CC" in result.stderr
+
+
+@pytest.mark.parametrize(("default", "fault"), [(8, "too old"), (14, "too new")])
+def test_torch_narrows_the_compilers_that_fit(ctk, default, fault):
+    torch(ctk, "12.9")
+    gcc_suite(ctk, default)
+    beside_torch = ("--cuda", "torch", "-c", "nvcc")
+    assert f"{fault} for torch" in ctk("env", *beside_torch).stderr
+    assert f"{fault} for torch" in ctk("doctor", *beside_torch, code=5).stdout
+    assert "CXX" not in ctk.json("env", *CUDA)
+    fitting = gcc_suite(ctk, 12, "-12")
+    assert ctk.json("env", *beside_torch)["CXX"] == fitting
+    assert "cc: failed" in ctk("doctor", *beside_torch, code=5, CXX="g++").stdout
 
 
 @pytest.mark.parametrize("name", ["NVCC_CCBIN", "CUDAHOSTCXX"])

@@ -21,7 +21,7 @@ COMMANDS = (
     "fetch|env|run|test|doctor|list|list releases|list components|provides|key|lock|pack|restore|"
     "mirror|cache|cache dir|cache list|cache verify|cache prune|cache clean|completions|man"
 ).split("|")
-ADDED = re.compile(r' LIBRARY_PATH=.* CUDA_LIBRARY_PATH="[^"]*"')
+ADDED = re.compile(r" LIBRARY_PATH=.*(?= MINICTK_ACTIVE_ROOT=)")
 FORMATS = "sh fish powershell cmd json dotenv dockerfile cibuildwheel".split()
 FETCH = "fetch --no-self-test --cuda 12.9"
 COMMAND_LINES = [
@@ -174,7 +174,9 @@ def understood(command, output):
     if command.startswith("env") and not output.startswith("{"):
         # Variables may be added. cibuildwheel's are all on one line.
         return re.sub(
-            r"(?m)^.*\b(CUDA_)?LIBRARY_PATH\b.*\n", "", ADDED.sub("", output)
+            r"(?m)^.*\b((CUDA_)?LIBRARY|C_INCLUDE|CPLUS_INCLUDE)_PATH\b.*\n",
+            "",
+            ADDED.sub("", output),
         ).splitlines()
     return json.loads(output) if output.startswith("{") else output.splitlines()
 

@@ -77,7 +77,10 @@ def test_env_finds_msvc_through_vswhere_or_says_what_to_install(ctk, mirror, pro
         (ctk.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (ctk.folder / name).write_bytes(program.read_bytes())
     exports = ctk.json("env", *CUDA, WINEPATH=ctk.folder, STUDIO=ctk.folder)
-    assert exports["NVCC_CCBIN"].endswith("14.44\\bin\\Hostx64\\x64\\cl.exe")
+    assert exports["PATH"].split(";")[0].endswith("14.44\\bin\\Hostx64\\x64")
+    assert (exports["VCToolsVersion"], "NVCC_CCBIN" in exports) == ("14.44", False)
+    said = ctk("env", *CUDA, WINEPATH=ctk.folder, STUDIO=ctk.folder, VCToolsVersion="14.50").stderr
+    assert "unset VCToolsVersion" in said
 
     # nvcc takes no other compiler than the one on PATH, so that one is judged and none is named.
     for folder, fault in (("14.50", "too new"), ("x86", "32-bit")):

@@ -141,6 +141,20 @@ class Channel:
         line = [f"cuda-version >={major}.{least_minor},<{major + 1}.0a0"]
         self.add(name, version, files, line, build=f"cuda{major}_0")
 
+    def add_gcc(self, version, subdir="linux-64"):
+        """Its programs print their version, their arguments and LIBRARY_PATH."""
+        triple = f"{'x86_64' if subdir == 'linux-64' else 'aarch64'}-conda-linux-gnu"
+        program = f'#!/bin/sh\necho "#define __GNUC__ {version} $* $LIBRARY_PATH"\n'.encode()
+        own = f"lib/gcc/{triple}/{version}"
+        gcc = {f"bin/{triple}-gcc": program, f"bin/{triple}-ar": program, f"{own}/specs": b"rpath"}
+        gcc |= {f"{own}/libgomp.so": "../../../libgomp.so", f"{own}/libasan.a": b"asan"}
+        self.add(f"gcc_impl_{subdir}", version, gcc, ["libsanitizer"], subdir)
+        gxx = {f"bin/{triple}-g++": program, f"libexec/gcc/{triple}/{version}/cc1plus": b"cc1plus"}
+        self.add(f"gxx_impl_{subdir}", version, gxx, [f"gcc_impl_{subdir} {version}"], subdir)
+        self.add("libsanitizer", "1.0", {"lib/libasan.so": b"asan"}, subdir=subdir)
+        sysroot = {f"{triple}/sysroot/usr/include/stdio.h": b"// stdio\n"}
+        self.add(f"sysroot_{subdir}", "2.17", sysroot, subdir="noarch")
+
 
 def version_in(release):
     """Of every component."""

@@ -1,0 +1,172 @@
+"""--arch, the releases that it allows, and whether each piece of advice leads out."""
+
+import re
+
+import pytest
+from harness.archives import TOOLKIT
+from harness.machine import driver, gcc_suite, make_bare, torch
+from harness.program import linux_only
+
+pytestmark = linux_only
+NVCC = ("-c", "nvcc", "--no-deps")
+CUDA = ("--cuda", "12.9", *NVCC)
+VARIABLES = ("CUDAARCHS", "TORCH_CUDA_ARCH_LIST", "CUDA_COMPUTE_CAP")
+GPUS = {"12.4.1": "50 90", "12.8.1": "50 120", "12.9.1": "50 121", "13.0.2": "75 121"}
+
+
+@pytest.fixture(autouse=True)
+def machine(ctk, mirror):
+    for release, gpus in GPUS.items():
+        codes = " ".join(f"sm_{number}" for number in gpus.split())
+        nvcc = {"bin/nvcc": f"#!/bin/sh\necho {codes}\n".encode(), "bin/nvcc.profile": b""}
+        mirror.add("cuda_nvcc", TOOLKIT["cuda_nvcc"] | nvcc, release)
+    make_bare(ctk)
+    gcc_suite(ctk, 12)
+
+
+def exported(ctk, *options, **variables):
+    exports = ctk.json("env", *options, **variables)
+    return tuple(exports.get(name) for name in VARIABLES)
+
+
+def release(ctk, *options, **variables):
+    return ctk.json("fetch", "--dry-run", *NVCC, *options, **variables)["cuda"]
+
+
+def test_each_tool_gets_its_own_syntax(ctk):
+    expected = ("86;90a", "8.6+PTX;9.0a", "86")
+    assert exported(ctk, *CUDA, "--arch", "8.6+PTX,sm_90a") == expected
+    assert exported(ctk, *CUDA, "--arch", "8.6+ptx", "--arch", "90a") == expected
+    assert exported(ctk, *CUDA, MINICTK_ARCH="8.6+PTX;9.0a") == expected
+    assert exported(ctk, *CUDA) == (None, None, None)
+    assert "'99' is no GPU architecture" in ctk("env", *CUDA, "--arch", "99", code=2).stderr
+
+
+@pytest.mark.parametrize("value", ["[80, 90]", "[8.0, 9.0]", '"80,90"', '["sm_80", "9.0"]'])
+def test_the_project_file_takes_numbers_too_and_holds_for_a_prefix(ctk, value):
+    ctk.fetch(*NVCC, "--prefix", "p")
+    (ctk.folder / "minictk.toml").write_text(f"arch = {value}\n")
+    assert exported(ctk, *CUDA)[0] == exported(ctk, "--prefix", "p")[0] == "80;90"
+
+
+def test_a_users_variable_stays_and_ours_give_way(ctk):
+    assert exported(ctk, *CUDA, "--arch", "80", CUDAARCHS="75") == (None, "8.0", "80")
+    active = ctk.json("env", *CUDA, "--arch", "61")
+    assert exported(ctk, *CUDA, "--arch", "90", **active) == ("90", "9.0", "90")
+    assert exported(ctk, *CUDA, **active) == ("", "", "")
+    assert release(ctk, "--cuda", "latest", **active) == "13.0.2"
+
+
+def test_on_another_machine_a_users_variable_stays_too(ctk):
+    lines = ctk("env", *CUDA, "--arch", "80,90", "--prefix", "/p", "--format", "dockerfile").stdout
+    show = lines.replace("ENV ", "export ") + 'echo "$CUDAARCHS $CUDA_COMPUTE_CAP"'
+    ctk.env["PATH"] = "/usr/bin:/bin"
+    assert ctk.shell("CUDA_COMPUTE_CAP=75\n" + show) == "80;90 75\n"
+
+
+def test_native_is_this_machines_gpu(ctk):
+    assert "--arch 80" in ctk("env", *CUDA, "--arch", "native", code=2).stderr
+    assert "native: failed" in ctk("doctor", *CUDA, "--arch", "native", code=5).stdout
+    driver(ctk, "580.65.06", "13.0", "6.1")
+    assert exported(ctk, *CUDA, "--arch", "native")[0] == "61"
+    assert release(ctk, "--cuda", "latest", "--arch", "native") == "12.9.1"
+
+
+def test_torch_gets_a_default_only_with_no_gpu_and_no_choice(ctk):
+    torch(ctk, "12.9")
+    beside_torch = ("--cuda", "torch", *NVCC)
+    assert ctk("env", *beside_torch).stderr.count("TORCH_CUDA_ARCH_LIST") == 1
+    assert exported(ctk, *beside_torch) == (None, "8.0;9.0+PTX", None)
+    assert exported(ctk, *beside_torch, TORCH_CUDA_ARCH_LIST="7.5")[1] is None
+    assert "--arch" in ctk("doctor", *CUDA).stdout
+    assert "torch-architectures" not in ctk("doctor", *CUDA, "--arch", "80").stdout
+    driver(ctk, "580.65.06", "13.0")
+    assert exported(ctk, *beside_torch)[1] is None
+
+
+def test_architectures_bound_an_open_release(ctk):
+    assert release(ctk, "--cuda", "latest", "--arch", "61") == "12.9.1"
+    assert release(ctk, "--cuda", "latest", TORCH_CUDA_ARCH_LIST="7.0;8.0") == "12.9.1"
+    (ctk.folder / "Makefile").write_text("ifdef OLD\nA = -arch=sm_52\nendif\n")
+    assert release(ctk, "--detect") == "13.0.2"
+    (ctk.folder / "Makefile").write_text("A = -gencode arch=compute_61,code=sm_61\n")
+    assert release(ctk, "--detect") == "12.9.1"
+    said = ctk("fetch", "--dry-run", *NVCC, "--detect", "--cuda", "13").stderr
+    assert said.count("cannot compile for sm_61, which Makefile:1 asks for") == 1
+    (ctk.folder / "Makefile").write_text("A = -arch=sm_120\n")
+    driver(ctk, "550.54.15", "12.4")
+    assert release(ctk, "--detect") == "13.0.2"
+
+
+def test_a_major_moves_on_for_a_new_gpu_and_stays_for_other_builds(ctk):
+    ctk.fetch(*NVCC, cuda="12.4")
+    (ctk.cache / "metadata-v1/pins/cuda-12").write_text("12.4.1")
+    assert release(ctk, "--cuda", "12", "--arch", "120") == "12.9.1"
+    assert release(ctk, "--cuda", "12") == "12.4.1"
+
+
+@pytest.mark.parametrize(("cuda", "arch"), [("13.0", "61"), ("12.4", "120"), ("12.4", "61,103")])
+def test_a_named_release_that_cannot_is_refused_with_one_that_can(ctk, cuda, arch):
+    said = ctk.refuses(2, *NVCC, "--arch", arch, cuda=cuda)
+    ctk("env", *NVCC, "--arch", arch, "--cuda", re.search(r"use --cuda ([\d.]+\d)", said)[1])
+    prefix = ctk.fetch(*NVCC, "--prefix", "p", cuda=cuda)
+    ctk("env", "--prefix", prefix, "--arch", arch, code=2)
+
+
+def test_under_a_lock_the_hint_moves_the_lock(ctk):
+    (ctk.folder / "minictk.toml").write_text('cuda = "13"\ncomponents = "nvcc"\nno-deps = true\n')
+    ctk("lock")
+    said = ctk("env", "--arch", "61", code=2).stderr
+    ctk(*re.search(r"`minictk (.*?)`", said)[1].split())
+    assert exported(ctk, "--arch", "61", "--locked")[0] == "61"
+
+
+def releases_advised(ctk, *options):
+    process = ctk.start("doctor", *NVCC, *options)
+    return re.findall(r"use --cuda (\w+(?:\.\d+)?)", "".join(process.communicate()))
+
+
+@pytest.mark.parametrize("gpu", ["6.1", "9.0", "12.0"])
+@pytest.mark.parametrize("runs", ["12.4", "13.0"])
+@pytest.mark.parametrize("torchs", ["12.4", "13.0"])
+@pytest.mark.parametrize("arch", ["", "61", "120"])
+def test_no_two_hints_point_at_each_other(ctk, gpu, runs, torchs, arch):
+    driver(ctk, "550.54.15", runs, gpu)
+    torch(ctk, torchs)
+
+    def follow(path):
+        choice = ("--cuda", path[-1], "--arch", arch)
+        ctk.start("fetch", "--no-self-test", *NVCC, *choice).communicate()
+        for advised in set(releases_advised(ctk, *choice)):
+            assert advised not in path, f"{path} leads back to {advised}"
+            follow([*path, advised])
+
+    for start in ("12.4", "13.0"):
+        follow([start])
+
+
+def test_another_cuda_on_cpath_is_named_until_it_is_taken_out(ctk):
+    ctk.fetch(*NVCC)
+    (ctk.folder / "other").mkdir()
+    (ctk.folder / "other/cuda.h").write_text("#define CUDA_VERSION 12040\n")
+    other = ctk.folder / "other"
+    assert "CPATH has the headers of CUDA 12.4" in ctk("env", *CUDA, CPATH=other).stderr
+    assert "out of CPATH" in ctk("doctor", *CUDA, code=5, CPATH=other).stdout
+    assert "other-headers: warning" in ctk("doctor", *CUDA, CPLUS_INCLUDE_PATH=other).stdout
+    assert "other-headers" not in ctk("doctor", *CUDA).stdout
+
+
+@pytest.mark.parametrize(
+    ("check", "line", "cured"),
+    [
+        ("fixed-path", "N = /usr/local/cuda/bin/nvcc", "N = $(CUDA_HOME)/bin/nvcc"),
+        ("native", "A = -arch=native", "A = -arch=sm_80"),
+        ("architectures", "A = -arch=sm_35", "A = -arch=sm_80"),
+    ],
+)
+def test_the_doctor_reads_the_makefile(ctk, check, line, cured):
+    ctk.fetch(*NVCC)
+    (ctk.folder / "Makefile").write_text(line + "\n")
+    assert re.search(rf"{check}: warning .*Makefile:1", ctk("doctor", *CUDA).stdout)
+    (ctk.folder / "Makefile").write_text(cured + "\n")
+    assert f"{check}:" not in ctk("doctor", *CUDA).stdout
