@@ -75,7 +75,7 @@ Check check_glibc(const Toolkit& toolkit, const os::Variables& variables) {
 }
 
 Check check_gpus(const Toolkit& toolkit, const os::Variables& variables,
-                 const cuda::ReleaseNeeds& needs) {
+                 const std::optional<host::Driver>& driver, const cuda::ReleaseNeeds& needs) {
   const auto gpus = host::find_gpus(variables);
   if (gpus.empty()) return {"gpu", Status::skipped, "no GPU was found"};
   std::vector<unsigned> known;
@@ -99,10 +99,14 @@ Check check_gpus(const Toolkit& toolkit, const os::Variables& variables,
           cuda::way_to(lines, gpu.architecture >= 50 ? "use --cuda 12" : "use --cuda 11", needs)};
     }
     if (gpu.architecture > std::ranges::max(known)) {
-      return {"gpu", Status::warning,
-              fmt::format("{} is newer than CUDA {}, and runs its code only from PTX", names.back(),
-                          release),
-              cuda::way_to(lines, "use --cuda driver", needs)};
+      const bool can_move_on = driver && driver->cuda > toolkit.selection.cuda.line();
+      return {
+          "gpu", Status::warning,
+          fmt::format("{} is newer than CUDA {}, and runs its code only from PTX", names.back(),
+                      release),
+          cuda::way_to(
+              lines, can_move_on ? "use --cuda driver" : "update the driver, and take a later CUDA",
+              needs)};
     }
   }
   return {"gpu", Status::passed, join(names, ", ")};
@@ -302,8 +306,9 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
     checks.push_back(check_glibc(toolkit, variables));
     checks.push_back(check_stubs(toolkit, variables));
   }
-  checks.push_back(check_driver(host::find_driver(variables), selection.cuda, setup.needs));
-  checks.push_back(check_gpus(toolkit, variables, setup.needs));
+  const auto driver = host::find_driver(variables);
+  checks.push_back(check_driver(driver, selection.cuda, setup.needs));
+  checks.push_back(check_gpus(toolkit, variables, driver, setup.needs));
   if (const auto torch = host::find_torch(variables)) {
     checks.push_back(check_torch(toolkit, *torch, setup.needs));
     const auto architectures =
