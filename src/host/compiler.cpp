@@ -54,7 +54,7 @@ std::vector<Path> default_folders(const Compiler& compiler, const os::Variables&
   Strings names;
   for (const auto* list : {"INCLUDE", "LIB", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
     std::ranges::copy(variables.list(list), std::back_inserter(names));
-  if (compiler.family != Family::msvc) {
+  if (compiler.family != Compiler::Family::msvc) {
     const auto program = compiler.path.text();
     for (const auto& line :
          split(os::capture({program, "-x", "c++", "-E", "-v", "/dev/null"}, variables).output,

@@ -184,8 +184,8 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   const auto& selection = toolkit.selection;
   refuse_native_without_gpu(decision, selection.platform);
   require_named_architectures(decision, selection);
-  if (compiler_policy(decision, selection.platform, Purpose::look).takes_fetched ==
-      CompilerPolicy::Fetched::always)
+  if (compiler_policy(decision, selection.platform, Purpose::look).use_of_fetched ==
+      CompilerPolicy::Use::always)
     context.progress().warn(
         "this format names no host compiler, since the one that is fetched lies in this machine's "
         "cache; use `minictk run` there");

@@ -17,7 +17,7 @@ using cuda::Selection;
 using host::CompilerLimits;
 using host::HostCompiler;
 using toolkit::Toolkit;
-using Fetched = CompilerPolicy::Fetched;
+using Use = CompilerPolicy::Use;
 
 // So that a machine that cannot reach conda-forge does not wait for it at every command.
 constexpr auto failure_memo = "conda/gcc-failure";
@@ -134,7 +134,7 @@ class CompilerChooser {
 
   ChosenCompiler choose() {
     if (!wants_fetched()) return chosen_;
-    if (policy_.takes_fetched == Fetched::always) {
+    if (policy_.use_of_fetched == Use::always) {
       require_gcc();
       return chosen_;
     }
@@ -150,7 +150,7 @@ class CompilerChooser {
     try {
       return installer().forecast(finder().find());
     } catch (const Error& error) {
-      if (policy_.takes_fetched == Fetched::always) throw;
+      if (policy_.use_of_fetched == Use::always) throw;
       warn_of_failure(error);
       return std::nullopt;
     }
@@ -174,8 +174,8 @@ class CompilerChooser {
   }
 
   bool wants_fetched() const {
-    if (policy_.takes_fetched == Fetched::never) return false;
-    if (policy_.takes_fetched == Fetched::if_none_fits)
+    if (policy_.use_of_fetched == Use::never) return false;
+    if (policy_.use_of_fetched == Use::if_none_fits)
       return named_.program.empty() && !chosen_.host.is_usable();
     if (named_.program.empty()) return true;
     context_.tell(
@@ -276,7 +276,7 @@ std::optional<install::Forecast> forecast_compiler(Context& context, const Selec
 
 std::optional<Selection> named_gcc(Context& context, const Decision& decision,
                                    const Selection& toolkit) {
-  if (compiler_policy(decision, toolkit.platform, Purpose::fetch).takes_fetched != Fetched::always)
+  if (compiler_policy(decision, toolkit.platform, Purpose::fetch).use_of_fetched != Use::always)
     return std::nullopt;
   const auto limits =
       limits_of(context, decision, toolkit, install::cached_root(context.cache(), toolkit));

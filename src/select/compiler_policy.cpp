@@ -16,17 +16,17 @@ using Kind = cuda::WantedCompiler::Kind;
 
 CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& platform,
                                Purpose purpose) {
-  using Fetched = CompilerPolicy::Fetched;
+  using Use = CompilerPolicy::Use;
   const auto kind = cuda::WantedCompiler::parse(decision.spec.compiler).kind;
   // One project file may serve Linux and Windows.
   if (kind == Kind::system || !source::conda::compiler_platform(platform)) return {};
-  if (kind == Kind::gcc) return {Fetched::always, purpose != Purpose::look};
+  if (kind == Kind::gcc) return {Use::always, purpose != Purpose::look};
   // A cross build needs a compiler for its target, and this one is not.
   if (!decision.builds_for_this_machine(platform)) return {};
-  if (kind == Kind::automatic) return {Fetched::if_none_fits, purpose != Purpose::look};
+  if (kind == Kind::automatic) return {Use::if_none_fits, purpose != Purpose::look};
   // Whoever names a mirror expects minictk to ask nobody else.
   const auto& settings = decision.facts.settings;
-  return {Fetched::if_none_fits,
+  return {Use::if_none_fits,
           purpose == Purpose::build && settings.mirrors.empty() && !settings.offline};
 }
 

@@ -18,7 +18,7 @@ std::string outcome_of(const Facts& facts) {
     if (selection->subset != Subset::all) words.emplace_back(row_of(selection->subset).name);
     return join(words, " ");
   }
-  const auto& [request, pins, remarks] = std::get<ToResolve>(choice);
+  const auto& [request, pins, remarks, wider_release] = std::get<ToResolve>(choice);
   words.push_back(request.cuda.text());
   for (const auto& name : request.components) words.push_back(cuda::stem_of(name));
   for (const auto& name : request.with) words.push_back("+" + name);

@@ -6,7 +6,7 @@
 namespace minictk::select {
 namespace {
 
-using Fetched = CompilerPolicy::Fetched;
+using Use = CompilerPolicy::Use;
 
 CompilerPolicy policy_for(const std::string& flags, Purpose purpose) {
   const auto decision = decide(facts_of({.flags = "--cuda 12.9 " + flags}));
@@ -14,8 +14,8 @@ CompilerPolicy policy_for(const std::string& flags, Purpose purpose) {
 }
 
 TEST_CASE("By default only a build downloads a compiler, and not behind a mirror") {
-  CHECK(policy_for("", Purpose::build) == CompilerPolicy{Fetched::if_none_fits, true});
-  const CompilerPolicy cached_only{Fetched::if_none_fits, false};
+  CHECK(policy_for("", Purpose::build) == CompilerPolicy{Use::if_none_fits, true});
+  const CompilerPolicy cached_only{Use::if_none_fits, false};
   CHECK(policy_for("", Purpose::fetch) == cached_only);
   CHECK(policy_for("--mirror /m", Purpose::build) == cached_only);
   CHECK(policy_for("--offline", Purpose::build) == cached_only);
@@ -24,8 +24,8 @@ TEST_CASE("By default only a build downloads a compiler, and not behind a mirror
 
 TEST_CASE("A named compiler holds for every command, though doctor downloads none") {
   CHECK(policy_for("--compiler auto --mirror /m", Purpose::fetch).may_download);
-  CHECK(policy_for("--compiler gcc", Purpose::fetch) == CompilerPolicy{Fetched::always, true});
-  CHECK(policy_for("--compiler gcc", Purpose::look) == CompilerPolicy{Fetched::always, false});
+  CHECK(policy_for("--compiler gcc", Purpose::fetch) == CompilerPolicy{Use::always, true});
+  CHECK(policy_for("--compiler gcc", Purpose::look) == CompilerPolicy{Use::always, false});
   CHECK(policy_for("--compiler system", Purpose::build) == CompilerPolicy());
   CHECK(policy_for("--compiler gcc --platform win-64", Purpose::build) == CompilerPolicy());
 }

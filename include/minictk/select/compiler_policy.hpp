@@ -20,9 +20,9 @@ enum class Purpose : std::uint8_t {
 };
 
 struct CompilerPolicy {
-  enum class Fetched : std::uint8_t { never, if_none_fits, always };
+  enum class Use : std::uint8_t { never, if_none_fits, always };
 
-  Fetched takes_fetched = Fetched::never;
+  Use use_of_fetched = Use::never;
   // Otherwise only one that is in the cache serves.
   bool may_download = false;
 
