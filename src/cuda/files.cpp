@@ -99,6 +99,12 @@ constexpr auto table = std::to_array<Files>({
     {"cudss", "cudss{,_distributed_interface,_threading_interface}", "cudss"},
     {"nvshmem", "nvshmem{,x,_host}", "nvshmem{,_device,_host}"},
     {"nvcomp", "nvcomp{,.hpp,/}", "nvcomp{,_cpu}"},
+    {"cublasmp", "cublasmp", "cublasmp"},
+    {"cusolvermp", "cusolvermp", "cusolvermp"},
+    {"cuquantum", "custatevec cutensornet{,/} cudensitymat", "custatevec cutensornet cudensitymat"},
+    {"nvjpeg2000", "nvjpeg2k", "nvjpeg2k"},
+    {"nvtiff", "nvtiff", "nvtiff"},
+    {"nppplus", "nppplus{,/}", "npp_plus_{c,s,ial,icc,idei,if,ig,im,ist,isu,itc}"},
 });
 // clang-format on
 

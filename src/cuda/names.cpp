@@ -22,6 +22,9 @@ constexpr auto renamed = std::to_array<std::pair<std::string_view, std::string_v
     {"gds", "cufile"},
     {"profiler", "profiler_api"},
     {"cusparse_lt", "cusparselt"},
+    {"nvjpeg_2k", "nvjpeg2000"},
+    {"nvjpeg2k", "nvjpeg2000"},
+    {"npp_plus", "nppplus"},
     {"drivers", "display_driver"},
 });
 

@@ -18,6 +18,15 @@ constexpr auto products = std::to_array<Product>({
     {{"cudss", "A direct sparse solver", {}, "cudart cublas"}, "libcudss"},
     {{"nvshmem", "Shared memory across GPUs", {}, "cudart"}, "libnvshmem"},
     {{"nvcomp", "Compression", {}, "cudart"}, "nvcomp"},
+    {{"cublasmp", "Dense linear algebra across GPUs", {}, "cudart cublas nccl nvshmem"},
+     "libcublasmp"},
+    {{"cusolvermp", "Dense solvers across GPUs", {}, "cudart cublas cusolver nccl"},
+     "libcusolvermp"},
+    {{"cuquantum", "Quantum circuits and tensor networks", {}, "cudart cublas cusolver cutensor"},
+     "cuquantum", "23.06"},
+    {{"nvjpeg2000", "JPEG 2000", {}, "cudart"}, "libnvjpeg_2k", "", "", true},
+    {{"nvtiff", "TIFF images", {}, "cudart"}, "libnvtiff"},
+    {{"nppplus", "NPP for C++", {}, "cudart npp"}, "libnpp_plus"},
 });
 // clang-format on
 
@@ -92,7 +101,7 @@ const ArchiveInfo* WantedProduct::find_in(const Manifest& manifest, const Platfo
   const bool may_fit =
       (version.size() >= 2 && (cuda[0] < 13 || product->first_with_variants.empty())) ||
       is_last_for_cuda_11(*product, manifest.release, cuda);
-  return is_named && (says_its_cuda || may_fit) ? info : nullptr;
+  return is_named && (says_its_cuda || may_fit || product->serves_any_cuda) ? info : nullptr;
 }
 
 bool predates(const Manifest& manifest, const Version& cuda) {

@@ -307,6 +307,14 @@ std::vector<WantedProduct> wanted_products(const Request& request, const Manifes
     const auto product = product_named(name, cuda);
     if (product && !absent_platform(request, cuda)) wanted.push_back(*product);
   }
+  // One product may need another. One that is named comes first, and so chooses the version.
+  for (std::size_t i = 0; i < wanted.size() && !request.no_deps; ++i) {
+    for (const auto& name : split(wanted[i].product->component.needs, " ")) {
+      const auto needed = WantedProduct::parse(name);
+      if (needed && std::ranges::count(wanted, needed->product, &WantedProduct::product) == 0)
+        wanted.push_back(*needed);
+    }
+  }
   return wanted;
 }
 

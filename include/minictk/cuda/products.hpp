@@ -20,6 +20,8 @@ struct Product {
   // that was built for CUDA 11.
   std::string_view first_with_variants = {};
   std::string_view last_for_cuda_11 = {};
+  // Its manifests never say which CUDA it is for, since it carries its own runtime.
+  bool serves_any_cuda = false;
 
   std::string name() const { return std::string(component.stem); }
 };
