@@ -8,6 +8,7 @@
 
 #include "minictk/cuda/availability.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/provides.hpp"
 
 namespace minictk::cuda {
@@ -252,6 +253,11 @@ class Resolver {
       throw Error(ErrorKind::request,
                   fmt::format("{} is no toolkit component: {}", in_quotes(name), *why),
                   "take it off the list");
+    }
+    if (const auto* outsider = find_outsider(name)) {
+      throw Error(ErrorKind::request,
+                  fmt::format("{} is not in NVIDIA's archives that minictk reads", outsider->name),
+                  std::string(outsider->origin));
     }
     if (const auto owner = provider_of(name)) {
       miss("unknown component " + in_quotes(name),
