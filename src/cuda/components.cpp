@@ -116,7 +116,8 @@ const Component* find_component(std::string_view stem) {
 Strings needs_of(const Component& component, const Version& cuda) {
   auto needs = split(component.needs, " ");
   if (component.stem == "cufft" && cuda >= Version::of({12, 4})) needs.emplace_back("nvjitlink");
-  if (component.stem == "cublas" && cuda >= Version::of({13, 3})) needs.emplace_back("nvrtc");
+  const bool loads_nvrtc = cuda >= Version::of({13, 3}) || (cuda[0] == 12 && cuda[1] <= 1);
+  if (component.stem == "cublas" && loads_nvrtc) needs.emplace_back("nvrtc");
   return needs;
 }
 

@@ -71,7 +71,7 @@ constexpr auto table = std::to_array<Files>({
      "nvperf_{common,cuda_host,host,target} cuda_stdint",
      "cupti nvperf_{host,target} checkpoint pcsamplingutil"},
     {"nvml", "nvml", "nvml nvidia_ml"},
-    {"nvtx", "nvtx3/ nvtoolsext{,cuda,cudart,opencl,sync}", "nvtoolsext nvtx3{,interop}"},
+    {"nvtx", "nvtx3/ nvtoolsext{,cuda,cudart,opencl,sync}", "nvtoolsext nvtx3{,interop,_interop}"},
     {"opencl", "cl/", "opencl"},
     {"cuobjdump", "", "", "cuobjdump"},
     {"nvdisasm", "", "", "nvdisasm"},
