@@ -5,12 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "minictk/cuda/provides.hpp"
-
 namespace minictk::cuda {
 namespace {
-
-constexpr std::size_t most_advice = 20;
 
 // In lower case.
 constexpr std::array architecture_refusals = {
@@ -44,35 +40,6 @@ Advice advice_on_architecture(const Architecture& architecture) {
           fmt::format("use --cuda {}, or {}", lines.example(), other_way)};
 }
 
-std::optional<Advice> advice_on_line(const std::string& line) {
-  const auto lowered = lower_case(line);
-  const auto words = split(line, " \t'\"`(),:\x1b");
-  if (has_any(lowered, architecture_refusals)) {
-    for (const auto& word : words) {
-      if (const auto refused = Architecture::parse(word); refused && !parse_number(word))
-        return advice_on_architecture(*refused);
-    }
-  }
-  if (has_any(lowered, native_failures))
-    return advice_on_native("the build",
-                            "name one, as with --arch 80; where CMake's files choose \"native\", "
-                            "pass -DCMAKE_CUDA_ARCHITECTURES=80 too");
-  if (has_any(lowered, compiler_refusals))
-    return Advice{"the host compiler is missing, or does not fit this CUDA or torch",
-                  "build in a fresh folder under `minictk run --compiler gcc`, with CC, CXX, "
-                  "CUDAHOSTCXX and NVCC_CCBIN unset"};
-  if (has_any(lowered, visual_studio_refusals))
-    return Advice{"the MSVC toolset is missing, or does not fit this CUDA",
-                  "build under `minictk run` in a shell with no cl.exe on PATH, where it chooses a "
-                  "toolset or names the one to install"};
-  if (!tells_of_a_lack(line)) return std::nullopt;
-  for (const auto& word : words) {
-    if (const auto root = usual_root_in(word); !root.empty())
-      return advice_on_fixed_root(root, "the build");
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Advice advice_on_fixed_root(const std::string& root, const std::string& place) {
@@ -93,14 +60,27 @@ std::string way_to(const Lines& wanted, std::string switch_release, const Releas
   return switch_release;
 }
 
-std::vector<Advice> advice_on_log(std::string_view log) {
-  std::vector<Advice> all;
-  for (const auto& line : split(log, "\r\n")) {
-    const auto advice = advice_on_line(line);
-    if (advice && std::ranges::count(all, *advice) == 0 && all.size() < most_advice)
-      all.push_back(*advice);
+std::optional<Advice> advice_on_refusal(const std::string& line) {
+  const auto lowered = lower_case(line);
+  if (has_any(lowered, architecture_refusals)) {
+    for (const auto& word : split(line, " \t'\"`(),:")) {
+      if (const auto refused = Architecture::parse(word); refused && !parse_number(word))
+        return advice_on_architecture(*refused);
+    }
   }
-  return all;
+  if (has_any(lowered, native_failures))
+    return advice_on_native("the build",
+                            "name one, as with --arch 80; where CMake's files choose \"native\", "
+                            "pass -DCMAKE_CUDA_ARCHITECTURES=80 too");
+  if (has_any(lowered, compiler_refusals))
+    return Advice{"the host compiler is missing, or does not fit this CUDA or torch",
+                  "build in a fresh folder under `minictk run --compiler gcc`, with CC, CXX, "
+                  "CUDAHOSTCXX and NVCC_CCBIN unset"};
+  if (has_any(lowered, visual_studio_refusals))
+    return Advice{"the MSVC toolset is missing, or does not fit this CUDA",
+                  "build under `minictk run` in a shell with no cl.exe on PATH, where it chooses a "
+                  "toolset or names the one to install"};
+  return std::nullopt;
 }
 
 }  // namespace minictk::cuda

@@ -77,11 +77,11 @@ std::string batch_command_line(const Strings& command) {
   return "cmd.exe /d /v:off /s /c \"" + join(words, " ") + "\"";
 }
 
-std::string read_standard_input(std::size_t limit) {
-  std::string text(limit, '\0');
-  text.resize(std::fread(text.data(), 1, text.size(), stdin));
+void read_standard_input(const std::function<void(std::string_view)>& use) {
+  std::string piece(1U << 16U, '\0');
+  while (const auto size = std::fread(piece.data(), 1, piece.size(), stdin))
+    use(std::string_view(piece).substr(0, size));
   if (std::ferror(stdin) != 0) throw Error(ErrorKind::machine, "cannot read stdin");
-  return text;
 }
 
 Outcome capture(const Strings& command, const Variables& variables, std::chrono::seconds timeout) {

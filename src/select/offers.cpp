@@ -40,20 +40,28 @@ cuda::Source source_for_listing(Context& context) {
   return cuda::parse_source(source);
 }
 
+bool has_that_release(const cuda::Selection& selection, const std::string& stem,
+                      const std::string& name) {
+  const auto product = cuda::WantedProduct::parse(name);
+  if (!product) return selection.has(stem);
+  return std::ranges::any_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
+    return cuda::stem_of(artifact.name()) == stem && cuda::Version::parse(artifact.info.version)
+                                                         .value_or(cuda::Version())
+                                                         .begins_with(product->version);
+  });
+}
+
 std::string obstacle_to(const std::string& file, const std::string& stem, Subset subset,
-                        const std::optional<toolkit::Toolkit>& present) {
+                        const std::optional<toolkit::Toolkit>& present, bool is_present) {
   const auto major = cuda::cuda_major_of(file);
   if (major && (!present || present->selection.cuda[0] != *major))
     return fmt::format("{0} belongs to CUDA {1}; use --cuda {1} --with {2}", file, *major, stem);
   if (toolkit::is_left_out_by(subset, file, stem))
     return fmt::format("--{} leaves out {}; fetch {} {}", row_of(subset).name, file, stem,
                        how_to_switch_off(subset));
-  if (!present || !present->selection.has(stem)) return "";
+  if (!present || !is_present) return "";
 
   const auto root = os::native(present->root);
-  if (stem == "cccl" && present->selection.cuda[0] >= 13)
-    return fmt::format(
-        "cccl is there already, in {}/include/cccl, which only nvcc and pkg-config add", root);
   return fmt::format("{} is there already, in {}; `minictk doctor` looks for why a build misses it",
                      stem, root);
 }
@@ -105,11 +113,13 @@ std::vector<Provider> find_providers(Context& context, const Strings& files) {
   for (const auto& file : files) {
     const auto stem = cuda::provider_of(file);
     if (!stem) continue;
+    const auto to_name = cuda::provider_with_release(file).value_or(*stem);
+    const bool is_present = present && has_that_release(present->selection, *stem, to_name);
     providers.push_back({.file = file,
-                         .stem = *stem,
+                         .to_name = to_name,
                          .component = component_in_release(context, *stem),
-                         .is_present = present && present->selection.has(*stem),
-                         .obstacle = obstacle_to(file, *stem, subset, present)});
+                         .is_present = is_present,
+                         .obstacle = obstacle_to(file, *stem, subset, present, is_present)});
   }
   return providers;
 }

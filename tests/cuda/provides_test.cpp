@@ -35,18 +35,14 @@ TEST_CASE("A library's name may tell its CUDA") {
   CHECK_FALSE(cuda_major_of("libcurand.so.10"));
 }
 
-TEST_CASE("A log gives what it misses, and not what it merely names") {
-  const auto* log =
-      "nvcc a.cu -lcudart -lnvrtc\n"
-      "a.cu:1:10: \x1b[01;31m\x1b[Kfatal error: \x1b[m\x1b[Kcufft.h: No such file or directory\n"
-      "/usr/bin/ld: cannot find -lcusparse: No such file or directory\n"
-      "make: cuobjdump: No such file or directory\n"
-      "  Target \"a\" links to:\n\n    CUDA::curand\n\n"
-      "CUDA_cublas_LIBRARY (ADVANCED)\n"
-      "LINK : fatal error LNK1181: cannot open input file 'nvjpeg.lib'\r\n"
-      "nvcc fatal : Cannot find compiler 'cl.exe' in PATH\n";
-  CHECK(join(missing_in_log(log), " ") ==
-        "cufft.h -lcusparse cuobjdump CUDA::curand CUDA_cublas_LIBRARY nvjpeg.lib");
+TEST_CASE("A soname chooses its product's release") {
+  CHECK(provider_with_release("libcudnn_ops_infer.so.8") == "cudnn@8");
+  CHECK(provider_with_release("cudnn64_9.dll") == "cudnn@9");
+  CHECK(provider_with_release("libnccl.so.2") == "nccl");
+  CHECK(provider_of("nvJitLink_120_0.dll") == "nvjitlink");
+  CHECK(cuda_major_of("nvJitLink_120_0.dll") == 12U);
+  CHECK(provider_of("CUDA::nvtx3_interop") == "nvtx");
+  CHECK(contains(no_provider("NvInfer.h").what(), "TensorRT"));
 }
 
 }  // namespace

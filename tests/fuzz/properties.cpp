@@ -8,6 +8,7 @@
 #include "minictk/archive/xz_index.hpp"
 #include "minictk/archive/xz_reader.hpp"
 #include "minictk/archive/zip_directory.hpp"
+#include "minictk/cuda/build_log.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/provides.hpp"
 #include "minictk/cuda/releases.hpp"
@@ -211,7 +212,10 @@ bool last_ignore_rule_decides(const std::string& input) {
 }
 
 bool log_gives_known_names(const std::string& input) {
-  return std::ranges::all_of(cuda::missing_in_log(input), [](const std::string& name) {
+  cuda::BuildLog log;
+  log.read(input);
+  log.finish();
+  return std::ranges::all_of(log.missing(), [](const std::string& name) {
     return cuda::provider_of(name) || !contains(cuda::no_provider(name).what(), "no component is");
   });
 }

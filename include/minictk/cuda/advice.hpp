@@ -39,7 +39,7 @@ std::string way_to(const Lines& wanted, std::string switch_release, const Releas
 Advice advice_on_fixed_root(const std::string& root, const std::string& place);
 Advice advice_on_native(const std::string& place, std::string fix);
 
-// What a build's log says of its architectures, its host compiler and its paths; each once.
-std::vector<Advice> advice_on_log(std::string_view log);
+// For a line of a build's output that refuses an architecture or a compiler.
+std::optional<Advice> advice_on_refusal(const std::string& line);
 
 }  // namespace minictk::cuda

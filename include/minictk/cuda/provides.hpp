@@ -12,6 +12,9 @@ namespace minictk::cuda {
 // The stem of the component or product that has a header, library or tool, written as in an
 // #include, a linker flag, an error message, or a target or variable of CMake's.
 std::optional<std::string> provider_of(std::string_view file);
+// The same, but "cudnn@8" for libcudnn.so.8.
+std::optional<std::string> provider_with_release(std::string_view file);
+bool belongs_to_the_driver(std::string_view file);
 // For a name that `provider_of` does not know.
 Error no_provider(std::string_view file);
 // The file that a library's name stands for: "libcublas_static.a" for -lcublas_static. Empty for a
@@ -21,10 +24,5 @@ std::string library_file_of(std::string_view name);
 std::optional<unsigned> cuda_major_of(std::string_view file);
 // "/usr/local/cuda-12.4" for a path in such a folder of NVIDIA's installers; else empty.
 std::string usual_root_in(std::string_view path);
-
-// Whether this line of a log says that something is missing.
-bool tells_of_a_lack(std::string_view line);
-// What a build's log says is missing, as far as anything is known of it; each once.
-Strings missing_in_log(std::string_view log);
 
 }  // namespace minictk::cuda

@@ -33,8 +33,8 @@ struct Outcome {
 // In UTF-8, without the program's name.
 Strings arguments(int argc, char** argv);
 Variables environment();
-// Of more than `limit` bytes, the start.
-std::string read_standard_input(std::size_t limit);
+// To its end, a piece at a time.
+void read_standard_input(const std::function<void(std::string_view)>& use);
 // Searches the PATH of `variables`, unless `name` has a folder in it.
 std::optional<Path> find_program(const std::string& name, const Variables& variables);
 // A program that cannot be started gives status 127 and the reason. One that outlasts `timeout` is

@@ -29,7 +29,8 @@ OfferedComponents list_components(Context& context);
 // The component that has a header, library or tool.
 struct Provider {
   std::string file;
-  std::string stem;
+  // What --with takes: its stem, and the release if a soname tells it.
+  std::string to_name;
   // The name that the chosen release has for it; with no release chosen, the stem.
   std::string component;
   bool is_present = false;

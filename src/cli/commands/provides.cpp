@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "minictk/base/limits.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
-#include "minictk/cuda/advice.hpp"
+#include "minictk/cuda/build_log.hpp"
 #include "minictk/select/activation.hpp"
 #include "minictk/select/offers.hpp"
 
@@ -24,9 +23,11 @@ Questions asked_about(const Strings& operands) {
       asked.names.push_back(operand);
       continue;
     }
-    const auto log = os::read_standard_input(limits::document_bytes);
-    std::ranges::copy(cuda::missing_in_log(log), std::back_inserter(asked.names));
-    std::ranges::copy(cuda::advice_on_log(log), std::back_inserter(asked.advice));
+    cuda::BuildLog log;
+    os::read_standard_input([&](std::string_view bytes) { log.read(bytes); });
+    log.finish();
+    std::ranges::copy(log.missing(), std::back_inserter(asked.names));
+    std::ranges::copy(log.advice(), std::back_inserter(asked.advice));
   }
   if (asked.names.empty() && asked.advice.empty())
     throw Error(ErrorKind::request, "this log misses no file of CUDA's",
@@ -54,12 +55,12 @@ void run_provides(const Invocation& invocation) {
   std::vector<Strings> rows;
   Strings obstacles;
   Strings to_add;
-  for (const auto& [file, stem, component, is_present, obstacle] :
+  for (const auto& [file, to_name, component, is_present, obstacle] :
        select::find_providers(invocation.context, files)) {
     results.push_back({{"name", file}, {"component", component}, {"present", is_present}});
     rows.push_back({file, component});
     if (!obstacle.empty() && !contains(obstacles, obstacle)) obstacles.push_back(obstacle);
-    if (obstacle.empty() && !contains(to_add, stem)) to_add.push_back(stem);
+    if (obstacle.empty() && !contains(to_add, to_name)) to_add.push_back(to_name);
   }
 
   Json json = {{"results", results}, {"add", to_add}};
