@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/cuda/main_cause.hpp"
 #include "minictk/install/pipeline.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/source/conda/components.hpp"
@@ -62,6 +63,7 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
   progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", selection.title(),
                               selection.platform.name, missing.size(), selection.artifacts.size(),
                               has_parts ? "parts of " : "", human_size(bytes)));
+  if (const auto cause = cuda::main_cause_of(missing, selection)) progress().hint(*cause);
   if (unpinned.empty()) return;
   progress().hint(
       fmt::format("reading all of {}, since the lock has no digest of the files that are kept; "

@@ -1,0 +1,53 @@
+#include "minictk/cuda/main_cause.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "minictk/cuda/names.hpp"
+
+namespace minictk::cuda {
+namespace {
+
+constexpr std::uint64_t large_download = 300'000'000;
+
+// The one that has brought this one in, through however many others.
+const Artifact& first_cause_of(const Artifact& artifact, const Selection& selection) {
+  const auto* needer = artifact.reason.kind == Reason::Kind::needed_by
+                           ? selection.find(artifact.reason.cause)
+                           : nullptr;
+  return needer == nullptr || needer->name() == artifact.name()
+             ? artifact
+             : first_cause_of(*needer, selection);
+}
+
+}  // namespace
+
+std::optional<std::string> main_cause_of(const std::vector<Artifact>& missing,
+                                         const Selection& selection) {
+  struct Share {
+    std::uint64_t bytes = 0;
+    Strings stems;
+  };
+  std::map<std::string, Share> by_file;
+  std::uint64_t total = 0;
+  for (const auto& artifact : missing) {
+    total += selection.download_size_of(artifact);
+    const auto& cause = first_cause_of(artifact, selection);
+    const auto stem = stem_of(cause.name());
+    if (cause.reason.kind != Reason::Kind::detected || stem == "nvcc") continue;
+    auto& share = by_file[cause.reason.cause.substr(0, cause.reason.cause.rfind(':'))];
+    share.bytes += selection.download_size_of(artifact);
+    if (!contains(share.stems, stem)) share.stems.push_back(stem);
+  }
+  if (total < large_download || by_file.empty() || selection.has_stubs()) return std::nullopt;
+  const auto& [file, share] =
+      *std::ranges::max_element(by_file, {}, [](const auto& one) { return one.second.bytes; });
+  if (share.bytes * 3 < total) return std::nullopt;
+  return fmt::format(
+      "{} causes {} of this download; if the build does not need that, pass --without {}", file,
+      human_size(share.bytes), join(share.stems, ","));
+}
+
+}  // namespace minictk::cuda
