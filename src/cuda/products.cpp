@@ -67,6 +67,11 @@ std::optional<WantedProduct> WantedProduct::parse(const std::string& name) {
   return std::nullopt;
 }
 
+std::string component_stem(const std::string& name) {
+  const auto product = WantedProduct::parse(name);
+  return product ? product->product->name() : stem_of(name);
+}
+
 std::string WantedProduct::text() const {
   return product->name() + (version.size() == 0 ? "" : "@" + version.label());
 }

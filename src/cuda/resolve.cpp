@@ -32,6 +32,20 @@ Strings named_in(const Request& request) {
   return named;
 }
 
+// With the members of each group.
+std::set<std::string> stems_of(const Strings& names) {
+  std::set<std::string> stems;
+  for (const auto& name : names) {
+    const auto stem = component_stem(name);
+    stems.insert(stem);
+    // Nobody who leaves out torch's libraries means the compiler.
+    auto members = group_members(stem);
+    if (stem == "torch") std::erase(members, "nvcc");
+    stems.merge(stems_of(members));
+  }
+  return stems;
+}
+
 // A release's own component of that name comes first.
 std::optional<WantedProduct> product_named(const std::string& name, const Manifest& cuda) {
   auto product = WantedProduct::parse(name);
@@ -50,6 +64,7 @@ class Resolver {
         manifests_(manifests),
         manifest_(manifests.cuda),
         tables_(tables),
+        left_out_(stems_of(request.without)),
         selection_{.cuda = manifest_.release,
                    .platform = request.platform,
                    .target = request.target,
@@ -60,6 +75,12 @@ class Resolver {
   }
 
   Resolution run() {
+    for (const auto& name : request_.without) {
+      const auto stem = stem_of(name);
+      const bool is_known = offered_name(name) || find_component(stem) != nullptr ||
+                            !group_members(stem).empty() || WantedProduct::parse(name);
+      if (!is_known) miss_unknown(name);
+    }
     for (const auto& name : named_in(request_)) ask_for(name, reason_for_naming(name));
     if (request_.components.empty()) {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
@@ -133,6 +154,7 @@ class Resolver {
   }
 
   void meet(const Need& need) {
+    if (left_out_.contains(component_stem(need.name))) return;
     if (const auto product = product_named(need.name, manifest_)) {
       meet_with_product(need, *product);
       return;
@@ -277,6 +299,7 @@ class Resolver {
   const Manifests& manifests_;
   const Manifest& manifest_;
   Tables tables_;
+  std::set<std::string> left_out_;
   Selection selection_;
   // Each of the manifest's names, with its stem.
   std::vector<std::pair<std::string, std::string>> offered_;
@@ -321,6 +344,9 @@ std::vector<WantedProduct> wanted_products(const Request& request, const Manifes
         wanted.push_back(*needed);
     }
   }
+  const auto left_out = stems_of(request.without);
+  std::erase_if(wanted,
+                [&](const WantedProduct& one) { return left_out.contains(one.product->name()); });
   return wanted;
 }
 

@@ -191,6 +191,8 @@ std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
   for (const auto& [subset, is_on] : subsets) {
     if (is_on) text += fmt::format("{} = true\n", row_of(subset).name);
   }
+  if (!spec.without.empty())
+    text += fmt::format("without = {}\n", toml_string(join(spec.without, ", ")));
   if (!spec.source.empty()) text += fmt::format("source = {}\n", toml_string(spec.source));
   if (!spec.compiler.empty()) text += fmt::format("compiler = {}\n", toml_string(spec.compiler));
   if (!spec.arch.empty()) text += fmt::format("arch = {}\n", toml_string(spec.arch));
@@ -201,15 +203,15 @@ std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
 }
 
 bool is_same_component(const std::string& a, const std::string& b) {
-  const auto identity = [](const std::string& name) {
-    const auto product = cuda::WantedProduct::parse(name);
-    return product ? product->product->name() : cuda::stem_of(name);
-  };
-  return identity(a) == identity(b);
+  return cuda::component_stem(a) == cuda::component_stem(b);
 }
 
 std::string with_component(std::string text, const std::string& name, const std::string& origin) {
   const auto spec = ProjectFile::parse(text, origin).spec;
+  const auto is_it = [&](const std::string& other) { return is_same_component(other, name); };
+  if (std::ranges::any_of(spec.without, is_it))
+    throw Error(ErrorKind::request, fmt::format("{} leaves out {}", origin, in_quotes(name)),
+                "take it out of `without` there first");
   // A list of components would replace the default set, which `with` adds to.
   const std::string key = spec.components.empty() ? "with" : "components";
   text = erased(std::move(text), name);

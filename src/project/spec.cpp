@@ -30,6 +30,9 @@ constexpr auto options = std::to_array<SpecOption>({
     {.name = "with", .field = &Spec::with,
      .help = "Add components or products, such as cublas or cudnn@9", .value = "LIST",
      .choices = usual_components},
+    {.name = "without", .field = &Spec::without,
+     .help = "Leave out components, whatever would bring them in", .value = "LIST",
+     .choices = usual_components},
     {.name = "detect", .field = &Spec::detect,
      .help = "Replace the default set by nvcc and what the sources here use"},
     {.name = "compiler", .field = &Spec::compiler,
@@ -125,6 +128,16 @@ Spec Spec::over(const Spec& lower) const {
   merged.with = with;
   if (components.empty())
     merged.with.insert(merged.with.end(), lower.with.begin(), lower.with.end());
+
+  // What is left out adds up too, unless this one asks for it by name.
+  merged.without = without;
+  for (const auto& left_out : lower.without) {
+    const auto asks_for_it = [&](const std::string& name) {
+      return !detected.contains(name) &&
+             cuda::component_stem(name) == cuda::component_stem(left_out);
+    };
+    if (std::ranges::none_of(names(), asks_for_it)) merged.without.push_back(left_out);
+  }
   return merged;
 }
 
@@ -147,6 +160,7 @@ Spec Spec::normalized() const {
   }
   spec.components = normalized_names(spec.components);
   spec.with = normalized_names(spec.with);
+  spec.without = normalized_names(without);
   return spec;
 }
 
@@ -165,6 +179,7 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
           .source = cuda::parse_source(source),
           .components = components_of(*this),
           .with = with,
+          .without = without,
           .no_deps = no_deps,
           .skip_missing = skip_missing,
           .subset = subset,

@@ -42,6 +42,8 @@ struct WantedProduct {
 };
 
 std::span<const Product> known_products();
+// The same for every name of a component, and for a product whatever its version.
+std::string component_stem(const std::string& name);
 // Whether `cuda` is newer than all that this release, and so any older one, was built for.
 bool predates(const Manifest& manifest, const Version& cuda);
 

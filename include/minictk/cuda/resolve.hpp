@@ -16,6 +16,7 @@ struct Request {
   // Empty for the default set.
   Strings components = {};
   Strings with = {};
+  Strings without = {};
   bool no_deps = false;
   bool skip_missing = false;
   Subset subset = Subset::all;

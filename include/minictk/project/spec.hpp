@@ -24,6 +24,7 @@ struct Spec {
   std::string arch = {};
   Strings components = {};
   Strings with = {};
+  Strings without = {};
   std::string target = {};
   bool detect = false;
   bool no_deps = false;
