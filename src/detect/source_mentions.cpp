@@ -2,8 +2,11 @@
 #include <array>
 #include <utility>
 
+#include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/files.hpp"
+#include "minictk/cuda/outsiders.hpp"
+#include "minictk/cuda/provides.hpp"
 #include "minictk/detect/mentions.hpp"
 
 namespace minictk::detect {
@@ -12,12 +15,16 @@ namespace {
 // Torch's headers count for what they include.
 Strings needs_of_header(const std::string& header) {
   if (auto owner = cuda::owner_of_header(header)) return {*owner};
+  if (cuda::find_outsider(header) != nullptr) return {lower_case(name_of(header))};
   const auto folder = header.substr(0, header.find('/') + 1);
   if (folder != "ATen/" && folder != "c10/" && folder != "THC/" && folder != "torch/") return {};
   Strings needs{"torch"};
   if (folder == "THC/" || (!header.starts_with("c10/") && contains(header, "/cud")))
     needs.insert(needs.end(), {"cublas", "cusparse", "cusolver"});
-  if (header.starts_with("ATen/cudnn/")) needs.emplace_back("cudnn");
+  if (header.starts_with("ATen/cudnn/") || header.starts_with("ATen/native/cudnn/"))
+    needs.emplace_back("cudnn");
+  if (contains(header, "NCCL") || header.ends_with("/nccl.h")) needs.emplace_back("nccl");
+  if (contains(header, "/CuFFT")) needs.emplace_back("cufft");
   if (header.starts_with("ATen/cuda/nvrtc_stub/")) needs.emplace_back("nvrtc");
   if (header.starts_with("ATen/native/cuda/Distribution")) needs.emplace_back("curand");
   return needs;
@@ -45,8 +52,20 @@ std::string_view directive_at(std::string_view text, std::size_t hash) {
   return trim(line.substr(0, line.find('\n')));
 }
 
+// For a string that begins at `quote` and is a name such as "libnvrtc.so.12", which dlopen takes.
+std::optional<std::string> library_named_at(std::string_view text, std::size_t quote) {
+  const auto rest = text.substr(quote + 1, 60);
+  const auto name = rest.substr(0, rest.find('"'));
+  if (!name.starts_with("lib") || !contains(name, ".so") || contains(name, " "))
+    return std::nullopt;
+  return cuda::provider_with_release(name);
+}
+
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
+  for (auto at = text.find("\"lib"); at != std::string::npos; at = text.find("\"lib", at + 1)) {
+    if (library_named_at(text, at)) return true;
+  }
   for (auto hash = text.find('#'); hash != std::string::npos; hash = text.find('#', hash + 1)) {
     if (!needs_of_directive(directive_at(text, hash)).empty()) return true;
   }
@@ -130,10 +149,18 @@ Mentions mentions_in_source(std::string_view text) {
       const auto directive = directive_at(text, at);
       conditions.take(directive.substr(0, std::min(directive.find("//"), directive.find("/*"))));
       if (conditions.is_dead()) continue;
-      for (auto& stem : needs_of_directive(directive))
-        mentions.push_back(
-            {std::move(stem), line, conditions.is_conditional(), quoted_in(directive)});
+      const auto needs = needs_of_directive(directive);
+      for (const auto& stem : needs) {
+        mentions.push_back({.stem = stem,
+                            .line = line,
+                            .is_conditional = conditions.is_conditional(),
+                            .header = quoted_in(directive),
+                            .is_for_torch = stem != "torch" && needs.front() == "torch"});
+      }
     } else if (c == '/' || c == '"' || c == '\'' || c == 'R') {
+      const auto library =
+          c == '"' && !conditions.is_dead() ? library_named_at(text, at) : std::nullopt;
+      if (library) mentions.push_back({*library, line, conditions.is_conditional()});
       const auto end = std::max(end_of_prose(text, at), at);
       line += static_cast<std::size_t>(std::ranges::count(text.substr(at + 1, end - at), '\n'));
       is_line_blank &= c == '/';

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "minictk/base/text.hpp"
 
 namespace minictk::detect {
 
@@ -18,6 +21,12 @@ struct Mention {
   std::string header = {};
   // As a build file writes it, if it is a static library.
   std::string static_library = {};
+  // Only torch's own headers or CMake files bring it in.
+  bool is_for_torch = false;
+  // The file itself says that it is not built by default, as for a Cargo feature that is off.
+  bool is_off = false;
+  // The CMake variables that must be on for it.
+  Strings options = {};
 };
 using Mentions = std::vector<Mention>;
 
@@ -31,12 +40,36 @@ struct ToolchainMention {
   std::size_t line = 0;
 };
 
+// A folder that CMake builds only if these variables are on.
+struct Subfolder {
+  std::string path;
+  Strings options = {};
+};
+
 struct FileMentions {
   Mentions components = {};
   std::vector<ToolchainMention> toolchain = {};
+  // Of CMake: whether each option may be on, though the user does not ask for it.
+  std::map<std::string, bool> options = {};
+  std::vector<Subfolder> subfolders = {};
+  // The CUDA major that a package is built for, as with cupy-cuda12x.
+  std::optional<unsigned> cuda_major = {};
 };
 
-enum class Language : std::uint8_t { c, cmake, make, meson, python, rust_or_zig };
+enum class Language : std::uint8_t {
+  c,
+  go,
+  cmake,
+  make,
+  autoconf,
+  meson,
+  python,
+  bazel,
+  lua,
+  rust_or_zig,
+  cargo,
+  python_packages,
+};
 // Nothing for a file that is no source and no build file.
 std::optional<Language> language_of(std::string_view name);
 

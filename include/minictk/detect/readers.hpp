@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "minictk/detect/mentions.hpp"
+
+namespace minictk::detect {
+
+// One small reader for each kind of build file, and what they share. None evaluates anything.
+
+constexpr std::string_view word_separators = " \t\r\"'`,;()[]{}=|&@$";
+
+// `words` are separated by spaces.
+bool is_among(std::string_view word, std::string_view words);
+// Every line, with its comments taken out.
+Strings code_lines(std::string_view text, Language language);
+// Such as USE_CUDA or a feature "gpu". Whoever runs minictk is about to switch it on.
+bool is_cuda_switch(std::string_view name);
+
+// What a word may stand for, besides the forms that are never anything else.
+struct Context {
+  bool is_conditional = false;
+  bool has_libraries = false;
+  bool has_tools = false;
+  bool has_architectures = false;
+  bool is_off = false;
+  Strings options = {};
+};
+
+class Collector {
+ public:
+  void next_line() { ++line_; }
+  // `stems` are separated by spaces.
+  void add(std::string_view stems, const Context& context);
+  void add_torch(std::string_view what_it_brings, const Context& context);
+  void take_word(const std::string& word, const Context& context);
+  void take_words(std::string_view text, const Context& context);
+  void take_toolchain(std::string_view code, const Context& context);
+
+  FileMentions& found() { return found_; }
+
+ private:
+  FileMentions found_;
+  std::size_t line_ = 0;
+};
+
+void read_cmake(const Strings& lines, Collector& found);
+void read_make(const Strings& lines, Collector& found);
+void read_autoconf(const Strings& lines, Collector& found);
+void read_go(const Strings& lines, Collector& found);
+// Meson, Python, Bazel, Lua, Rust and Zig.
+void read_script(const Strings& lines, Language language, Collector& found);
+void read_cargo(const Strings& lines, Collector& found);
+// pyproject.toml, or a requirements file.
+void read_python_packages(const Strings& lines, Collector& found);
+
+}  // namespace minictk::detect

@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "minictk/cuda/files.hpp"
+#include "minictk/cuda/outsiders.hpp"
+#include "minictk/detect/readers.hpp"
+
+namespace minictk::detect {
+namespace {
+
+// One branch of an if().
+struct Branch {
+  bool is_conditional = true;
+  // The variables that must be on for it, and those for the else() that follows.
+  Strings options = {};
+  Strings options_of_else = {};
+};
+
+// `words` begin with "if" or "elseif". A condition that is not plain gives no options.
+Branch branch_of(const Strings& words, const std::string& line) {
+  Branch branch;
+  const bool is_plain =
+      std::ranges::count(line, '(') == 1 && contains(line, ")") && !contains(words, "OR");
+  if (!is_plain || words.size() < 2) return branch;
+  if (words.size() == 3 && words[1] == "NOT") branch.options_of_else = {words[2]};
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] != "NOT" && !is_among(words[i], "AND NOT DEFINED") &&
+        words[i - 1] != "DEFINED")
+      branch.options.push_back(words[i]);
+  }
+  branch.is_conditional = words.size() != 2 || !is_cuda_switch(words[1]);
+  return branch;
+}
+
+class CMakeReader {
+ public:
+  explicit CMakeReader(Collector& found) : found_(found) {}
+
+  void read(const std::string& line) {
+    found_.next_line();
+    const auto words = split(line, word_separators);
+    if (open_brackets_ <= 0 && !words.empty()) begin_command(words, line);
+    open_brackets_ += std::ranges::count(line, '(') - std::ranges::count(line, ')');
+    if (is_among(command_, "option cmake_dependent_option")) {
+      option_ += line;
+      if (open_brackets_ <= 0) take_option(std::exchange(option_, ""));
+      return;
+    }
+    if (is_among(command_, "message project")) return;
+    auto here = context_;
+    here.is_conditional |= contains(line, "$<$<");
+    const auto code = line.substr(0, std::min(line.find(" CACHE "), line.find("COMMENT ")));
+    found_.take_words(code, here);
+    if (!command_.starts_with("find_") && !is_among(command_, "if elseif string"))
+      found_.take_toolchain(code, here);
+  }
+
+ private:
+  // Deeper blocks add nothing that a guess could use.
+  static constexpr std::size_t deepest = 64;
+
+  void follow_branches(const Strings& words, const std::string& line) {
+    if (command_ == "if") branches_.push_back(branch_of(words, line));
+    if (branches_.empty()) return;
+    if (command_ == "elseif") branches_.back() = branch_of(words, line);
+    if (command_ == "else") branches_.back() = {.options = branches_.back().options_of_else};
+    if (command_ == "endif") branches_.pop_back();
+  }
+
+  void begin_command(const Strings& words, const std::string& line) {
+    open_brackets_ = 0;
+    command_ = lower_case(words.front());
+    follow_branches(words, line);
+    context_ = {};
+    for (const auto& branch : std::span(branches_).first(std::min(branches_.size(), deepest))) {
+      context_.is_conditional |= branch.is_conditional;
+      context_.options.insert(context_.options.end(), branch.options.begin(), branch.options.end());
+    }
+    const auto subject = words.size() > 1 ? words[1] : "";
+    const bool seeks_cuda =
+        is_among(command_, "find_package enable_language") && is_among(subject, "CUDA CUDAToolkit");
+    // Whatever its name, an option that brings in CUDA itself is the one that the user switches on.
+    for (const auto& option : seeks_cuda ? context_.options : Strings())
+      found_.found().options[option] = true;
+    if (command_ == "set" && !is_among(words.size() > 2 ? words[2] : "", "OFF FALSE 0"))
+      found_.found().options[subject] = true;
+    if (command_ == "add_subdirectory")
+      found_.found().subfolders.push_back({subject, context_.options});
+    if (command_ == "find_package" && !seeks_cuda)
+      take_package(subject, contains(words, "REQUIRED"));
+
+    const bool sets_libraries =
+        is_among(command_, "set list") && contains(lower_case(line.substr(0, 60)), "lib");
+    context_.is_conditional |= command_ == "find_library";
+    context_.has_libraries = contains(command_, "link_libraries") || sets_libraries ||
+                             (seeks_cuda && subject == "CUDAToolkit") ||
+                             is_among(command_, "find_library pkg_check_modules pkg_search_module");
+    context_.has_tools =
+        is_among(command_, "find_program add_custom_command add_custom_target execute_process");
+    context_.has_architectures = is_among(command_, "set set_property set_target_properties") &&
+                                 contains(line, "CUDA_ARCHITECTURES");
+  }
+
+  void take_package(const std::string& name, bool is_required) {
+    const auto package = lower_case(name);
+    auto context = context_;
+    context.is_conditional |= !is_required;
+    if (package == "torch")
+      found_.add_torch("cublas cusparse cusolver nvrtc nvtx", context_);
+    else if (cuda::find_outsider(package) != nullptr)
+      found_.add(package, context);
+    else
+      found_.add(cuda::owner_of_library(package).value_or(""), context);
+  }
+
+  // option(NAME "its help" OFF), where no value means OFF.
+  void take_option(const std::string& text) {
+    const auto words = split(text, word_separators);
+    const auto help = text.find('"');
+    const auto end_of_help = help == std::string::npos ? help : text.find('"', help + 1);
+    if (words.size() < 2 || end_of_help == std::string::npos) return;
+    const auto rest = split(text.substr(end_of_help), word_separators);
+    const bool is_off = rest.empty() || is_among(lower_case(rest.front()), "off false no 0");
+    found_.found().options[words[1]] |= !is_off || is_cuda_switch(words[1]);
+  }
+
+  Collector& found_;
+  std::vector<Branch> branches_;
+  std::ptrdiff_t open_brackets_ = 0;
+  std::string command_;
+  Context context_;
+  std::string option_;
+};
+
+}  // namespace
+
+void read_cmake(const Strings& lines, Collector& found) {
+  CMakeReader reader(found);
+  for (const auto& line : lines) reader.read(line);
+}
+
+}  // namespace minictk::detect

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "minictk/detect/readers.hpp"
+
+namespace minictk::detect {
+namespace {
+
+// As "@local_config_cuda//cuda:cublas" or "@cuda_cublas//:headers".
+void take_label(const std::string& label, Context context, Collector& found) {
+  const auto steps = split(label, "@/:");
+  if (steps.empty()) return;
+  context.has_libraries = true;
+  context.has_tools = false;
+  found.take_word(replace_all(steps.front(), "cuda_", ""), context);
+  if (contains(steps.front(), "cuda"))
+    found.take_word(replace_all(steps.back(), "_headers", ""), context);
+}
+
+}  // namespace
+
+// The indentation tells which lines a line lies under.
+void read_script(const Strings& lines, Language language, Collector& found) {
+  struct Opener {
+    std::size_t indentation;
+    Context context;
+  };
+  std::vector<Opener> openers;
+  bool follows_cfg = false;
+  for (const auto& line : lines) {
+    found.next_line();
+    const auto words = split(line, std::string(word_separators) + ".:!#");
+    if (words.empty()) continue;
+    const auto has_any = [&](std::string_view list) {
+      return std::ranges::any_of(words, [&](const auto& word) { return is_among(word, list); });
+    };
+    const auto indentation = line.find_first_not_of(" \t");
+    while (!openers.empty() && openers.back().indentation >= indentation) openers.pop_back();
+    auto context = openers.empty() ? Context() : openers.back().context;
+    const bool is_optional = contains(line, "required") && !contains(line, "true");
+    const bool is_test = has_any("if elif else match switch try cfg") &&
+                         !contains(line, "__name__") &&
+                         (language != Language::rust_or_zig || !has_any("try"));
+    context.is_conditional |=
+        std::exchange(follows_cfg, contains(line, "#[cfg")) || is_test || is_optional;
+    const auto lowered = lower_case(line);
+    context.has_libraries |=
+        language == Language::rust_or_zig || contains(lowered, "lib") ||
+        contains(line, "dependency(") || contains(line, "modules") ||
+        (language == Language::lua && (contains(line, "links") || contains(line, "utils")));
+    context.has_tools = true;
+    openers.push_back({indentation, context});
+
+    if (has_any("CUDAExtension")) found.add_torch("", context);
+    if (has_any("print message warning warn error panic raise eprintln description")) continue;
+    found.take_toolchain(line, context);
+    const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
+    for (std::size_t i = 1; i < pieces.size(); i += 2) {
+      // Only a string by itself is a name; in a longer one only a flag counts.
+      const auto& text = pieces[i];
+      if (language == Language::bazel && text.starts_with('@'))
+        take_label(text, context, found);
+      else if (contains(text, "rustc-link-lib"))
+        found.take_word(split(text, "=").back(), context);
+      else if (text.find_first_of(word_separators) == std::string::npos)
+        found.take_word(text, context);
+      else
+        found.take_words(text, {.is_conditional = context.is_conditional,
+                                .has_libraries = contains(text, "pkg-config")});
+    }
+  }
+}
+
+void read_go(const Strings& lines, Collector& found) {
+  for (const auto& line : lines) {
+    found.next_line();
+    const auto directive = trim(line).substr(trim(line).starts_with("//") ? 2 : 0);
+    if (trim(directive).starts_with("#cgo "))
+      found.take_words(directive, {.has_libraries = contains(line, "pkg-config:")});
+    if (!trim(directive).starts_with("#include")) continue;
+    for (const auto& mention : mentions_in_source(directive)) found.add(mention.stem, {});
+  }
+}
+
+}  // namespace minictk::detect

@@ -1,0 +1,140 @@
+#include "minictk/detect/readers.hpp"
+
+#include <algorithm>
+
+#include "minictk/base/path.hpp"
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/files.hpp"
+#include "minictk/cuda/outsiders.hpp"
+#include "minictk/cuda/products.hpp"
+#include "minictk/cuda/provides.hpp"
+
+namespace minictk::detect {
+namespace {
+
+struct Syntax {
+  std::string_view comment = {};
+  // Of a comment or a docstring that may span lines.
+  std::string_view opening = {};
+  std::string_view closing = {};
+};
+
+Syntax syntax_of(Language language) {
+  if (language == Language::cmake) return {"#", "#[[", "]]"};
+  if (language == Language::rust_or_zig) return {"//", "/*", "*/"};
+  if (language == Language::lua) return {"--", "--[[", "]]"};
+  // cgo reads its orders from comments.
+  if (language == Language::go) return {};
+  const bool has_docstrings =
+      language == Language::python || language == Language::meson || language == Language::bazel;
+  return has_docstrings ? Syntax{"#", R"(""")", R"(""")"} : Syntax{"#"};
+}
+
+// pkg-config knows cublas as cublas-13.0 too, and takes a bound after the name.
+std::string_view without_version(std::string_view word) {
+  word = word.substr(0, word.find_first_of("<>"));
+  const auto dash = word.rfind('-');
+  const bool has_version = dash != std::string::npos && cuda::Version::parse(word.substr(dash + 1));
+  return has_version ? word.substr(0, dash) : word;
+}
+
+}  // namespace
+
+bool is_among(std::string_view word, std::string_view words) {
+  return contains(" " + std::string(words) + " ", " " + std::string(word) + " ");
+}
+
+Strings code_lines(std::string_view text, Language language) {
+  const auto syntax = syntax_of(language);
+  Strings lines{""};
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto rest = text.substr(at);
+    auto closing = syntax.closing;
+    bool opens = !syntax.opening.empty() && rest.starts_with(syntax.opening);
+    if (syntax.comment == "#" && rest.starts_with("'''")) {
+      opens = true;
+      closing = rest.substr(0, 3);
+    }
+    if (!is_quoted && opens) {
+      const auto length = std::min(rest.find(closing, syntax.opening.size()), rest.size());
+      lines.resize(lines.size() +
+                   static_cast<std::size_t>(std::ranges::count(rest.substr(0, length), '\n')));
+      at += length + closing.size() - 1;
+    } else if (!is_quoted && !syntax.comment.empty() && rest.starts_with(syntax.comment)) {
+      at += std::min(rest.find('\n'), rest.size()) - 1;
+    } else if (rest[0] == '\n') {
+      lines.emplace_back();
+      is_quoted = false;
+    } else {
+      if (rest[0] == '"' && !lines.back().ends_with('\\')) is_quoted = !is_quoted;
+      lines.back() += rest[0];
+    }
+  }
+  return lines;
+}
+
+bool is_cuda_switch(std::string_view name) {
+  const auto words = split(lower_case(name), "_-");
+  const auto means_cuda = [](const std::string& word) {
+    const bool names_a_release = word.starts_with("cu") && parse_number(word.substr(2));
+    return word.starts_with("cuda") || names_a_release || is_among(word, "gpu nvidia nvcc");
+  };
+  // GGML_CUDA_NCCL is about NCCL.
+  const auto means_a_library = [](const std::string& word) {
+    const bool is_product =
+        std::ranges::count(cuda::known_products(), word, &cuda::Product::name) > 0;
+    return is_product || word == "torch" || cuda::is_known_to_have_stub(word);
+  };
+  return std::ranges::any_of(words, means_cuda) && std::ranges::none_of(words, means_a_library);
+}
+
+void Collector::add(std::string_view stems, const Context& context) {
+  for (auto& stem : split(stems, " ")) {
+    found_.components.push_back({.stem = std::move(stem),
+                                 .line = line_,
+                                 .is_conditional = context.is_conditional,
+                                 .is_off = context.is_off,
+                                 .options = context.options});
+  }
+}
+
+void Collector::add_torch(std::string_view what_it_brings, const Context& context) {
+  add("torch", context);
+  for (const auto& stem : split(what_it_brings, " ")) {
+    add(stem, context);
+    found_.components.back().is_for_torch = true;
+  }
+}
+
+void Collector::take_word(const std::string& word, const Context& context) {
+  const auto name = name_of(word);
+  const bool is_unmistakable =
+      word.starts_with("-l") || word.starts_with("CUDA::") ||
+      (word.starts_with("CUDA_") && contains(word, "_LIBRAR")) || name.ends_with(".lib") ||
+      (name.starts_with("lib") &&
+       (name.ends_with(".a") || name.ends_with(".so") || contains(name, ".so.")));
+  auto stem = is_unmistakable ? cuda::provider_with_release(word) : std::nullopt;
+  if (is_among(lower_case(word), "cuda_add_cublas_to_target cuda_add_cufft_to_target"))
+    stem = lower_case(split(word, "_")[2]);
+  if (!stem && context.has_libraries) stem = cuda::owner_of_library(without_version(word));
+  if (!stem && context.has_tools && name == lower_case(name)) stem = cuda::owner_of_tool(name);
+  if (!stem && (is_unmistakable || context.has_libraries) && cuda::find_outsider(word) != nullptr)
+    stem = lower_case(name);
+  // Projects have libraries of their own by this name.
+  if (!stem || contains(word, "checkpoint")) return;
+  add(*stem, context);
+  if (contains(name, "_static")) found_.components.back().static_library = name;
+}
+
+void Collector::take_words(std::string_view text, const Context& context) {
+  for (const auto& word : split(text, word_separators)) take_word(word, context);
+}
+
+void Collector::take_toolchain(std::string_view code, const Context& context) {
+  if (context.is_conditional) return;
+  std::ranges::move(toolchain_in(code, line_, context.has_architectures),
+                    std::back_inserter(found_.toolchain));
+}
+
+}  // namespace minictk::detect
