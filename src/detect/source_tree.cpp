@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/os/cancellation.hpp"
@@ -39,33 +40,101 @@ bool is_not_the_projects(const Path& folder, const Strings& names) {
   const auto has = [&](const char* name) { return std::ranges::binary_search(names, name); };
   if (has("pyvenv.cfg") || has("conda-meta") || has(".minictk") || has("CACHEDIR.TAG")) return true;
   if (has("CMakeCache.txt") && !has("CMakeLists.txt")) return true;
-  return (has("include") && os::exists(folder / "include/cuda_runtime_api.h")) ||
-         (has("bin") && (os::exists(folder / "bin/nvcc") || os::exists(folder / "bin/nvcc.exe")));
+  return (has("include") && os::is_visible(folder / "include/cuda_runtime_api.h")) ||
+         (has("bin") &&
+          (os::is_visible(folder / "bin/nvcc") || os::is_visible(folder / "bin/nvcc.exe")));
 }
 
 struct Folder {
   Path path;
   Chain ignores;
+  bool is_behind_a_link = false;
 };
 
-void visit(Folder folder, bool is_root, std::deque<Folder>& pending,
-           std::vector<SourceFile>& files) {
-  auto names = os::list_folder(folder.path);
-  std::ranges::sort(names);
-  if (!is_root && is_not_the_projects(folder.path, names)) return;
-  if (std::ranges::binary_search(names, ".gitignore"))
-    folder.ignores = with_rules(folder.path, folder.path / ".gitignore", folder.ignores);
-  for (const auto& name : names) {
-    auto path = folder.path / name;
-    if (name == ".git" || name == "node_modules" || name == "site-packages") continue;
-    if (os::info(path).value_or(os::FileInfo()).type == os::FileInfo::Type::folder) {
-      if (!folder.ignores || !folder.ignores->ignores(path, true))
-        pending.push_back({std::move(path), folder.ignores});
-    } else if (const auto language = language_of(name)) {
-      files.push_back({std::move(path), *language, folder.ignores});
+bool is_unknown_build_file(const std::string& name) {
+  return name.ends_with(".vcxproj") || name.ends_with(".pro") ||
+         contains({"premake5.lua", "wscript", "BUCK", "build.gradle", "Jamfile", "Jamroot"}, name);
+}
+
+class Walk {
+ public:
+  explicit Walk(const Path& root) : root_(root), pending_{{root, rules_around(root)}} {}
+
+  SourceTree run() {
+    for (; !pending_.empty(); pending_.pop_front()) {
+      os::Cancellation().check();
+      const auto path = pending_.front().path;
+      try {
+        visit(pending_.front());
+      } catch (const Error&) {
+        if (path == root_) throw;
+        tree_.unread.push_back("the folder " + relative(path));
+      }
+    }
+    const bool has_build_file = std::ranges::any_of(tree_.files, [&](const SourceFile& file) {
+      return file.language != Language::c && file.path.parent() == root_;
+    });
+    if (!has_build_file && !unknown_build_file_.empty())
+      tree_.unread.push_back("build files such as " + unknown_build_file_);
+    return std::move(tree_);
+  }
+
+ private:
+  std::string relative(const Path& path) const {
+    return in_quotes(path.text().substr((root_ / "").text().size()));
+  }
+
+  void note_empty_submodules(const Path& folder) {
+    for (const auto& line : split(read_source(folder / ".gitmodules"), "\r\n")) {
+      const auto words = split(line, "=");
+      if (words.size() != 2 || trim(words[0]) != "path") continue;
+      const auto path = RelativePath::parse(trim(words[1]));
+      if (path && os::list_folder(folder / path->text()).empty())
+        tree_.unread.push_back("the empty submodule " + relative(folder / path->text()));
     }
   }
-}
+
+  // What lies within the root is read anyway, and what holds the root is too much.
+  bool is_worth_following(const Path& link) {
+    const auto real = os::real_path(link);
+    if (!real || !os::is_folder(*real) || link.name().starts_with("bazel-")) return false;
+    return !os::is_within(*real, root_) && !os::is_within(root_, *real) &&
+           followed_.insert(real->text()).second;
+  }
+
+  void visit(Folder folder) {
+    using Type = os::FileInfo::Type;
+    auto names = os::list_folder(folder.path);
+    std::ranges::sort(names);
+    if (folder.path != root_ && is_not_the_projects(folder.path, names)) return;
+    if (std::ranges::binary_search(names, ".gitignore"))
+      folder.ignores = with_rules(folder.path, folder.path / ".gitignore", folder.ignores);
+    for (const auto& name : names) {
+      auto path = folder.path / name;
+      if (name == ".git" || name == "node_modules" || name == "site-packages") continue;
+      const auto type = os::info(path).value_or(os::FileInfo()).type;
+      const auto language = language_of(name);
+      const bool is_followed =
+          type == Type::link && !language && !folder.is_behind_a_link && is_worth_following(path);
+      if (type == Type::folder || is_followed) {
+        if (!folder.ignores || !folder.ignores->ignores(path, true))
+          pending_.push_back(
+              {std::move(path), folder.ignores, folder.is_behind_a_link || is_followed});
+      } else if (language) {
+        tree_.files.push_back({std::move(path), *language, folder.ignores});
+      } else if (unknown_build_file_.empty() && is_unknown_build_file(name)) {
+        unknown_build_file_ = relative(path);
+      }
+    }
+    if (std::ranges::binary_search(names, ".gitmodules")) note_empty_submodules(folder.path);
+  }
+
+  Path root_;
+  std::deque<Folder> pending_;
+  std::set<std::string> followed_;
+  std::string unknown_build_file_;
+  SourceTree tree_;
+};
 
 }  // namespace
 
@@ -78,20 +147,7 @@ bool IgnoreChain::ignores(const Path& path, bool is_folder) const {
   return outer && outer->ignores(path, is_folder);
 }
 
-std::vector<SourceFile> list_sources(const Path& root) {
-  std::vector<SourceFile> files;
-  std::deque<Folder> pending{{root, rules_around(root)}};
-  for (; !pending.empty(); pending.pop_front()) {
-    os::Cancellation().check();
-    const bool is_root = pending.front().path == root;
-    try {
-      visit(pending.front(), is_root, pending, files);
-    } catch (const Error&) {
-      if (is_root) throw;
-    }
-  }
-  return files;
-}
+SourceTree list_sources(const Path& root) { return Walk(root).run(); }
 
 std::string read_source(const Path& file) {
   std::string text;

@@ -26,9 +26,18 @@ struct SourceFile {
   std::shared_ptr<const IgnoreChain> ignores;
 };
 
-// The sources and build files beneath `root`, nearest first. Leaves out the folders that git
-// ignores, virtual environments, build folders and toolkits.
-std::vector<SourceFile> list_sources(const Path& root);
+struct SourceTree {
+  // Nearest first.
+  std::vector<SourceFile> files = {};
+  // Such as "the empty submodule ggml".
+  Strings unread = {};
+};
+
+// The sources and build files beneath `root`. Leaves out the folders that git ignores, virtual
+// environments, build folders and toolkits. A link to a folder outside is followed, but none beyond
+// it.
+SourceTree list_sources(const Path& root);
+
 // Empty for what is no readable text file. Of a huge one, the start.
 std::string read_source(const Path& file);
 
