@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "minictk/base/parallel.hpp"
-#include "minictk/cuda/products.hpp"
 #include "minictk/detect/source_tree.hpp"
+#include "minictk/detect/weigh.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 
@@ -20,7 +20,7 @@ FileMentions mentions_in(const SourceFile& file) {
                                             : mentions_in_build_file(text, file.language);
   auto& mentions = found.components;
   if (file.path.text().ends_with(".cu")) mentions.insert(mentions.begin(), {"nvcc", 1});
-  const bool says_anything = !mentions.empty() || !found.toolchain.empty();
+  const bool says_anything = !mentions.empty() || file.language != Language::c;
   if (says_anything && file.ignores && file.ignores->ignores(file.path, false)) return {};
   // A module that seeks a package does not say that the build needs it.
   if (file.language == Language::cmake && file.path.name().starts_with("Find")) {
@@ -49,36 +49,6 @@ class OwnHeaders {
   std::unordered_multimap<std::string_view, const Path*> by_name_;
 };
 
-bool is_only_suggested(const Mention& mention) {
-  return mention.stem.starts_with("nsight") ||
-         (mention.is_conditional && cuda::WantedProduct::parse(mention.stem));
-}
-
-std::string place_of(std::size_t line, const SourceFile& file, const Path& folder) {
-  const auto name = file.path.text().substr((folder / "").text().size());
-  return fmt::format("{}:{}", has_control_character(name) ? in_quotes(name) : name, line);
-}
-
-bool is_beside_the_build(const std::string& place) {
-  const Strings folders = {"3rdparty",    "deps",        "example",    "examples", "extern",
-                           "external",    "sample",      "samples",    "test",     "tests",
-                           "third-party", "third_party", "thirdparty", "vendor"};
-  return std::ranges::any_of(split(lower_case(folder_of(place)), "/"),
-                             [&](const std::string& step) { return contains(folders, step); });
-}
-
-void add_toolchain(const ToolchainMention& mention, const std::string& place, Detection& found) {
-  using Kind = ToolchainMention::Kind;
-  if (is_beside_the_build(place)) return;
-  switch (mention.kind) {
-    case Kind::architecture: found.architectures.emplace(mention.text, place); break;
-    case Kind::fixed_root: found.fixed_roots.emplace(mention.text, place); break;
-    case Kind::native_architecture:
-      if (found.native_architecture.empty()) found.native_architecture = place;
-      break;
-  }
-}
-
 Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, unsigned threads) {
   std::vector<FileMentions> mentions(files.size());
   for_each_parallel(files.size(), threads, [&](std::size_t i) {
@@ -87,32 +57,26 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
   });
 
   const OwnHeaders own(files);
-  Detection found;
+  std::vector<ScannedFile> scanned;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    for (const auto& mention : mentions[i].toolchain)
-      add_toolchain(mention, place_of(mention.line, files[i], folder), found);
-    for (const auto& mention : mentions[i].components) {
-      // Whoever uses OpenCL, or builds a deviceQuery, does not mean NVIDIA's.
-      if (mention.stem == "opencl" || mention.stem == "demo_suite") continue;
-      auto& places = is_only_suggested(mention) ? found.suggested : found.needed;
-      if (!places.contains(mention.stem) && !own.have(mention.header, files[i].path))
-        places[mention.stem] = place_of(mention.line, files[i], folder);
-      if (!mention.static_library.empty() && !mention.is_conditional)
-        found.static_libraries.emplace(
-            mention.stem,
-            StaticLibrary{mention.static_library, place_of(mention.line, files[i], folder)});
-    }
+    const auto& path = files[i].path;
+    const auto language = files[i].language;
+    auto& components = mentions[i].components;
+    std::erase_if(components, [&](const Mention& one) { return own.have(one.header, path); });
+    if (language != Language::c || !components.empty())
+      scanned.push_back(
+          {path.text().substr((folder / "").text().size()), language, std::move(mentions[i])});
   }
-  found.uses_torch = found.needed.erase("torch") > 0;
-  std::erase_if(found.suggested,
-                [&](const auto& place) { return found.needed.contains(place.first); });
-  return found;
+  return weigh(scanned);
 }
 
 }  // namespace
 
 Detection scan(const Path& folder, unsigned threads) {
-  return scan_files(list_sources(folder), folder, threads);
+  auto tree = list_sources(folder);
+  auto found = scan_files(tree.files, folder, threads);
+  found.unread = std::move(tree.unread);
+  return found;
 }
 
 Detection scan_build_files(const Path& folder) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "minictk/base/path.hpp"
+#include "minictk/base/text.hpp"
 
 namespace minictk::detect {
 
@@ -21,7 +22,14 @@ struct Detection {
   Places suggested = {};
   // For each stem, the first that is linked under no condition.
   std::map<std::string, StaticLibrary> static_libraries = {};
+  // Whether the project needs torch, and not only one of its options or bindings.
   bool uses_torch = false;
+  // By the name of each library that minictk cannot fetch.
+  Places outsiders = {};
+  // The CUDA major that a package is built for, by its number.
+  Places majors = {};
+  // Such as "the empty submodule ggml".
+  Strings unread = {};
   // The rest is of the project's own build files, and not of its examples or of what it vendors.
   // By the architecture, as it is written.
   Places architectures = {};
@@ -31,8 +39,7 @@ struct Detection {
   Places fixed_roots = {};
 };
 
-// What the sources and build files beneath `folder` use. Nothing is run, and no link to a folder is
-// followed. What cannot be read is passed over.
+// What the sources and build files beneath `folder` use. Nothing is run.
 Detection scan(const Path& folder, unsigned threads);
 // The same for the build files of that folder alone.
 Detection scan_build_files(const Path& folder);
