@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/base/error.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -27,28 +29,14 @@ std::optional<Torch> torch_in(const Path& site) {
                cuda ? std::optional(cuda->line()) : std::nullopt};
 }
 
-std::vector<Path> named_sites(const os::Variables& variables) {
-  std::vector<Path> sites;
-  for (const auto& folder : variables.list("PYTHONPATH")) sites.push_back(os::absolute(folder));
-  if (active_environment(variables).empty()) return sites;
-  const auto root = os::absolute(active_environment(variables));
-  sites.push_back(root / "Lib/site-packages");
-  for (const auto& name : os::list_folder(root / "lib"))
-    sites.push_back(root / "lib" / name / "site-packages");
-  return sites;
-}
-
 // Only Python knows where a shim, a user's folder or an editable install leads.
-std::optional<Torch> ask_python(const os::Variables& variables) {
+std::optional<Torch> ask_python(const Python& python, const os::Variables& variables) {
   // The first step keeps the current folder's modules from being run.
   const std::string code =
       "import sys; sys.path = [p for p in sys.path if p]; import importlib.util; "
       "print('torch at', importlib.util.find_spec('torch').origin)";
-  const auto own =
-      active_environment(variables) + (os::is_windows ? "/Scripts/python" : "/bin/python");
-  for (const auto& python :
-       active_environment(variables).empty() ? Strings{"python", "python3"} : Strings{own}) {
-    for (const auto& line : split(os::capture({python, "-c", code}, variables).output, "\r\n")) {
+  for (const auto& program : python.programs) {
+    for (const auto& line : split(os::capture({program, "-c", code}, variables).output, "\r\n")) {
       if (line.starts_with("torch at "))
         return torch_in(os::absolute(line.substr(9)).parent().parent());
     }
@@ -62,30 +50,28 @@ std::string Torch::read_cpp_extension() const {
   return os::read_file(site / "torch/utils/cpp_extension.py", limits::source_bytes).value_or("");
 }
 
-std::optional<Torch> find_torch(const os::Variables& variables) {
-  for (const auto& site : named_sites(variables)) {
+std::optional<Torch> find_torch(const Python& python, const os::Variables& variables) {
+  std::vector<Path> sites;
+  for (const auto& folder : variables.list("PYTHONPATH")) sites.push_back(os::absolute(folder));
+  std::ranges::copy(python.sites(), std::back_inserter(sites));
+  for (const auto& site : sites) {
     if (auto torch = torch_in(site)) return torch;
   }
-  return ask_python(variables);
+  return ask_python(python, variables);
 }
 
-std::string active_environment(const os::Variables& variables) {
-  const auto venv = variables.get("VIRTUAL_ENV");
-  return venv.empty() ? variables.get("CONDA_PREFIX") : venv;
-}
-
-Error no_torch(const std::optional<Torch>& found, const std::string& environment) {
+Error no_torch(const std::optional<Torch>& found, const Python& python) {
   if (found) {
     return {ErrorKind::request,
             fmt::format("torch {} in {} is a CPU or ROCm build, with no CUDA",
                         in_quotes(found->version), os::native(found->site)),
             "install a CUDA build of torch, or name a release, such as --cuda 12.8"};
   }
-  return {
-      ErrorKind::request,
-      "the release is to be torch's, but there is no torch in " +
-          (environment.empty() ? "the Python on PATH" : environment),
-      "activate the environment that has it, install it, or name a release, such as --cuda 12.8"};
+  return {ErrorKind::request,
+          "the release is to be torch's, but there is no torch in " + python.description() +
+              ", and no lock or index of the project names its CUDA",
+          "install it, name its environment with --python, run `uv lock`, or name a release, such "
+          "as --cuda 12.8"};
 }
 
 }  // namespace minictk::host

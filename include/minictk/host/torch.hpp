@@ -5,6 +5,7 @@
 
 #include "minictk/base/error.hpp"
 #include "minictk/cuda/version.hpp"
+#include "minictk/host/python.hpp"
 #include "minictk/os/process.hpp"
 
 namespace minictk::host {
@@ -20,11 +21,9 @@ struct Torch {
   std::string read_cpp_extension() const;
 };
 
-// That of the active Python environment. It is read, never imported, which would take seconds.
-std::optional<Torch> find_torch(const os::Variables& variables);
-// Its folder; empty if none is active.
-std::string active_environment(const os::Variables& variables);
+// It is read, never imported, which would take seconds.
+std::optional<Torch> find_torch(const Python& python, const os::Variables& variables);
 // For a request that needs a torch that is built for CUDA, where `found` is none.
-Error no_torch(const std::optional<Torch>& found, const std::string& environment);
+Error no_torch(const std::optional<Torch>& found, const Python& python);
 
 }  // namespace minictk::host

@@ -1,0 +1,111 @@
+#include "minictk/host/python.hpp"
+
+#include <algorithm>
+
+#include "minictk/base/error.hpp"
+#include "minictk/base/limits.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+
+namespace minictk::host {
+namespace {
+
+Python in_environment(const Path& folder) {
+  return {folder, {(folder / (os::is_windows ? "Scripts/python" : "bin/python")).text()}};
+}
+
+// Its python is never run, since it may have come with a project that was just cloned.
+Python found_in(const Path& project) { return {project / ".venv", {}}; }
+
+bool is_environment(const Path& folder) {
+  return os::is_visible(folder / "pyvenv.cfg") || os::is_visible(folder / "conda-meta");
+}
+
+Python named_python(const std::string& named, const os::Variables& variables) {
+  const bool is_path = named.find_first_of("/\\") != std::string::npos;
+  const auto program = is_path && os::is_folder(os::absolute(named))
+                           ? std::nullopt
+                           : os::find_program(named, variables);
+  if (program) {
+    const auto folder = os::absolute(program->text()).parent().parent();
+    return is_environment(folder) ? in_environment(folder)
+                                  : Python{std::nullopt, {program->text()}};
+  }
+  if (os::is_folder(os::absolute(named))) return in_environment(os::absolute(named));
+  throw Error(ErrorKind::request,
+              "--python names " + in_quotes(named) + ", which is no program and no folder",
+              "name an environment, such as .venv, or its python");
+}
+
+// The nearest folder upwards that has this.
+std::optional<Path> holder_of(const char* name, const Path& start) {
+  for (auto folder = start;; folder = folder.parent()) {
+    if (os::is_visible(folder / name)) return folder;
+    if (folder.parent() == folder) return std::nullopt;
+  }
+}
+
+bool is_conda_base(const os::Variables& variables) {
+  return variables.get("CONDA_DEFAULT_ENV") == "base" ||
+         os::is_visible(os::absolute(variables.get("CONDA_PREFIX")) / "condabin");
+}
+
+// "python3.12". An environment that was made again with another Python keeps the old folder too.
+std::string library_folder_of(const Path& environment) {
+  auto name = os::real_path(environment / "bin/python").value_or(environment).name();
+  if (name.starts_with("python3.")) return name;
+  const auto settings = os::read_file(environment / "pyvenv.cfg", limits::source_bytes);
+  for (const auto& line : split(settings.value_or(""), "\r\n")) {
+    const auto words = split(line, " =.");
+    if (words.size() > 2 && words[0].starts_with("version"))
+      return "python" + words[1] + "." + words[2];
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string Python::description() const {
+  if (environment) return os::native(*environment);
+  return programs.size() == 1 ? programs.front() : "the Python on PATH";
+}
+
+std::vector<Path> Python::sites() const {
+  if (!environment) return {};
+  if (os::is_visible(*environment / "Lib/site-packages"))
+    return {*environment / "Lib/site-packages"};
+  const auto own = *environment / "lib" / library_folder_of(*environment) / "site-packages";
+  if (os::is_visible(own)) return {own};
+  auto names = os::list_folder(*environment / "lib");
+  std::ranges::sort(names);
+  std::vector<Path> all;
+  all.reserve(names.size());
+  for (const auto& name : names) all.push_back(*environment / "lib" / name / "site-packages");
+  return all;
+}
+
+Python find_python(const std::string& named, const Path& start, const os::Variables& variables) {
+  if (!named.empty()) return named_python(named, variables);
+  const auto uv_project = holder_of("uv.lock", start);
+  if (const auto folder = variables.get("UV_PROJECT_ENVIRONMENT"); !folder.empty()) {
+    const auto project = uv_project.value_or(holder_of("pyproject.toml", start).value_or(start));
+    const bool is_absolute = folder.starts_with('/') || folder.find(':') == 1;
+    return in_environment(os::absolute(is_absolute ? folder : (project / folder).text()));
+  }
+  if (uv_project && is_environment(*uv_project / ".venv")) return found_in(*uv_project);
+
+  if (const auto folder = variables.get("VIRTUAL_ENV"); !folder.empty())
+    return in_environment(os::absolute(folder));
+  const auto conda = variables.get("CONDA_PREFIX");
+  if (!conda.empty() && !is_conda_base(variables)) return in_environment(os::absolute(conda));
+  if (const auto project = uv_project ? uv_project : holder_of(".venv/pyvenv.cfg", start))
+    return found_in(*project);
+
+  // Activating the base has put it on PATH, but another may have come before it since.
+  const auto first = os::find_program("python", variables);
+  if (!conda.empty() && (!first || os::is_within(first->parent(), os::absolute(conda))))
+    return in_environment(os::absolute(conda));
+  return {};
+}
+
+}  // namespace minictk::host
