@@ -50,7 +50,8 @@ int fit_of(const std::string& variant, const Version& cuda) {
 }  // namespace
 
 std::string Reason::text() const {
-  constexpr std::array words = {"pinned", "requested", "default", "part of ", "needed by ", ""};
+  constexpr std::array words = {"pinned",     "requested", "default",        "part of ",
+                                "needed by ", "",          "came with torch"};
   return words.at(static_cast<std::size_t>(kind)) + cause;
 }
 

@@ -32,17 +32,10 @@ Strings named_in(const Request& request) {
   return named;
 }
 
-// With the members of each group.
-std::set<std::string> stems_of(const Strings& names) {
-  std::set<std::string> stems;
-  for (const auto& name : names) {
-    const auto stem = component_stem(name);
-    stems.insert(stem);
-    // Nobody who leaves out torch's libraries means the compiler.
-    auto members = group_members(stem);
-    if (stem == "torch") std::erase(members, "nvcc");
-    stems.merge(stems_of(members));
-  }
+std::set<std::string> left_out_by(const Request& request) {
+  auto stems = stems_of(request.without);
+  // Nobody who leaves out a group, such as torch, means the compiler.
+  if (std::ranges::count(request.without, "nvcc", stem_of) == 0) stems.erase("nvcc");
   return stems;
 }
 
@@ -64,7 +57,7 @@ class Resolver {
         manifests_(manifests),
         manifest_(manifests.cuda),
         tables_(tables),
-        left_out_(stems_of(request.without)),
+        left_out_(left_out_by(request)),
         selection_{.cuda = manifest_.release,
                    .platform = request.platform,
                    .target = request.target,
@@ -324,6 +317,16 @@ const Manifest* Manifests::find(const WantedProduct& wanted, const Platform& pla
   return nullptr;
 }
 
+std::set<std::string> stems_of(const Strings& names) {
+  std::set<std::string> stems;
+  for (const auto& name : names) {
+    const auto stem = component_stem(name);
+    stems.insert(stem);
+    stems.merge(stems_of(group_members(stem)));
+  }
+  return stems;
+}
+
 Error no_such_platform(const Version& cuda, const Platform& platform) {
   return {ErrorKind::request,
           fmt::format("CUDA {} has no archives for {}", cuda.label(), platform.name),
@@ -344,7 +347,7 @@ std::vector<WantedProduct> wanted_products(const Request& request, const Manifes
         wanted.push_back(*needed);
     }
   }
-  const auto left_out = stems_of(request.without);
+  const auto left_out = left_out_by(request);
   std::erase_if(wanted,
                 [&](const WantedProduct& one) { return left_out.contains(one.product->name()); });
   return wanted;

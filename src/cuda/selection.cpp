@@ -108,7 +108,8 @@ Selection Selection::extended_by(const Selection& other) const {
   auto extended = *this;
   if (!has_release_and_platforms_of(other)) return extended;
   for (const auto& artifact : other.artifacts) {
-    if (find(artifact.label()) == nullptr) extended.artifacts.push_back(artifact);
+    if (find(artifact.label()) == nullptr && !artifact.is_installed())
+      extended.artifacts.push_back(artifact);
   }
   std::ranges::sort(extended.artifacts, {}, &Artifact::label);
   return extended;

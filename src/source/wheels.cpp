@@ -7,7 +7,6 @@
 #include "minictk/archive/writer.hpp"
 #include "minictk/cuda/components.hpp"
 #include "minictk/cuda/names.hpp"
-#include "minictk/cuda/provides.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
@@ -18,28 +17,14 @@ using cuda::Artifact;
 // Each file's bytes, by its path.
 using Files = std::map<std::string, std::string>;
 
-// From CUDA 13 on all the wheels share a folder.
-Path folder_for(const std::string& stem, const cuda::Version& cuda, const Path& site) {
-  if (cuda[0] >= 13) return site / fmt::format("nvidia/cu{}", cuda[0]);
-  return site / "nvidia" / (stem == "nvrtc" ? "cuda_nvrtc" : stem);
-}
-
-// Empty if the wheel is not there.
-Files files_of(const std::string& stem, const Path& folder) {
+Files files_of(const Wheel& wheel) {
   Files files;
-  for (const auto& name : os::list_folder(folder / "include")) {
-    const bool is_its = lower_case(name).starts_with(stem) || cuda::provider_of(name) == stem;
-    if (is_its && name.ends_with(".h"))
-      files["include/" + name] = os::read_file(folder / "include" / name).value_or("");
-  }
-  if (files.empty()) return files;
-  for (const auto& name : os::list_folder(folder / "lib")) {
-    const auto end = name.find(".so.");
-    if (end == std::string::npos || contains(name, ".alt.") || contains(name, "-builtins") ||
-        cuda::provider_of(name) != stem)
-      continue;
-    files[fmt::format("lib/stubs/{}.so", name.substr(0, end))] =
-        fmt::format("/* GNU ld script */\nINPUT(\"{}\")\n", (folder / "lib" / name).text());
+  for (const auto& path : wheel.headers)
+    files[path] = os::read_file(wheel.folder / path).value_or("");
+  for (const auto& path : wheel.libraries) {
+    const auto name = name_of(path);
+    files[fmt::format("lib/stubs/{}.so", name.substr(0, name.find(".so")))] =
+        fmt::format("/* GNU ld script */\nINPUT(\"{}\")\n", (wheel.folder / path).text());
   }
   return files;
 }
@@ -53,47 +38,86 @@ Sha256 digest_of(const Files& files) {
   return hasher.finish();
 }
 
-// From the name of its record, such as nvidia_cublas_cu12-12.8.4.1.dist-info.
-std::string version_of(const std::string& stem, const Path& site) {
-  for (const auto& name : os::list_folder(site)) {
-    if (!name.starts_with("nvidia_") || !name.ends_with(".dist-info")) continue;
-    const auto parts = split(replace_all(name, ".dist-info", ""), "-");
-    if (cuda::stem_of(parts.front()) == stem) return parts.back();
+cuda::Reason reason_for(const Wheel& wheel, const cuda::Request& request) {
+  using Kind = cuda::Reason::Kind;
+  for (const auto* names : {&request.components, &request.with}) {
+    for (const auto& name : *names) {
+      const auto place = request.detected.find(name);
+      const bool is_detected = place != request.detected.end() && !place->second.empty();
+      if (cuda::component_stem(name) == wheel.stem)
+        return is_detected ? cuda::Reason{Kind::detected, place->second}
+                           : cuda::Reason{Kind::requested};
+      if (contains(cuda::group_members(cuda::stem_of(name)), wheel.stem))
+        return {Kind::part_of, name};
+    }
   }
-  return "unknown";
+  return {Kind::installed};
 }
 
-std::optional<Artifact> wheel_for(const Artifact& archive, const Path& site) {
-  const auto stem = cuda::stem_of(archive.name());
-  const auto folder = folder_for(stem, archive.release, site);
-  const auto path = RelativePath::parse(folder.text().substr(1));
-  if (!cuda::is_known_to_have_stub(stem) || !path || !path->fits_windows()) return std::nullopt;
-  const auto files = files_of(stem, folder);
-  // NVML's wheel has no library, so its stub is still needed.
-  if (files.empty() || stem == "nvml") return std::nullopt;
-  auto wheel = Artifact::check({.name = archive.name(),
-                                .version = version_of(stem, site),
-                                .platform_key = "wheel",
-                                .variant = "",
-                                .path = path->text(),
-                                .sha256 = digest_of(files).hex(),
-                                .size = "0"},
-                               cuda::wheel_product, archive.release);
-  wheel.reason = archive.reason;
-  return wheel;
+bool is_ruled_out(const Wheel& wheel, const cuda::Request& request) {
+  const auto version = cuda::Version::parse(wheel.version).value_or(cuda::Version());
+  const auto is_another_release = [&](const std::string& name) {
+    const auto product = cuda::WantedProduct::parse(name);
+    return product && product->product->name() == wheel.stem &&
+           !version.begins_with(product->version);
+  };
+  // A stamp keeps its folder as a relative path.
+  const auto path = RelativePath::parse(wheel.folder.text().substr(1));
+  return !path || !path->fits_windows() || cuda::stems_of(request.without).contains(wheel.stem) ||
+         std::ranges::any_of(request.components, is_another_release) ||
+         std::ranges::any_of(request.with, is_another_release) ||
+         (request.no_deps && reason_for(wheel, request).kind == cuda::Reason::Kind::installed);
+}
+
+Artifact artifact_of(const Wheel& wheel, const cuda::Version& cuda) {
+  return Artifact::check({.name = wheel.name,
+                          .version = wheel.version,
+                          .platform_key = "wheel",
+                          .variant = "",
+                          .path = wheel.folder.text().substr(1),
+                          .sha256 = digest_of(files_of(wheel)).hex(),
+                          .size = "0"},
+                         cuda::wheel_product, cuda);
+}
+
+Path site_around(const Artifact& wheel) { return Path(wheel.location).parent().parent(); }
+
+// Null if it is gone.
+const Wheel* find_again(const Artifact& artifact, const Wheels& wheels) {
+  const auto found = std::ranges::find(wheels, cuda::stem_of(artifact.name()), &Wheel::stem);
+  return found == wheels.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
-cuda::Selection beside_torch(cuda::Selection selection, const std::optional<Path>& site) {
+Wheels wheels_for(const cuda::Request& request, const Path& site) {
+  // On Windows torch carries the DLLs itself, with no headers.
+  if (os::is_windows || request.platform.is_windows() || request.target) return {};
+  auto wheels = find_wheels(site, request.cuda.start[0]);
+  std::erase_if(wheels, [&](const Wheel& wheel) { return is_ruled_out(wheel, request); });
+  return wheels;
+}
+
+cuda::Request without_wheels(cuda::Request request, const Wheels& wheels) {
+  request.is_beside_torch = true;
+  for (const auto& wheel : wheels) request.without.push_back(wheel.stem);
+  // Their headers include the runtime's.
+  if (!wheels.empty() && !request.no_deps && !cuda::stems_of(request.components).contains("nvcc"))
+    request.with.emplace_back("cudart");
+  return request;
+}
+
+cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
+                             const cuda::Request& request) {
   selection.subset = Subset::link_only;
   selection.is_beside_torch = true;
-  // On Windows torch carries the DLLs itself, with no headers.
-  if (!site || os::is_windows || selection.platform.is_windows() || selection.target)
-    return selection;
-  for (auto& artifact : selection.artifacts) {
-    if (auto wheel = wheel_for(artifact, *site)) artifact = std::move(*wheel);
+  for (const auto& wheel : wheels) {
+    std::erase_if(selection.artifacts,
+                  [&](const Artifact& other) { return cuda::stem_of(other.name()) == wheel.stem; });
+    selection.artifacts.emplace_back(artifact_of(wheel, selection.cuda)).reason =
+        reason_for(wheel, request);
   }
+  std::ranges::sort(selection.artifacts, {}, &Artifact::label);
   // A wheel's library finds the ones that it needs by itself.
   const auto* cusparse = selection.find("libcusparse");
   if (cusparse != nullptr && cusparse->is_installed()) {
@@ -105,9 +129,29 @@ cuda::Selection beside_torch(cuda::Selection selection, const std::optional<Path
   return selection;
 }
 
+std::optional<Path> site_of(const cuda::Selection& selection) {
+  const auto wheel = std::ranges::find_if(selection.artifacts, &Artifact::is_installed);
+  return wheel == selection.artifacts.end() ? std::nullopt : std::optional(site_around(*wheel));
+}
+
+Strings changed_wheels(const cuda::Selection& selection) {
+  const auto site = site_of(selection);
+  if (!site) return {};
+  const auto wheels = find_wheels(*site, selection.cuda[0]);
+  Strings changed;
+  for (const auto& artifact : selection.artifacts) {
+    const auto* wheel = find_again(artifact, wheels);
+    if (artifact.is_installed() && (wheel == nullptr || wheel->version != artifact.info.version))
+      changed.push_back(artifact.name());
+  }
+  return changed;
+}
+
 store::Entry take_from_wheel(const store::Cache& cache, const Artifact& artifact) {
   const Path folder(artifact.location);
-  const auto files = files_of(cuda::stem_of(artifact.name()), folder);
+  const auto wheels = find_wheels(site_around(artifact), artifact.release[0]);
+  const auto* wheel = find_again(artifact, wheels);
+  const auto files = wheel != nullptr ? files_of(*wheel) : Files();
   if (digest_of(files) != artifact.sha256) {
     throw Error(ErrorKind::unavailable,
                 fmt::format("{} came from a wheel in {}, which has changed or gone",

@@ -35,7 +35,15 @@ struct ArchiveInfo {
 
 // Why an archive is in a selection.
 struct Reason {
-  enum class Kind : std::uint8_t { pinned, requested, by_default, part_of, needed_by, detected };
+  enum class Kind : std::uint8_t {
+    pinned,
+    requested,
+    by_default,
+    part_of,
+    needed_by,
+    detected,
+    installed
+  };
 
   Kind kind = Kind::pinned;
   // The group, the component, or the file and line.

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "minictk/cuda/products.hpp"
 #include "minictk/cuda/selection.hpp"
@@ -21,6 +22,8 @@ struct Request {
   bool skip_missing = false;
   Subset subset = Subset::all;
   bool patch_glibc = true;
+  // Its answer is then made link-only, and gets torch's wheels.
+  bool is_beside_torch = false;
   // For the components that were found in sources: where, or empty if it is always taken.
   std::map<std::string, std::string> detected = {};
 };
@@ -38,6 +41,9 @@ struct Resolution {
   // Something named that these manifests lack, and that another mirror's may have.
   std::optional<Error> miss = {};
 };
+
+// With the members of each group.
+std::set<std::string> stems_of(const Strings& names);
 
 Error no_such_platform(const Version& cuda, const Platform& platform);
 // Those whose manifests `resolve` will look for, in that order.

@@ -50,7 +50,7 @@ struct Selection {
   bool has(const std::string& stem) const;
   // And its source.
   bool has_release_and_platforms_of(const Selection& other) const;
-  // With what `other` has besides, if that holds for the two.
+  // With the archives that `other` has besides, if that holds for the two.
   [[nodiscard]] Selection extended_by(const Selection& other) const;
   // A manifest of these artifacts alone.
   Manifest manifest_of(const std::string& product) const;

@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "minictk/cuda/resolve.hpp"
 #include "minictk/cuda/selection.hpp"
+#include "minictk/source/installed_wheels.hpp"
 #include "minictk/store/entry.hpp"
 
 namespace minictk::source {
@@ -11,8 +13,20 @@ namespace minictk::source {
 // entry made of one has the headers, and in each stub's place a linker script that names the
 // wheel's library. A link to it was rejected: the loader would follow that too.
 
-// Link-only, and with the wheels in `site` in place of the archives that they can stand for.
-cuda::Selection beside_torch(cuda::Selection selection, const std::optional<Path>& site);
+// Those of the environment's wheels that this request takes. It takes all that it does not rule
+// out, since they cost nothing, and packages that compile at run time need them.
+Wheels wheels_for(const cuda::Request& request, const Path& site);
+// The same request, for the archives that are still needed.
+cuda::Request without_wheels(cuda::Request request, const Wheels& wheels);
+// Link-only, and with the wheels in place of any archives that they stand for.
+cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels = {},
+                             const cuda::Request& request = {});
+
+// The folder of the environment's packages; nothing for a toolkit that has no wheel.
+std::optional<Path> site_of(const cuda::Selection& selection);
+// The components whose wheels have moved, gone or been replaced by another version.
+Strings changed_wheels(const cuda::Selection& selection);
+
 // Throws if the wheel is no longer what the artifact says.
 store::Entry take_from_wheel(const store::Cache& cache, const cuda::Artifact& artifact);
 
