@@ -18,6 +18,7 @@ constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
 constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
 // Lists the defaults that were set, each as `mark_of` gives it.
 constexpr auto active_defaults = "MINICTK_ACTIVE_DEFAULTS";
+constexpr auto active_wheels = "MINICTK_ACTIVE_WHEELS";
 constexpr std::array compiler_variables = {"NVCC_CCBIN", "CUDAHOSTCXX"};
 // Every folder that any activation puts on a search path.
 constexpr std::array search_folders = {
@@ -54,13 +55,16 @@ Export search_path(const std::string& name, const Strings& folders, const Activa
   Export result{name, ""};
   Strings dropped;
   for (const auto& folder : folders) {
-    result.prepended.push_back(spelt(activation.root / folder, activation));
+    result.prepended.push_back(
+        folder.starts_with('/') ? folder : spelt(activation.root / folder, activation));
     dropped.push_back(comparable(result.prepended.back()));
   }
   if (const auto earlier = current.get(active_root); !earlier.empty()) {
     for (const auto* folder : search_folders)
       dropped.push_back(comparable((Path(earlier) / folder).text()));
   }
+  if (name == "LD_LIBRARY_PATH")
+    std::ranges::copy(current.list(active_wheels), std::back_inserter(dropped));
   auto entries = result.prepended;
   for (const auto& entry : current.list(name)) {
     if (!contains(dropped, comparable(entry))) entries.push_back(entry);
@@ -102,6 +106,13 @@ Strings link_flags_of(std::string_view variable, const std::string& root) {
   return {stub_flags(variable, root), own_library_flags(root)};
 }
 
+constexpr std::string_view xla_flag = "--xla_gpu_cuda_data_dir=";
+
+// XLA reads no other variable, and needs libdevice.
+std::string xla_flags(const std::string& root) {
+  return root.empty() ? "" : with_folder(std::string(xla_flag), root, "XLA_FLAGS");
+}
+
 // Puts `ours` before the user's flags, in place of those of an earlier activation.
 void add_flags(Exports& exports, const std::string& name, const std::string& ours, Strings earlier,
                const os::Variables& current) {
@@ -118,10 +129,11 @@ void add_flags(Exports& exports, const std::string& name, const std::string& our
 
 Strings loader_folders(const Activation& activation) {
   if (activation.platform.is_windows()) return {};
-  Strings folders;
-  if (activation.ld_library_path)
-    folders = {std::string(row_of(activation.subset).has_stubs ? runtime_folder : "lib"),
-               "nvvm/lib64"};
+  auto folders = activation.wheel_folders;
+  if (activation.ld_library_path) {
+    folders.emplace_back(row_of(activation.subset).has_stubs ? runtime_folder : "lib");
+    folders.emplace_back("nvvm/lib64");
+  }
   if (activation.stubs) folders.emplace_back("stubs");
   return folders;
 }
@@ -241,6 +253,11 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
     add_flags(exports, name, join(flags, " "), link_flags_of(name, current.get(active_root)),
               current);
   }
+  // Of two such flags XLA takes the later, which is then the user's.
+  add_flags(exports, "XLA_FLAGS", is_linux ? xla_flags(root) : "",
+            {xla_flags(current.get(active_root))}, current);
+  if (!activation.wheel_folders.empty() || !current.get(active_wheels).empty())
+    exports.push_back({active_wheels, join(activation.wheel_folders, os::list_separator)});
   add_host_compiler(exports, activation, current);
   add_defaults(exports, activation, current);
   exports.push_back({active_root, root});
@@ -263,6 +280,8 @@ Exports exports_to_leave(const os::Variables& current) {
   }
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"})
     add_flags(exports, name, "", link_flags_of(name, root), current);
+  add_flags(exports, "XLA_FLAGS", "", {xla_flags(root)}, current);
+  if (!current.get(active_wheels).empty()) exports.push_back({active_wheels, ""});
   add_host_compiler(exports, {}, current);
   add_defaults(exports, {}, current);
   return exports;

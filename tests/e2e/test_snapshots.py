@@ -174,7 +174,7 @@ def understood(command, output):
     if command.startswith("env") and not output.startswith("{"):
         # Variables may be added. cibuildwheel's are all on one line.
         return re.sub(
-            r"(?m)^.*\b((CUDA_)?LIBRARY|C_INCLUDE|CPLUS_INCLUDE)_PATH\b.*\n",
+            r"(?m)^.*\b(((CUDA_)?LIBRARY|C_INCLUDE|CPLUS_INCLUDE)_PATH|XLA_FLAGS)\b.*\n",
             "",
             ADDED.sub("", output),
         ).splitlines()

@@ -30,6 +30,8 @@ struct Activation {
   cuda::Platform platform;
   Subset subset = Subset::all;
   bool ld_library_path = true;
+  // Whole paths, which the loader is to try before the toolkit's.
+  Strings wheel_folders = {};
   // The driver's, for the loader.
   bool stubs = false;
   // lib/ has some that minictk did not put there, and so did not link where nvcc looks.
