@@ -309,7 +309,7 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
   const auto driver = host::find_driver(variables);
   checks.push_back(check_driver(driver, selection.cuda, setup.needs));
   checks.push_back(check_gpus(toolkit, variables, driver, setup.needs));
-  if (const auto torch = host::find_torch(variables)) {
+  if (const auto& torch = setup.torch) {
     checks.push_back(check_torch(toolkit, *torch, setup.needs));
     const auto architectures =
         torch->cuda ? check_torch_architectures(setup, variables) : std::nullopt;

@@ -7,7 +7,7 @@ const std::vector<Command>& commands() {
   static const std::vector<Command> table = {
       {.name = "init", .summary = "Write minictk.toml and its lock, for what the sources here use",
        .run = run_init, .reads_request = true,
-       .option_names = "cuda source compiler arch components with without SUBSETS target platforms"},
+       .option_names = "cuda source compiler arch components with without SUBSETS target platforms python"},
       {.name = "add", .summary = "Add components to the project", .run = run_add,
        .reads_request = true, .operand = "NAME..."},
       {.name = "remove", .summary = "Remove components from the project", .run = run_remove,

@@ -141,6 +141,11 @@ const Options& choosing_options() {
                    .value = "PLATFORM",
                    .variable = "MINICTK_PLATFORM",
                    .choices = platforms});
+    all.push_back({.name = "python",
+                   .field = &Arguments::python,
+                   .help = "The environment, or its python, whose torch is meant",
+                   .value = "PATH",
+                   .variable = "MINICTK_PYTHON"});
     all.push_back({.name = "lock-file",
                    .field = &Arguments::lock_file,
                    .help = "Use this lock, and no project file but the one beside it",

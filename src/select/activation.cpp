@@ -36,6 +36,20 @@ void add_default_for_torch(Context& context, Activation& activation,
       "note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name, value));
 }
 
+// They are the very files that torch loads. The toolkit's own come after them, and so shadow none.
+void let_the_loader_find_wheels(const cuda::Selection& selection, Activation& activation) {
+  const auto site = source::site_of(selection);
+  if (!site) return;
+  for (const auto& folder : source::wheel_library_folders(*site, selection.cuda[0])) {
+    // The loader gives these a meaning.
+    if (folder.text().find_first_of(":;$") == std::string::npos)
+      activation.wheel_folders.push_back(folder.text());
+  }
+  const auto is_runtime = [](const std::string& name) { return name.starts_with("libcudart"); };
+  activation.ld_library_path =
+      std::ranges::none_of(os::list_folder(*site / "torch/lib"), is_runtime);
+}
+
 void add_architectures(const Decision& decision, Activation& activation) {
   const auto architectures = decision.architectures(activation.platform).in(activation.cuda);
   for (auto& [name, value] : cuda::variables_for(architectures))
@@ -56,6 +70,7 @@ cuda::Findings findings_beside(Context& context, const Decision& decision, const
     findings.insert(findings.end(), more.begin(), more.end());
   };
   if (const auto unmet = find_unmet_architecture(decision, toolkit.selection)) add({*unmet});
+  if (const auto changed = find_changed_wheels(toolkit.selection)) add({*changed});
   if (const auto native = find_native_architectures(decision);
       !native.empty() && !context.has_gpu())
     add(native);
@@ -79,6 +94,7 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   tell_of_substitute(context, host);
 
   auto activation = Activation::of(toolkit.root, toolkit.selection);
+  if (!settings.no_ld_library_path) let_the_loader_find_wheels(toolkit.selection, activation);
   activation.ld_library_path &= !settings.no_ld_library_path;
   activation.has_users_libraries = toolkit.has_users_libraries();
   activation.stubs = settings.stubs && !host::has_gpu_device();
@@ -114,8 +130,7 @@ cuda::Selection as_requested(Context& context) {
     selection.cuda = request_for(decision, decision.platform).cuda.start;
   // The variables need only the first two numbers, which may spare reading a manifest.
   if (selection.cuda.size() < 2) selection.cuda = resolve(context, decision).cuda;
-  if (decision.spec.means_torch())
-    selection = source::beside_torch(std::move(selection), std::nullopt);
+  if (decision.spec.means_torch()) selection = source::beside_torch(std::move(selection));
   return selection;
 }
 
@@ -171,8 +186,9 @@ cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& select
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   // A dotenv file cannot refer to an old value, so it carries this machine's search paths.
   os::Variables inherited;
-  for (const auto* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LDFLAGS",
-                           "NVCC_APPEND_FLAGS", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+  for (const auto* name :
+       {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "LDFLAGS",
+        "NVCC_APPEND_FLAGS", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "XLA_FLAGS"}) {
     if (format == toolkit::Format::dotenv) inherited[name] = context.variables().get(name);
   }
   for (const auto* name : cuda::architecture_variables) {

@@ -25,6 +25,15 @@ bool is_stored(Context& context, const Selection& selection) {
          });
 }
 
+// Before it was made link-only and got its wheels.
+Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
+  if (!cached.is_beside_torch || !request.is_beside_torch) return cached;
+  std::erase_if(cached.artifacts, [](const cuda::Artifact& one) { return one.is_installed(); });
+  cached.is_beside_torch = false;
+  cached.subset = request.subset;
+  return cached;
+}
+
 // A cached toolkit can answer with no manifest: after a restore, or when only part of a cache came
 // back.
 std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
@@ -38,7 +47,7 @@ std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
     const bool is_meant = settled ? toolkit->selection.cuda == *settled
                                   : toolkit->rests_on_a_bundle() && !request.cuda.is_latest();
     if (!is_meant && !any_release) continue;
-    auto answer = cuda::resolve_as(request, toolkit->selection);
+    auto answer = cuda::resolve_as(request, as_it_was_resolved(toolkit->selection, request));
     if (answer && (!newest || answer->cuda > newest->cuda)) newest = std::move(answer);
   }
   if (newest && !settled) catalog.settle(request.cuda, newest->cuda);

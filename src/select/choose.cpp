@@ -35,18 +35,20 @@ project::MachineLines lines_for(const Decision& decision, const Platform& platfo
 
   // Where the machine has no answer, as in CI, the lock says what the word meant.
   const auto* lock = facts.lock_in_force();
-  if (lock == nullptr) return lines;
-  const auto line = locked_release(*lock, platform).line();
-  if (!lines.driver && (lock->request.means_driver() || lock->is_request_guessed))
-    lines.driver = line;
-  if (!lines.torch && lock->request.means_torch()) lines.torch = line;
+  if (lock != nullptr) {
+    const auto line = locked_release(*lock, platform).line();
+    if (!lines.driver && (lock->request.means_driver() || lock->is_request_guessed))
+      lines.driver = line;
+    if (!lines.torch && lock->request.means_torch()) lines.torch = line;
+  }
+  if (!lines.torch && facts.found.planned_torch) lines.torch = facts.found.planned_torch->cuda;
   return lines;
 }
 
 cuda::Request to_request(const Spec& spec, const Decision& decision, const Platform& platform) {
   const auto lines = lines_for(decision, platform);
   if (spec.means_torch() && !lines.torch)
-    throw host::no_torch(decision.facts.found.torch, decision.facts.found.python_environment);
+    throw host::no_torch(decision.facts.found.torch, decision.facts.found.python);
   return spec.to_request(platform, decision.subset, lines);
 }
 

@@ -6,7 +6,9 @@
 
 #include "minictk/cuda/compilers.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/stated_versions.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/project/edit.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -76,6 +78,7 @@ class Decider {
     if (asked.detect) {
       add_detected();
       if (asked.cuda.empty() && decision_.spec.cuda.empty()) name_a_release();
+      if (asked.means_torch() && uses_torch()) add_what_an_extension_needs();
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
@@ -95,6 +98,23 @@ class Decider {
       decision_.question = question;
   }
 
+  bool is_left_out(const std::string& stem) const {
+    return std::ranges::count(decision_.asked.without, cuda::component_stem(stem),
+                              cuda::component_stem) > 0;
+  }
+
+  bool uses_torch() const { return facts().found.detection.uses_torch && !is_left_out("torch"); }
+
+  // torch's headers include theirs, whether or not the sources do. Its wheels may not be there yet.
+  void add_what_an_extension_needs() {
+    auto& asked = decision_.asked;
+    for (const auto& stem : cuda::group_members("torch")) {
+      if (std::ranges::count(asked.names(), stem, cuda::component_stem) > 0) continue;
+      asked.components.push_back(stem);
+      asked.detected.emplace(stem, "");
+    }
+  }
+
   void add_detected() {
     need(Question::sources);
     auto& asked = decision_.asked;
@@ -106,9 +126,13 @@ class Decider {
     };
 
     auto needed = found.needed;
-    needed.emplace("nvcc", "");
+    const bool is_without_a_trace = needed.empty() && !found.uses_torch;
+    const auto always = is_without_a_trace && asked.components.empty() ? cuda::default_components()
+                                                                       : Strings{"nvcc"};
+    for (const auto& stem : always) needed.emplace(stem, "");
     Strings told;
     for (const auto& [stem, place] : needed) {
+      if (is_left_out(stem)) continue;
       if (!place.empty()) told.push_back(fmt::format("{} ({})", stem, place));
       if (is_named(stem) && stem != "nvcc") continue;
       asked.components.push_back(stem);
@@ -116,12 +140,24 @@ class Decider {
     }
     asked.detect = false;
 
-    remark(Level::note, told.empty() ? "detected no use of CUDA here, so nvcc alone is taken"
-                                     : "detected " + join(told, ", "));
+    const auto& top = facts().found.top;
+    const auto where = top ? " in " + os::native(*top) : "";
+    if (is_without_a_trace)
+      remark(Level::note,
+             fmt::format("detected no use of CUDA{}, so {} is taken", top ? where : " here",
+                         always.size() > 1 ? "the default set" : "nvcc alone"));
+    else if (!told.empty())
+      remark(Level::note, fmt::format("detected {}{}", join(told, ", "), where));
+    for (const auto& what : found.unread) remark(Level::warning, "--detect could not read " + what);
+    for (const auto& [name, place] : found.outsiders) {
+      const auto* outsider = cuda::find_outsider(name);
+      remark(Level::hint, fmt::format("{} uses {}, which minictk cannot fetch; {}", place,
+                                      outsider->name, outsider->origin));
+    }
     for (const auto& [stem, place] : found.suggested) {
-      if (!is_named(stem))
-        remark(Level::hint,
-               fmt::format("{} may need {}; add it with --with {}", place, stem, stem));
+      if (is_named(stem) || is_left_out(stem) || (stem == "torch" && asked.means_torch())) continue;
+      const auto option = stem == "torch" ? "--cuda torch" : "--with " + stem;
+      remark(Level::hint, fmt::format("{} may need {}; add it with {}", place, stem, option));
     }
     for (const auto& [stem, library] : found.static_libraries) {
       if (!toolkit::is_left_out_by(decision_.subset, library.name, stem)) continue;
@@ -140,18 +176,48 @@ class Decider {
     });
   }
 
+  // A driver of that major is left to choose the minor.
+  bool take_the_major_of_a_package() {
+    const auto& majors = facts().found.detection.majors;
+    if (majors.size() != 1) return false;
+    const auto& [major, file] = *majors.begin();
+    if (is_for_this_machine()) need(Question::driver);
+    const auto& driver = facts().found.driver;
+    if (driver && is_for_this_machine() && std::to_string(driver->cuda[0]) == major) return false;
+    decision_.asked.cuda = major;
+    remark(Level::note,
+           fmt::format("no release was named; taking CUDA {}, which {} asks for", major, file));
+    return true;
+  }
+
+  void say_which_torch() {
+    const auto& found = facts().found;
+    const auto* lock = facts().lock_in_force();
+    if (found.torch && found.torch->cuda) {
+      remark(Level::note, fmt::format("torch {} in {} is built for CUDA {}", found.torch->version,
+                                      os::native(found.torch->site), found.torch->cuda->label()));
+    } else if (found.planned_torch && (lock == nullptr || !lock->request.means_torch())) {
+      remark(Level::note, fmt::format("{} has no torch for CUDA yet; {} names one for CUDA {}",
+                                      found.python.description(), found.planned_torch->file,
+                                      found.planned_torch->cuda.label()));
+    }
+  }
+
   void name_a_release() {
     auto& release = decision_.asked.cuda;
-    if (facts().found.detection.uses_torch) {
+    if (uses_torch()) {
       need(Question::torch);
-      if (const auto& torch = facts().found.torch; torch && torch->cuda) {
+      const auto& found = facts().found;
+      if ((found.torch && found.torch->cuda) || found.planned_torch) {
         release = "torch";
-        remark(Level::note, "no release was named; taking torch's, CUDA " + torch->cuda->label());
+        remark(Level::note, "no release was named; taking torch's");
         return;
       }
-      remark(Level::warning,
-             "these sources use torch, but the active Python has none that is built for CUDA");
+      remark(Level::warning, fmt::format("this project uses torch, but {} has none that is built "
+                                         "for CUDA, and no lock says which it will be",
+                                         found.python.description()));
     }
+    if (take_the_major_of_a_package()) return;
     release = "latest";
     if (!is_for_this_machine()) {
       remark(Level::note,
@@ -185,7 +251,10 @@ class Decider {
 
   void ask_what_the_release_depends_on() {
     const auto& spec = decision_.spec;
-    if (spec.means_torch()) need(Question::torch);
+    if (spec.means_torch()) {
+      need(Question::torch);
+      say_which_torch();
+    }
     // The lock's own "driver" means what it meant when the lock was written.
     const bool asks_driver =
         decision_.asked.means_driver() || (spec.means_driver() && facts().settings.upgrade);
@@ -232,8 +301,9 @@ bool Decision::asks_for_native() const {
 
 bool Decision::builds_against_torch() const {
   const auto is_torch = [](const std::string& name) { return cuda::stem_of(name) == "torch"; };
-  return spec.means_torch() || facts.found.detection.uses_torch ||
-         std::ranges::any_of(spec.names(), is_torch);
+  const bool is_detected =
+      facts.found.detection.uses_torch && std::ranges::none_of(spec.without, is_torch);
+  return spec.means_torch() || is_detected || std::ranges::any_of(spec.names(), is_torch);
 }
 
 Decision decide(Facts facts) { return Decider(std::move(facts)).run(); }

@@ -4,6 +4,7 @@
 
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
 namespace {
@@ -70,6 +71,18 @@ cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Se
     }
   }
   return findings;
+}
+
+std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selection) {
+  const auto changed = source::changed_wheels(selection);
+  if (changed.empty()) return std::nullopt;
+  const auto problem =
+      fmt::format("this toolkit takes {} from wheels in {}, which have changed or gone",
+                  join(changed, ", "), os::native(source::site_of(selection).value_or(Path())));
+  return cuda::Finding{
+      "wheels",
+      {problem, "run `minictk fetch --cuda torch` again, with the same --prefix if it has one"},
+      true};
 }
 
 }  // namespace minictk::select

@@ -1,6 +1,7 @@
 // All the reading that a decision rests on.
 
 #include "minictk/base/limits.hpp"
+#include "minictk/detect/top.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/toolkit/environment.hpp"
@@ -41,23 +42,34 @@ Facts Context::read_facts(const Path& lock_path) const {
   facts.lock_path = lock_path;
   facts.file = project::ProjectFile::read_beside(lock_path);
   facts.lock = read_lock(lock_path, settings_, progress_);
+  if (os::is_visible(project::project_file_beside(lock_path)))
+    facts.project_folder = lock_path.parent();
   if (const auto folder = prefix()) {
     if (auto held = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(held->selection);
   }
   return facts;
 }
 
+void Context::scan_sources(const Facts& facts) {
+  const auto here = os::absolute(".");
+  const auto top =
+      facts.project_folder ? *facts.project_folder : detect::find_top(here, path_of("~"));
+  found_.detection = detect::scan(top, threads());
+  if (top != here) found_.top = top;
+}
+
+void Context::look_for_torch() {
+  const auto here = os::absolute(".");
+  found_.python = host::find_python(with_home_expanded(settings_.python), here, variables_);
+  found_.torch = host::find_torch(found_.python, variables_);
+  if (!found_.torch || !found_.torch->cuda) found_.planned_torch = detect::find_planned_torch(here);
+}
+
 void Context::find_out(Question question, const Facts& facts) {
   if (!found_.answered.insert(question).second) return;
   switch (question) {
-    case Question::sources:
-      found_.detection = detect::scan(
-          facts.settings.detect ? os::absolute(".") : facts.lock_path.parent(), threads());
-      break;
-    case Question::torch:
-      found_.torch = host::find_torch(variables_);
-      found_.python_environment = host::active_environment(variables_);
-      break;
+    case Question::sources: scan_sources(facts); break;
+    case Question::torch: look_for_torch(); break;
     case Question::driver: found_.driver = host::find_driver(variables_); break;
     case Question::gpu: found_.gpus = host::find_gpus(variables_); break;
   }

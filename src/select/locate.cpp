@@ -4,6 +4,7 @@
 
 #include "minictk/install/prefix_use.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/findings.hpp"
 #include "minictk/select/resolve.hpp"
 
 namespace minictk::select {
@@ -24,10 +25,22 @@ bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
              .check_and_note(toolkit.entries);
 }
 
+// An earlier release took only the wheels that were asked for.
+bool serves_beside_torch(const cuda::Selection& held, const cuda::Selection& wanted) {
+  return held.has_release_and_platforms_of(wanted) &&
+         std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
+           const auto* own = held.find(artifact.label());
+           if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
+           return artifact.is_installed() ? own->location == artifact.location &&
+                                                own->info.version == artifact.info.version
+                                          : own->sha256 == artifact.sha256;
+         });
+}
+
 bool has_what_is_asked(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
   if (toolkit.selection.is_beside_torch && decision.spec.means_torch())
-    return resolve(context, decision).key() == toolkit.selection.key();
+    return serves_beside_torch(toolkit.selection, resolve(context, decision));
   if (!is_served_by(decision, toolkit.selection)) return false;
   return !context.settings().name_a_lock() || is_what_the_lock_pins(context, toolkit);
 }
@@ -103,7 +116,9 @@ Place find_place(Context& context) {
 std::optional<Toolkit> open_named_prefix(Context& context) {
   const auto prefix = context.prefix();
   auto toolkit = prefix ? Toolkit::open(*prefix) : std::nullopt;
-  if (toolkit) require_what_is_named(context, *toolkit);
+  if (!toolkit) return std::nullopt;
+  warn_of_changed_wheels(context, toolkit->selection);
+  require_what_is_named(context, *toolkit);
   return toolkit;
 }
 
@@ -138,7 +153,11 @@ Location locate(Context& context) {
 }
 
 std::optional<Toolkit> find_present(Context& context) {
-  if (const auto prefix = context.prefix()) return Toolkit::open(*prefix);
+  if (const auto prefix = context.prefix()) {
+    auto toolkit = Toolkit::open(*prefix);
+    if (toolkit) warn_of_changed_wheels(context, toolkit->selection);
+    return toolkit;
+  }
   try {
     auto location = locate(context);
     // `provides --cuda 12.9` under `run --cuda 12.9 --with cublas` speaks of that toolkit.
@@ -167,6 +186,7 @@ void with_located(Context& context, const std::function<void(const cuda::Selecti
     with_resolved(context, use);
     return;
   }
+  warn_of_changed_wheels(context, held->selection);
   require_what_is_named(context, *held);
   use(held->selection);
 }
@@ -187,6 +207,11 @@ Toolkit obtain(Context& context) {
     toolkit = installer.install(with_file_pins(selection, context.decision()));
   });
   return toolkit;
+}
+
+void warn_of_changed_wheels(Context& context, const cuda::Selection& selection) {
+  if (const auto finding = find_changed_wheels(selection))
+    context.tell({{Remark::Level::warning, finding->advice.text()}});
 }
 
 void warn_if_the_project_differs(Context& context, const Toolkit& toolkit) {

@@ -238,6 +238,7 @@ Path init_project(Context& context) {
 
   auto facts = context.read_facts(lock_path);
   facts.settings.detect = true;
+  facts.project_folder = lock_path.parent();
   // A variable may name the platform of one job, and the project must serve this machine too.
   const auto platform = std::exchange(facts.settings.platform, "");
   if (facts.settings.platforms.empty() && !platform.empty() &&

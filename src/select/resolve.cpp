@@ -81,6 +81,24 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
   return std::move(*selection);
 }
 
+source::Wheels wheels_that_serve(const Decision& decision) {
+  const auto& torch = decision.facts.found.torch;
+  if (!decision.spec.means_torch() || !torch || !torch->cuda) return {};
+  const auto request = request_for(decision, decision.platform);
+  // Where the lock has answered for it, this torch may be for another CUDA.
+  if (request.cuda.start[0] != (*torch->cuda)[0]) return {};
+  return source::wheels_for(request, torch->site);
+}
+
+Selection extended(const Selection& selection, const Selection& held, const Decision& decision) {
+  if (source::site_of(held) && !decision.spec.means_torch() &&
+      selection.has_release_and_platforms_of(held))
+    throw Error(ErrorKind::request,
+                "--extend cannot keep torch's wheels in a toolkit of a named release",
+                "give --cuda torch, or leave out --extend and name every component");
+  return selection.extended_by(held);
+}
+
 Selections by_fresh_manifests(Context& context, const Selections& missed, const Resolve& resolve) {
   if (context.settings().locked) return missed;
   for (const auto& selection : missed) context.catalog_for(selection).read_again(selection);
@@ -136,7 +154,9 @@ Selection resolve(Context& context, const Decision& decision) {
                 os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
                 "check the path, or pass --cuda 12.9");
 
-  const auto ask = [&](const cuda::Request& request, const Selection* pins) {
+  const auto wheels = wheels_that_serve(decision);
+  const auto ask = [&](cuda::Request request, const Selection* pins) {
+    if (decision.spec.means_torch()) request = source::without_wheels(std::move(request), wheels);
     auto answer = among_pins(request, pins);
     if (!answer) answer = select_cached_first(context, request, pins);
     if (facts.lock)
@@ -144,15 +164,15 @@ Selection resolve(Context& context, const Decision& decision) {
     return std::move(*answer);
   };
   auto selection = resolve_for(context, decision, decision.platform, ask);
-  if (facts.settings.extend && facts.prefix) selection = selection.extended_by(*facts.prefix);
+  if (facts.settings.extend && facts.prefix)
+    selection = extended(selection, *facts.prefix, decision);
   selection = with_file_pins(std::move(selection), decision);
   if (!decision.spec.means_torch()) return selection;
 
-  const auto& torch = facts.found.torch;
-  // Where the lock has answered for it, this torch may be for another CUDA, or for none.
-  const bool has_its_wheels = torch && torch->cuda && (*torch->cuda)[0] == selection.cuda[0];
-  return source::beside_torch(std::move(selection),
-                              has_its_wheels ? std::optional(torch->site) : std::nullopt);
+  // A prefix that answers by itself may be for another CUDA than this torch.
+  const auto request = wheels.empty() ? cuda::Request() : request_for(decision, decision.platform);
+  if (request.cuda.start[0] != selection.cuda[0]) return source::beside_torch(std::move(selection));
+  return source::beside_torch(std::move(selection), wheels, request);
 }
 
 Selections resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {

@@ -1,9 +1,12 @@
 #include "minictk/select/transfer.hpp"
 
+#include <fmt/format.h>
+
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/resolve.hpp"
 #include "minictk/source/artifacts.hpp"
+#include "minictk/source/wheels.hpp"
 #include "minictk/source/write_mirror.hpp"
 
 namespace minictk::select {
@@ -51,6 +54,10 @@ Packed pack(Context& context, const std::string& output) {
                         : toolkit::Toolkit::intended(place.prefix);
   Packed packed;
   with_located(context, [&](const Selection& selection) {
+    if (const auto site = source::site_of(selection))
+      context.progress().warn(fmt::format(
+          "this bundle lacks torch's libraries, and works only where their wheels lie in {}",
+          os::native(*site)));
     packed.key = selection.key();
     packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
     install::pack(selection, held ? held->entries : store::EntryIds(),
@@ -65,7 +72,9 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
   const auto prefix = context.prefix();
   const auto place =
       prefix ? install::Place{install::Place::Kind::named_prefix, *prefix} : install::Place();
-  return install::Installer(place, context.supply()).restore(bundle);
+  auto toolkit = install::Installer(place, context.supply()).restore(bundle);
+  warn_of_changed_wheels(context, toolkit.selection);
+  return toolkit;
 }
 
 void write_mirror(Context& context, const Path& folder) {

@@ -4,6 +4,7 @@
 
 #include "minictk/check/check.hpp"
 #include "minictk/host/host_compiler.hpp"
+#include "minictk/host/torch.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
@@ -16,6 +17,7 @@ struct Setup {
   // The user's own, with the exports.
   os::Variables variables;
   store::Cache cache;
+  std::optional<host::Torch> torch = {};
   cuda::Findings findings = {};
   cuda::ReleaseNeeds needs = {};
   // Keeps a fetched compiler from being pruned.

@@ -71,6 +71,8 @@ class Context {
  private:
   net::ClientOptions client_options() const;
   Facts facts_without_files() const;
+  void scan_sources(const Facts& facts);
+  void look_for_torch();
   void find_out(Question question, const Facts& facts);
 
   const Settings& settings_;

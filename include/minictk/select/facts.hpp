@@ -5,6 +5,7 @@
 #include <set>
 
 #include "minictk/detect/detect.hpp"
+#include "minictk/detect/planned_torch.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/host/torch.hpp"
 #include "minictk/project/lock_file.hpp"
@@ -20,8 +21,12 @@ enum class Question : std::uint8_t { sources, torch, driver, gpu };
 struct Answers {
   std::set<Question> answered = {};
   detect::Detection detection = {};
+  // Where that started, unless it is the current folder.
+  std::optional<Path> top = {};
   std::optional<host::Torch> torch = {};
-  std::string python_environment = {};
+  host::Python python = {};
+  // Only where no torch for CUDA is installed.
+  std::optional<detect::PlannedTorch> planned_torch = {};
   std::optional<host::Driver> driver = {};
   std::vector<host::Gpu> gpus = {};
 };
@@ -36,6 +41,8 @@ struct Facts {
   // What --prefix holds, or was about to.
   std::optional<cuda::Selection> prefix = {};
   Answers found = {};
+  // Where to detect, if that is not for `detect::find_top` to say.
+  std::optional<Path> project_folder = {};
   // Those of `cuda::architecture_variables` that the user has set.
   os::Variables architecture_variables = {};
 

@@ -11,6 +11,8 @@ namespace minictk::select {
 // Where the build asks for this machine's GPU. The caller knows that there is none.
 cuda::Findings find_native_architectures(const Decision& decision);
 cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& root);
+// Nothing unless a toolkit's wheels have moved or changed since it was made.
+std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selection);
 // Another release's headers, on CPATH or its kin. `variables` are the user's own.
 cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Selection& selection,
                                   const Path& root);

@@ -12,6 +12,7 @@ struct Settings : project::Spec {
   SubsetSwitches subsets;
   std::string platform;
   Strings platforms;
+  std::string python;
   std::string lock_file;
   bool locked = false;
   bool upgrade = false;

@@ -14,8 +14,9 @@ check::Checks examine(const Invocation& invocation) {
   if (!toolkit)
     return check::diagnose_unfetched(location.selection, invocation.context.driver(),
                                      select::release_needs(invocation.context, location.selection));
-  return check::diagnose(invocation.setup_of(*toolkit, select::Purpose::look), invocation.variables,
-                         invocation.activation_command(*toolkit));
+  auto setup = invocation.setup_of(*toolkit, select::Purpose::look);
+  setup.torch = invocation.context.torch();
+  return check::diagnose(setup, invocation.variables, invocation.activation_command(*toolkit));
 }
 
 }  // namespace
