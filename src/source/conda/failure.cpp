@@ -5,6 +5,7 @@
 #include "minictk/base/json.hpp"
 #include "minictk/net/client.hpp"
 #include "minictk/os/file.hpp"
+#include "minictk/source/partial.hpp"
 
 namespace minictk::source::conda {
 namespace {
@@ -86,6 +87,9 @@ void throw_failure(const os::Outcome& outcome) {
   if (contains(first, "file not valid") || contains(first, "incorrect download"))
     throw net::Mismatch("micromamba got other bytes than conda-forge lists: " + summary,
                         "check the mirror or the proxy that micromamba uses");
+  // Now and then it misses that it has refused a member, and stumbles over the unfinished folder.
+  if (says({"info/index.json"}))
+    throw UnsafeArchive("micromamba could not unpack a package: " + summary);
   if (says({"could not solve"}))
     throw net::NotFound("conda-forge lacks a package that is needed: " + summary,
                         "try --refresh; under a lock, `minictk lock --upgrade`");

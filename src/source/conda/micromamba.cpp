@@ -9,6 +9,7 @@
 #include "minictk/source/conda/failure.hpp"
 #include "minictk/source/conda/listing.hpp"
 #include "minictk/source/conda/program.hpp"
+#include "minictk/source/partial.hpp"
 
 namespace minictk::source::conda {
 namespace {
@@ -240,6 +241,10 @@ void Micromamba::download(const Groups& groups, const std::string& subdir) {
   };
   try {
     download_only(groups, subdir, show_progress);
+  } catch (const UnsafeArchive&) {
+    end_progress();
+    remove_packages();
+    throw;
   } catch (...) {
     end_progress();
     throw;
