@@ -67,5 +67,49 @@ TEST_CASE("Meson, Python, Rust and Zig") {
         "nvrtc:1");
 }
 
+TEST_CASE("Other ways to name a library") {
+  CHECK(found_in("CMakeLists.txt",
+                 "find_package(CUDAToolkit COMPONENTS "
+                 "cufft)\ncuda_add_cublas_to_target(a)\npkg_check_modules(R npp-13.0)") ==
+        "cufft:1 cublas:2 npp:3");
+  CHECK(found_in("Makefile", "L = $(shell pkg-config --libs cufft)") == "cufft:1");
+  CHECK(found_in("meson.build", "dependency('cublas-13.0')") == "cublas:1");
+  CHECK(found_in("xmake.lua", "-- add_links(\"npp\")\nadd_links(\"cufft\")") == "cufft:2");
+  CHECK(
+      found_in("BUILD", "deps = [\"@local_config_cuda//cuda:cufft\",\n \"@cuda_npp//:headers\"]") ==
+      "cufft:1 npp:2");
+  CHECK(found_in("SConstruct", "env.Append(LIBS=['cusparse'])") == "cusparse:1");
+  CHECK(found_in("configure.ac", "dnl -lnpp\nAC_CHECK_LIB([cufft], [cufftPlan1d])") == "cufft:2?");
+  CHECK(found_in("a.go", "// #cgo LDFLAGS: -lcufft\n// #include <npp.h>\nimport \"C\"") ==
+        "cufft:1 npp:2");
+  CHECK(found_in(
+            "a.c",
+            "// \"libnpp.so\"\nh = dlopen(\"libcudnn.so.8\", 0); puts(\"libcufft.so is gone\");") ==
+        "cudnn@8:2");
+}
+
+TEST_CASE("The CUDA switch is no condition") {
+  CHECK(found_in("CMakeLists.txt",
+                 "if(USE_CUDA)\nlink_libraries(cudnn)\nelse()\nlink_libraries(nccl)\nendif()") ==
+        "cudnn:2 nccl:4?");
+  CHECK(found_in("Makefile",
+                 "ifeq ($(GPU),1)\nL = -lcudnn\nifdef CUDA_NCCL\nL += -lnccl\nendif\nendif") ==
+        "cudnn:2 nccl:4?");
+}
+
+TEST_CASE("Cargo's and Python's lists of packages") {
+  CHECK(
+      found_in("Cargo.toml",
+               "[dependencies]\ncudarc = { default-features = false, features = [\n\"cufft\"] }") ==
+      "cudart:2 cufft:3");
+  CHECK(found_in("Cargo.toml", "[dependencies.cudarc]\nversion = \"0.19\"") ==
+        "cudart:1 nvrtc:1 cublas:1 curand:1");
+  CHECK(found_in("requirements.txt", "# torch\nNumba_CUDA[cu12]>=0.2") ==
+        "nvvm:2 nvrtc:2 nvjitlink:2");
+  CHECK(found_in("pyproject.toml",
+                 "[project]\nkeywords = [\"cupy\"]\ndependencies = [\n  'torch>=2',\n]") ==
+        "torch:4");
+}
+
 }  // namespace
 }  // namespace minictk::detect

@@ -114,3 +114,60 @@ def test_a_static_library_that_is_left_out_gets_a_warning(ctk, sources, text, op
     write(sources, {"CMakeLists.txt": text})
     said = ctk("key", *DETECT, option, cwd=sources).stderr
     assert (f"which {option} leaves out" in said) == is_warned
+
+
+def test_with_no_trace_of_cuda_it_takes_the_default_set(ctk, sources):
+    (sources / "a.cu").unlink()
+    assert ctk("key", *DETECT, cwd=sources).stdout == ctk("key", "--cuda", "12.9.1").stdout
+
+
+@pytest.mark.parametrize("marker", [".git/HEAD", "minictk.toml", "x"])
+def test_it_starts_from_the_top_before_and_after_cmake_has_run(ctk, sources, marker):
+    write(sources, {marker: "", "CMakeLists.txt": "project(a)\nlink_libraries(CUDA::cublas)"})
+    (sources / "build").mkdir()
+    assert reasons(ctk, sources / "build")["libcublas"] == "CMakeLists.txt:2"
+    write(sources, {"build/CMakeCache.txt": "", "build/Makefile": ""})
+    assert reasons(ctk, sources / "build")["libcublas"] == "CMakeLists.txt:2"
+
+
+def test_a_folder_that_builds_by_itself_is_a_top_of_its_own(ctk, sources):
+    write(sources, {".git/HEAD": "", "b.cpp": "#include <cublas_v2.h>", "one/c.cu": ""})
+    assert "libcublas" in reasons(ctk, sources / "one")
+    write(sources, {"one/Makefile": ""})
+    assert list(reasons(ctk, sources / "one")) == ["cuda_nvcc"]
+
+
+@linux_only
+def test_it_follows_a_linked_folder_and_names_what_it_cannot_read(ctk, sources):
+    write(ctk.folder, {"common/b.cpp": "#include <nvrtc.h>", "far/c.cpp": "#include <cublas_v2.h>"})
+    (sources / "src").symlink_to("../common")
+    (ctk.folder / "common/far").symlink_to("../far")
+    assert reasons(ctk, sources) == {"cuda_nvcc": "a.cu:1", "cuda_nvrtc": "src/b.cpp:1"}
+    write(sources, {".gitmodules": '[submodule "k"]\n\tpath = ext/k\n', "a.vcxproj": ""})
+    said = ctk("key", *DETECT, cwd=sources).stderr
+    assert "the empty submodule 'ext/k'" in said
+    assert "build files such as 'a.vcxproj'" in said
+
+
+def test_without_leaves_out_whatever_would_bring_it_in(ctk, sources):
+    write(sources, {"b.cpp": "#include <cublas_v2.h>\n"})
+    assert list(reasons(ctk, sources, "--without", "libcublas")) == ["cuda_nvcc"]
+    assert "cuda_cccl" not in ctk.plan("--cuda", "12.9.1", "--without", "cccl")
+    assert "did you mean 'cublas'" in ctk.refuses(2, "--without", "cublass")
+    write(sources, {"minictk.toml": 'cuda = "12.9.1"\ndetect = true\nwithout = ["cublas"]\n'})
+    ctk("lock", cwd=sources)
+    assert "libcublas" not in ctk.plan("--locked", cwd=sources)
+    assert "libcublas" in ctk.plan("--with", "cublas", cwd=sources)
+    assert "take it out of `without`" in ctk("add", "cublas", cwd=sources, code=2).stderr
+
+
+def test_a_package_for_one_major_chooses_it(ctk, mirror, sources):
+    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    write(sources, {"requirements.txt": "cupy-cuda12x\n"})
+    assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout
+
+
+def test_tensorrt_is_known_and_not_fetched(ctk, sources):
+    write(sources, {"b.cpp": "#include <NvInfer.h>\n"})
+    assert "b.cpp:1 uses TensorRT" in ctk("key", *DETECT, cwd=sources).stderr
+    assert "libnvinfer-dev" in ctk.refuses(2, "--with", "tensorrt")

@@ -239,3 +239,10 @@ def test_the_manual_page_has_every_option(ctk):
         words = ctk(*command, "--help").stdout.replace(",", " ").split()
         options = {word.strip("`)") for word in words if word.startswith("--")}
         assert {option for option in options if option not in page} <= {"--help", "--version"}
+
+
+@linux_only
+def test_xla_is_led_to_libdevice_and_the_users_flags_stay(ctk):
+    exports = ctk.json("env", "--cuda", "12.9.1", XLA_FLAGS="--mine")
+    assert exports["XLA_FLAGS"] == f"--xla_gpu_cuda_data_dir={exports['CUDA_HOME']} --mine"
+    assert ctk.json("env", "--unset", **exports)["XLA_FLAGS"] == "--mine"

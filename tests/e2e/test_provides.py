@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from harness.program import BINARY, RUNNER, linux_only
+from harness.program import BINARY, RUNNER, linux_only, native_only
 
 CUDA = ("--cuda", "12.9")
 
@@ -55,3 +55,12 @@ def test_the_list_of_components_says_what_each_is_and_which_are_there(ctk):
     listed = ctk.json("list", "components", "--prefix", "p")["components"]
     assert [part["name"] for part in listed if part["present"]] == ["cuda_nvrtc"]
     assert all(part["description"] for part in listed)
+
+
+@linux_only
+@native_only
+def test_a_long_log_is_read_to_its_end(ctk):
+    log = "yes 'c++ -c a.cpp' | head -c 20000000; echo; echo 'a.c:1: error: libcudnn.so.8: fehlt'"
+    said = ctk.shell(f"({log}; touch ended) | {BINARY} provides - 2>&1")
+    assert "--with cudnn@8" in said
+    assert (ctk.folder / "ended").exists()

@@ -44,11 +44,117 @@ def test_the_wheels_serve_and_the_records_say_so(ctk, server, site):
     assert ctk.fetch("--offline", cuda="torch") == root
 
 
-def test_nothing_of_it_can_shadow_torchs_libraries(ctk, site):
-    ctk.fetch("--prefix", "p", cuda="torch")
-    assert "LD_LIBRARY_PATH" not in ctk.json("env", "--cuda", "torch")
-    assert "LD_LIBRARY_PATH" not in ctk.json("env", "--prefix", "p")
+def test_the_loader_finds_torchs_libraries_before_any_of_the_toolkits(ctk, site):
+    (site / "nvidia/cuda_runtime/lib").mkdir(parents=True)
+    root = ctk.fetch("--prefix", "p", cuda="torch")
+    exports = ctk.json("env", "--prefix", "p", LD_LIBRARY_PATH="/mine")
+    wheels = [f"{site}/nvidia/{name}/lib" for name in ("cuda_runtime", *sorted(HEADERS))]
+    ours = [f"{root}/runtime", f"{root}/nvvm/lib64"]
+    assert exports["LD_LIBRARY_PATH"].split(":") == [*wheels, *ours, "/mine"]
+    assert ctk.json("env", "--unset", **exports)["LD_LIBRARY_PATH"] == "/mine"
+    assert "LD_LIBRARY_PATH" not in ctk.json("env", "--prefix", "p", "--no-ld-library-path")
     ctk("run", "--prefix", "p", "--cuda", "torch", "true")
+    (site / "torch/lib").mkdir()
+    (site / "torch/lib/libcudart.so.12").touch()
+    assert ctk.json("env", "--prefix", "p")["LD_LIBRARY_PATH"].split(":") == wheels
+
+
+def install(site, name, version, files):
+    """As pip does, with a record of each file's size."""
+    for path, text in files.items():
+        (site / path).parent.mkdir(parents=True, exist_ok=True)
+        (site / path).write_text(text)
+    records = site / f"{name}-{version}.dist-info"
+    records.mkdir(exist_ok=True)
+    (records / "RECORD").write_text("".join(f"{p},x,{len(text)}\n" for p, text in files.items()))
+
+
+def install_cudnn(site, major=12, header="9.10"):
+    files = {"nvidia/cudnn/include/cudnn.h": header, "nvidia/cudnn/lib/libcudnn.so.9": ""}
+    install(site, f"nvidia_cudnn_cu{major}", "9.10.2.21", files)
+
+
+def test_every_installed_library_is_offered_unless_it_is_ruled_out(ctk, mirror, server, site):
+    install_cudnn(site)
+    assert ctk.plan("--cuda", "torch")["cudnn"]["version"] == "9.10.2.21"
+    root = ctk.fetch("--with", "cudnn", cuda="torch")
+    assert ((root / "include/cudnn.h").read_text(), server.asked("/cudnn")) == ("9.10", [])
+    assert "cudnn" not in ctk.plan("--cuda", "torch", "--without", "cudnn")
+    mirror.add("cudnn", {"include/cudnn.h": b""}, "8.9.7", "cudnn", "cuda12")
+    assert ctk.plan("--cuda", "torch", "--with", "cudnn@8")["cudnn"]["version"] == "8.9.7"
+
+
+def test_a_wheel_of_another_major_or_with_no_library_is_never_taken(ctk, site):
+    install_cudnn(site, 11)
+    assert "cudnn" not in ctk.plan("--cuda", "torch")
+    install_cudnn(site)
+    assert "cudnn" in ctk.plan("--cuda", "torch")
+    install_cudnn(site, 11, "overwritten")
+    assert "cudnn" not in ctk.plan("--cuda", "torch")
+    (site / "nvidia/cublas/lib/libcublas.so.11").touch()
+    assert "libcublas.so.12" in (ctk.fetch(cuda="torch") / "lib/libcublas.so").read_text()
+    (site / "nvidia/cublas/lib/libcublas.so.12").unlink()
+    assert (ctk.fetch(cuda="torch") / "include/cublas_v2.h").read_text() == "archive"
+
+
+def test_every_command_notices_wheels_that_have_moved(ctk, site):
+    ctk.fetch("--prefix", "p", cuda="torch")
+    assert "works only where" in ctk("pack", "--prefix", "p", "-o", "bundle").stderr
+    assert "--extend cannot keep" in ctk.refuses(2, "--prefix", "p", "--extend")
+    ctk("restore", "bundle", "--cache-dir", "other")
+    ctk.fetch("--cache-dir", "other", "--offline", cuda="torch")
+    ctk.env["VIRTUAL_ENV"] = str((ctk.folder / "venv").rename(ctk.folder / "moved"))
+    for command in (["env"], ["provides", "cublas_v2.h"], ["restore", "bundle"]):
+        assert "have changed or gone" in ctk(*command, "--prefix", "p").stderr
+    assert "wheels: failed" in ctk("doctor", "--prefix", "p", code=5).stdout
+    ctk.fetch("--prefix", "p", cuda="torch")
+    assert "changed or gone" not in ctk("env", "--prefix", "p").stderr
+
+
+def environment(folder, cuda, python="3.12"):
+    torch = folder / f"lib/python{python}/site-packages/torch"
+    torch.mkdir(parents=True)
+    (torch / "version.py").write_text(f"__version__ = '2.8.0'\ncuda = '{cuda}'\n")
+    (folder / "pyvenv.cfg").write_text(f"version_info = {python}.1\n")
+    return folder
+
+
+def test_the_environment_is_found_as_uv_finds_it(ctk, mirror):
+    for release in ("12.4.1", "12.6.3", "12.8.1"):
+        mirror.add("cuda_cccl", {"a": b""}, release)
+    project = ctk.folder / "project"
+    (project / "src").mkdir(parents=True)
+    environment(project / ".venv", "12.9", "3.11")
+    environment(project / ".venv", "12.4")
+    active, other = environment(ctk.folder / "a", "12.6"), environment(ctk.folder / "b", "12.8")
+
+    def taken(*options, **variables):
+        key = ("key", "--cuda", "torch", "-c", "cccl", *options)
+        return ctk(*key, cwd=project / "src", **variables).stdout.split("-")[2]
+
+    assert taken() == taken(CONDA_PREFIX=active, CONDA_DEFAULT_ENV="base") == "12.4.1"
+    assert taken(VIRTUAL_ENV=active) == taken(CONDA_PREFIX=active) == "12.6.3"
+    (project / "uv.lock").touch()
+    assert taken(VIRTUAL_ENV=active) == "12.4.1"
+    assert taken(UV_PROJECT_ENVIRONMENT="../b") == taken("--python", other) == "12.8.1"
+    assert "--python names" in ctk.refuses(2, "--python", "absent/python", cuda="torch")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("uv.lock", '[[package]]\nname = "torch"\nversion = "2.8.0+cu129"\n'),
+        ("requirements.txt", "--index-url https://example.com/whl/cu129\n"),
+    ],
+)
+def test_before_torch_is_installed_the_projects_files_say_its_cuda(ctk, mirror, site, name, text):
+    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    del ctk.env["VIRTUAL_ENV"]
+    (ctk.folder / "pyproject.toml").write_text('[project]\ndependencies = ["torch"]\n')
+    (ctk.folder / name).write_text(text)
+    result = ctk("run", "--detect", "--", "sh", "-c", 'cat "$CUDA_HOME/include/cusolverDn.h"')
+    assert result.stdout == "archive"
+    assert f"{name} names one for CUDA 12.9" in result.stderr
 
 
 def test_a_wheel_that_is_absent_or_changed_is_noticed(ctk, site):

@@ -108,7 +108,8 @@ TEST_CASE("A lock answers for driver and torch on a machine that has neither") {
 }
 
 TEST_CASE("This machine's GPU chooses only for this machine") {
-  const auto volta = machine_with(13, 70);
+  auto volta = machine_with(13, 70);
+  volta.detection.needed = {{"nvcc", "a.cu:1"}};
   // clang-format off
   check_outcomes({
       {{.flags = "--cuda 12.9 --with cudnn", .found = volta}, "12.9 +cudnn@9.10"},

@@ -1,0 +1,84 @@
+#include "minictk/detect/weigh.hpp"
+
+#include "minictk/base/path.hpp"
+#include "testing.hpp"
+
+namespace minictk::detect {
+namespace {
+
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+// What is needed, and then what is suggested.
+std::string verdict_on(const Files& files) {
+  std::vector<ScannedFile> scanned;
+  for (const auto& [path, text] : files) {
+    const auto language = language_of(name_of(path)).value_or(Language::c);
+    scanned.push_back({path, language,
+                       language == Language::c ? FileMentions{mentions_in_source(text)}
+                                               : mentions_in_build_file(text, language)});
+  }
+  const auto found = weigh(scanned);
+  Strings words;
+  if (found.uses_torch) words.emplace_back("torch");
+  for (const auto& [stem, place] : found.needed) words.push_back(stem);
+  for (const auto& [stem, place] : found.suggested) words.push_back(stem + "?");
+  return join(words, " ");
+}
+
+std::string verdict_under(const std::string& option, const std::string& condition) {
+  return verdict_on({{"CMakeLists.txt", option + "\nif(" + condition +
+                                            ")\nlink_libraries(CUDA::cufft CUDA::nvtx3)\nendif()"},
+                     {"fft.cpp", "#include <cufft.h>"}});
+}
+
+TEST_CASE("A large library of an option that is off is only suggested") {
+  CHECK(verdict_under("option(FFT \"Use (it)\"\n OFF)", "FFT") == "nvtx cufft?");
+  CHECK(verdict_under("option(FFT \"\")", "X AND FFT") == "nvtx cufft?");
+  CHECK(verdict_under("option(FFT \"\" ON)", "FFT") == "cufft nvtx");
+  CHECK(verdict_under("option(FFT \"\" ${X})", "FFT") == "cufft nvtx");
+  CHECK(verdict_under("option(FFT \"\" OFF)", "FFT OR X") == "cufft nvtx");
+  CHECK(verdict_under("option(FFT \"\" OFF)", "NOT FFT") == "cufft nvtx");
+  CHECK(verdict_under("option(FFT \"\" OFF)\nset(FFT ON)", "FFT") == "cufft nvtx");
+  CHECK(verdict_on(
+            {{"CMakeLists.txt", "option(DEMO \"\" OFF)\nif(DEMO)\nadd_subdirectory(demo)\nendif()"},
+             {"demo/a.cpp", "#include <npp.h>"}}) == "npp?");
+}
+
+TEST_CASE("The option that brings in CUDA is about to be switched on") {
+  CHECK(verdict_under("option(GGML_CUDA \"\" OFF)", "GGML_CUDA") == "cufft nvtx");
+  CHECK(verdict_under("option(FAST \"\" OFF)\nif(FAST)\nenable_language(CUDA)\nendif()", "FAST") ==
+        "cufft nvtx");
+  CHECK(verdict_on({{"Cargo.toml",
+                     "[features]\ncuda = [\"fft\"]\nfft = [\"cudarc/cufft\"]\ndnn = "
+                     "[\"cudarc?/cudnn\"]"}}) == "cufft cudnn?");
+}
+
+TEST_CASE("Torch counts only for a project that needs it") {
+  const std::string include = "#include <ATen/cuda/CUDAContext.h>";
+  CHECK(verdict_on({{"a.cpp", include}}) == "torch cublas cusolver cusparse");
+  CHECK(verdict_on({{"CMakeLists.txt", "if(NOT NN STREQUAL OFF)\nfind_package(Torch)\nendif()"},
+                    {"a.cpp", include}}) == "torch?");
+  CHECK(verdict_on({{"Makefile", ""},
+                    {"python/setup.py", "CUDAExtension()"},
+                    {"python/a.cpp", include}}) == "torch?");
+  CHECK(verdict_on({{"setup.py", "if gpu:\n  CUDAExtension()"},
+                    {"bindings/a.cpp", "#include <torch/torch.h>"}}) == "torch");
+  CHECK(verdict_on({{"requirements.txt", "torch"}, {"a.cu", ""}}) == "torch?");
+  CHECK(verdict_on({{"requirements.txt", "torch"}}) == "torch");
+  CHECK(verdict_on({{"pyproject.toml", "[project.optional-dependencies]\nnn = [\"torch\"]"}}) ==
+        "torch?");
+}
+
+TEST_CASE("A vendored example is left out, and the project's own is not") {
+  CHECK(verdict_on({{"third_party/x/examples/a.cpp", "#include <npp.h>"},
+                    {"examples/a.cpp", "#include <cufft.h>"},
+                    {"third_party/x/a.cpp", "#include <curand.h>"}}) == "cufft curand npp?");
+}
+
+TEST_CASE("Of two sonames of a product, the newer is taken") {
+  CHECK(verdict_on({{"a.c", "#include <cudnn.h>\nf(\"libcudnn.so.9\", \"libcudnn.so.8\");"}}) ==
+        "cudnn@9");
+}
+
+}  // namespace
+}  // namespace minictk::detect
