@@ -151,7 +151,7 @@ def test_the_installers_empty_list_is_the_whole_toolkit(job):
 
 def test_the_source_reaches_minictk(job):
     output = job({"cuda-version": "12.9.1", "source": "elsewhere"}, succeeds=False)
-    assert any("error: " in line and "elsewhere" in line for line in output.splitlines())
+    assert "unknown source" in output
 
 
 def test_the_compiler_and_the_architectures_reach_minictk(job):

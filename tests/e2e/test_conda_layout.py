@@ -2,7 +2,7 @@
 
 import os
 
-from harness.archives import tree_of
+from harness.archives import tree_of, without_links_for_compilers
 from harness.channel import CUBLAS, PROFILE, downloaded, forbid_micromamba, runs_micromamba
 
 pytestmark = runs_micromamba
@@ -19,6 +19,7 @@ def test_the_layout_and_the_exports_are_those_of_nvidias_source(conda, server):
     assert differing == {"bin/nvcc", "lib/libcudart.so.12", "version.json"}
     assert {path for path in ours.keys() - theirs.keys() if "LICENSE" not in path} == {
         "bin/nvcc.profile",
+        "host-include/fatbinary_section.h",
         "include/fatbinary_section.h",
         "nvvm/bin/cicc",
         "nvvm/lib64/libnvvm.so",
@@ -42,6 +43,7 @@ def test_each_subset_takes_fewer_packages(conda, forge):
     full = tree_of(conda.fetch(*CUBLAS))
     assert "libcublas-static" in downloaded(forge)
     assert full.keys() >= STATIC
+    slim, full = map(without_links_for_compilers, (slim, full))
     assert slim == {path: data for path, data in full.items() if path not in STATIC}
 
 
@@ -64,7 +66,7 @@ def test_a_stub_needs_no_nvjitlink_and_nvjitlink_has_no_stub(conda, forge):
 def test_arm_has_its_own_packages(conda):
     tree = tree_of(conda.fetch("-c", "cudart", "--no-deps", "--platform", "linux-aarch64"))
     assert tree["lib/libcudart.so.12"] == b"for linux-aarch64"
-    assert tree["targets/sbsa-linux/lib"] == "../../lib"
+    assert tree["targets/sbsa-linux/lib/libcudart.so"] == "../../../lib/libcudart.so"
 
 
 def test_a_target_has_this_machines_tools_and_its_own_libraries(conda):

@@ -26,7 +26,11 @@ def test_the_tree_is_what_build_tools_expect(ctk):
         "linker/lib64": "lib",
         "stubs/libcuda.so.1": "../lib/stubs/libcuda.so",
         "targets/x86_64-linux/include": "../../include",
-        "targets/x86_64-linux/lib": "../../lib",
+        **{f"host-include/{name}": f"../include/{name}" for name in ("crt", "cuda.h", "nv")},
+        **{
+            f"targets/x86_64-linux/lib/{path.name}": f"../../../lib/{path.name}"
+            for path in (root / "lib").iterdir()
+        },
     }
     assert tree["version.txt"] == b"CUDA Version 12.9.1\n"
     assert json.loads(tree["version.json"])["cuda"]["version"] == "12.9.1"
@@ -41,7 +45,9 @@ def test_a_moved_tree_still_serves_pkg_config_and_env(ctk, tmp_path):
     moved = ctk.fetch("--prefix", "a", "--platform", "linux-64").rename(tmp_path / "b")
     assert ctk.json("env", "--prefix", "b")["CUDA_PATH"] == str(moved)
     flags = ctk("run", "--prefix", "b", "--", tool("pkg-config"), "--libs", "cudart").stdout
-    assert os.path.realpath(flags.split()[0][2:]) == str(moved / "lib")
+    assert (
+        os.path.realpath(flags.split()[0][2:] + "/libcudart.so") == f"{moved}/lib/libcudart.so.12"
+    )
 
 
 @linux_only

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness.archives import tree_of
+from harness.archives import tree_of, without_links_for_compilers
 from harness.program import linux_only
 
 
@@ -18,7 +18,8 @@ def test_a_cache_prefix_bundle_and_lock_of_an_earlier_release_open(ctk, server, 
     released = tree_of(root)
     assert ctk.fetch("--locked", "--platform", "linux-64", cuda=None) == root
     expected = tree_of(root)
-    assert expected.items() >= released.items()
+    assert expected.items() >= without_links_for_compilers(released).items()
+    assert (root / "targets/x86_64-linux/lib/libcudart.so").exists()
     assert "linker/lib/libcudart.so" in expected
     assert ctk.json("env", "--prefix", "prefix")["CUDA_PATH_V12_9"] == str(ctk.folder / "prefix")
     ctk("cache", "verify")

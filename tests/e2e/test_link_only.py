@@ -21,6 +21,8 @@ def test_a_library_is_its_headers_and_its_stub(ctk):
     root = ctk.fetch(*CHOICE)
     assert (root / "lib64/libcublas.so").read_bytes() == b"stub"
     assert {path for path in tree_of(root) if "cublas" in path} == {
+        "host-include/cublas_v2.h",
+        "targets/x86_64-linux/lib/libcublas.so",
         "include/cublas_v2.h",
         "lib/libcublas.so",
         "lib/stubs/libcublas.so",

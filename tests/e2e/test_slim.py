@@ -1,4 +1,4 @@
-from harness.archives import members_of, noise, tar, tree_of, xz_blocks
+from harness.archives import members_of, noise, tar, tree_of, without_links_for_compilers, xz_blocks
 
 SPARES = {"lib/libnvrtc.alt.so", "lib/libnvrtc_static.a"}
 SPARES |= {f"linker/{path}" for path in SPARES}
@@ -9,6 +9,7 @@ def test_slim_is_the_full_tree_without_the_spares(ctk, server):
     server.requests.clear()
     full = tree_of(ctk.fetch())
     assert len(server.requests) == len(server.asked("nvrtc")) == 1
+    slim, full = map(without_links_for_compilers, (slim, full))
     assert slim == {path: data for path, data in full.items() if path not in SPARES}
     assert "lib/libcudart_static.a" in slim
 

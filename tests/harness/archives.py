@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import random
+import re
 import stat
 import struct
 import tarfile
@@ -184,6 +185,15 @@ def tree_of(root):
         else path.read_bytes()
         for path in Path(root).rglob("*")
         if (path.is_symlink() or path.is_file()) and ".minictk" not in path.parts
+    }
+
+
+def without_links_for_compilers(tree):
+    """These two folders only repeat include/ and lib/."""
+    return {
+        path: data
+        for path, data in tree.items()
+        if not re.match(r"host-include/|targets/[^/]+/lib(/|$)", path)
     }
 
 
