@@ -17,7 +17,7 @@ constexpr std::array package_names = {
     "sysroot",  "kernel-headers", "libgomp",      "libgcc",          "libzlib",       "zstd"};
 
 // Of lib/ itself. GCC's programs load the first three, and the last is only linked against.
-constexpr std::array own_libraries = {"libgcc_s.so.1", "libz.so.1", "libzstd.so.1", "libgomp.so.1"};
+constexpr std::array own_libraries = {"libgcc_s.so", "libz.so.1", "libzstd.so.1", "libgomp.so.1"};
 
 constexpr std::array needless_folders = {"/plugin/",
                                          "/install-tools/",
