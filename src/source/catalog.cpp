@@ -171,7 +171,9 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
       pin(pin_name, release.label());
       return manifest;
     }
-    if (manifest && cuda::predates(*manifest, cuda)) break;
+    // A channel may lack some builds of a release, so there an older one can still fit.
+    if (manifest && index_.source() == cuda::Source::nvidia && cuda::predates(*manifest, cuda))
+      break;
   }
   if (ruled_out_.empty() && freshness_ != Freshness::fresh)
     cache_.remember(index_.memo(pin_name), "none");

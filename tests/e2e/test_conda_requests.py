@@ -64,6 +64,13 @@ def test_a_product_is_the_build_for_that_cuda(conda):
 
 
 @runs_micromamba
+def test_a_product_is_found_behind_a_newer_release_for_an_older_cuda(conda, channel):
+    channel.add_product("nccl", "2.26.5.1", 13)
+    root = conda.fetch("-c", "nccl", "--no-deps", cuda="13.0")
+    assert (root / "include/nccl.h").read_text() == "2.26.5.1 for 13"
+
+
+@runs_micromamba
 def test_packages_need_not_be_fit_for_one_environment(conda, channel):
     channel.add_product("nccl", "2.28.3.1", 12, least_minor=9)
     root = conda.fetch("-c", "cccl,nccl", "--no-deps", cuda="12.4")
