@@ -47,6 +47,16 @@ std::string summary_of(const std::string& complaint) {
   return join(split(summary, " "), " ");
 }
 
+// It reports that it cannot extract a package only after it has missed that package's index.json.
+std::optional<std::string> package_not_unpacked(const Strings& complaints) {
+  const auto& first = complaints.front();
+  const auto end = first.find("/info/index.json");
+  const auto& cause = end != std::string::npos && complaints.size() > 1 ? complaints[1] : first;
+  if (!contains(cause, "Error when extracting")) return std::nullopt;
+  if (end == std::string::npos) return "a package: " + summary_of(first);
+  return summary_of(std::string(name_of(first.substr(0, end))));
+}
+
 }  // namespace
 
 Json report_in(const std::string& output) {
@@ -87,9 +97,8 @@ void throw_failure(const os::Outcome& outcome) {
   if (contains(first, "file not valid") || contains(first, "incorrect download"))
     throw net::Mismatch("micromamba got other bytes than conda-forge lists: " + summary,
                         "check the mirror or the proxy that micromamba uses");
-  // Now and then it misses that it has refused a member, and stumbles over the unfinished folder.
-  if (says({"info/index.json"}))
-    throw UnsafeArchive("micromamba could not unpack a package: " + summary);
+  if (const auto package = package_not_unpacked(complaints))
+    throw UnsafeArchive("micromamba could not unpack " + *package);
   if (says({"could not solve"}))
     throw net::NotFound("conda-forge lacks a package that is needed: " + summary,
                         "try --refresh; under a lock, `minictk lock --upgrade`");
