@@ -172,3 +172,9 @@ def test_a_checksum_that_fails_in_the_wake_of_a_download_is_not_the_cause(conda)
     report = json.dumps({"log_history": [{"level": "error", "message": m} for m in said]}, indent=1)
     fake = script(conda.folder / "fake", f"echo '{report}'; exit 1")
     assert "status 404" in conda.refuses(3, MINICTK_MICROMAMBA=fake)
+
+
+def test_a_path_in_a_complaint_does_not_make_it_the_networks_fault(conda):
+    said = f"cannot create directories: Permission denied [{conda.cache}/downloads-v1/conda/pkgs]"
+    fake = script(conda.folder / "fake", f"echo '{said}'; exit 1")
+    assert "Permission denied" in conda.refuses(1, MINICTK_MICROMAMBA=fake)

@@ -47,6 +47,13 @@ std::string summary_of(const std::string& complaint) {
   return join(split(summary, " "), " ");
 }
 
+// Its folder has "downloads" and "http" in its path, and neither tells of a cause.
+std::string without_paths(const std::string& text) {
+  auto words = split(text, " \t\r\n\"'[]");
+  std::erase_if(words, [](const std::string& word) { return word.starts_with('/'); });
+  return join(words, " ");
+}
+
 // It reports that it cannot extract a package only after it has missed that package's index.json.
 std::optional<std::string> package_not_unpacked(const Strings& complaints) {
   const auto& first = complaints.front();
@@ -83,7 +90,7 @@ std::string without_secrets(const std::string& text) {
 
 void throw_failure(const os::Outcome& outcome) {
   const auto complaints = complaints_in(outcome.output);
-  const auto all = lower_case(join(complaints, "\n"));
+  const auto all = lower_case(without_paths(join(complaints, "\n")));
   const auto says = [&](const Strings& phrases) {
     return std::ranges::any_of(phrases, [&](const auto& phrase) { return contains(all, phrase); });
   };
