@@ -42,9 +42,18 @@ bool is_on(const SubsetSwitches& switches, Subset subset) {
 Subset subset_of(const SubsetSwitches& switches) {
   auto smallest = Subset::all;
   for (const auto& row : subset_rows) {
-    if (is_on(switches, row.subset)) smallest = row.subset;
+    if (!is_on(switches, row.subset)) continue;
+    smallest = includes(smallest, row.subset) ? row.subset : row.parent;
   }
   return smallest;
+}
+
+SubsetSwitches switches_over(SubsetSwitches upper, const SubsetSwitches& lower) {
+  const auto chosen = subset_of(upper);
+  for (const auto& [subset, is_switched_on] : lower) {
+    if (includes(chosen, subset) || includes(subset, chosen)) upper.emplace(subset, is_switched_on);
+  }
+  return upper;
 }
 
 }  // namespace minictk

@@ -106,7 +106,7 @@ std::vector<Path> folders_to_look_at(const Path& start, const Strings& command) 
 Checks check_cmake_folders(const toolkit::Toolkit& toolkit, const Path& start,
                            const Strings& command) {
   Checks checks;
-  if (contains(command, "--fresh")) return checks;
+  if (contains(command, "--fresh") || !toolkit.selection.is_for_builds()) return checks;
   for (const auto& folder : folders_to_look_at(start, command)) {
     try {
       const auto file = folder / "CMakeCache.txt";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/check/cmake_folders.hpp"
+#include "minictk/check/loading.hpp"
 #include "minictk/cuda/provides.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/host/torch.hpp"
@@ -238,6 +239,28 @@ std::optional<Check> check_torch_architectures(const Setup& setup, const os::Var
                "name the GPUs to build for, as with --arch 80,90"};
 }
 
+void add_findings(const cuda::Findings& findings, Checks& checks) {
+  for (const auto& [name, advice, fails_the_build] : findings)
+    checks.push_back(
+        {name, fails_the_build ? Status::failed : Status::warning, advice.problem, advice.fix});
+}
+
+Checks diagnose_for_running(const Setup& setup, const os::Variables& variables) {
+  const auto& toolkit = setup.toolkit;
+  const auto& selection = toolkit.selection;
+  Checks checks{check_files(toolkit)};
+  checks.push_back(
+      {std::string(row_of(selection.subset).name), Status::warning,
+       "this toolkit has only shared libraries: programs run, and nothing can be built",
+       "to build, fetch " + how_to_switch_off(selection.subset) +
+           "; beside --for, add --with nvcc"});
+  std::ranges::copy(load_each_library(toolkit, setup.variables), std::back_inserter(checks));
+  if (!os::is_windows) checks.push_back(check_stubs(toolkit, variables));
+  checks.push_back(check_driver(host::find_driver(variables), selection.cuda, setup.needs));
+  add_findings(setup.findings, checks);
+  return checks;
+}
+
 }  // namespace
 
 Check check_driver(const std::optional<host::Driver>& driver, const cuda::Version& cuda,
@@ -278,6 +301,7 @@ Checks diagnose_unfetched(const cuda::Selection& selection,
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate) {
   const auto& toolkit = setup.toolkit;
   const auto& selection = toolkit.selection;
+  if (!selection.is_for_builds()) return diagnose_for_running(setup, variables);
   Checks checks{check_files(toolkit)};
   if (selection.has_only_stubs()) {
     checks.push_back(
@@ -315,9 +339,7 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
         torch->cuda ? check_torch_architectures(setup, variables) : std::nullopt;
     if (architectures) checks.push_back(*architectures);
   }
-  for (const auto& [name, advice, fails_the_build] : setup.findings)
-    checks.push_back(
-        {name, fails_the_build ? Status::failed : Status::warning, advice.problem, advice.fix});
+  add_findings(setup.findings, checks);
   for (auto& check : check_cmake_folders(toolkit, os::absolute(".")))
     checks.push_back(std::move(check));
   return checks;

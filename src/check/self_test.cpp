@@ -5,6 +5,7 @@
 #include <array>
 
 #include "minictk/base/parallel.hpp"
+#include "minictk/check/loading.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::check {
@@ -144,7 +145,15 @@ class SelfTest {
 
 }  // namespace
 
-Checks self_test(const Setup& setup) { return SelfTest(setup).run(); }
+Checks self_test(const Setup& setup) {
+  if (!setup.toolkit.selection.is_for_builds())
+    return load_each_library(setup.toolkit, setup.variables);
+  return SelfTest(setup).run();
+}
+
+bool has_something_to_test(const cuda::Selection& selection) {
+  return selection.is_for_builds() ? selection.has("nvcc") : !selection.artifacts.empty();
+}
 
 Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& driver,
                       bool ignore_earlier_pass) {
@@ -159,13 +168,19 @@ Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& dri
   const auto memo = "self-tests/" + digest.substr(0, 32);
   if (!ignore_earlier_pass && setup.cache.recall(memo) == digest) return {};
   auto checks = self_test(setup);
-  if (checks.front().status == Status::passed && !has_failure(checks))
+  if (!checks.empty() && !why_untested(checks) && !has_failure(checks))
     setup.cache.remember(memo, digest);
   return checks;
 }
 
 std::optional<std::string> why_untested(const Checks& checks) {
-  if (checks.empty() || checks.front().status != Status::skipped) return std::nullopt;
+  const auto is_skipped = [](const Check& check) { return check.status == Status::skipped; };
+  // A warning about the temporary folder may come last.
+  const auto is_no_result = [&](const Check& check) {
+    return is_skipped(check) || check.status == Status::warning;
+  };
+  if (checks.empty() || !is_skipped(checks.front()) || !std::ranges::all_of(checks, is_no_result))
+    return std::nullopt;
   return checks.front().detail;
 }
 
@@ -174,6 +189,12 @@ Checks with_requirements(Checks checks, Requirements required) {
     check.status = Status::failed;
     check.detail += fmt::format(", and {} was given", option);
   };
+  const bool has_kernel = !checks.empty() && checks.front().name == "vector-add-build";
+  if (!has_kernel && (required.compiler || required.gpu)) {
+    checks.push_back({"vector-add-build", Status::skipped, "this toolkit has no compiler"});
+    fail(checks.back(), required.compiler ? "--require-compiler" : "--require-gpu");
+    return checks;
+  }
   if (required.compiler && why_untested(checks)) fail(checks.front(), "--require-compiler");
   for (auto& check : checks) {
     if (required.gpu && check.name == "vector-add-run" && check.status == Status::skipped)

@@ -86,6 +86,9 @@ constexpr auto later_additions = std::to_array<std::pair<std::string_view, std::
 
 constexpr std::string_view with_stubs =
     "cublas cufft curand cusolver cusparse npp nvfatbin nvjitlink nvjpeg nvml nvrtc";
+// Of the components that are no tools. NVML's library is the driver's.
+constexpr std::string_view without_shared_library =
+    "cccl crt culibos nvml nvptxcompiler profiler_api";
 constexpr std::string_view without_stubs = "cupti cufile cudla cuobjclient nvtx opencl";
 
 struct Newcomer {
@@ -159,6 +162,13 @@ Artifact::Role role_of(const std::string& name, bool is_product) {
 Subset subset_for(Artifact::Role role, Subset subset) {
   const auto& row = row_of(subset);
   return row.has_stubs && role != Artifact::Role::library ? row.parent : subset;
+}
+
+bool is_of_use_in(Subset subset, const std::string& stem) {
+  if (row_of(subset).is_for_builds || stem == "nvvm") return true;
+  const auto* component = find_component(stem);
+  if (component != nullptr && component->kind == tool) return false;
+  return !contains(split(without_shared_library, " "), stem);
 }
 
 std::optional<Subset> wider_subset_for(const std::string& stem, Subset subset, bool for_windows) {

@@ -74,6 +74,8 @@ Package Package::from_json(const Json& json) {
 }
 
 Packages packages_within(Subset subset, const Packages& packages) {
+  // A library's own package lacks its name without a version, which some programs load.
+  if (!row_of(subset).is_for_builds) subset = row_of(subset).parent;
   Packages taken;
   std::ranges::copy_if(packages, std::back_inserter(taken),
                        [&](const Package& package) { return includes(subset, package.subset); });

@@ -132,8 +132,10 @@ class Resolver {
     const auto* component = find_component(stem);
     const bool is_tool = component != nullptr && component->kind == Component::Kind::tool;
     needs_.push_back({name, reason, request_.target && !is_tool});
-    if (request_.target && stem == "nvcc" && !request_.no_deps)
-      needs_.push_back({"cudart", {Why::needed_by, "cuda_nvcc"}, true});
+    // What nvcc builds loads the runtime, also where nvcc's own needs are not followed.
+    const bool runs_elsewhere = request_.target || !row_of(request_.subset).is_for_builds;
+    if (stem == "nvcc" && runs_elsewhere && !request_.no_deps)
+      needs_.push_back({"cudart", {Why::needed_by, "cuda_nvcc"}, request_.target.has_value()});
   }
 
   std::optional<std::string> offered_name(const std::string& name) const {
@@ -146,8 +148,28 @@ class Resolver {
     return found;
   }
 
+  bool is_needed_to_run(const Need& need) const {
+    const auto stem = stem_of(need.name);
+    // Few programs load libNVVM, which would bring all of CUDA 12's nvcc.
+    if (stem == "nvvm")
+      return need.reason.kind == Why::requested || need.reason.kind == Why::detected;
+    return is_of_use_in(request_.subset, stem);
+  }
+
+  bool follows(const Need& need, const Artifact& artifact, const std::string& needed) const {
+    // The target's nvcc is fetched only for its crt/ headers.
+    if (need.for_target && needed == "nvvm") return false;
+    const auto& kept = row_of(selection_.subset_of(artifact));
+    if (kept.has_stubs) return is_needed_by_a_stub(needed, request_.source);
+    // No library loads the runtime. Only a program that nobody has examined may.
+    const bool is_examined =
+        need.reason.kind == Why::detected || need.reason.kind == Why::needed_by;
+    return kept.is_for_builds || needed != "cudart" || !is_examined;
+  }
+
   void meet(const Need& need) {
     if (left_out_.contains(component_stem(need.name))) return;
+    if (!row_of(request_.subset).is_for_builds && !is_needed_to_run(need)) return;
     if (const auto product = product_named(need.name, manifest_)) {
       meet_with_product(need, *product);
       return;
@@ -236,11 +258,7 @@ class Resolver {
     }
     if (component != nullptr && !request_.no_deps) {
       for (const auto& needed : needs_of(*component, cuda())) {
-        // The target's nvcc is fetched only for its crt/ headers.
-        if (need.for_target && needed == "nvvm") continue;
-        const bool is_stub = row_of(selection_.subset_of(artifact)).has_stubs;
-        if (is_stub && !is_needed_by_a_stub(needed, request_.source)) continue;
-        if (counts(component->stem, needed))
+        if (follows(need, artifact, needed) && counts(component->stem, needed))
           needs_.push_back({needed, {Why::needed_by, artifact.name()}, need.for_target});
       }
     }

@@ -93,6 +93,7 @@ const Artifact* Selection::find(const std::string& label) const {
 }
 
 bool Selection::has(const std::string& stem) const {
+  if (!is_of_use_in(subset, stem)) return false;
   const auto holder = holder_of(stem, cuda, platform, source);
   return std::ranges::any_of(artifacts, [&](const Artifact& artifact) {
     return !artifact.for_target && stem_of(artifact.name()) == holder;

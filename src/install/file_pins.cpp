@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/base/parallel.hpp"
 #include "minictk/cuda/components.hpp"
 #include "minictk/install/pipeline.hpp"
@@ -20,16 +22,21 @@ void pin(cuda::Artifact& artifact, const store::Entry& entry, Subset subset) {
 
 }  // namespace
 
-void pin_files(const source::Mirrors& mirrors, const store::Cache& cache, Subset subset,
-               cuda::Selection& selection, unsigned threads) {
+void pin_files(const source::Mirrors& mirrors, const store::Cache& cache,
+               const std::vector<Subset>& subsets, cuda::Selection& selection, unsigned threads) {
   auto part = selection;
-  part.subset = subset;
+  part.subset = subsets.front();
+  for (const auto subset : subsets) {
+    while (!includes(part.subset, subset)) part.subset = row_of(part.subset).parent;
+  }
   std::vector<cuda::Artifact> unpinned;
   std::vector<cuda::Artifact*> in_selection;
   std::uint64_t bytes = 0;
   for (auto& artifact : selection.artifacts) {
-    if (!artifact.is_archive() || pins_of(artifact).contains(part.least_subset_of(artifact)))
-      continue;
+    const auto is_pinned = [&](Subset subset) {
+      return pins_of(artifact).contains(cuda::subset_for(artifact.role, subset));
+    };
+    if (!artifact.is_archive() || std::ranges::all_of(subsets, is_pinned)) continue;
     unpinned.push_back(artifact);
     in_selection.push_back(&artifact);
     bytes += artifact.size;
@@ -43,7 +50,8 @@ void pin_files(const source::Mirrors& mirrors, const store::Cache& cache, Subset
       download_and_unpack(mirrors, cache, unpinned, {.selection = part, .threads = threads});
   for_each_parallel(unpinned.size(), threads, [&](std::size_t i) {
     for (const auto& row : subset_rows) {
-      if (includes(subset, row.subset))
+      const bool is_named = std::ranges::count(subsets, row.subset) > 0;
+      if (is_named || (row.is_for_builds && includes(part.subset, row.subset)))
         pin(*in_selection[i], unpacked[i].entry, cuda::subset_for(unpinned[i].role, row.subset));
     }
   });
@@ -57,7 +65,7 @@ void pin_stored_files(const store::Cache& cache, cuda::Selection& selection, uns
     auto& artifact = selection.artifacts[i];
     if (!is_worth_reading_in_part(artifact)) return;
     for (const auto& row : subset_rows) {
-      if (pins_of(artifact).contains(row.subset)) continue;
+      if (!row.is_for_builds || pins_of(artifact).contains(row.subset)) continue;
       if (const auto entry = store::find_entry(cache, artifact.sha256, row.subset))
         pin(artifact, *entry, row.subset);
     }

@@ -47,6 +47,9 @@ project::MachineLines lines_for(const Decision& decision, const Platform& platfo
 
 cuda::Request to_request(const Spec& spec, const Decision& decision, const Platform& platform) {
   const auto lines = lines_for(decision, platform);
+  if (spec.means_torch() && !row_of(decision.subset).is_for_builds)
+    throw Error(ErrorKind::request, "--cuda torch makes a toolkit for building, and not --run-only",
+                "to run what an environment holds, name it with --for");
   if (spec.means_torch() && !lines.torch)
     throw host::no_torch(decision.facts.found.torch, decision.facts.found.python);
   return spec.to_request(platform, decision.subset, lines);
@@ -63,15 +66,18 @@ std::optional<Selection> pins_for(const Decision& decision, const Platform& plat
   return pins;
 }
 
-// A lock has what the whole toolkit needs, which may be more than its stubs do.
-Selection without_needs_of_real_libraries(Selection pins, const Decision& decision) {
-  const auto is_dispensable = [&](const cuda::Artifact& artifact) {
-    return !cuda::is_needed_by_a_stub(cuda::stem_of(artifact.name()), pins.source);
+// A lock has what the whole toolkit needs, which may be more than its subset does.
+Selection without_what_the_subset_spares(Selection pins, const Decision& decision) {
+  const auto may_be_spared = [&](const cuda::Artifact& artifact) {
+    const auto stem = cuda::stem_of(artifact.name());
+    return !pins.is_for_builds() ||
+           (pins.has_stubs() && !cuda::is_needed_by_a_stub(stem, pins.source));
   };
-  if (!pins.has_stubs() || std::ranges::none_of(pins.artifacts, is_dispensable)) return pins;
+  if (std::ranges::none_of(pins.artifacts, may_be_spared)) return pins;
   const auto needed = cuda::resolve_within(request_for(decision, pins.platform), pins);
+  if (!needed) return pins;
   std::erase_if(pins.artifacts, [&](const cuda::Artifact& artifact) {
-    return needed && is_dispensable(artifact) && needed->find(artifact.label()) == nullptr;
+    return may_be_spared(artifact) && needed->find(artifact.label()) == nullptr;
   });
   return pins;
 }
@@ -143,7 +149,7 @@ Choice choose(const Decision& decision, const Platform& platform) {
   const bool must_fit = decision.facts.settings.locked && !decision.facts.settings.upgrade;
   auto pins = pins_for(decision, platform);
   if (must_fit && (!lock || !pins)) return Stale();
-  if (pins && lock) pins = without_needs_of_real_libraries(std::move(*pins), decision);
+  if (pins && lock) pins = without_what_the_subset_spares(std::move(*pins), decision);
   if (pins && pins->platform == platform && decision.asked.is_empty()) return std::move(*pins);
 
   auto request = request_for(decision, platform);

@@ -18,6 +18,7 @@ CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& p
                                Purpose purpose) {
   using Use = CompilerPolicy::Use;
   const auto kind = cuda::WantedCompiler::parse(decision.spec.compiler).kind;
+  if (!row_of(decision.subset).is_for_builds) return {};
   // One project file may serve Linux and Windows.
   if (kind == Kind::system || !source::conda::compiler_platform(platform)) return {};
   if (kind == Kind::gcc) return {Use::always, purpose != Purpose::look};

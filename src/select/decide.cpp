@@ -29,12 +29,10 @@ Spec spec_in_force(const Spec& asked, const Facts& facts) {
 }
 
 SubsetSwitches switches_in_force(const Spec& asked, const Facts& facts) {
-  // An insertion leaves a switch that is set already.
-  auto switches = facts.settings.subsets;
-  switches.insert(facts.file.subsets.begin(), facts.file.subsets.end());
+  auto switches = switches_over(facts.settings.subsets, facts.file.subsets);
   if (!asked.cuda.empty()) return switches;
   if (facts.lock && facts.lock->is_slim_by_default) switches.emplace(Subset::slim, true);
-  if (!facts.lock && facts.prefix) switches.emplace(facts.prefix->subset, true);
+  if (!facts.lock && facts.prefix) return switches_over(switches, {{facts.prefix->subset, true}});
   return switches;
 }
 

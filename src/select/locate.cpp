@@ -64,6 +64,12 @@ bool lies_in_project(const Path& prefix, const Path& lock_path) {
   return project != project.parent() && os::is_within(prefix, project);
 }
 
+bool is_aside_from_project(const Decision& decision) {
+  const auto& settings = decision.facts.settings;
+  return !row_of(subset_of(settings.subsets)).is_for_builds &&
+         subset_of(decision.facts.file.subsets) != decision.subset;
+}
+
 std::optional<Toolkit> find_active(const os::Variables& variables) {
   const auto root = variables.get("MINICTK_ACTIVE_ROOT");
   return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
@@ -110,6 +116,8 @@ Place find_place(Context& context) {
   }
   // The project's one root is for this machine's toolkit.
   if (context.decision().platform != context.machine()) return {};
+  // A build there would lose its headers to a command that only runs something.
+  if (is_aside_from_project(context.decision())) return {};
   return project_place(context).value_or(Place());
 }
 

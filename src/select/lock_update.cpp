@@ -35,15 +35,15 @@ project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selectio
           .is_slim_by_default = is_on(switches, Subset::slim)};
 }
 
-Subset subset_to_pin(const Decision& decision) {
+std::vector<Subset> subsets_to_pin(const Decision& decision) {
   const auto& earlier = decision.facts.lock;
-  if (decision.facts.settings.locked) return Subset::all;
-  // The largest, since its pins come with those of the smaller ones.
+  std::vector<Subset> subsets;
+  if (decision.facts.settings.locked) return subsets;
   for (const auto& row : subset_rows) {
     if (is_on(decision.switches, row.subset) || (earlier && earlier->pins_all_files_of(row.subset)))
-      return row.subset;
+      subsets.push_back(row.subset);
   }
-  return Subset::all;
+  return subsets;
 }
 
 bool is_up_to_date(const Decision& decision, const project::LockFile& next) {

@@ -38,14 +38,15 @@ std::string read_project_text(const Path& lock_path) {
   return std::move(*text);
 }
 
-void download_to_pin(Context& context, Subset subset, cuda::Selection& selection) {
+void download_to_pin(Context& context, const std::vector<Subset>& subsets,
+                     cuda::Selection& selection) {
   try {
-    install::pin_files(context.mirrors(), context.cache(), subset, selection, context.threads());
+    install::pin_files(context.mirrors(), context.cache(), subsets, selection, context.threads());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unavailable) throw;
     context.progress().warn(fmt::format(
         "{}; until `minictk lock --{}` can read them, the archives for {} are fetched whole",
-        error.what(), row_of(subset).name, selection.platform.name));
+        error.what(), row_of(subsets.front()).name, selection.platform.name));
   }
 }
 
@@ -56,14 +57,14 @@ LockUpdate plan_update(Context& context, const Decision& decision) {
     const auto gcc = named_gcc(context, decision, selection);
     if (gcc && next.find_compiler(gcc->platform) == nullptr) next.compilers.push_back(*gcc);
   }
-  const auto to_pin = subset_to_pin(decision);
+  const auto to_pin = subsets_to_pin(decision);
   for (auto& selection : next.selections) {
-    if (to_pin != Subset::all && !settings.dry_run) download_to_pin(context, to_pin, selection);
+    if (!to_pin.empty() && !settings.dry_run) download_to_pin(context, to_pin, selection);
     if (!settings.locked) install::pin_stored_files(context.cache(), selection, context.threads());
   }
 
-  const bool would_pin =
-      settings.dry_run && to_pin != Subset::all && !next.pins_all_files_of(to_pin);
+  const auto is_pinned = [&](Subset subset) { return next.pins_all_files_of(subset); };
+  const bool would_pin = settings.dry_run && !std::ranges::all_of(to_pin, is_pinned);
   const bool is_needed = would_pin || !is_up_to_date(decision, next);
   if (is_needed && settings.locked)
     throw Error(ErrorKind::request, os::native(decision.facts.lock_path) + " would change",

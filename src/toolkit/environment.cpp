@@ -239,11 +239,12 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
       exports.push_back(std::move(list));
   };
   add_if_changed("LD_LIBRARY_PATH", loader_folders(activation));
-  add_if_changed("PKG_CONFIG_PATH", is_linux ? Strings{"lib/pkgconfig"} : Strings());
-  add_if_changed("LIBRARY_PATH", is_linux ? Strings{std::string(linker_folder)} : Strings());
+  const bool builds_on_linux = is_linux && row_of(activation.subset).is_for_builds;
+  add_if_changed("PKG_CONFIG_PATH", builds_on_linux ? Strings{"lib/pkgconfig"} : Strings());
+  add_if_changed("LIBRARY_PATH", builds_on_linux ? Strings{std::string(linker_folder)} : Strings());
   if (is_linux) exports.push_back({"CUDA_LIBRARY_PATH", root});
   for (const auto* name : header_variables)
-    add_if_changed(name, is_linux ? Strings{std::string(headers_folder)} : Strings());
+    add_if_changed(name, builds_on_linux ? Strings{std::string(headers_folder)} : Strings());
   const bool has_stubs = is_linux && row_of(activation.subset).has_stubs;
   for (const auto* name : {"LDFLAGS", "NVCC_APPEND_FLAGS"}) {
     Strings flags;

@@ -86,9 +86,6 @@ class Planner {
     owner_ = "minictk";
     add_version_files();
     if (!selection_.platform.is_windows()) add_linux_links();
-    if (!selection_.platform.is_windows()) add_linker_links();
-    if (!selection_.platform.is_windows()) add_links_for_compilers();
-    if (!selection_.platform.is_windows() && selection_.has_stubs()) add_links_beside_stubs();
     if (const auto nvcc = items_.find("bin/nvcc");
         nvcc != items_.end() && nvcc->second.item.member.is_file())
       plan_.probes.push_back(nvcc->second.item.member);
@@ -235,8 +232,17 @@ class Planner {
   }
 
   void add_linux_links() {
-    plan_.folders = {"include", "lib"};
+    plan_.folders = {"lib"};
     add(link_item("lib64", "lib"));
+    if (!selection_.is_for_builds()) return;
+    add_installers_links();
+    add_linker_links();
+    add_links_for_compilers();
+    if (selection_.has_stubs()) add_links_beside_stubs();
+  }
+
+  void add_installers_links() {
+    plan_.folders.insert(plan_.folders.begin(), "include");
     add(link_item(host_folder() + "/include", "../../include"));
     // Apart from lib/stubs, which CMake writes into RUNPATH: there it would hide a real driver.
     for (const std::string stub : {"stubs/libcuda.so", "stubs/libnvidia-ml.so"}) {

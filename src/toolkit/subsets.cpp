@@ -52,13 +52,24 @@ bool is_import_library(const std::string& path) {
   return path.ends_with(".lib") && !static_stem(path);
 }
 
+bool is_documentation(const std::string& path) {
+  return contains({"doc", "docs", "samples", "src"}, path.substr(0, path.find('/')));
+}
+
 // Not documents, samples, sources or programs.
 bool is_read_by_builds(const std::string& path) {
+  if (is_documentation(path)) return false;
   const auto top = path.substr(0, path.find('/'));
-  if (contains({"doc", "docs", "samples", "src"}, top)) return false;
   return top == "include" || top.starts_with("lib") || top.starts_with("LICENSE") ||
          path.ends_with(".pc") || path.ends_with(".cmake") || path.ends_with(".lib") ||
          is_shared_library(path);
+}
+
+bool is_read_by_programs(const std::string& path) {
+  if (is_documentation(path) || is_stub(path) || is_alt(path)) return false;
+  // libNVVM can compile nothing without libdevice.
+  return is_shared_library(path) || path.starts_with("LICENSE") ||
+         name_of(path).starts_with("libdevice.");
 }
 
 // NVRTC loads its builtins itself, so they are of no use beside its stub.
@@ -101,6 +112,11 @@ Members link_only_members(const Members& slim) {
   return kept;
 }
 
+Members run_only_members(Members members) {
+  std::erase_if(members, [](const Member& member) { return !is_read_by_programs(member.path); });
+  return members;
+}
+
 }  // namespace
 
 bool is_shared_library(const std::string& path) {
@@ -109,6 +125,8 @@ bool is_shared_library(const std::string& path) {
 
 bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem) {
   const auto file = cuda::library_file_of(name);
+  // A name such as -lcublas is the linker's, though the file that it finds is kept.
+  if (!row_of(subset).is_for_builds) return !is_read_by_programs(name);
   if (file.empty()) return false;
   // The rule itself judges, on as much of that component's archive as bears on this file.
   const auto path = "lib/" + file;
@@ -150,6 +168,7 @@ bool is_probably_outside(Subset subset, const Member& member, bool expects_stubs
   const auto& path = member.path;
   if (subset == Subset::all) return false;
   if (is_alt(path)) return true;
+  if (subset == Subset::run_only) return !is_read_by_programs(path);
   if (subset == Subset::link_only) {
     if (!is_read_by_builds(path) || path.ends_with(".dll")) return true;
     // A small one, such as NVBLAS, may have no stub, and costs little.
@@ -166,6 +185,7 @@ Members members_within(Subset subset, const Members& members) {
   switch (subset) {
     case Subset::slim: return slim_members(members);
     case Subset::link_only: return link_only_members(slim_members(members));
+    case Subset::run_only: return run_only_members(members);
     case Subset::all: break;
   }
   return members;

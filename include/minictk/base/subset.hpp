@@ -10,7 +10,7 @@
 // toolkit/subsets.cpp; its option, variable, project key, lock pin and stored name follow the row.
 namespace minictk {
 
-enum class Subset : std::uint8_t { all, slim, link_only };
+enum class Subset : std::uint8_t { all, slim, link_only, run_only };
 
 struct SubsetRow {
   Subset subset;
@@ -21,6 +21,8 @@ struct SubsetRow {
   // Stubs take the place of libraries. So little is then kept that ranges are worth reading even
   // where no lock can vouch for them.
   bool has_stubs = false;
+  // Otherwise it has no headers, static libraries or tools.
+  bool is_for_builds = true;
   std::string_view help = {};
   std::string_view variable = {};
 
@@ -39,6 +41,12 @@ inline constexpr auto subset_rows = std::to_array<SubsetRow>({
      .has_stubs = true,
      .help = "Take only what compiling and linking need: stubs in place of libraries",
      .variable = "MINICTK_LINK_ONLY"},
+    {.subset = Subset::run_only,
+     .name = "run-only",
+     .parent = Subset::slim,
+     .is_for_builds = false,
+     .help = "Take only what running needs: shared libraries and licences",
+     .variable = "MINICTK_RUN_ONLY"},
 });
 
 const SubsetRow& row_of(Subset subset);
@@ -53,7 +61,9 @@ std::string how_to_switch_off(Subset subset);
 using SubsetSwitches = std::map<Subset, bool>;
 
 bool is_on(const SubsetSwitches& switches, Subset subset);
-// The smallest that is on.
+// The smallest that is on. For two of which neither includes the other, the one that includes both.
 Subset subset_of(const SubsetSwitches& switches);
+// With what `lower` says of the other subsets, unless that contradicts one that `upper` has on.
+SubsetSwitches switches_over(SubsetSwitches upper, const SubsetSwitches& lower);
 
 }  // namespace minictk

@@ -36,6 +36,8 @@ std::optional<std::string_view> why_not_a_component(std::string_view stem);
 Artifact::Role role_of(const std::string& name, bool is_product);
 // What a toolkit of `subset` needs of a component. Stubs stand in only for libraries.
 Subset subset_for(Artifact::Role role, Subset subset);
+// Whether a toolkit of `subset` keeps anything of that component.
+bool is_of_use_in(Subset subset, const std::string& stem);
 // What it keeps instead, of the few components of which that leaves out something that builds use.
 std::optional<Subset> wider_subset_for(const std::string& stem, Subset subset, bool for_windows);
 // Whether NVIDIA is known to ship a stub of this library for Linux. The archive has the last word.

@@ -36,6 +36,7 @@ struct Selection {
   std::string key() const;
   bool is_slim() const { return subset == Subset::slim; }
   bool has_stubs() const { return row_of(subset).has_stubs; }
+  bool is_for_builds() const { return row_of(subset).is_for_builds; }
   // Beside torch, the real libraries are at hand.
   bool has_only_stubs() const { return has_stubs() && !is_beside_torch; }
   // What is kept of that artifact.

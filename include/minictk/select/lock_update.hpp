@@ -10,8 +10,8 @@ namespace minictk::select {
 std::vector<cuda::Platform> platforms_to_lock(const Decision& decision);
 project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selection> selections);
 
-// The subset whose files must be pinned even if that takes a download; `all` for none.
-Subset subset_to_pin(const Decision& decision);
+// Those whose files must be pinned even if that takes a download; the largest first.
+std::vector<Subset> subsets_to_pin(const Decision& decision);
 
 bool is_up_to_date(const Decision& decision, const project::LockFile& next);
 

@@ -8,6 +8,7 @@ namespace minictk::toolkit {
 
 // Which files each subset keeps. Slim leaves out the .alt twins, and the static libraries that have
 // a shared twin. Link-only keeps what a build reads, and a real library only if it has no stub.
+// Run-only keeps the real shared libraries and the licence.
 //
 // Locks pin a digest of what these rules keep, so a released rule never changes.
 
@@ -19,7 +20,7 @@ Members members_within(Subset subset, const Members& members);
 // False if a guess left out something that the subset needs.
 bool has_all_of(Subset subset, const Members& members);
 
-// For a static or run-time library of that component, as a user or an error message names it.
+// For a file of that component, as a user or an error message names it.
 bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem);
 // For the plan of a toolkit with stubs, as far as is known before the archive is read.
 std::string what_is_kept(const cuda::Selection& selection, const cuda::Artifact& artifact);

@@ -126,7 +126,8 @@ void run_fetch(const Invocation& invocation) {
                                                  select::release_needs(context, selection));
         !verdict.fix.empty())
       invocation.console.warn(verdict.detail + "; " + verdict.fix);
-    if (!arguments.no_self_test && selection.has("nvcc")) self_test_once(invocation, toolkit);
+    if (!arguments.no_self_test && check::has_something_to_test(selection))
+      self_test_once(invocation, toolkit);
     invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   }
   if (!arguments.with.empty() && !context.prefix() &&

@@ -1,0 +1,101 @@
+#include "minictk/check/loading.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/base/parallel.hpp"
+#include "minictk/cuda/provides.hpp"
+#include "minictk/host/system.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+#include "minictk/toolkit/subsets.hpp"
+
+namespace minictk::check {
+namespace {
+
+using Status = Check::Status;
+
+constexpr std::array glibc_loaders = {"/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1",
+                                      "/lib64/ld64.so.2"};
+
+// Such as NVSHMEM's for MPI. Its library loads it only where a program asks for that.
+bool is_plug_in(const std::string& library) {
+  constexpr std::array marks = {"_rdma", "_bootstrap_", "_transport_", "layer_", "_distributed_"};
+  return std::ranges::any_of(marks, [&](const char* mark) { return contains(library, mark); });
+}
+
+std::vector<Path> libraries_in(const Path& root) {
+  std::vector<Path> libraries;
+  for (const auto* folder : {"lib", "nvvm/lib64"}) {
+    auto names = os::list_folder(root / folder);
+    std::ranges::sort(names);
+    for (const auto& name : names) {
+      const auto found = os::info(root / folder / name).value_or(os::FileInfo());
+      if (found.type == os::FileInfo::Type::file && toolkit::is_shared_library(name))
+        libraries.push_back(root / folder / name);
+    }
+  }
+  return libraries;
+}
+
+std::optional<std::string> find_loader() {
+  const auto architecture = replace_all(os::architecture(), "_", "-");
+  for (const auto* loader : glibc_loaders) {
+    const bool is_ours = contains(loader, architecture) || architecture == "ppc64le";
+    if (!os::is_windows && is_ours && os::exists(Path(loader))) return loader;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Check judge_loading(const std::string& library, const os::Outcome& outcome) {
+  const auto name = library.substr(0, library.find(".so")) + "-load";
+  const auto fault = is_plug_in(library) ? Status::warning : Status::failed;
+  const auto lines = split(outcome.output, "\n");
+  std::string from_driver;
+  for (const auto& line : lines) {
+    if (!line.ends_with("=> not found")) continue;
+    const auto missing = split(line, " \t").front();
+    if (cuda::belongs_to_the_driver(missing)) {
+      from_driver = missing;
+      continue;
+    }
+    const auto stem = cuda::provider_of(missing);
+    return {name, fault, fmt::format("{} needs {}, which is not found", library, missing),
+            stem ? "add it with --with " + *stem : "install the system's package that has it"};
+  }
+  if (!from_driver.empty())
+    return {name, Status::skipped, fmt::format("it needs the driver's {}", from_driver)};
+  for (const auto& line : lines) {
+    if (outcome.status != 0 || contains(line, "undefined symbol") || contains(line, "not found"))
+      return {name, fault, std::string(trim(line)),
+              "run `minictk fetch --reinstall`; an old system may need an older --cuda"};
+  }
+  if (outcome.status != 0)
+    return {name, fault, fmt::format("the loader ended with status {}", outcome.status)};
+  return {name, Status::passed, library};
+}
+
+Checks load_each_library(const toolkit::Toolkit& toolkit, const os::Variables& variables) {
+  const auto& platform = toolkit.selection.platform;
+  if (platform != host::this_platform())
+    return {{"load", Status::skipped, fmt::format("this toolkit is for {}", platform.name)}};
+  const auto loader = find_loader();
+  if (!loader) return {{"load", Status::skipped, "only glibc's loader can be asked to try them"}};
+
+  // As `ldd -r` asks it. That script may not be installed.
+  auto traced = variables;
+  for (const auto* name : {"LD_TRACE_LOADED_OBJECTS", "LD_WARN", "LD_BIND_NOW"}) traced[name] = "1";
+  const auto libraries = libraries_in(toolkit.root);
+  Checks checks(libraries.size());
+  for_each_parallel(libraries.size(), os::usable_cores(), [&](std::size_t i) {
+    const auto outcome =
+        os::capture({*loader, libraries[i].text()}, traced, std::chrono::minutes(2));
+    checks[i] = judge_loading(libraries[i].name(), outcome);
+  });
+  return checks;
+}
+
+}  // namespace minictk::check
