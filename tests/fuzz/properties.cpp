@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "../elf_sample.hpp"
 #include "minictk/archive/arrival.hpp"
 #include "minictk/archive/xz_index.hpp"
 #include "minictk/archive/xz_reader.hpp"
@@ -222,6 +223,14 @@ bool log_gives_known_names(const std::string& input) {
   });
 }
 
+bool elf_names_lie_in_the_file(const std::string& input) {
+  const auto elf = detect::read_elf_in(input).value_or(detect::Elf());
+  const auto lies_in_it = [&](const std::string& name) { return contains(input, name); };
+  return std::ranges::all_of(elf.needed, lies_in_it) &&
+         std::ranges::all_of(elf.search_path, lies_in_it) &&
+         std::ranges::all_of(elf.named, lies_in_it);
+}
+
 bool edit_keeps_all_else(const std::string& input) {
   const auto before = project::ProjectFile::parse(input, "file");
   const auto after =
@@ -253,6 +262,8 @@ std::vector<Property> properties() {
            "#if 0\n/* */R\"(\n)\"\n#endif\n#include <npp.h>\nif(a)\n\t'-lnpp' #[[ ]] \"\"\""},
           {"ignore", last_ignore_rule_decides, "/b/**/[!a-c]*\\?\n!a/"},
           {"log", log_gives_known_names, "ld: cannot find \x1b[m-lnpp: x\n  CUDA::cufft"},
+          {"elf", elf_names_lie_in_the_file,
+           detect::elf_with({"libc.so.6"}, "libnvrtc.so.12", "$ORIGIN")},
           {"xz", xz_agrees_with_liblzma, xz_example(true)},
           {"xz-index", xz_hops_agree_with_reading, xz_example(false)},
           {"zip", zip_members_lie_in_the_file, zip_example()}};

@@ -25,6 +25,11 @@ constexpr std::uint64_t xz_blocks = 100'000;
 constexpr std::uint64_t xz_index_bytes = mebibyte;
 // Detection reads this much of each file.
 constexpr std::uint64_t source_bytes = mebibyte;
+// Of --for: the files beneath its paths; the libraries that one names; the data searched in one.
+constexpr std::size_t scanned_files = 2'000'000;
+constexpr std::size_t names_in_a_binary = 1024;
+constexpr std::uint64_t data_in_a_binary = 4096 * mebibyte;
+
 constexpr long redirects = 10;
 // Slower than this for a whole time-out is as bad as a stall.
 constexpr std::uint64_t least_bytes_a_second = 1024;

@@ -1,0 +1,37 @@
+// Reads what an ELF file says that it loads. The file is hostile: no offset or count in it is
+// believed, no byte is searched twice, and memory does not grow with its size.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "minictk/base/text.hpp"
+
+namespace minictk::detect {
+
+struct Elf {
+  // As `os::architecture` names it; empty for one that CUDA does not run on.
+  std::string architecture = {};
+  // DT_NEEDED.
+  Strings needed = {};
+  // DT_RUNPATH and DT_RPATH, with $ORIGIN as it is written.
+  Strings search_path = {};
+  // The other sonames of CUDA and of its driver among its strings, as dlopen would get them.
+  Strings named = {};
+
+  bool operator==(const Elf&) const = default;
+};
+
+// Fills the buffer from that offset, and says how many bytes there were.
+using ReadAt = std::function<std::size_t(std::uint64_t, std::span<char>)>;
+
+// Nothing if it is no ELF file. Throws ErrorKind::untrusted if it is a damaged one.
+std::optional<Elf> read_elf(const ReadAt& read, std::uint64_t size);
+
+// The names in `bytes` that `Elf::named` holds.
+Strings sonames_in(std::string_view bytes);
+
+}  // namespace minictk::detect
