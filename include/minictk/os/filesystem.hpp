@@ -23,6 +23,9 @@ struct FileInfo {
   bool is_hard_linked = false;
   // 0 on Windows, where only `identity` tells it.
   std::uint64_t inode = 0;
+  // When it was last written, renamed or replaced, in nanoseconds. Unlike `mtime`, no installer can
+  // set it back. 0 on Windows.
+  std::int64_t change_time = 0;
 };
 
 // Does not follow a link at the end of the path.

@@ -46,7 +46,8 @@ std::optional<FileInfo> info(const Path& path) {
                  .mode = status.st_mode & 07777U,
                  .is_mine = status.st_uid == this_user,
                  .is_hard_linked = status.st_nlink > 1,
-                 .inode = status.st_ino};
+                 .inode = status.st_ino,
+                 .change_time = (status.st_ctim.tv_sec * 1'000'000'000) + status.st_ctim.tv_nsec};
   if (S_ISREG(status.st_mode)) found.type = FileInfo::Type::file;
   if (S_ISDIR(status.st_mode)) found.type = FileInfo::Type::folder;
   if (S_ISLNK(status.st_mode)) found.type = FileInfo::Type::link;

@@ -1,0 +1,280 @@
+#include "minictk/detect/loads.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "minictk/base/error.hpp"
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
+#include "minictk/cuda/outsiders.hpp"
+#include "minictk/cuda/products.hpp"
+#include "minictk/cuda/provides.hpp"
+#include "minictk/detect/own_libraries.hpp"
+
+namespace minictk::detect {
+namespace {
+
+using cuda::Majors;
+using cuda::Soname;
+
+// One library that a file loads, and that is not among the files.
+struct Want {
+  const Binary* file = nullptr;
+  // A program that tries several versions of it has one of each.
+  std::vector<Soname> choices;
+  // Those that have it, and that the file's other sonames allow.
+  Majors majors;
+};
+
+Majors span_of(const std::vector<Soname>& choices) {
+  auto span = choices.front().majors();
+  for (const auto& choice : choices) {
+    span.oldest = std::min(span.oldest, choice.majors().oldest);
+    span.newest = std::max(span.newest, choice.majors().newest);
+  }
+  return span;
+}
+
+// By library. A name in DT_NEEDED has no alternative, and a name with no version is the last
+// resort.
+std::map<std::string, std::vector<Soname>> sonames_of(const Elf& elf) {
+  std::map<std::string, std::vector<Soname>> by_library;
+  for (const auto& name : elf.named) {
+    if (const auto soname = Soname::parse(name))
+      by_library[std::string(soname->library())].push_back(*soname);
+  }
+  for (auto& [library, choices] : by_library) {
+    if (std::ranges::any_of(choices, &Soname::has_version))
+      std::erase_if(choices, [](const Soname& one) { return !one.has_version(); });
+  }
+  for (const auto& name : elf.needed) {
+    if (const auto soname = Soname::parse(name))
+      by_library[std::string(soname->library())] = {*soname};
+  }
+  return by_library;
+}
+
+// Programs look for these, and work without them.
+bool is_large_and_optional(const std::string& stem) {
+  return stem != "cudnn" &&
+         (cuda::WantedProduct::parse(stem) || stem == "cufile" || stem == "cupti");
+}
+
+// NVIDIA's libraries mention many others that they can do without.
+bool is_loaded_by(const Soname& library, const std::string& stem) {
+  const auto product = cuda::WantedProduct::parse(library.stem);
+  const auto* component =
+      product ? &product->product->component : cuda::find_component(library.stem);
+  return stem == library.stem ||
+         (stem != "cudart" && component != nullptr && contains(split(component->needs, " "), stem));
+}
+
+// As libbitsandbytes_cuda124.so and cuda_v12/libggml.so are: the program picks one of its kind.
+bool is_one_of_several_builds(const Path& file, const std::vector<Binary>& all) {
+  const auto without_numbers = [](std::string path) {
+    std::erase_if(path, [](char c) { return c >= '0' && c <= '9'; });
+    return path;
+  };
+  const auto pattern = without_numbers(file.text());
+  return std::ranges::any_of(all, [&](const Binary& other) {
+    const auto difference = std::ranges::mismatch(file.text(), other.path.text()).in1;
+    const auto common = without_numbers(std::string(file.text().begin(), difference));
+    const bool differs_in_cuda =
+        common.ends_with("cuda") || common.ends_with("cu") || common.ends_with("cuda_v");
+    return differs_in_cuda && other.path != file && without_numbers(other.path.text()) == pattern;
+  });
+}
+
+class LoadWeigher {
+ public:
+  LoadWeigher(const Binaries& binaries, const LoadSettings& settings)
+      : binaries_(binaries), settings_(settings), own_(binaries, settings.architecture) {}
+
+  Loads run() {
+    refuse_other_machines();
+    for (const auto& file : binaries_.files) {
+      if (file.is_named || !Soname::parse(file.path.name())) examine(file);
+    }
+    loads_.major = choose_major();
+    for (const auto& want : wants_) take(want);
+    loads_.present = own_.use_all_for(loads_.major);
+    // A component is taken whole if any of its libraries is missing.
+    for (const auto& [name, place] : loads_.needed)
+      std::erase(loads_.present, cuda::component_stem(name));
+    loads_.folders = own_.folders_in_use();
+    return std::move(loads_);
+  }
+
+ private:
+  std::string place_of(const Binary& file) const {
+    auto path = file.path.text();
+    if (const auto here = (settings_.current_folder / "").text();
+        path.starts_with(here) && here.size() > 1)
+      path.erase(0, here.size());
+    return has_control_character(path) ? in_quotes(path) : path;
+  }
+
+  void refuse_other_machines() const {
+    const auto& files = binaries_.files;
+    const auto is_ours = [&](const Binary& one) {
+      return one.elf.architecture == settings_.architecture;
+    };
+    const bool has_any = std::ranges::any_of(files, is_ours);
+    for (const auto& file : files) {
+      const auto& architecture = file.elf.architecture;
+      if (is_ours(file) || (!file.is_named && (has_any || architecture.empty()))) continue;
+      if (architecture.empty())
+        throw Error(ErrorKind::request,
+                    place_of(file) +
+                        " is no 64-bit program or shared library for a machine that CUDA runs on",
+                    "name what is finally linked, and not an object file");
+      throw Error(ErrorKind::request,
+                  fmt::format("{} is built for {}, not for {}", place_of(file), architecture,
+                              settings_.architecture),
+                  "pass --platform linux-" + replace_all(architecture, "x86_", ""));
+    }
+  }
+
+  void note_what_is_no_component(const Binary& file) {
+    const auto is_driver = [](const std::string& name) { return name.starts_with("libcuda.so"); };
+    loads_.uses_driver |= std::ranges::any_of(file.elf.needed, is_driver) ||
+                          std::ranges::any_of(file.elf.named, is_driver);
+    for (const auto& name : file.elf.needed) {
+      const auto is_it = [&](const Binary& other) { return other.path.name() == name; };
+      if (cuda::find_outsider(name) != nullptr && std::ranges::none_of(binaries_.files, is_it))
+        loads_.outsiders.emplace(cuda::find_outsider(name)->name, place_of(file));
+    }
+    if (contains(file.path.text(), "/cupy_backends/")) loads_.needs_headers = "CuPy";
+  }
+
+  // And then those of CUDA's libraries among the files that it loads.
+  void examine(const Binary& file) {
+    if (file.elf.architecture != settings_.architecture || !examined_.insert(&file).second) return;
+    note_what_is_no_component(file);
+    const auto as_library = file.is_named ? std::nullopt : Soname::parse(file.path.name());
+    auto sonames = sonames_of(file.elf);
+    std::erase_if(sonames, [&](const auto& entry) {
+      const auto& first = entry.second.front();
+      const bool is_only_mentioned = !contains(file.elf.needed, first.text);
+      return contains(settings_.left_out, first.stem) ||
+             (as_library && is_only_mentioned && !is_loaded_by(*as_library, first.stem));
+    });
+
+    auto of_file = as_library ? own_.majors_of(file) : Majors();
+    for (const auto& [library, choices] : sonames) of_file = of_file.shared_with(span_of(choices));
+    for (auto& [library, choices] : sonames) {
+      const auto majors = of_file.is_empty() ? span_of(choices) : of_file;
+      if (const auto* present = own_.use(choices, majors)) {
+        if (majors.is_one()) majors_in_use_.insert(majors.oldest);
+        examine(*present);
+      } else if (is_large_and_optional(choices.front().stem) &&
+                 !contains(file.elf.needed, choices.front().text)) {
+        loads_.suggested.emplace(choices.front().stem, place_of(file));
+      } else {
+        wants_.push_back({&file, std::move(choices), majors});
+      }
+    }
+  }
+
+  Error clash(const Want& one, const Want& other) const {
+    const auto describe = [&](const Want& want) {
+      return fmt::format("{} needs {} of {}", place_of(*want.file), want.choices.front().text,
+                         want.majors.text());
+    };
+    return {
+        ErrorKind::request,
+        fmt::format("one toolkit cannot serve both: {}, and {}", describe(one), describe(other)),
+        "give --for one of them at a time, or choose with --cuda"};
+  }
+
+  Majors majors_meeting(const std::vector<const Want*>& wants) const {
+    Majors allowed;
+    for (const auto* want : wants) {
+      allowed = allowed.shared_with(want->majors);
+      if (!allowed.is_empty()) continue;
+      const auto is_at_odds = [&](const Want* earlier) {
+        return earlier->majors.shared_with(want->majors).is_empty();
+      };
+      throw clash(**std::ranges::find_if(wants, is_at_odds), *want);
+    }
+    return allowed;
+  }
+
+  std::optional<unsigned> choose_major() const {
+    if (settings_.named_major) return settings_.named_major;
+    std::vector<const Want*> all;
+    std::vector<const Want*> firm;
+    for (const auto& want : wants_) {
+      all.push_back(&want);
+      if (!is_one_of_several_builds(want.file->path, binaries_.files)) firm.push_back(&want);
+    }
+    // Of several builds one is enough, but only something else can say which.
+    const bool is_told = !firm.empty() || !majors_in_use_.empty();
+    const auto allowed = majors_meeting(is_told ? firm : all);
+    if (allowed.is_one()) return allowed.oldest;
+    for (auto major = majors_in_use_.rbegin(); major != majors_in_use_.rend(); ++major) {
+      if (allowed.has(*major)) return *major;
+    }
+    if (settings_.preferred_major)
+      return std::clamp(*settings_.preferred_major, allowed.oldest, allowed.newest);
+    return allowed.newest == Majors().newest ? std::nullopt : std::optional(allowed.newest);
+  }
+
+  void take(const Want& want) {
+    const auto place = place_of(*want.file);
+    const auto fits = [&](const Soname& one) {
+      return !loads_.major || one.majors().shared_with(want.majors).has(*loads_.major);
+    };
+    // The newest of those that fit.
+    const Soname* chosen = nullptr;
+    for (const auto& choice : want.choices) {
+      if (fits(choice) && (chosen == nullptr ||
+                           number_after(choice.text, ".so.") > number_after(chosen->text, ".so.")))
+        chosen = &choice;
+    }
+    if (chosen == nullptr) {
+      if (is_one_of_several_builds(want.file->path, binaries_.files)) return;
+      // The named release has the last word, and gives what it has of that component.
+      chosen = &want.choices.front();
+      loads_.of_other_majors.emplace(chosen->text, place);
+    } else {
+      loads_.sonames.emplace(chosen->text, place);
+      if (chosen->line() && want.choices.size() == 1) loads_.line = chosen->line();
+    }
+    if (!contains(settings_.versioned, chosen->stem))
+      add_needed(cuda::provider_with_release(chosen->text).value_or(chosen->stem), place);
+  }
+
+  void add_needed(const std::string& name, const std::string& place) {
+    const auto stem = cuda::component_stem(name);
+    loads_.suggested.erase(stem);
+    for (const auto& [other, other_place] : loads_.needed) {
+      if (cuda::component_stem(other) != stem || other == stem) continue;
+      if (name == stem || name == other) return;
+      throw Error(ErrorKind::request,
+                  fmt::format("one toolkit cannot serve both: {} needs {}, and {} needs {}",
+                              other_place, other, place, name),
+                  "give --for one of them at a time, or choose with --with " + name);
+    }
+    if (name != stem) loads_.needed.erase(stem);
+    loads_.needed.emplace(name, place);
+  }
+
+  const Binaries& binaries_;
+  const LoadSettings& settings_;
+  OwnLibraries own_;
+  std::set<const Binary*> examined_;
+  std::vector<Want> wants_;
+  std::set<unsigned> majors_in_use_;
+  Loads loads_;
+};
+
+}  // namespace
+
+Loads weigh_loads(const Binaries& binaries, const LoadSettings& settings) {
+  return LoadWeigher(binaries, settings).run();
+}
+
+}  // namespace minictk::detect
