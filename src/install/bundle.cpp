@@ -85,12 +85,14 @@ class BundleReader {
     std::vector<Members> members(artifacts_.size());
     const auto& digests = contents_["listings"];
     for_each_frame(threads, sizes, [&](std::size_t i, const os::Cancellation& cancellation) {
+      const auto listed = string_member(digests, artifacts_[i].label().c_str());
+      // A subset may keep nothing of an archive, and no bytes are no tar.
+      if (listed == store::contents_digest({}).hex()) return;
       members[i] = unpack(frames_[i + 1], stagings[i],
                           archive::Rules::for_archive(artifacts_[i].sha256, sizes[i],
                                                       selection().platform.is_windows()),
                           cancellation);
-      if (store::contents_digest(members[i]).hex() !=
-          string_member(digests, artifacts_[i].label().c_str()))
+      if (store::contents_digest(members[i]).hex() != listed)
         throw archive::malformed("the files of " + artifacts_[i].label() +
                                  " do not match their checksum");
     });
