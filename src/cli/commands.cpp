@@ -34,7 +34,7 @@ const std::vector<Command>& commands() {
        .option_names = "cuda source platform prefix"},
       {.name = "provides", .summary = "Name the component of each header, library or tool",
        .run = run_provides, .reads_request = true,
-       .option_names = "cuda source platform prefix SUBSETS", .operand = "NAME..."},
+       .option_names = "cuda source platform prefix for SUBSETS", .operand = "NAME..."},
       {.name = "key", .summary = "Print a toolkit's cache key", .run = run_key, .chooses = true,
        .option_names = "prefix extend"},
       {.name = "lock", .summary = "Pin every archive in minictk.lock", .run = run_lock,

@@ -135,6 +135,11 @@ const Options& choosing_options() {
     for (const auto& row : subset_rows)
       all.push_back(
           {.name = row.name, .field = row.subset, .help = row.help, .variable = row.variable});
+    all.push_back(
+        {.name = "for",
+         .field = Option::Places{&Arguments::programs},
+         .help = "Take what this program, library, folder or Python environment loads; repeatable",
+         .value = "PATH"});
     all.push_back({.name = "platform",
                    .field = &Arguments::platform,
                    .help = "Default: this machine",

@@ -134,7 +134,10 @@ std::vector<Manifest> Selection::product_manifests() const {
   return manifests;
 }
 
-std::string Selection::title() const { return (is_compiler ? "GCC " : "CUDA ") + cuda.label(); }
+std::string Selection::title() const {
+  if (cuda[0] == 0) return "an empty toolkit";
+  return (is_compiler ? "GCC " : "CUDA ") + cuda.label();
+}
 
 std::string Selection::description() const {
   Strings labels;

@@ -89,8 +89,7 @@ Python find_python(const std::string& named, const Path& start, const os::Variab
   const auto uv_project = holder_of("uv.lock", start);
   if (const auto folder = variables.get("UV_PROJECT_ENVIRONMENT"); !folder.empty()) {
     const auto project = uv_project.value_or(holder_of("pyproject.toml", start).value_or(start));
-    const bool is_absolute = folder.starts_with('/') || folder.find(':') == 1;
-    return in_environment(os::absolute(is_absolute ? folder : (project / folder).text()));
+    return in_environment(os::absolute(is_absolute(folder) ? folder : (project / folder).text()));
   }
   if (uv_project && is_environment(*uv_project / ".venv")) return found_in(*uv_project);
 

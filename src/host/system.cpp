@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/cuda/releases.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -18,17 +19,35 @@ std::optional<cuda::Version> first_version_after(std::string_view text, std::str
   return std::nullopt;
 }
 
-os::Outcome ask_nvidia_smi(Strings arguments, const os::Variables& variables) {
+// Empty where the kernel does not say which driver is loaded.
+std::string memo_for(const Strings& command, const os::Variables& variables) {
+  const Path driver("/proc/driver/nvidia");
+  if (os::is_windows || !os::is_visible(driver / "version")) return "";
+  const auto program = os::find_program(command.front(), variables).value_or(Path());
+  const Strings state{os::boot_id(), os::read_file(driver / "version").value_or(""),
+                      join(os::list_folder(driver / "gpus"), " "), program.text(),
+                      join(command, " ")};
+  return "drivers/" + Sha256::of(join(state, "\n")).hex().substr(0, 32);
+}
+
+os::Outcome ask_nvidia_smi(Strings command, const os::Variables& variables,
+                           const std::optional<store::Cache>& cache) {
   // WSL2 keeps it in a folder that sudo, ssh and services leave off PATH.
   const bool is_on_path = os::is_windows || os::find_program("nvidia-smi", variables);
-  arguments.insert(arguments.begin(), is_on_path ? "nvidia-smi" : "/usr/lib/wsl/lib/nvidia-smi");
-  return os::capture(arguments, variables);
+  command.insert(command.begin(), is_on_path ? "nvidia-smi" : "/usr/lib/wsl/lib/nvidia-smi");
+  const auto memo = cache ? memo_for(command, variables) : "";
+  if (!cache || memo.empty()) return os::capture(command, variables);
+  if (auto answer = cache->recall(memo)) return {0, std::move(*answer)};
+  auto outcome = os::capture(command, variables);
+  if (outcome.status == 0) cache->remember(memo, outcome.output);
+  return outcome;
 }
 
 }  // namespace
 
-std::optional<Driver> find_driver(const os::Variables& variables) {
-  const auto report = ask_nvidia_smi({}, variables);
+std::optional<Driver> find_driver(const os::Variables& variables,
+                                  const std::optional<store::Cache>& cache) {
+  const auto report = ask_nvidia_smi({}, variables, cache);
   auto version =
       report.status == 0 ? first_version_after(report.output, "Driver Version") : std::nullopt;
   if (!version && report.status == 0) version = first_version_after(report.output, "NVIDIA-SMI");
@@ -41,9 +60,10 @@ std::optional<Driver> find_driver(const os::Variables& variables) {
   return Driver{version->label(), cuda.value_or(cuda::Version::of({11, 3}))};
 }
 
-std::vector<Gpu> find_gpus(const os::Variables& variables) {
+std::vector<Gpu> find_gpus(const os::Variables& variables,
+                           const std::optional<store::Cache>& cache) {
   const auto report =
-      ask_nvidia_smi({"--query-gpu=name,compute_cap", "--format=csv,noheader"}, variables);
+      ask_nvidia_smi({"--query-gpu=name,compute_cap", "--format=csv,noheader"}, variables, cache);
   if (report.status != 0) return {};
   std::vector<Gpu> gpus;
   for (const auto& line : split(report.output, "\r\n")) {

@@ -119,6 +119,15 @@ class Reader {
     });
   }
 
+  // Unlike a list of names, each is taken whole.
+  static void read_paths(Strings& paths, const toml::node& value, const std::string& key) {
+    if (const auto* array = value.as_array()) {
+      for (const auto& item : *array) read_paths(paths, item, key);
+    } else if (const auto path = text_of(value, key); !trim(path).empty()) {
+      paths.push_back(path);
+    }
+  }
+
   void read_key(const std::string& spelt, const toml::node& value) {
     const auto key = replace_all(spelt, "_", "-");
     const auto option = std::ranges::find(spec_options(), key, &SpecOption::name);
@@ -132,6 +141,8 @@ class Reader {
       read_value(project_.subsets[subset->subset], value, key);
     } else if (key == "prefix") {
       project_.prefix = text_of(value, key);
+    } else if (key == "for") {
+      read_paths(project_.programs, value, key);
     } else if (key == "platforms") {
       for_each_word(value, key, [&](const std::string& name) {
         project_.platforms.push_back(cuda::Platform::parse(name));
@@ -139,7 +150,7 @@ class Reader {
     } else {
       auto known = spec_option_names();
       for (const auto& row : subset_rows) known.emplace_back(row.name);
-      known.insert(known.end(), {"platforms", "prefix"});
+      known.insert(known.end(), {"for", "platforms", "prefix"});
       throw mistake(unknown_key(spelt, known));
     }
   }

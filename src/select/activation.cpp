@@ -43,11 +43,19 @@ void let_the_loader_find_wheels(const cuda::Selection& selection, Activation& ac
   for (const auto& folder : source::wheel_library_folders(*site, selection.cuda[0])) {
     // The loader gives these a meaning.
     if (folder.text().find_first_of(":;$") == std::string::npos)
-      activation.wheel_folders.push_back(folder.text());
+      activation.own_library_folders.push_back(folder.text());
   }
   const auto is_runtime = [](const std::string& name) { return name.starts_with("libcudart"); };
   activation.ld_library_path =
       std::ranges::none_of(os::list_folder(*site / "torch/lib"), is_runtime);
+}
+
+void let_the_loader_find_own_libraries(const Decision& decision, Activation& activation) {
+  if (!decision.loads) return;
+  for (const auto& folder : decision.loads->folders) {
+    if (!contains(activation.own_library_folders, folder))
+      activation.own_library_folders.push_back(folder);
+  }
 }
 
 void add_architectures(const Decision& decision, Activation& activation) {
@@ -75,6 +83,7 @@ cuda::Findings findings_beside(Context& context, const Decision& decision, const
       !native.empty() && !context.has_gpu())
     add(native);
   add(find_fixed_roots(decision.facts.found.detection, toolkit.root));
+  add(find_missing_sonames(decision, toolkit.root));
   return findings;
 }
 
@@ -95,6 +104,8 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
 
   auto activation = Activation::of(toolkit.root, toolkit.selection);
   if (!settings.no_ld_library_path) let_the_loader_find_wheels(toolkit.selection, activation);
+  if (!settings.no_ld_library_path) let_the_loader_find_own_libraries(decision, activation);
+  activation.is_empty = toolkit.selection.artifacts.empty() && !toolkit.selection.is_for_builds();
   activation.ld_library_path &= !settings.no_ld_library_path;
   activation.has_users_libraries = toolkit.has_users_libraries();
   activation.stubs = settings.stubs && !host::has_gpu_device();
@@ -163,7 +174,10 @@ void refuse_place_for(Context& context, toolkit::Format format) {
 }
 
 Activated activate_for_checks(Context& context, const Toolkit& toolkit, Purpose purpose) {
-  return activate_for(context, with_build_files(context.toolchain_decision()), toolkit, purpose);
+  const auto& decision = context.toolchain_decision();
+  return activate_for(context,
+                      toolkit.selection.is_for_builds() ? with_build_files(decision) : decision,
+                      toolkit, purpose);
 }
 
 Activated activate(Context& context, const Toolkit& toolkit) {

@@ -119,6 +119,12 @@ cuda::Request request_before_architectures(const Decision& decision, const Platf
   return request;
 }
 
+// It takes no manifest, so its release is only as exact as the sonames are.
+Selection empty_toolkit(const Decision& decision, const Platform& platform) {
+  const auto major = decision.loads ? decision.loads->major.value_or(0) : 0;
+  return {.cuda = cuda::Version::of({major}), .platform = platform, .subset = Subset::run_only};
+}
+
 ToResolve with_wider_release(ToResolve open, const Decision& decision) {
   const auto& platform = open.request.platform;
   const auto wider = request_before_architectures(decision, platform).cuda;
@@ -141,10 +147,15 @@ ToResolve with_wider_release(ToResolve open, const Decision& decision) {
 cuda::Request request_for(const Decision& decision, const Platform& platform) {
   auto request = request_before_architectures(decision, platform);
   request.cuda = cuda::narrowed(request.cuda, cuda::lines_meeting(decision.demands(platform)));
+  const auto& driver = decision.facts.found.driver;
+  const auto& start = request.cuda.start;
+  if (decision.is_bounded_by_driver && driver && start.size() == 1 && start[0] == driver->cuda[0])
+    request.cuda.newest_line = driver->cuda;
   return request;
 }
 
 Choice choose(const Decision& decision, const Platform& platform) {
+  if (decision.needs_no_component) return empty_toolkit(decision, platform);
   const auto& lock = decision.facts.lock;
   const bool must_fit = decision.facts.settings.locked && !decision.facts.settings.upgrade;
   auto pins = pins_for(decision, platform);
@@ -154,7 +165,11 @@ Choice choose(const Decision& decision, const Platform& platform) {
 
   auto request = request_for(decision, platform);
   if (pins) {
-    if (auto answer = cuda::resolve_as(request, *pins)) return std::move(*answer);
+    // A program that a flag names may load only part of what the project's lock has.
+    const bool is_part_enough = !decision.facts.settings.programs.empty();
+    auto answer =
+        is_part_enough ? cuda::resolve_within(request, *pins) : cuda::resolve_as(request, *pins);
+    if (answer) return std::move(*answer);
     if (lock && request.cuda.accepts(pins->cuda) && is_what_was_locked(decision.spec, *lock))
       return std::move(*pins);
   }
@@ -166,7 +181,7 @@ Choice choose(const Decision& decision, const Platform& platform) {
 bool is_served_by(const Decision& decision, const Selection& held) {
   if (!decision.facts.settings.platform.empty() && decision.platform != held.platform) return false;
   if (!decision.asked.source.empty() && decision.source != held.source) return false;
-  if (decision.asked.is_empty()) return true;
+  if (decision.asked.is_empty() || decision.needs_no_component) return true;
 
   const bool adds_to_it = decision.asked.cuda.empty();
   const auto spec = adds_to_it ? decision.asked.over(Spec::guess({held})) : decision.asked;

@@ -39,6 +39,11 @@ Path Context::path_of(const std::string& text) const {
   return os::absolute(with_home_expanded(text));
 }
 
+Path Context::path_in_project(const std::string& text, const Path& project) const {
+  const auto expanded = with_home_expanded(text);
+  return os::absolute(is_absolute(expanded) ? expanded : (project / expanded).text());
+}
+
 std::optional<Path> Context::prefix() const {
   return settings_.prefix.empty() ? std::nullopt : std::optional(path_of(settings_.prefix));
 }

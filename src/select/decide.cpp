@@ -10,6 +10,7 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/project/edit.hpp"
+#include "minictk/select/programs.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::select {
@@ -18,6 +19,16 @@ namespace {
 using cuda::Platform;
 using project::Spec;
 using Level = Remark::Level;
+
+// The flag --for replaces the project's components, as -c does.
+Spec spec_of_project(const Facts& facts) {
+  auto spec = facts.file.spec;
+  if (facts.settings.programs.empty()) return spec;
+  spec.components.clear();
+  spec.with.clear();
+  spec.detect = false;
+  return spec;
+}
 
 Spec spec_in_force(const Spec& asked, const Facts& facts) {
   if (!asked.cuda.empty()) return asked;
@@ -62,7 +73,7 @@ class Decider {
 
   Decision run() {
     auto& asked = decision_.asked;
-    asked = facts().settings.over(facts().file.spec);
+    asked = facts().settings.over(spec_of_project(facts()));
     decision_.switches = switches_in_force(asked, facts());
     decision_.subset = subset_of(decision_.switches);
     decision_.platform = platform_in_force(asked, facts());
@@ -73,6 +84,7 @@ class Decider {
     if (decision_.asks_for_native()) need(Question::gpu);
     if (decision_.spec.cuda.empty())
       asked.cuda = cuda::release_stated_in(asked.names()).value_or(cuda::Version()).label();
+    if (names_programs(facts())) add_what_programs_load(decision_);
     if (asked.detect) {
       add_detected();
       if (asked.cuda.empty() && decision_.spec.cuda.empty()) name_a_release();
@@ -87,14 +99,8 @@ class Decider {
 
  private:
   const Facts& facts() const { return decision_.facts; }
-  void remark(Level level, std::string text) {
-    decision_.remarks.push_back({level, std::move(text)});
-  }
-
-  void need(Question question) {
-    if (!decision_.question && !facts().found.answered.contains(question))
-      decision_.question = question;
-  }
+  void remark(Level level, std::string text) { decision_.remark(level, std::move(text)); }
+  void need(Question question) { decision_.need(question); }
 
   bool is_left_out(const std::string& stem) const {
     return std::ranges::count(decision_.asked.without, cuda::component_stem(stem),
@@ -265,6 +271,10 @@ class Decider {
 };
 
 }  // namespace
+
+void Decision::need(Question wanted) {
+  if (!question && !facts.found.answered.contains(wanted)) question = wanted;
+}
 
 bool Decision::builds_for_this_machine(const Platform& host) const {
   return host == facts.machine && (spec.target.empty() || Platform::parse(spec.target) == host);

@@ -73,6 +73,19 @@ cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Se
   return findings;
 }
 
+cuda::Findings find_missing_sonames(const Decision& decision, const Path& root) {
+  cuda::Findings findings;
+  if (!decision.loads) return findings;
+  for (const auto& [soname, place] : decision.loads->sonames) {
+    if (os::exists(root / "lib" / soname) || os::exists(root / "nvvm/lib64" / soname)) continue;
+    findings.push_back(
+        {"sonames",
+         {fmt::format("{} loads {}, which this toolkit does not have", place, soname),
+          "name the release that it was built with, by --cuda or as in --with cudnn@9.1"}});
+  }
+  return findings;
+}
+
 std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selection) {
   const auto changed = source::changed_wheels(selection);
   if (changed.empty()) return std::nullopt;

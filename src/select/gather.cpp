@@ -58,6 +58,30 @@ void Context::scan_sources(const Facts& facts) {
   if (top != here) found_.top = top;
 }
 
+void Context::scan_programs(const Facts& facts) {
+  found_.current_folder = os::real_path(os::absolute(".")).value_or(Path());
+  std::vector<Path> paths;
+  for (const auto& text : settings_.programs) paths.push_back(path_of(text));
+  for (const auto& text : settings_.programs.empty() ? facts.file.programs : Strings()) {
+    const auto path = path_in_project(text, facts.lock_path.parent());
+    if (os::exists(path))
+      paths.push_back(path);
+    else
+      found_.missing_programs.push_back(text);
+  }
+
+  std::string names;
+  for (const auto& path : paths) names += path.text() + "\n";
+  const auto memo = "binaries/" + Sha256::of(names).hex().substr(0, 32);
+  auto binaries =
+      detect::Binaries::parse(cache().recall(memo).value_or("")).value_or(detect::Binaries());
+  if (!binaries.is_current()) {
+    binaries = detect::scan_binaries(paths, binaries, threads());
+    cache().remember(memo, binaries.to_text());
+  }
+  found_.binaries = std::make_shared<detect::Binaries>(std::move(binaries));
+}
+
 void Context::look_for_torch() {
   const auto here = os::absolute(".");
   found_.python = host::find_python(with_home_expanded(settings_.python), here, variables_);
@@ -69,9 +93,10 @@ void Context::find_out(Question question, const Facts& facts) {
   if (!found_.answered.insert(question).second) return;
   switch (question) {
     case Question::sources: scan_sources(facts); break;
+    case Question::binaries: scan_programs(facts); break;
     case Question::torch: look_for_torch(); break;
-    case Question::driver: found_.driver = host::find_driver(variables_); break;
-    case Question::gpu: found_.gpus = host::find_gpus(variables_); break;
+    case Question::driver: found_.driver = host::find_driver(variables_, cache()); break;
+    case Question::gpu: found_.gpus = host::find_gpus(variables_, cache()); break;
   }
 }
 
@@ -100,6 +125,7 @@ const Decision& Context::toolchain_decision() {
   } catch (const Error& error) {
     progress_.detail(error.what());
   }
+  facts.file.programs.clear();
   facts.file.spec = {.compiler = facts.file.spec.compiler, .arch = facts.file.spec.arch};
   return toolchain_decision_.emplace(gather_and_decide(std::move(facts)));
 }

@@ -66,6 +66,7 @@ bool lies_in_project(const Path& prefix, const Path& lock_path) {
 
 bool is_aside_from_project(const Decision& decision) {
   const auto& settings = decision.facts.settings;
+  if (!settings.programs.empty()) return true;
   return !row_of(subset_of(settings.subsets)).is_for_builds &&
          subset_of(decision.facts.file.subsets) != decision.subset;
 }
@@ -100,10 +101,9 @@ std::optional<Place> project_place(Context& context) {
   const auto& facts = context.decision().facts;
   if (facts.file.prefix.empty()) return std::nullopt;
   const auto project = facts.lock_path.parent();
-  const auto text = context.with_home_expanded(facts.file.prefix);
-  const bool is_absolute = text.starts_with('/') || text.find(':') == 1;
-  auto place = Place::of_project(os::absolute(is_absolute ? text : (project / text).text()),
-                                 project, !is_absolute);
+  const bool is_relative = !is_absolute(context.with_home_expanded(facts.file.prefix));
+  auto place =
+      Place::of_project(context.path_in_project(facts.file.prefix, project), project, is_relative);
   place.is_active = context.variables().get("MINICTK_ACTIVE_ROOT") == os::native(place.prefix);
   return place;
 }
@@ -131,7 +131,7 @@ std::optional<Toolkit> open_named_prefix(Context& context) {
 }
 
 bool means_the_active_toolkit(Context& context) {
-  return !context.prefix() && context.decision().spec.is_empty();
+  return !context.prefix() && context.decision().spec.is_empty() && !context.decision().loads;
 }
 
 Location locate(Context& context) {

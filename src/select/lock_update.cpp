@@ -65,6 +65,7 @@ Facts without_request(Facts facts) {
   auto& settings = facts.settings;
   static_cast<project::Spec&>(settings) = {};
   settings.subsets.clear();
+  settings.programs.clear();
   facts.architecture_variables.clear();
   return facts;
 }

@@ -129,7 +129,7 @@ void add_flags(Exports& exports, const std::string& name, const std::string& our
 
 Strings loader_folders(const Activation& activation) {
   if (activation.platform.is_windows()) return {};
-  auto folders = activation.wheel_folders;
+  auto folders = activation.own_library_folders;
   if (activation.ld_library_path) {
     folders.emplace_back(row_of(activation.subset).has_stubs ? runtime_folder : "lib");
     folders.emplace_back("nvvm/lib64");
@@ -215,9 +215,28 @@ void add_defaults(Exports& exports, const Activation& activation, const os::Vari
     exports.push_back({active_defaults, join(marks, ",")});
 }
 
+void add_own_library_folders(Exports& exports, const Activation& activation,
+                             const os::Variables& current) {
+  if (!activation.own_library_folders.empty() || !current.get(active_wheels).empty())
+    exports.push_back({active_wheels, join(activation.own_library_folders, os::list_separator)});
+}
+
+Exports exports_without_toolkit(const Activation& activation, const os::Variables& current) {
+  if (activation.own_library_folders.empty()) return {};
+  // A toolkit that is active stays so.
+  auto kept = current;
+  kept.erase(active_root);
+  Exports exports{search_path("LD_LIBRARY_PATH", activation.own_library_folders, activation, kept)};
+  add_own_library_folders(exports, activation, current);
+  if (current.get(active_root).empty())
+    exports.push_back({active_root, spelt(activation.root, activation)});
+  return exports;
+}
+
 }  // namespace
 
 Exports exports_for(const Activation& activation, const os::Variables& current) {
+  if (activation.is_empty) return exports_without_toolkit(activation, current);
   const auto root = spelt(activation.root, activation);
   const auto versioned = fmt::format("CUDA_PATH_V{}_{}", activation.cuda[0], activation.cuda[1]);
   // Tools disagree on which of these wins, so all are set.
@@ -257,8 +276,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
   // Of two such flags XLA takes the later, which is then the user's.
   add_flags(exports, "XLA_FLAGS", is_linux ? xla_flags(root) : "",
             {xla_flags(current.get(active_root))}, current);
-  if (!activation.wheel_folders.empty() || !current.get(active_wheels).empty())
-    exports.push_back({active_wheels, join(activation.wheel_folders, os::list_separator)});
+  add_own_library_folders(exports, activation, current);
   add_host_compiler(exports, activation, current);
   add_defaults(exports, activation, current);
   exports.push_back({active_root, root});

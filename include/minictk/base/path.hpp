@@ -41,6 +41,11 @@ class RelativePath {
   std::string text_;
 };
 
+// It begins at a root, or with a drive.
+inline bool is_absolute(std::string_view path) {
+  return path.starts_with('/') || path.find(':') == 1;
+}
+
 // For "a/b/c": "a/b" and "c". A bare name lies in the folder "".
 std::string_view folder_of(std::string_view path);
 std::string_view name_of(std::string_view path);

@@ -4,6 +4,7 @@
 
 #include "minictk/cuda/platform.hpp"
 #include "minictk/os/process.hpp"
+#include "minictk/store/cache.hpp"
 
 // Asks programs and files, because a static minictk can load neither libcuda nor the system's
 // glibc.
@@ -21,8 +22,12 @@ struct Gpu {
   unsigned architecture = 0;
 };
 
-std::optional<Driver> find_driver(const os::Variables& variables);
-std::vector<Gpu> find_gpus(const os::Variables& variables);
+// nvidia-smi may take half a second. With a cache, its answers are kept until the machine restarts
+// or its driver or GPUs change.
+std::optional<Driver> find_driver(const os::Variables& variables,
+                                  const std::optional<store::Cache>& cache = {});
+std::vector<Gpu> find_gpus(const os::Variables& variables,
+                           const std::optional<store::Cache>& cache = {});
 // Whether this process could use a GPU, without asking a program.
 bool has_gpu_device();
 std::optional<cuda::Version> find_glibc(const os::Variables& variables);

@@ -15,6 +15,8 @@ struct ProjectFile {
   std::vector<cuda::Platform> platforms;
   // As it is written; empty if there is none.
   std::string prefix;
+  // The key `for`, as it is written.
+  Strings programs;
   // Where each component is named, as "file:line".
   std::vector<std::pair<std::string, std::string>> places;
 

@@ -28,6 +28,8 @@ class Context {
   std::string with_home_expanded(const std::string& text) const;
   // The same, made absolute. Refuses an address, whose password would be printed with the path.
   Path path_of(const std::string& text) const;
+  // The same for a path in a project file, which is relative to the project's folder.
+  Path path_in_project(const std::string& text, const Path& project) const;
   // --prefix.
   std::optional<Path> prefix() const;
   Path lock_path() const;
@@ -72,6 +74,7 @@ class Context {
   net::ClientOptions client_options() const;
   Facts facts_without_files() const;
   void scan_sources(const Facts& facts);
+  void scan_programs(const Facts& facts);
   void look_for_torch();
   void find_out(Question question, const Facts& facts);
 

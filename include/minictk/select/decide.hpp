@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "minictk/cuda/demands.hpp"
+#include "minictk/detect/loads.hpp"
 #include "minictk/select/facts.hpp"
 #include "minictk/select/remark.hpp"
 
@@ -25,10 +26,21 @@ struct Decision {
   cuda::Platform platform = {};
   // For `lock` and `mirror`.
   std::vector<cuda::Platform> platforms = {};
+  // What the programs of --for load; nothing without that option.
+  std::optional<detect::Loads> loads = {};
+  // Their sonames have chosen the major, so the driver chooses the rest.
+  bool is_bounded_by_driver = false;
+  // They need nothing that they do not have. An empty list of components means the default set.
+  bool needs_no_component = false;
   Remarks remarks = {};
   // If there is one, nothing above is final: answer it, and decide again.
   std::optional<Question> question = {};
 
+  // Makes that the question, unless it is answered or another comes first.
+  void need(Question wanted);
+  void remark(Remark::Level level, std::string text) {
+    remarks.push_back({level, std::move(text)});
+  }
   // Whether programs built on that platform's toolkit are for this machine, and so for its GPU.
   bool builds_for_this_machine(const cuda::Platform& host) const;
   // What --arch names, with `native` taken for the GPUs that were found.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "minictk/detect/binaries.hpp"
 #include "minictk/detect/detect.hpp"
 #include "minictk/detect/planned_torch.hpp"
 #include "minictk/host/system.hpp"
@@ -15,7 +16,7 @@
 namespace minictk::select {
 
 // What costs a scan or a program's start to find out, and is therefore asked only where it matters.
-enum class Question : std::uint8_t { sources, torch, driver, gpu };
+enum class Question : std::uint8_t { sources, torch, driver, gpu, binaries };
 
 // Each member means something only once its question is among the `answered`.
 struct Answers {
@@ -29,6 +30,11 @@ struct Answers {
   std::optional<detect::PlannedTorch> planned_torch = {};
   std::optional<host::Driver> driver = {};
   std::vector<host::Gpu> gpus = {};
+  // Shared, since an environment has thousands and the facts are copied.
+  std::shared_ptr<const detect::Binaries> binaries = std::make_shared<detect::Binaries>();
+  // Those that the project file names, and that are not built or installed yet.
+  Strings missing_programs = {};
+  Path current_folder = {};
 };
 
 // Everything that bears on which toolkit is meant.

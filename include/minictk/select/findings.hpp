@@ -11,6 +11,9 @@ namespace minictk::select {
 // Where the build asks for this machine's GPU. The caller knows that there is none.
 cuda::Findings find_native_architectures(const Decision& decision);
 cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& root);
+// What --for has asked of a component, and the release that was taken does not have.
+cuda::Findings find_missing_sonames(const Decision& decision, const Path& root);
+
 // Nothing unless a toolkit's wheels have moved or changed since it was made.
 std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selection);
 // Another release's headers, on CPATH or its kin. `variables` are the user's own.

@@ -13,6 +13,8 @@ struct Settings : project::Spec {
   std::string platform;
   Strings platforms;
   std::string python;
+  // --for.
+  Strings programs;
   std::string lock_file;
   bool locked = false;
   bool upgrade = false;
@@ -36,7 +38,9 @@ struct Settings : project::Spec {
   bool stubs = false;
 
   // A subset does not count: it says how much of whichever toolkit is meant.
-  bool name_a_toolkit() const { return !is_empty() || !platform.empty() || name_a_lock(); }
+  bool name_a_toolkit() const {
+    return !is_empty() || !programs.empty() || !platform.empty() || name_a_lock();
+  }
   bool name_a_lock() const { return locked || !lock_file.empty(); }
 };
 

@@ -38,9 +38,9 @@ class Cache {
   // Small facts that can be found out again: a failure to keep or read one is a miss. Their names
   // begin with one of these, or with "prefixes". Those are of folders outside the cache, so they
   // outlast `cache clean`.
-  static constexpr std::array memo_folders = {"bundles",   "compilers",  "kept",    "listings",
-                                              "manifests", "ranges",     "mirrors", "origins",
-                                              "pins",      "self-tests", "conda"};
+  static constexpr std::array memo_folders = {
+      "bundles", "compilers", "kept",       "listings", "manifests", "ranges", "mirrors",
+      "origins", "pins",      "self-tests", "conda",    "binaries",  "drivers"};
   std::optional<std::string> recall(const std::string& name) const;
   void remember(const std::string& name, std::string_view text) const;
   // Not if its date lies ahead, as it does after a clock that was wrong.

@@ -30,8 +30,9 @@ struct Activation {
   cuda::Platform platform;
   Subset subset = Subset::all;
   bool ld_library_path = true;
-  // Whole paths, which the loader is to try before the toolkit's.
-  Strings wheel_folders = {};
+  // Whole paths of wheels or of a program's own libraries, which the loader is to try before the
+  // toolkit's.
+  Strings own_library_folders = {};
   // The driver's, for the loader.
   bool stubs = false;
   // lib/ has some that minictk did not put there, and so did not link where nvcc looks.
@@ -42,6 +43,9 @@ struct Activation {
   bool is_users_compiler = false;
   // Such as CC and CUDAARCHS. Each is set only if the user has not set it.
   std::map<std::string, std::string> defaults = {};
+
+  // Then only those folders are exported: a tool that took this root for a toolkit would fail.
+  bool is_empty = false;
 
   static Activation of(const Path& root, const cuda::Selection& selection) {
     return {root, selection.cuda, selection.platform, selection.subset, !selection.is_beside_torch};

@@ -78,9 +78,9 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
                     artifact.is_installed() ? "installed" : state, artifact.reason.text()});
     if (selection.has_stubs()) rows.back().push_back(toolkit::what_is_kept(selection, artifact));
   }
-  return fmt::format("CUDA {} for {}: {}{} to download\n{}", selection.cuda.label(),
-                     selection.platform.name, selection.has_stubs() ? "at most " : "",
-                     human_size(total_of(downloads)), table(rows));
+  return fmt::format("{} for {}: {}{} to download\n{}", selection.title(), selection.platform.name,
+                     selection.has_stubs() ? "at most " : "", human_size(total_of(downloads)),
+                     table(rows));
 }
 
 void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit) {

@@ -1,0 +1,208 @@
+#include "minictk/select/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
+#include "minictk/cuda/outsiders.hpp"
+#include "minictk/cuda/products.hpp"
+
+namespace minictk::select {
+namespace {
+
+std::string architecture_of(const cuda::Platform& platform) {
+  if (platform.is_windows())
+    throw Error(ErrorKind::request, "--for reads only programs for Linux",
+                "name the libraries instead, as in --run-only -c cublas,cudnn");
+  if (platform.name == "linux-64") return "x86_64";
+  return platform.name == "linux-ppc64le" ? "ppc64le" : "aarch64";
+}
+
+class ProgramDecider {
+ public:
+  explicit ProgramDecider(Decision& decision)
+      : decision_(decision), facts_(decision.facts), asked_(decision.asked) {}
+
+  void run() {
+    const auto architecture = architecture_of(decision_.platform);
+    decision_.need(Question::binaries);
+    const bool builds = asks_for_a_build();
+    if (asked_.means_torch() && !builds) take_torchs_line();
+    if (decision_.question) return;
+    const auto& loads = decision_.loads.emplace(
+        detect::weigh_loads(*facts_.found.binaries, load_settings(architecture)));
+    add_components(loads);
+    choose_subset(builds, loads);
+    choose_release(loads);
+    add_remarks(loads);
+  }
+
+ private:
+  using Level = Remark::Level;
+
+  bool asks_for_a_build() const {
+    const auto is_for_builds = [](const std::string& stem) {
+      return !cuda::is_of_use_in(Subset::run_only, stem);
+    };
+    return asked_.detect || std::ranges::any_of(cuda::stems_of(asked_.names()), is_for_builds);
+  }
+
+  // The toolkit that "torch" means is one for building.
+  void take_torchs_line() {
+    decision_.need(Question::torch);
+    const auto& torch = facts_.found.torch;
+    asked_.cuda = torch && torch->cuda ? torch->cuda->label() : "";
+  }
+
+  // `latest` and `driver` name none, and leave the major to the sonames.
+  std::optional<unsigned> named_major() const {
+    if (asked_.cuda.empty() || asked_.means_driver() || asked_.means_torch()) return std::nullopt;
+    const auto start = cuda::WantedRelease::parse(asked_.cuda).start;
+    return start.size() > 0 ? std::optional(start[0]) : std::nullopt;
+  }
+
+  std::optional<unsigned> locked_major() const {
+    const auto* lock = facts_.lock_in_force();
+    if (lock == nullptr || lock->selections.front().artifacts.empty()) return std::nullopt;
+    return lock->selections.front().cuda[0];
+  }
+
+  detect::LoadSettings load_settings(const std::string& architecture) const {
+    detect::LoadSettings settings{architecture, facts_.found.current_folder, named_major(),
+                                  locked_major()};
+    if (const auto& driver = facts_.found.driver; driver && !settings.preferred_major)
+      settings.preferred_major = driver->cuda[0];
+    const auto left_out = cuda::stems_of(asked_.without);
+    settings.left_out.assign(left_out.begin(), left_out.end());
+    for (const auto& name : asked_.names()) {
+      const auto product = cuda::WantedProduct::parse(name);
+      if (product && product->version.size() > 0)
+        settings.versioned.push_back(product->product->name());
+    }
+    return settings;
+  }
+
+  bool is_named(const std::string& stem) const {
+    return cuda::stems_of(asked_.names()).contains(stem);
+  }
+
+  void add_components(const detect::Loads& loads) {
+    auto needed = loads.needed;
+    if (!loads.needs_headers.empty() && !is_on(facts_.settings.subsets, Subset::run_only))
+      needed.emplace("cudart", loads.needs_headers);
+    for (const auto& [name, place] : needed) {
+      if (is_named(name)) continue;
+      asked_.components.push_back(name);
+      asked_.detected.emplace(name, place);
+    }
+    // The lock remembers what they needed where they were there.
+    if (!facts_.found.missing_programs.empty() && facts_.lock)
+      std::ranges::copy(facts_.lock->request.components, std::back_inserter(asked_.components));
+    // Without a list, these would add to the default set.
+    std::ranges::move(std::exchange(asked_.with, {}), std::back_inserter(asked_.components));
+    decision_.needs_no_component = asked_.components.empty() && !asked_.detect;
+  }
+
+  void choose_subset(bool builds, const detect::Loads& loads) {
+    // A project's subset is for its builds, and says nothing of a program that a flag names.
+    auto& switches = decision_.switches;
+    switches = facts_.settings.subsets;
+    if (facts_.settings.programs.empty()) switches = switches_over(switches, facts_.file.subsets);
+    if (!switches.contains(Subset::run_only)) {
+      // Stubs cannot be run, so link-only is not enough either.
+      const bool needs_slim =
+          subset_of(switches) != Subset::all || (!builds && !loads.needs_headers.empty());
+      if (needs_slim)
+        switches = {{Subset::slim, true}};
+      else if (!builds)
+        switches[Subset::run_only] = true;
+    }
+    decision_.subset = subset_of(switches);
+    // A build needs their headers, and so their archives.
+    if (builds) return;
+    for (const auto& stem : loads.present) {
+      if (stem != "cudart" && !is_named(stem)) asked_.without.push_back(stem);
+    }
+  }
+
+  void choose_release(const detect::Loads& loads) {
+    if (named_major() || asked_.means_torch()) return;
+    if (loads.major == locked_major() && loads.major && !loads.line) {
+      asked_.cuda.clear();
+      return;
+    }
+    if (!decision_.needs_no_component && decision_.platform == facts_.machine)
+      decision_.need(Question::driver);
+    if (loads.major) {
+      asked_.cuda = loads.line ? loads.line->label() : std::to_string(*loads.major);
+      decision_.is_bounded_by_driver = !loads.line && decision_.platform == facts_.machine;
+    } else if (asked_.cuda.empty() && !asked_.detect) {
+      asked_.cuda = "latest";
+    }
+  }
+
+  std::string what_is_named() const {
+    const auto& programs =
+        facts_.settings.programs.empty() ? facts_.file.programs : facts_.settings.programs;
+    return programs.size() == 1 ? in_quotes(programs.front()) : "what --for names";
+  }
+
+  void remark_on_the_outcome(const detect::Loads& loads) {
+    Strings told;
+    for (const auto& [name, place] : loads.needed)
+      told.push_back(fmt::format("{} ({})", name, place));
+    if (!told.empty())
+      decision_.remark(Level::note, "the programs load " + join(told, ", "));
+    else if (!loads.folders.empty())
+      decision_.remark(Level::note, what_is_named() + " has every CUDA library that it loads");
+    else if (loads.suggested.empty() && facts_.found.missing_programs.empty())
+      decision_.remark(Level::note,
+                       what_is_named() + (loads.uses_driver
+                                              ? " needs only the NVIDIA driver, and no CUDA library"
+                                              : " needs no CUDA library"));
+    if (asked_.detected.contains("cudart") && !loads.needs_headers.empty())
+      decision_.remark(
+          Level::note,
+          loads.needs_headers + " compiles kernels as it runs, so the headers are kept too");
+  }
+
+  void add_remarks(const detect::Loads& loads) {
+    remark_on_the_outcome(loads);
+    for (const auto& path : facts_.found.missing_programs)
+      decision_.remark(
+          Level::warning,
+          fmt::format("minictk.toml says for = {}, which is not there yet", in_quotes(path)));
+    for (const auto& what : facts_.found.binaries->unread)
+      decision_.remark(Level::warning, "--for could not read " + what);
+    for (const auto& [soname, place] : loads.of_other_majors)
+      decision_.remark(Level::warning, fmt::format("{} needs {}, which CUDA {} does not have; with "
+                                                   "no release named, --for chooses one that does",
+                                                   place, soname, loads.major.value_or(0)));
+    for (const auto& [stem, place] : loads.suggested) {
+      if (!is_named(stem) && std::ranges::count(asked_.components, stem, cuda::component_stem) == 0)
+        decision_.remark(Level::hint,
+                         fmt::format("{} may load {}; add it with --with {}", place, stem, stem));
+    }
+    for (const auto& [name, place] : loads.outsiders)
+      decision_.remark(Level::hint, fmt::format("{} loads {}, which minictk cannot fetch; {}",
+                                                place, name, cuda::find_outsider(name)->origin));
+  }
+
+  Decision& decision_;
+  const Facts& facts_;
+  project::Spec& asked_;
+};
+
+}  // namespace
+
+bool names_programs(const Facts& facts) {
+  // A list of components on the command line replaces all that the project file chooses.
+  return !facts.settings.programs.empty() ||
+         (!facts.file.programs.empty() && facts.settings.components.empty());
+}
+
+void add_what_programs_load(Decision& decision) { ProgramDecider(decision).run(); }
+
+}  // namespace minictk::select
