@@ -11,6 +11,7 @@
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/cuda/provides.hpp"
+#include "minictk/detect/known_packages.hpp"
 #include "minictk/detect/own_libraries.hpp"
 
 namespace minictk::detect {
@@ -62,6 +63,21 @@ bool is_large_and_optional(const std::string& stem) {
          (cuda::WantedProduct::parse(stem) || stem == "cufile" || stem == "cupti");
 }
 
+bool can_do_without(const Binary& file, const Soname& library) {
+  const auto is_its_module = [&](const KnownPackage& package) {
+    return package.has_optional_modules && package.has(file.path);
+  };
+  return !contains(file.elf.needed, library.text) ||
+         (!file.is_named && std::ranges::any_of(known_packages(), is_its_module));
+}
+
+// Or else the first.
+const Binary* file_named_for(const std::string& stem, const std::vector<const Binary*>& files) {
+  const auto found = std::ranges::find_if(
+      files, [&](const Binary* file) { return file->path.name().starts_with(stem); });
+  return found != files.end() ? *found : files.front();
+}
+
 // NVIDIA's libraries mention many others that they can do without.
 bool is_loaded_by(const Soname& library, const std::string& stem) {
   const auto product = cuda::WantedProduct::parse(library.stem);
@@ -97,6 +113,7 @@ class LoadWeigher {
     for (const auto& file : binaries_.files) {
       if (file.is_named || !Soname::parse(file.path.name())) examine(file);
     }
+    for (const auto& package : known_packages()) examine_package(package);
     loads_.major = choose_major();
     for (const auto& want : wants_) take(want);
     loads_.present = own_.use_all_for(loads_.major);
@@ -146,7 +163,6 @@ class LoadWeigher {
       if (cuda::find_outsider(name) != nullptr && std::ranges::none_of(binaries_.files, is_it))
         loads_.outsiders.emplace(cuda::find_outsider(name)->name, place_of(file));
     }
-    if (contains(file.path.text(), "/cupy_backends/")) loads_.needs_headers = "CuPy";
   }
 
   // And then those of CUDA's libraries among the files that it loads.
@@ -166,15 +182,37 @@ class LoadWeigher {
     for (const auto& [library, choices] : sonames) of_file = of_file.shared_with(span_of(choices));
     for (auto& [library, choices] : sonames) {
       const auto majors = of_file.is_empty() ? span_of(choices) : of_file;
-      if (const auto* present = own_.use(choices, majors)) {
-        if (majors.is_one()) majors_in_use_.insert(majors.oldest);
-        examine(*present);
-      } else if (is_large_and_optional(choices.front().stem) &&
-                 !contains(file.elf.needed, choices.front().text)) {
-        loads_.suggested.emplace(choices.front().stem, place_of(file));
-      } else {
-        wants_.push_back({&file, std::move(choices), majors});
-      }
+      load({&file, std::move(choices), majors});
+    }
+  }
+
+  void examine_package(const KnownPackage& package) {
+    std::vector<const Binary*> files;
+    Majors majors;
+    for (const auto& file : binaries_.files) {
+      if (file.elf.architecture != settings_.architecture || !package.has(file.path)) continue;
+      files.push_back(&file);
+      for (const auto& [library, choices] : sonames_of(file.elf))
+        majors = majors.shared_with(span_of(choices));
+    }
+    if (files.empty()) return;
+    if (package.needs_headers) loads_.needs_headers = package.name;
+    for (const auto& name : split(package.loads, " ")) {
+      const auto soname = Soname::parse(name);
+      if (!soname || contains(settings_.left_out, soname->stem)) continue;
+      load({file_named_for(soname->stem, files), {*soname}, majors.is_empty() ? Majors() : majors});
+    }
+  }
+
+  void load(Want want) {
+    const auto& first = want.choices.front();
+    if (const auto* present = own_.use(want.choices, want.majors)) {
+      if (want.majors.is_one()) majors_in_use_.insert(want.majors.oldest);
+      examine(*present);
+    } else if (is_large_and_optional(first.stem) && can_do_without(*want.file, first)) {
+      loads_.suggested.emplace(first.stem, place_of(*want.file));
+    } else {
+      wants_.push_back(std::move(want));
     }
   }
 

@@ -62,8 +62,9 @@ const Binary* OwnLibraries::use(const std::vector<cuda::Soname>& choices,
   for (const auto& library : libraries_) {
     // Wheels have no name without a version, and programs that try one know the other too.
     const auto is_it = [&](const cuda::Soname& wanted) {
-      return wanted.has_version() ? wanted.text == library.soname.text
-                                  : wanted.library() == library.soname.library();
+      return wanted.has_version()
+                 ? wanted.text == library.soname.text
+                 : lower_case(wanted.library()) == lower_case(library.soname.library());
     };
     if (std::ranges::none_of(choices, is_it) || !serves(library, majors)) continue;
     in_use_.insert(library.file);

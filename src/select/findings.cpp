@@ -77,6 +77,8 @@ cuda::Findings find_missing_sonames(const Decision& decision, const Path& root) 
   cuda::Findings findings;
   if (!decision.loads) return findings;
   for (const auto& [soname, place] : decision.loads->sonames) {
+    // A program that tries a name with no version knows the one with a version too.
+    if (soname.ends_with(".so")) continue;
     if (os::exists(root / "lib" / soname) || os::exists(root / "nvvm/lib64" / soname)) continue;
     findings.push_back(
         {"sonames",

@@ -82,6 +82,24 @@ TEST_CASE("A wheel of another major serves only beside torch, which it would be 
   CHECK(loads_of(env).folders == Strings{"/env/nvidia/cudnn/lib"});
 }
 
+TEST_CASE("A package that computes the names of its libraries gets them, for its own major") {
+  Binaries env{{binary("cupy/cuda/jitify.so", "libnvrtc.so.12"),
+                binary("cupy_backends/libs/cublas.so", ""),
+                binary("cupy_backends/libs/nccl.so", "libnccl.so.2"),
+                binary("nvidia/cu13/lib/libcublas.so.13", "")}};
+  const auto loads = loads_of(env);
+  CHECK(loads.major == 12U);
+  CHECK(loads.needed.at("cublas") == "cupy_backends/libs/cublas.so");
+  CHECK(loads.needed.contains("cusolver"));
+  CHECK(loads.suggested == Places{{"nccl", "cupy_backends/libs/nccl.so"}});
+  CHECK(loads.needs_headers == "CuPy");
+  CHECK_FALSE(loads_of(env, {.architecture = "", .left_out = {"cufft"}}).needed.contains("cufft"));
+
+  const auto* provider = "libonnxruntime_providers_cuda.so";
+  CHECK(loads_of({{binary(provider, "libcudnn.so.8")}}).needed ==
+        Places{{"cudnn@8", provider}, {"cufft", provider}});
+}
+
 TEST_CASE("Files for another machine count only if there are no others") {
   Binaries files{{binary("arm.so", "libcublas.so.13")}};
   files.files.front().elf.architecture = "aarch64";

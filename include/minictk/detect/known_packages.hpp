@@ -1,0 +1,26 @@
+// Some packages put a library's name together as they run, so none of their files shows it.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "minictk/base/path.hpp"
+
+namespace minictk::detect {
+
+struct KnownPackage {
+  std::string_view name;
+  // Each of its binaries has one of these in its path. Both lists are separated by spaces.
+  std::string_view places;
+  std::string_view loads;
+  // It compiles kernels as it runs, with the runtime's headers.
+  bool needs_headers = false;
+  // It has a module for each large library, such as NCCL, and works without that module.
+  bool has_optional_modules = false;
+
+  bool has(const Path& file) const;
+};
+
+std::span<const KnownPackage> known_packages();
+
+}  // namespace minictk::detect

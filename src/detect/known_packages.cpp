@@ -1,0 +1,37 @@
+#include "minictk/detect/known_packages.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "minictk/base/text.hpp"
+
+namespace minictk::detect {
+namespace {
+
+constexpr auto package_rows = std::to_array<KnownPackage>({
+    {.name = "CuPy",
+     .places = "/cupy_backends/ /cupy/cuda/",
+     .loads = "libnvrtc.so libcublas.so libcufft.so libcurand.so libcusolver.so libcusparse.so",
+     .needs_headers = true,
+     .has_optional_modules = true},
+    {.name = "numba-cuda",
+     .places = "/numba_cuda/",
+     .loads = "libnvvm.so libnvrtc.so libnvJitLink.so libcudart.so",
+     .needs_headers = true},
+    {.name = "ONNX Runtime",
+     .places = "/libonnxruntime_providers_cuda.so",
+     .loads = "libcudnn.so libcufft.so"},
+});
+
+}  // namespace
+
+bool KnownPackage::has(const Path& file) const {
+  const auto is_in_its_path = [&](const std::string& place) {
+    return contains(file.text(), place);
+  };
+  return std::ranges::any_of(split(places, " "), is_in_its_path);
+}
+
+std::span<const KnownPackage> known_packages() { return package_rows; }
+
+}  // namespace minictk::detect
