@@ -59,7 +59,7 @@ def main() -> str | None:
         libraries = modules[folder.name].get("LIBRARIES", [])
         private = {header for name, header in LIBRARY_HEADERS.items() if name in libraries}
         hidden = modules[folder.name].get("HIDES", [])
-        for file in folder.iterdir():
+        for file in folder.rglob("*.hpp"):
             faults += faults_in(file, public, hidden)
         for file in Path("src", folder.name).rglob("*.?pp"):
             faults += faults_in(file, public | private, hidden)
