@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import chart, conda, earlier, growth, link_only, rivals, stand_ins, targets
+from . import chart, conda, earlier, growth, link_only, programs, rivals, stand_ins, targets
 from .measure import Bench
 from .servers import nginx
 
@@ -15,7 +15,7 @@ GROUPS = {
         *(link_only.real_job, conda.conda),
         *(link_only.ranges, link_only.zip_ranges, link_only.one_block, link_only.small_bundle),
         *(targets.cold, targets.link, targets.cores, targets.zips, targets.warm),
-        *(targets.bundles, targets.detect, growth.growth, rivals.rivals),
+        *(targets.bundles, targets.detect, programs.programs, growth.growth, rivals.rivals),
     )
 }
 
