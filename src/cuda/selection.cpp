@@ -139,13 +139,16 @@ std::string Selection::title() const {
   return (is_compiler ? "GCC " : "CUDA ") + cuda.label();
 }
 
+std::string Selection::summary() const {
+  return fmt::format("{} for {}{}{}", title(), platform.name,
+                     source == Source::conda ? " from conda-forge" : "",
+                     subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name));
+}
+
 std::string Selection::description() const {
   Strings labels;
   for (const auto& artifact : artifacts) labels.push_back(artifact.label());
-  return fmt::format("{} for {}{}{} ({})", title(), platform.name,
-                     source == Source::conda ? " from conda-forge" : "",
-                     subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name),
-                     join(labels, ", "));
+  return fmt::format("{} ({})", summary(), join(labels, ", "));
 }
 
 bool Selection::operator==(const Selection& other) const { return to_json() == other.to_json(); }

@@ -57,6 +57,7 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
   Strings unpinned;
   for (const auto& artifact : missing) {
     bytes += selection.download_size_of(artifact);
+    progress().transfer_planned(artifact.label(), selection.download_size_of(artifact));
     has_parts = has_parts || trust.may_read_ranges(artifact);
     if (trust.lacks_pin_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }

@@ -15,6 +15,8 @@ class Progress {
   virtual void hint(const std::string& /*message*/) {}
   // Shown with --verbose only.
   virtual void detail(const std::string& /*message*/) {}
+  // Before it begins, so that a total can be shown.
+  virtual void transfer_planned(const std::string& /*name*/, std::uint64_t /*total*/) {}
   virtual void transferred(const std::string& /*name*/, std::uint64_t /*bytes*/,
                            std::uint64_t /*total*/) {}
   virtual void transfer_ended(const std::string& /*name*/) {}

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <map>
+#include <functional>
 #include <mutex>
-#include <optional>
 #include <set>
 
 #include "minictk/base/progress.hpp"
-#include "minictk/check/check.hpp"
-#include "minictk/os/process.hpp"
+#include "minictk/cli/terminal.hpp"
+#include "minictk/cli/transfers.hpp"
 
 namespace minictk::cli {
 
@@ -25,35 +24,38 @@ class Console : public Progress {
   void warn(const std::string& message) override;
   void hint(const std::string& message) override;
   void detail(const std::string& message) override;
+  void transfer_planned(const std::string& name, std::uint64_t total) override;
   void transferred(const std::string& name, std::uint64_t bytes, std::uint64_t total) override;
   void transfer_ended(const std::string& name) override;
   void error(const std::string& message, const std::string& hint);
   // One more for the last error. Unlike `hint`, it is shown with --quiet too.
   void error_hint(const std::string& hint);
 
+  // Does `work`, and gives a sign of life if that takes a while.
+  void show_while(const std::string& activity, const std::function<void()>& work);
+  // The closing line, with the bytes and the time of this command.
+  void ready(const std::string& what);
+  bool has_downloaded();
+
  private:
   using Clock = std::chrono::steady_clock;
-  struct Transfer {
-    Clock::time_point start;
-    std::uint64_t first_bytes = 0;
-    std::uint64_t bytes = 0;
-    std::uint64_t total = 0;
-  };
 
-  std::string label(std::string_view word, int colour) const;
-  std::string status_line(const std::string& name, const Transfer& transfer) const;
+  std::string label(std::string_view word, Style style) const;
+  void show_activity(const std::string& activity, std::size_t frame);
   // Both with the mutex held.
   void print(const std::string& line);
   void redraw(const std::string& lines_above);
 
-  std::optional<unsigned> width_;
-  bool has_colour_;
+  Terminal terminal_;
   Verbosity verbosity_ = Verbosity::normal;
   std::mutex mutex_;
-  std::map<std::string, Transfer> transfers_;
+  Transfers transfers_;
+  std::string activity_line_;
   std::set<std::string> warnings_;
-  std::size_t bars_shown_ = 0;
-  Clock::time_point last_drawn_ = Clock::now();
+  // On a terminal, the last lines are drawn again and again.
+  std::size_t lines_to_erase_ = 0;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_drawn_ = start_;
 };
 
 }  // namespace minictk::cli

@@ -60,6 +60,8 @@ struct Selection {
   std::string title() const;
   // "CUDA 12.9.1 for linux-64, slim (cuda_cccl, cuda_nvcc)".
   std::string description() const;
+  // The same without the components.
+  std::string summary() const;
 
   // Both leave out the reasons, which depend on how the toolkit was asked for.
   bool operator==(const Selection& other) const;

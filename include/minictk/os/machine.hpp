@@ -27,8 +27,9 @@ unsigned usable_cores();
 std::uint64_t usable_memory();
 // The system's trusted certificates, where libcurl does not know them itself.
 std::optional<Path> certificate_bundle();
-// The columns of the terminal on stderr; nothing if it is no terminal that takes ANSI codes.
-std::optional<unsigned> terminal_width();
+enum class Stream : std::uint8_t { output, errors };
+// In columns; nothing if the stream is no terminal that takes ANSI codes.
+std::optional<unsigned> terminal_width(Stream stream);
 std::int64_t seconds_now();
 // Differs after a restart. Empty if the system does not say.
 std::string boot_id();

@@ -105,9 +105,10 @@ std::optional<Path> certificate_bundle() {
   return std::nullopt;
 }
 
-std::optional<unsigned> terminal_width() {
+std::optional<unsigned> terminal_width(Stream stream) {
   winsize size{};
-  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;
+  const int descriptor = stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO;
+  if (::ioctl(descriptor, TIOCGWINSZ, &size) != 0) return std::nullopt;
   return size.ws_col == 0 ? 80 : size.ws_col;
 }
 

@@ -50,8 +50,8 @@ std::uint64_t usable_memory() {
 // Schannel asks the system's own store.
 std::optional<Path> certificate_bundle() { return std::nullopt; }
 
-std::optional<unsigned> terminal_width() {
-  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+std::optional<unsigned> terminal_width(Stream stream) {
+  HANDLE console = GetStdHandle(stream == Stream::output ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
   DWORD mode = 0;
   CONSOLE_SCREEN_BUFFER_INFO screen{};
   if (!GetConsoleMode(console, &mode) || !GetConsoleScreenBufferInfo(console, &screen) ||
