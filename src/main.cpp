@@ -1,4 +1,5 @@
 #include "minictk/archive/libraries.hpp"
+#include "minictk/cli/help.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/cli/parser.hpp"
 #include "minictk/net/transfer.hpp"
@@ -21,14 +22,21 @@ void print_version(const cli::Invocation& invocation) {
                     "minictk " MINICTK_VERSION "\n" + details);
 }
 
+// For a bare `minictk`. A script that has lost its arguments must still fail.
+int show_help_as_error(const os::Variables& variables, cli::Console& console) {
+  const auto help = cli::help_text(nullptr, cli::Terminal::of(os::Stream::errors, variables));
+  console.note(std::string(trim(help)));
+  return static_cast<int>(ErrorKind::request);
+}
+
 void carry_out(const cli::CommandLine& line, const os::Variables& variables, cli::Console& console,
                select::Context& context) {
   using Verbosity = cli::Console::Verbosity;
   if (line.arguments.verbose) console.set_verbosity(Verbosity::verbose);
   if (line.arguments.quiet) console.set_verbosity(Verbosity::quiet);
   const cli::Invocation invocation{line.arguments, variables, console, context};
-  if (!line.help.empty())
-    cli::print(line.help);
+  if (line.wants_help)
+    cli::print(cli::help_text(line.command, cli::Terminal::of(os::Stream::output, variables)));
   else if (line.wants_version)
     print_version(invocation);
   else
@@ -47,6 +55,7 @@ int main(int argc, char** argv) {
   int status = 0;
   try {
     line.parse(os::arguments(argc, argv), variables);
+    if (line.typed.empty()) return show_help_as_error(variables, console);
     carry_out(line, variables, console, context);
   } catch (const Error& error) {
     console.error(error.what(), error.hint());

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "minictk/cli/help.hpp"
 #include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {
@@ -19,12 +20,9 @@ class Binder {
     for (const auto& option : options) {
       const auto names = option.letter != 0 ? fmt::format("-{},--{}", option.letter, option.name)
                                             : fmt::format("--{}", option.name);
-      const auto help = option.variable.empty()
-                            ? std::string(option.help)
-                            : fmt::format("{} [{}]", option.help, option.variable);
       auto* bound = option.value.empty()
-                        ? app.add_flag(names, help)->disable_flag_override()
-                        : app.add_option(names, help)->type_name(std::string(option.value));
+                        ? app.add_flag(names)->disable_flag_override()
+                        : app.add_option(names)->type_name(std::string(option.value));
       bound->take_all()->each([this, option](const std::string& text) { take(option, text); });
     }
   }
@@ -61,20 +59,15 @@ Parsers declare_commands(CLI::App& app, const Strings& words, Binder& binder, Co
     auto steps = split(command.name, " ");
     const auto word = steps.back();
     steps.pop_back();
-    auto* parser = parsers.at(join(steps, " "))->add_subcommand(word, std::string(command.summary));
+    auto* parser = parsers.at(join(steps, " "))->add_subcommand(word);
     parsers[command.name] = parser;
-    parser->footer("`minictk --help` lists the options of every command.");
     // Every start would otherwise pay for every command's options.
     if (!contains(words, word)) continue;
     parser->preparse_callback([&line, &command](std::size_t) { line.command = &command; });
     binder.bind(*parser, command.options());
     if (command.operand.empty()) continue;
-    parser->add_option("operand")
-        ->description(std::string(command.operand))
-        ->type_name("")
-        ->expected(1, 1000)
-        ->allow_extra_args()
-        ->each([&line](const std::string& operand) { line.arguments.operands.push_back(operand); });
+    parser->add_option("operand")->expected(1, 1000)->allow_extra_args()->each(
+        [&line](const std::string& operand) { line.arguments.operands.push_back(operand); });
   }
   return parsers;
 }
@@ -143,6 +136,15 @@ Strings take_literal_words(Strings& words) {
   return {};
 }
 
+void refuse_habit(const Strings& words) {
+  auto word = words.begin();
+  while (word != words.end() && word->starts_with('-'))
+    word += takes_a_value(*word, global_options()) && word + 1 != words.end() ? 2 : 1;
+  if (word == words.end() || answer_to_habit(*word).empty()) return;
+  throw Error(ErrorKind::request, "there is no command " + in_quotes(*word),
+              std::string(answer_to_habit(*word)));
+}
+
 void check_operands(const Command& command, const Strings& operands, const std::string& hint) {
   const auto& operand = command.operand;
   const std::size_t least = operand.empty() || operand.starts_with('[') ? 0 : 1;
@@ -186,9 +188,11 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
     words.emplace_back("--help");
   }
 
-  CLI::App app(std::string(program_summary), "minictk");
+  refuse_habit(words);
+
+  CLI::App app("", "minictk");
   app.allow_windows_style_options(false)->fallthrough()->require_subcommand(0, 1);
-  app.add_flag("-V,--version", wants_version, "Print the version; with -v, the libraries' too");
+  app.add_flag("-V,--version", wants_version);
   Binder binder(arguments);
   binder.bind(app, global_options());
   const auto parsers = declare_commands(app, words, binder, *this);
@@ -200,13 +204,13 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   try {
     app.parse(Strings(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
-    help = std::string(trim(app.help())) + "\n";
+    wants_help = true;
     return;
   } catch (const CLI::ParseError& error) {
     throw Error(ErrorKind::request, without_addresses(error.what()),
                 suggestion(words, command, error.what()) + hint());
   }
-  if (wants_version) return;
+  if (wants_version || typed.empty()) return;
   if (command == nullptr || command->run == nullptr) {
     Strings names;
     for (const auto* parser :

@@ -5,10 +5,16 @@
 
 namespace minictk::cli {
 
+// In the order of the help.
+enum class Group : std::uint8_t { build, project, check, share, upkeep };
+
 struct Command {
   // "fetch", or "cache prune".
   std::string_view name;
+  Group group;
   std::string_view summary;
+  // A whole command line.
+  std::string_view example;
   // Null for one that only groups others.
   void (*run)(const Invocation&) = nullptr;
   // Takes `choosing_options()`.

@@ -4,16 +4,12 @@
 
 namespace minictk::cli {
 
-constexpr std::string_view program_summary =
-    "A working CUDA Toolkit in seconds, with no root and no installer";
-
 struct CommandLine {
   // Set as soon as it is known, even if parsing then fails.
   const Command* command = nullptr;
   Arguments arguments;
   bool wants_version = false;
-  // Not empty if help was asked for.
-  std::string help;
+  bool wants_help = false;
 
   // The words that were parsed.
   Strings typed;

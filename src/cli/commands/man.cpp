@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "minictk/cli/parser.hpp"
+#include "minictk/cli/help.hpp"
 
 namespace minictk::cli {
 namespace {
@@ -29,10 +29,10 @@ void run_man(const Invocation& invocation) {
 
   for (const auto& command : commands()) {
     if (command.run == nullptr) continue;
-    text +=
-        fmt::format(".SS {} {}\n{}.{}\n{}", command.name, command.operand, roff(command.summary),
-                    command.chooses ? " Takes the options for choosing a toolkit." : "",
-                    paragraphs(command.own_options()));
+    text += fmt::format(".SS {} {}\n{}.{}\n.PP\nExample: \\fB{}\\fR\n{}", command.name,
+                        command.operand, roff(command.summary),
+                        command.chooses ? " Takes the options for choosing a toolkit." : "",
+                        roff(command.example), paragraphs(command.own_options()));
   }
   text += ".SH CHOOSING A TOOLKIT\n" + paragraphs(choosing_options()) +
           ".SH OPTIONS OF EVERY COMMAND\n" + paragraphs(global_options());
