@@ -19,11 +19,10 @@ using Origin = host::HostCompiler::Origin;
 
 void tell_of_substitute(Context& context, const host::HostCompiler& host) {
   if (host.origin != Origin::substitute) return;
-  context.progress().note(
-      fmt::format("note: {}; using {}", host.problem, host.compiler.description()));
-  context.progress().hint(
-      "a Makefile that passes -ccbin g++ overrides that; NVCC_APPEND_FLAGS=-ccbin=" +
-      toolkit::shell_word(os::native(host.compiler.path)) + " overrides the Makefile");
+  const auto note = fmt::format("note: {}; using {}", host.problem, host.compiler.description());
+  const auto hint = "a Makefile that passes -ccbin g++ overrides that; NVCC_APPEND_FLAGS=-ccbin=" +
+                    toolkit::shell_word(os::native(host.compiler.path)) + " overrides the Makefile";
+  context.tell({{Remark::Level::note, note}, {Remark::Level::hint, hint}});
 }
 
 // For a machine with no GPU, where torch would stop for want of an architecture.
@@ -32,8 +31,9 @@ void add_default_for_torch(Context& context, Activation& activation,
   constexpr auto name = "TORCH_CUDA_ARCH_LIST";
   if (activation.defaults.contains(name) || !toolkit::users_value(name, variables).empty()) return;
   const auto& value = activation.defaults[name] = cuda::default_for_torch(activation.cuda);
-  context.progress().note(fmt::format(
-      "note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name, value));
+  const auto note = fmt::format(
+      "note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name, value);
+  context.tell({{Remark::Level::note, note}});
 }
 
 // They are the very files that torch loads. The toolkit's own come after them, and so shadow none.
@@ -110,7 +110,8 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   activation.has_users_libraries = toolkit.has_users_libraries();
   activation.stubs = settings.stubs && !host::has_gpu_device();
   if (settings.stubs && !activation.stubs)
-    context.progress().note("note: this machine has a driver, which --stubs leaves in place");
+    context.tell(
+        {{Remark::Level::note, "note: this machine has a driver, which --stubs leaves in place"}});
   activation.is_users_compiler = host.origin == Origin::passed_on;
   if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
   activation.defaults = host.variables();

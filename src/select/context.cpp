@@ -12,17 +12,45 @@ std::string home_folder(const os::Variables& variables) {
   return variables.get(os::is_windows ? "USERPROFILE" : "HOME");
 }
 
+std::string memo_of_remarks() {
+  return store::Cache::memo_for("remarks", os::absolute(".").text());
+}
+
 }  // namespace
 
 void Context::tell(const Remarks& remarks) {
-  for (const auto& [level, text] : remarks) {
+  for (const auto& remark : remarks) {
+    const auto& [level, text] = remark;
     if (!told_.insert(text).second) continue;
+    if (remark.is_said_once()) {
+      if (contains(earlier_remarks_, remark.fingerprint())) {
+        progress_.detail(text);
+        continue;
+      }
+      new_remarks_.push_back(remark.fingerprint());
+    }
     switch (level) {
-      case Remark::Level::note: progress_.note(text); break;
+      case Remark::Level::note:
+      case Remark::Level::outcome: progress_.note(text); break;
       case Remark::Level::hint: progress_.hint(text); break;
       case Remark::Level::warning: progress_.warn(text); break;
     }
   }
+}
+
+Strings Context::recall_remarks() const {
+  return split(cache().recall(memo_of_remarks()).value_or(""), "\n");
+}
+
+void Context::remember_remarks() const {
+  constexpr std::size_t most_kept = 200;
+  if (new_remarks_.empty() || !cache().is_ours()) return;
+  const auto earlier = recall_remarks();
+  auto kept = earlier.size() < most_kept ? earlier : Strings();
+  for (const auto& fingerprint : new_remarks_) {
+    if (!contains(kept, fingerprint)) kept.push_back(fingerprint);
+  }
+  if (kept != earlier) cache().remember(memo_of_remarks(), join(kept, "\n"));
 }
 
 std::string Context::with_home_expanded(const std::string& text) const {

@@ -72,7 +72,7 @@ void Context::scan_programs(const Facts& facts) {
 
   std::string names;
   for (const auto& path : paths) names += path.text() + "\n";
-  const auto memo = "binaries/" + Sha256::of(names).hex().substr(0, 32);
+  const auto memo = store::Cache::memo_for("binaries", names);
   auto binaries =
       detect::Binaries::parse(cache().recall(memo).value_or("")).value_or(detect::Binaries());
   if (!binaries.is_current()) {

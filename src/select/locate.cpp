@@ -76,11 +76,6 @@ std::optional<Toolkit> find_active(const os::Variables& variables) {
   return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
 }
 
-Toolkit::Locks mark_in_use(Context& context, const Path& root) {
-  return install::UseMarks(root, Place::Kind::named_prefix, context.cache(), context.progress())
-      .mark();
-}
-
 std::optional<Toolkit> use_named_prefix(Context& context, const Path& prefix) {
   if (!Toolkit::open(prefix)) return std::nullopt;
   // Read again once it is marked, since until then it may change.
@@ -96,6 +91,11 @@ std::optional<Toolkit> use_named_prefix(Context& context, const Path& prefix) {
 }
 
 }  // namespace
+
+Toolkit::Locks mark_in_use(Context& context, const Path& root) {
+  return install::UseMarks(root, Place::Kind::named_prefix, context.cache(), context.progress())
+      .mark();
+}
 
 std::optional<Place> project_place(Context& context) {
   const auto& facts = context.decision().facts;

@@ -152,13 +152,13 @@ class ProgramDecider {
   void remark_on_the_outcome(const detect::Loads& loads) {
     Strings told;
     for (const auto& [name, place] : loads.needed)
-      told.push_back(fmt::format("{} ({})", name, place));
+      told.push_back(fmt::format("{} ({})", name, name_of(place)));
     if (!told.empty())
       decision_.remark(Level::note, "the programs load " + join(told, ", "));
     else if (!loads.folders.empty())
       decision_.remark(Level::note, what_is_named() + " has every CUDA library that it loads");
     else if (loads.suggested.empty() && facts_.found.missing_programs.empty())
-      decision_.remark(Level::note,
+      decision_.remark(Level::outcome,
                        what_is_named() + (loads.uses_driver
                                               ? " needs only the NVIDIA driver, and no CUDA library"
                                               : " needs no CUDA library"));
@@ -182,12 +182,13 @@ class ProgramDecider {
                                                    place, soname, loads.major.value_or(0)));
     for (const auto& [stem, place] : loads.suggested) {
       if (!is_named(stem) && std::ranges::count(asked_.components, stem, cuda::component_stem) == 0)
-        decision_.remark(Level::hint,
-                         fmt::format("{} may load {}; add it with --with {}", place, stem, stem));
+        decision_.remark(Level::hint, fmt::format("{} may load {}; add it with --with {}",
+                                                  name_of(place), stem, stem));
     }
     for (const auto& [name, place] : loads.outsiders)
-      decision_.remark(Level::hint, fmt::format("{} loads {}, which minictk cannot fetch; {}",
-                                                place, name, cuda::find_outsider(name)->origin));
+      decision_.remark(Level::hint,
+                       fmt::format("{} loads {}, which minictk cannot fetch; {}", name_of(place),
+                                   name, cuda::find_outsider(name)->origin));
   }
 
   Decision& decision_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -31,6 +32,10 @@ void Cache::sweep_staging(const std::string& name) const {
   for (const auto& staged : os::list_folder(staging())) {
     if (staged.starts_with(name)) os::remove_tree(staging() / staged);
   }
+}
+
+std::string Cache::memo_for(std::string_view folder, std::string_view subject) {
+  return std::string(folder) + "/" + Sha256::of(subject).hex().substr(0, 32);
 }
 
 std::optional<std::string> Cache::recall(const std::string& name) const {

@@ -23,6 +23,9 @@ class Context {
   Progress& progress() const { return progress_; }
   // Says each only once.
   void tell(const Remarks& remarks);
+  // The cache keeps which notes and hints were given in this folder, so that `run` can skip them.
+  void remember_remarks() const;
+  void skip_earlier_remarks() { earlier_remarks_ = recall_remarks(); }
 
   // With a leading ~ taken for the home folder: no shell expands it in --prefix=~/x.
   std::string with_home_expanded(const std::string& text) const;
@@ -72,6 +75,7 @@ class Context {
 
  private:
   net::ClientOptions client_options() const;
+  Strings recall_remarks() const;
   Facts facts_without_files() const;
   void scan_sources(const Facts& facts);
   void scan_programs(const Facts& facts);
@@ -82,6 +86,9 @@ class Context {
   const os::Variables& variables_;
   Progress& progress_;
   std::set<std::string> told_;
+  // Both hold fingerprints.
+  Strings earlier_remarks_;
+  Strings new_remarks_;
   std::optional<source::Mirrors> mirrors_;
   std::optional<source::conda::Channel> channel_;
   std::map<std::string, source::Catalog> catalogs_;

@@ -33,6 +33,8 @@ void with_located(Context& context, const std::function<void(const cuda::Selecti
 // Fetches if needed. The toolkit is marked as in use.
 toolkit::Toolkit obtain(Context& context);
 
+toolkit::Toolkit::Locks mark_in_use(Context& context, const Path& root);
+
 install::Place find_place(Context& context);
 // What the project file names, whether or not it is used.
 std::optional<install::Place> project_place(Context& context);

@@ -39,8 +39,10 @@ class Cache {
   // begin with one of these, or with "prefixes". Those are of folders outside the cache, so they
   // outlast `cache clean`.
   static constexpr std::array memo_folders = {
-      "bundles", "compilers", "kept",       "listings", "manifests", "ranges", "mirrors",
-      "origins", "pins",      "self-tests", "conda",    "binaries",  "drivers"};
+      "bundles", "compilers",  "kept",  "listings", "manifests", "ranges",  "mirrors", "origins",
+      "pins",    "self-tests", "conda", "binaries", "drivers",   "remarks", "runs"};
+  // A name in one of those folders, for a subject that is no file name.
+  static std::string memo_for(std::string_view folder, std::string_view subject);
   std::optional<std::string> recall(const std::string& name) const;
   void remember(const std::string& name, std::string_view text) const;
   // Not if its date lies ahead, as it does after a clock that was wrong.

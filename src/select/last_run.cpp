@@ -1,0 +1,44 @@
+#include "minictk/select/last_run.hpp"
+
+namespace minictk::select {
+namespace {
+
+std::optional<Path> root_of_last_run(const store::Cache& cache) {
+  for (auto folder = os::absolute(".");; folder = folder.parent()) {
+    if (const auto root = cache.recall(store::Cache::memo_for("runs", folder.text())))
+      return Path(*root);
+    if (folder == folder.parent()) return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void remember_run(Context& context, const toolkit::Toolkit& toolkit) {
+  const auto cache = context.cache();
+  // --prefix needs no cache, and this is no reason to make one.
+  if (!cache.is_ours()) return;
+  const auto here = os::absolute(".");
+  for (const auto& folder : {here, context.toolchain_decision().facts.found.top.value_or(here)}) {
+    const auto memo = store::Cache::memo_for("runs", folder.text());
+    if (cache.recall(memo) != toolkit.root.text()) cache.remember(memo, toolkit.root.text());
+  }
+}
+
+Examined locate_for_doctor(Context& context) {
+  if (!context.variables().get("MINICTK_ACTIVE_ROOT").empty())
+    return {locate_and_assemble(context)};
+  const auto root = root_of_last_run(context.cache());
+  auto toolkit =
+      root && means_the_active_toolkit(context) ? toolkit::Toolkit::open(*root) : std::nullopt;
+  if (toolkit) {
+    context.progress().note("examining the toolkit of the last `minictk run` here: " +
+                            toolkit->selection.summary());
+    toolkit->in_use = mark_in_use(context, toolkit->root);
+    return {{toolkit->selection, toolkit}, true};
+  }
+  auto location = locate_and_assemble(context);
+  const bool is_that_one = location.toolkit && location.toolkit->root == root;
+  return {std::move(location), is_that_one};
+}
+
+}  // namespace minictk::select
