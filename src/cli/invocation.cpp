@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cli/checks.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/activation.hpp"
@@ -10,6 +11,14 @@ namespace minictk::cli {
 
 void Invocation::report(const Json& json, std::string_view text) const {
   print(arguments.json ? json_text(json) : text);
+}
+
+void Invocation::report(const check::Checks& checks) const {
+  report(checks_json(checks), checks_text(checks, Terminal::of(os::Stream::output, variables)));
+}
+
+void Invocation::say_ready_after_download(const toolkit::Toolkit& toolkit) const {
+  if (console.has_downloaded()) console.ready(toolkit.selection.summary());
 }
 
 check::Setup Invocation::setup_of(const toolkit::Toolkit& toolkit, select::Purpose purpose) const {

@@ -18,6 +18,10 @@ struct Invocation {
 
   // Prints the command's result, as one or the other.
   void report(const Json& json, std::string_view text) const;
+  void report(const check::Checks& checks) const;
+
+  // For the commands that fetch only if they must.
+  void say_ready_after_download(const toolkit::Toolkit& toolkit) const;
 
   check::Setup setup_of(const toolkit::Toolkit& toolkit, select::Purpose purpose) const;
   bool prefers_powershell() const;

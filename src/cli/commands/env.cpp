@@ -18,6 +18,12 @@ Format format_of(const Invocation& invocation) {
   return invocation.prefers_powershell() ? Format::powershell : Format::sh;
 }
 
+toolkit::Exports exports_of(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
+  auto exports = select::activate(invocation.context, toolkit).exports;
+  invocation.say_ready_after_download(toolkit);
+  return exports;
+}
+
 toolkit::Exports append_for_github(const Invocation& invocation) {
   for (const auto* name : {"GITHUB_ENV", "GITHUB_PATH"}) {
     if (invocation.variables.get(name).empty())
@@ -31,7 +37,7 @@ toolkit::Exports append_for_github(const Invocation& invocation) {
     os::append_to_file(file, earlier.empty() || earlier.ends_with('\n') ? lines : "\n" + lines);
   };
   const auto toolkit = select::obtain(invocation.context);
-  auto exports = select::activate(invocation.context, toolkit).exports;
+  auto exports = exports_of(invocation, toolkit);
   append("GITHUB_ENV", toolkit::render(exports, Format::github));
   append("GITHUB_PATH", toolkit::github_path_lines(exports));
   append("GITHUB_OUTPUT", toolkit::render({{"CUDA_PATH", os::native(toolkit.root)},
@@ -65,7 +71,7 @@ void run_env(const Invocation& invocation) {
   else if (toolkit::is_for_elsewhere(format))
     print(toolkit::render(select::activate_elsewhere(context, format), format));
   else
-    print(toolkit::render(select::activate(context, select::obtain(context)).exports, format));
+    print(toolkit::render(exports_of(invocation, select::obtain(context)), format));
 }
 
 }  // namespace minictk::cli

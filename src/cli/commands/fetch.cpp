@@ -2,6 +2,7 @@
 
 #include "minictk/check/doctor.hpp"
 #include "minictk/check/self_test.hpp"
+#include "minictk/cli/checks.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/select/activation.hpp"
@@ -85,9 +86,12 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
 
 void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   auto& console = invocation.console;
-  const auto checks =
-      check::self_test_once(invocation.setup_of(toolkit, select::Purpose::look),
-                            invocation.context.driver(), invocation.arguments.reinstall);
+  const auto setup = invocation.setup_of(toolkit, select::Purpose::look);
+  const auto& driver = invocation.context.driver();
+  check::Checks checks;
+  console.show_while("testing the toolkit", [&] {
+    checks = check::self_test_once(setup, driver, invocation.arguments.reinstall);
+  });
   if (const auto reason = check::why_untested(checks)) {
     console.warn("nothing could be tested: " + *reason);
     return;
@@ -128,12 +132,15 @@ void run_fetch(const Invocation& invocation) {
       invocation.console.warn(verdict.detail + "; " + verdict.fix);
     if (!arguments.no_self_test && check::has_something_to_test(selection))
       self_test_once(invocation, toolkit);
-    invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   }
+  invocation.console.ready(selection.summary());
+  if (selection.platform == context.machine())
+    invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   if (!arguments.with.empty() && !context.prefix() &&
       !context.decision().facts.file.spec.is_empty())
     invocation.console.hint("--with holds for one command; to keep it: minictk add " +
                             toolkit::shell_word(join(arguments.with, ",")));
+  context.remember_remarks();
   invocation.report(
       with_compiler(plan_json(invocation, selection, toolkit.root, downloads), compiler),
       os::native(toolkit.root) + "\n");
