@@ -13,13 +13,11 @@ namespace {
 constexpr std::uint64_t large_download = 300'000'000;
 
 // The one that has brought this one in, through however many others.
-const Artifact& first_cause_of(const Artifact& artifact, const Selection& selection) {
-  const auto* needer = artifact.reason.kind == Reason::Kind::needed_by
-                           ? selection.find(artifact.reason.cause)
-                           : nullptr;
-  return needer == nullptr || needer->name() == artifact.name()
-             ? artifact
-             : first_cause_of(*needer, selection);
+Artifact first_cause_of(const Artifact& artifact, const Selection& selection) {
+  if (artifact.reason.kind != Reason::Kind::needed_by) return artifact;
+  const auto* needer = selection.find(artifact.reason.cause);
+  if (needer == nullptr || needer->name() == artifact.name()) return artifact;
+  return first_cause_of(*needer, selection);
 }
 
 }  // namespace

@@ -130,9 +130,12 @@ class BinaryScanner {
     queue(file);
   }
 
+  bool is_walked(const Path& path) const {
+    return std::ranges::any_of(roots_, [&](const Path& top) { return os::is_within(path, top); });
+  }
+
   void walk_once(const Path& real) {
-    const auto is_walked = [&](const Path& root) { return os::is_within(real, root); };
-    if (std::ranges::any_of(roots_, is_walked)) return;
+    if (is_walked(real)) return;
     roots_.push_back(real);
     walk(real, 0);
   }
@@ -239,8 +242,7 @@ class BinaryScanner {
     const auto [listed, is_new] = searched_.try_emplace(folder.text());
     if (!is_new || searched_.size() > limits::members) return listed->second;
     try {
-      const auto is_walked = [&](const Path& root) { return os::is_within(folder, root); };
-      if (std::ranges::any_of(roots_, is_walked)) return listed->second;
+      if (is_walked(folder)) return listed->second;
       note_stamp(folder);
       if (folder.name() != "stubs" && !lies_in_a_toolkit(folder))
         listed->second = os::list_folder(folder);

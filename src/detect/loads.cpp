@@ -252,8 +252,8 @@ class LoadWeigher {
     const bool is_told = !firm.empty() || !majors_in_use_.empty();
     const auto allowed = majors_meeting(is_told ? firm : all);
     if (allowed.is_one()) return allowed.oldest;
-    for (auto major = majors_in_use_.rbegin(); major != majors_in_use_.rend(); ++major) {
-      if (allowed.has(*major)) return *major;
+    for (const auto major : majors_in_use_) {
+      if (allowed.has(major)) return major;
     }
     if (settings_.preferred_major)
       return std::clamp(*settings_.preferred_major, allowed.oldest, allowed.newest);
@@ -305,7 +305,8 @@ class LoadWeigher {
   OwnLibraries own_;
   std::set<const Binary*> examined_;
   std::vector<Want> wants_;
-  std::set<unsigned> majors_in_use_;
+  // The newest first.
+  std::set<unsigned, std::greater<>> majors_in_use_;
   Loads loads_;
 };
 

@@ -149,7 +149,7 @@ void read_cargo(const Strings& lines, Collector& found) {
       if (!without_defaults.contains(crate)) take_feature(crate + "/default", {}, found);
     }
     for (const auto& text : strings_in(line.text)) {
-      if (!crate.empty()) take_feature(crate + "/" + text, {}, found);
+      if (!crate.empty()) take_feature(join({crate, text}, "/"), {}, found);
       if (line.table == "features" && contains(text, "/"))
         take_feature(text, {.is_off = !on.contains(line.key)}, found);
     }

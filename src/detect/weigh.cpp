@@ -62,8 +62,10 @@ class OptionalParts {
     has_bindings_ = has_build_file && !is_python;
     for (const auto& file : files) {
       const auto folder = file.path.substr(0, file.path.size() - name_of(file.path).size());
-      for (const auto& [path, options] : file.mentions.subfolders)
-        folders_[folder + replace_all(path + "/", "//", "/")] |= !has_one_off(options);
+      for (const auto& [path, options] : file.mentions.subfolders) {
+        const auto subfolder = replace_all(path + "/", "//", "/");
+        folders_[folder + subfolder] |= !has_one_off(options);
+      }
       if (has_bindings_ && is_python_project_file(name_of(file.path)))
         folders_.emplace(folder, false);
     }

@@ -119,15 +119,16 @@ class Decider {
     }
   }
 
+  static bool is_among(const Strings& names, const std::string& stem) {
+    return std::ranges::any_of(
+        names, [&](const auto& name) { return project::is_same_component(name, stem); });
+  }
+
   void add_detected() {
     need(Question::sources);
     auto& asked = decision_.asked;
     const auto& found = facts().found.detection;
     const auto named = asked.names();
-    const auto is_named = [&](const std::string& stem) {
-      return std::ranges::any_of(
-          named, [&](const auto& name) { return project::is_same_component(name, stem); });
-    };
 
     auto needed = found.needed;
     const bool is_without_a_trace = needed.empty() && !found.uses_torch;
@@ -138,7 +139,7 @@ class Decider {
     for (const auto& [stem, place] : needed) {
       if (is_left_out(stem)) continue;
       if (!place.empty()) told.push_back(fmt::format("{} ({})", stem, place));
-      if (is_named(stem) && stem != "nvcc") continue;
+      if (is_among(named, stem) && stem != "nvcc") continue;
       asked.components.push_back(stem);
       asked.detected.emplace(stem, place);
     }
@@ -152,6 +153,10 @@ class Decider {
                          always.size() > 1 ? "the default set" : "nvcc alone"));
     else if (!told.empty())
       remark(Level::note, fmt::format("detected {}{}", join(told, ", "), where));
+    remark_on_what_is_not_taken(found, named);
+  }
+
+  void remark_on_what_is_not_taken(const detect::Detection& found, const Strings& named) {
     for (const auto& what : found.unread) remark(Level::warning, "--detect could not read " + what);
     for (const auto& [name, place] : found.outsiders) {
       const auto* outsider = cuda::find_outsider(name);
@@ -159,7 +164,8 @@ class Decider {
                                       outsider->name, outsider->origin));
     }
     for (const auto& [stem, place] : found.suggested) {
-      if (is_named(stem) || is_left_out(stem) || (stem == "torch" && asked.means_torch())) continue;
+      if (is_among(named, stem) || is_left_out(stem)) continue;
+      if (stem == "torch" && decision_.asked.means_torch()) continue;
       const auto option = stem == "torch" ? "--cuda torch" : "--with " + stem;
       remark(Level::hint, fmt::format("{} may need {}; add it with {}", place, stem, option));
     }
