@@ -63,12 +63,17 @@ install_python_tools() {
   cp "$repo/scripts/requirements.txt" "$dev_cache/venv/"
 }
 
-# download_from_debian PATH FILE [SHA256:DIGEST], from the mirror that this system uses.
+# The address of the Debian mirror that this system uses.
+debian_mirror() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p | grep . ||
+    die "a release is built on Debian; run apt-get update first"
+}
+
+# download_from_debian PATH FILE [SHA256:DIGEST]
 download_from_debian() {
   local mirror
-  # shellcheck disable=SC2016
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
-  [[ $mirror ]] || die "a release is built on Debian; run apt-get update first"
+  mirror=$(debian_mirror)
   /usr/lib/apt/apt-helper -qq -oAPT::Sandbox::User=root download-file "$mirror$1" "${@:2}" >&2
 }
 
