@@ -100,7 +100,7 @@ runs:
       id: restore
       if: inputs.use-github-cache == 'true'
       continue-on-error: true
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         key: ${{ steps.plan.outputs.key }}
         path: .minictk-bundle.tar.zst
@@ -118,7 +118,7 @@ runs:
     - name: Save its bundle
       if: steps.install.outputs.packed == 'true'
       continue-on-error: true
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         key: ${{ steps.plan.outputs.key }}
         path: .minictk-bundle.tar.zst

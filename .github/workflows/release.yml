@@ -13,8 +13,8 @@ jobs:
     container: { image: "debian:12", options: --privileged }
     steps:
       - run: apt-get update && apt-get install -y git curl bzip2 ca-certificates
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
           generate-run-shell: false
@@ -24,7 +24,7 @@ jobs:
         run: scripts/release.d/outdated
       - name: The tag is the program's version
         run: test "$(dist/minictk-linux-x86_64 --version)" = "minictk ${GITHUB_REF_NAME#v}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: dist, path: dist }
 
   publish:
@@ -33,7 +33,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: { name: dist, path: dist }
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes dist/*
         env:

@@ -14,13 +14,13 @@ jobs:
     # The tests mount small disks and hide folders, which needs the privilege.
     container: { image: "rust:1-bookworm", options: --privileged }
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
           generate-run-shell: false
           micromamba-binary-path: /usr/local/bin/micromamba
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/minictk-dev
           key: dev-${{ hashFiles('scripts/**') }}
@@ -31,10 +31,10 @@ jobs:
     runs-on: ubuntu-24.04
     container: debian:12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: scripts/release windows-x86_64
       - run: cp build/release-windows-x86_64/tests/minictk_tests.exe dist/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: windows, path: "dist/*.exe" }
 
   windows:
@@ -42,10 +42,10 @@ jobs:
     runs-on: windows-latest
     defaults: { run: { shell: bash } }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with: { name: windows, path: dist }
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with: { python-version: "3.12" }
       - run: dist/minictk_tests.exe
       - run: pip install pytest

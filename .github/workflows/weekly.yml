@@ -14,8 +14,8 @@ jobs:
     # The tests mount small disks and hide folders, which needs the privilege.
     container: { image: "rust:1-bookworm", options: --privileged }
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
           generate-run-shell: false
@@ -28,9 +28,9 @@ jobs:
     runs-on: ubuntu-24.04
     container: debian:12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: scripts/release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: dist, path: dist }
 
   # No test may reach NVIDIA's server, so this is what notices when it changes.
@@ -44,8 +44,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     defaults: { run: { shell: bash } }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with: { name: dist, path: dist }
       - uses: ./
         with:

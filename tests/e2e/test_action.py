@@ -62,7 +62,7 @@ def job(ctk, mirror, release, tmp_path):
         look = f'{check}; (env; cd "$CUDA_PATH"; find . -type f | sed s/$/=file/) >{tmp_path}/seen'
         outputs = {f"OUT_{n}": "${{ steps.last.outputs." + n + " }}" for n in ("cuda", "key")}
         outputs["HIT"] = "${{ steps.last.outputs.cache-hit }}"
-        steps = [{"uses": "actions/checkout@v4"}]
+        steps = [{"uses": "actions/checkout@v5"}]
         steps += [
             {"uses": "./action", "with": {"minictk-url": release.as_uri(), **u}} for u in uses
         ]
@@ -73,7 +73,7 @@ def job(ctk, mirror, release, tmp_path):
         subprocess.run([tool("actionlint"), ".github/workflows/job.yml"], cwd=work, check=True)
         command = [tool("act"), "-P", "ubuntu-latest=-self-hosted", "--no-cache-server"]
         command += ["--container-daemon-socket", "-", "--action-offline-mode"]
-        command += ["--local-repository", f"actions/cache@v4={tmp_path}/cache-action"]
+        command += ["--local-repository", f"actions/cache@v5={tmp_path}/cache-action"]
         variables = ctk.env | {"MINICTK_MIRROR": str(mirror), "STORE": str(tmp_path / "store")}
         variables |= {"PATH": "/usr/bin:/bin:/usr/sbin", "ACT_DISABLE_VERSION_CHECK": "1"}
         result = subprocess.run(
