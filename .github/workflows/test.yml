@@ -32,6 +32,8 @@ jobs:
     container: debian:12
     steps:
       - uses: actions/checkout@v5
+      - name: Follow Debian's pool, which drops a file once it is superseded
+        run: apt-get update && scripts/release.d/repin
       - run: scripts/release windows-x86_64
       - run: cp build/release-windows-x86_64/tests/minictk_tests.exe dist/
       - uses: actions/upload-artifact@v6

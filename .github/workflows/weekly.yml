@@ -29,6 +29,8 @@ jobs:
     container: debian:12
     steps:
       - uses: actions/checkout@v5
+      - name: Follow Debian's pool, which drops a file once it is superseded
+        run: apt-get update && scripts/release.d/repin
       - run: scripts/release
       - uses: actions/upload-artifact@v6
         with: { name: dist, path: dist }
