@@ -74,6 +74,8 @@ class Program:
         self.wrapper = []
         passed_on = ["ASAN_OPTIONS", "TSAN_OPTIONS"]
         if IS_WINDOWS:
+            # Winsock does not start without it, though wine's does.
+            passed_on += ["SYSTEMROOT"]
             # Wine finds its server in TMPDIR, and a second server would overwrite the registry.
             passed_on += ["WINEPREFIX", "WINEDEBUG", "TMPDIR"]
         self.env = {name: os.environ[name] for name in passed_on if name in os.environ} | {
