@@ -64,3 +64,21 @@ jobs:
           minictk fetch -v --cuda '${{ matrix.cuda }}' --link-only --cache-dir "$RUNNER_TEMP/parts" \
             -c nvcc,nvrtc,cublas,cusparse,cusolver,curand,cufft,npp 2>&1 |
             grep -v '^GET' | tee -a "$GITHUB_STEP_SUMMARY"
+
+  manifests:
+    needs: build
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
+        with: { name: dist, path: dist }
+      - uses: actions/setup-python@v6
+        with: { python-version: "3.12" }
+      - run: pip install pytest && chmod +x dist/minictk-linux-x86_64
+      - run: scripts/copy-manifests https://developer.download.nvidia.com/compute "$RUNNER_TEMP/real"
+      - name: Every real manifest resolves
+        # The tests that are left out name the newest versions of a fixed set of manifests.
+        run: MINICTK_TEST_MANIFESTS="$RUNNER_TEMP/real" pytest tests/e2e/test_manifests.py
+          -k "not newest and not cuda_13_3"
+        env:
+          MINICTK_TEST_BINARY: dist/minictk-linux-x86_64
