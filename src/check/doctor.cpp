@@ -65,14 +65,14 @@ Check check_glibc(const Toolkit& toolkit, const os::Variables& variables) {
             "use a distribution with glibc"};
   const auto name = "glibc " + glibc->label();
   const auto header = os::read_file(toolkit.root / "include/crt/math_functions.h").value_or("");
-  if (toolkit.mended.empty() &&
+  if (toolkit.patched.empty() &&
       toolkit::first_glibc_that_rejects(header).value_or(UINT32_MAX) <= (*glibc)[1]) {
     return {"glibc", Status::failed, name + " rejects this release's crt/math_functions.h",
             "fetch it without --no-patch-glibc"};
   }
-  return {
-      "glibc", Status::passed,
-      toolkit.mended.empty() ? name : name + "; crt/math_functions.h is mended for 2.41 and later"};
+  return {"glibc", Status::passed,
+          toolkit.patched.empty() ? name
+                                  : name + "; crt/math_functions.h is patched for 2.41 and later"};
 }
 
 Check check_gpus(const Toolkit& toolkit, const os::Variables& variables,
@@ -177,8 +177,7 @@ Check check_build(const Setup& setup, const BuildFolder& builds) {
             "name another with --cache-dir or --prefix"};
   auto built = builds.build("build", "vector_add.cu");
   if (built.status == Status::failed)
-    built.fix =
-        "mend what nvcc names; NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and CPATH reach it too";
+    built.fix = "fix what nvcc names; NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and CPATH reach it too";
   return built;
 }
 

@@ -84,7 +84,7 @@ Assembly plan_assembly(const Path& root, const Selection& selection, const store
   Toolkit toolkit{.root = root,
                   .selection = selection,
                   .is_copied = options.copy,
-                  .mended = plan.mended,
+                  .patched = plan.patched,
                   .probes = plan.probes};
   for (const auto& entry : entries) {
     toolkit.entries.push_back(entry.id);

@@ -128,7 +128,7 @@ std::set<std::string> stems_in(const cuda::Selection& selection) {
 }  // namespace
 
 LockFile LockFile::parse(const std::string& text, const std::string& origin) {
-  const std::string hint = "mend it, or write it anew with `minictk lock --upgrade`";
+  const std::string hint = "correct it, or write it anew with `minictk lock --upgrade`";
   const auto json = parse_json(text, origin, ErrorKind::request, hint);
   try {
     return read_lock(json);

@@ -51,8 +51,8 @@ class Planner {
           owner_));
     }
     const auto exports = subset == Subset::all
-                             ? CMakeMends()
-                             : mend_cmake_exports(members, [&](const std::string& path) {
+                             ? CMakePatches()
+                             : patch_cmake_exports(members, [&](const std::string& path) {
                                  return read_(files / path);
                                });
     std::erase_if(members, [&](const Member& member) {
@@ -196,11 +196,11 @@ class Planner {
     if (!is_pc && !is_math) return item;
     const auto original = read_(*item.source);
     auto text =
-        is_math ? mend_math_header(original)
+        is_math ? patch_math_header(original)
                 : make_pkg_config_movable(original, artifact.for_target ? "../../../.." : "../..");
     if (is_pc && selection_.cuda[0] >= 13) text = with_cccl_in_cflags(text);
     if (text == original) return item;
-    if (is_math) plan_.mended.push_back(member.path);
+    if (is_math) plan_.patched.push_back(member.path);
     return text_item(member.path, std::move(text), member.mtime);
   }
 

@@ -79,7 +79,7 @@ std::string without_missing_imports(const std::string& text,
 
 }  // namespace
 
-std::string mend_math_header(std::string_view header) {
+std::string patch_math_header(std::string_view header) {
   return map_lines(header, [](std::string_view line) {
     const auto since = clash_in(line);
     if (!since) return std::string(line);
@@ -115,11 +115,11 @@ std::string with_cccl_in_cflags(std::string_view text) {
   });
 }
 
-CMakeMends mend_cmake_exports(const Members& members,
-                              const std::function<std::string(const std::string&)>& read) {
+CMakePatches patch_cmake_exports(const Members& members,
+                                 const std::function<std::string(const std::string&)>& read) {
   std::set<std::string_view> names;
   for (const auto& member : members) names.insert(name_of(member.path));
-  CMakeMends mends;
+  CMakePatches patches;
   for (const auto& member : members) {
     const auto& path = member.path;
     if (!member.is_file() || !path.ends_with(".cmake") || member.size > limits::source_bytes)
@@ -129,15 +129,15 @@ CMakeMends mend_cmake_exports(const Members& members,
     if (!imports.has_missing) continue;
     const bool is_package = contains(lower_case(name_of(path)), "config.cmake");
     if (imports.has_kept || is_package) {
-      mends[path] = without_missing_imports(text, names);
+      patches[path] = without_missing_imports(text, names);
       continue;
     }
-    mends[path] = "";
+    patches[path] = "";
     // a-static-release.cmake gives the files of the targets that a-static.cmake makes.
     const auto maker = path.substr(0, path.rfind('-')) + ".cmake";
-    if (contains(name_of(maker), "static")) mends[maker] = "";
+    if (contains(name_of(maker), "static")) patches[maker] = "";
   }
-  return mends;
+  return patches;
 }
 
 }  // namespace minictk::toolkit

@@ -77,7 +77,7 @@ std::string Toolkit::stamp_text() const {
                {"selection", selection.to_json()},
                {"entries", Json::array()},
                {"copied", is_copied},
-               {"mended_for_glibc", mended},
+               {"mended_for_glibc", patched},
                {"probes", Json::object()}};
   for (const auto& id : entries) json["entries"].push_back(id.name());
   for (const auto& probe : probes) json["probes"][probe.path] = probe.size;

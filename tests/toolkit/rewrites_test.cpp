@@ -6,13 +6,13 @@ namespace minictk::toolkit {
 namespace {
 
 TEST_CASE("Only the declarations that glibc would reject are mended") {
-  CHECK(mend_math_header("extern float cospif(float x);\n") ==
+  CHECK(patch_math_header("extern float cospif(float x);\n") ==
         "#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 41) /* minictk */\n"
         "extern float cospif(float x) __THROW;\n#else\nextern float cospif(float x);\n#endif\n");
   CHECK(first_glibc_that_rejects("extern double rsqrt(double x);") == 42U);
   const std::string sound =
       "extern double sinpi(double x) SPECIFIER;\r\nextern void sincospi(double x);\n * sinpi(x);";
-  CHECK(mend_math_header(sound) == sound);
+  CHECK(patch_math_header(sound) == sound);
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ struct TreePlan {
   Members probes;
   // Of folders, links and generated files.
   std::int64_t mtime = 0;
-  Strings mended;
+  Strings patched;
   // The components of a tree with stubs that keep their real library.
   Strings without_stub;
   Strings warnings;

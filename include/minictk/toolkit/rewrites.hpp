@@ -13,8 +13,8 @@ namespace minictk::toolkit {
 
 // glibc 2.41 declares sinpi and cospi, and 2.42 rsqrt, as noexcept; crt/math_functions.h declares
 // them without. Each such line gets a twin behind a test of glibc's version, since an older glibc
-// would reject the twin. A header that NVIDIA has mended comes back unchanged.
-std::string mend_math_header(std::string_view header);
+// would reject the twin. A header that NVIDIA has corrected comes back unchanged.
+std::string patch_math_header(std::string_view header);
 // The minor version, for a header as NVIDIA ships it.
 std::optional<unsigned> first_glibc_that_rejects(std::string_view header);
 
@@ -25,8 +25,8 @@ std::string with_cccl_in_cflags(std::string_view text);
 
 // By path, the new text of each CMake file that names a static library which is not among
 // `members`, since find_package would fail on it. An empty text means that the file must go.
-using CMakeMends = std::map<std::string, std::string>;
-CMakeMends mend_cmake_exports(const Members& members,
-                              const std::function<std::string(const std::string&)>& read);
+using CMakePatches = std::map<std::string, std::string>;
+CMakePatches patch_cmake_exports(const Members& members,
+                                 const std::function<std::string(const std::string&)>& read);
 
 }  // namespace minictk::toolkit

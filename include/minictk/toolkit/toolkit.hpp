@@ -18,7 +18,7 @@ struct Toolkit {
   // One for each artifact.
   store::EntryIds entries = {};
   bool is_copied = false;
-  Strings mended = {};
+  Strings patched = {};
   Members probes = {};
   // Raised whenever the same archives make another tree, so that a cached one is brought up to
   // date.
