@@ -66,7 +66,7 @@ std::optional<std::string> find_conflict(const Members& members) {
   for (const auto& [path, target] : links) {
     if (!follow_links(path, links)) {
       return fmt::format(
-          "the link {} to {} leaves the tree or loops, or is past the limit of {} steps",
+          "the link {} to {} leaves the toolkit or loops, or is past the limit of {} steps",
           in_quotes(path), in_quotes(target), limits::link_steps);
     }
   }

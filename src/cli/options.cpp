@@ -116,7 +116,7 @@ const Options& global_options() {
       {.name = "json", .field = &Arguments::json, .help = "Print the result as JSON"},
       {.name = "quiet", .field = &Arguments::quiet,
        .help = "Print only the result, warnings and errors", .letter = 'q'},
-      {.name = "verbose", .field = &Arguments::verbose, .help = "Print each request too",
+      {.name = "verbose", .field = &Arguments::verbose, .help = "Print every note, and each HTTP request",
        .letter = 'v'},
   };
   return options;

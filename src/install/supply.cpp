@@ -138,7 +138,7 @@ void Supply::repair_store(const toolkit::Toolkit& toolkit, const Trust& trust) {
     get_entries(toolkit.selection, trust);
   } catch (const Error& error) {
     progress().warn(
-        std::string("the toolkit is sound, but its damaged copy in the store was not repaired: ") +
+        std::string("the toolkit is sound, but its damaged copy in the cache was not repaired: ") +
         error.what());
   }
 }

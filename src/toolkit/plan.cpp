@@ -98,7 +98,7 @@ class Planner {
       plan_.items.push_back(std::move(owned.item));
     }
     if (const auto conflict = find_conflict(members)) {
-      throw Error(ErrorKind::untrusted, "these components cannot share one tree: " + *conflict,
+      throw Error(ErrorKind::untrusted, "these components cannot share one toolkit: " + *conflict,
                   "fetch them into separate toolkits");
     }
     return std::move(plan_);

@@ -25,7 +25,7 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
   const auto text = os::read_file(file, limits::document_bytes);
   if (!text) return std::nullopt;
   try {
-    const auto json = parse_json(*text, "the stamp", ErrorKind::untrusted);
+    const auto json = parse_json(*text, os::native(file), ErrorKind::untrusted);
     Toolkit toolkit{root,
                     cuda::Selection::from_json(json.at("selection")),
                     {},

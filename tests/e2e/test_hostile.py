@@ -175,4 +175,4 @@ def test_links_of_two_components_cannot_combine_to_escape(ctk, mirror):
     mirror.add("two", {"b": "a/.."})
     mirror.add("three", {"a/file": b""})
     for pair in ("one,two", "one,three"):
-        assert "cannot share one tree" in ctk.refuses(4, "-c", pair)
+        assert "cannot share one toolkit" in ctk.refuses(4, "-c", pair)

@@ -123,7 +123,8 @@ void run_cache_list(const Invocation& invocation) {
   const auto stored = install::store_size(cache);
   json["store_bytes"] = stored;
   invocation.report(json, table(rows));
-  invocation.console.note(fmt::format("the toolkits share the store's {}", human_size(stored)));
+  invocation.console.note(
+      fmt::format("the toolkits share {} of unpacked components", human_size(stored)));
 }
 
 void run_cache_verify(const Invocation& invocation) {

@@ -138,7 +138,7 @@ void run_fetch(const Invocation& invocation) {
     invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   if (!arguments.with.empty() && !context.prefix() &&
       !context.decision().facts.file.spec.is_empty())
-    invocation.console.hint("--with holds for one command; to keep it: minictk add " +
+    invocation.console.hint("--with lasts for one command; to keep it: minictk add " +
                             toolkit::shell_word(join(arguments.with, ",")));
   context.remember_remarks();
   invocation.report(
