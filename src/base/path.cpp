@@ -11,10 +11,10 @@ namespace {
 bool step_fits_windows(const std::string& step) {
   if (step.find_first_of("<>:\"|?*") != std::string::npos) return false;
   if (step.back() == '.' || step.back() == ' ') return false;
-  const auto stem = lower_case(trim(std::string_view(step).substr(0, step.find('.'))));
-  const bool is_port = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) &&
-                       parse_number(stem.substr(3));
-  return !is_port && !contains({"con", "prn", "aux", "nul", "conin$", "conout$"}, stem);
+  const auto base = lower_case(trim(std::string_view(step).substr(0, step.find('.'))));
+  const bool is_port = base.size() == 4 && (base.starts_with("com") || base.starts_with("lpt")) &&
+                       parse_number(base.substr(3));
+  return !is_port && !contains({"con", "prn", "aux", "nul", "conin$", "conout$"}, base);
 }
 
 }  // namespace

@@ -57,12 +57,13 @@ bool is_published(std::string_view stem, const Platform& platform, const Version
   const auto name =
       platform.name == "linux-tegra" && cuda[0] >= 13 ? "linux-aarch64" : platform.name;
   const auto line = (cuda[0] * 100) + cuda[1];
-  const auto holds = [&](const Offer& offer) {
+  const auto applies = [&](const Offer& offer) {
     const auto is_meant = [&](const std::string& start) { return name.starts_with(start); };
     return offer.stem == stem && offer.first <= line && line <= offer.last &&
            (offer.platforms.empty() || std::ranges::any_of(split(offer.platforms, " "), is_meant));
   };
-  return std::ranges::count(offers, stem, &Offer::stem) == 0 || std::ranges::any_of(offers, holds);
+  return std::ranges::count(offers, stem, &Offer::stem) == 0 ||
+         std::ranges::any_of(offers, applies);
 }
 
 }  // namespace minictk::cuda

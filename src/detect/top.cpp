@@ -29,7 +29,7 @@ bool can_be_built_by_itself(const Path& folder) {
   return !is_build_folder(folder) && (has_file(folder, "Makefile") || has_file(folder, "makefile"));
 }
 
-bool holds_sources(const Path& folder) {
+bool has_sources(const Path& folder) {
   return !is_build_folder(folder) &&
          std::ranges::any_of(os::list_folder(folder),
                              [](const std::string& name) { return language_of(name).has_value(); });
@@ -49,7 +49,7 @@ Path find_top(const Path& start, const Path& home) {
   }
   // With no repository to bound it, the search only leads out of a build folder, such as
   // build/debug.
-  if (holds_sources(start)) return start;
+  if (has_sources(start)) return start;
   for (const auto& folder : std::span(way_up).first(std::min<std::size_t>(way_up.size(), 3))) {
     if (can_be_built_by_itself(folder) || has_file(folder, "CMakeLists.txt")) return folder;
   }

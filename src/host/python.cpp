@@ -37,8 +37,7 @@ Python named_python(const std::string& named, const os::Variables& variables) {
               "name an environment, such as .venv, or its python");
 }
 
-// The nearest folder upwards that has this.
-std::optional<Path> holder_of(const char* name, const Path& start) {
+std::optional<Path> nearest_folder_with(const char* name, const Path& start) {
   for (auto folder = start;; folder = folder.parent()) {
     if (os::is_visible(folder / name)) return folder;
     if (folder.parent() == folder) return std::nullopt;
@@ -86,9 +85,10 @@ std::vector<Path> Python::sites() const {
 
 Python find_python(const std::string& named, const Path& start, const os::Variables& variables) {
   if (!named.empty()) return named_python(named, variables);
-  const auto uv_project = holder_of("uv.lock", start);
+  const auto uv_project = nearest_folder_with("uv.lock", start);
   if (const auto folder = variables.get("UV_PROJECT_ENVIRONMENT"); !folder.empty()) {
-    const auto project = uv_project.value_or(holder_of("pyproject.toml", start).value_or(start));
+    const auto project =
+        uv_project.value_or(nearest_folder_with("pyproject.toml", start).value_or(start));
     return in_environment(os::absolute(is_absolute(folder) ? folder : (project / folder).text()));
   }
   if (uv_project && is_environment(*uv_project / ".venv")) return found_in(*uv_project);
@@ -97,7 +97,7 @@ Python find_python(const std::string& named, const Path& start, const os::Variab
     return in_environment(os::absolute(folder));
   const auto conda = variables.get("CONDA_PREFIX");
   if (!conda.empty() && !is_conda_base(variables)) return in_environment(os::absolute(conda));
-  if (const auto project = uv_project ? uv_project : holder_of(".venv/pyvenv.cfg", start))
+  if (const auto project = uv_project ? uv_project : nearest_folder_with(".venv/pyvenv.cfg", start))
     return found_in(*project);
 
   // Activating the base has put it on PATH, but another may have come before it since.

@@ -33,7 +33,7 @@ void require_same(const Url& url, std::optional<FileVersion>& known, const FileV
 
 bool needs_range(const Reading& reading) { return reading.offset > 0 && reading.may_use_range; }
 
-bool holds_the_rest(const Reply& reply, const Reading& reading) {
+bool has_the_rest(const Reply& reply, const Reading& reading) {
   const auto stated_size = reply.version.size;
   if (reply.range && reply.range->offset > reading.offset) return false;
   if (!needs_range(reading)) return true;
@@ -100,7 +100,7 @@ std::optional<Failure> Client::get_once(const Url& url, const Sink& sink,
   // Of the body's next byte, within the file.
   std::uint64_t position = 0;
   const auto wants_body = [&](const Reply& reply) {
-    is_wrong = !holds_the_rest(reply, reading);
+    is_wrong = !has_the_rest(reply, reading);
     if (is_wrong) return false;
     if (reading.size == 0) reading.size = reply.version.size;
     if (reply.range) position = reply.range->offset;

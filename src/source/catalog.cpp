@@ -151,10 +151,10 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
   // With --skip-missing, a toolkit that goes without it must not ask again either.
   if (reach == Reach::cache_first && cache_.recall(index_.memo(pin_name))) return std::nullopt;
 
-  const auto may_hold_it = [&](const Version& release) {
+  const auto may_have_it = [&](const Version& release) {
     return !wanted.candidates({release}, cuda).empty();
   };
-  auto releases = index_.releases(product, may_hold_it, reach);
+  auto releases = index_.releases(product, may_have_it, reach);
   // A mirror may have no listing, but a channel always has.
   if (releases.empty() && index_.source() == cuda::Source::nvidia && wanted.version.size() < 3) {
     throw Error(

@@ -16,7 +16,7 @@ namespace {
 
 using cuda::Artifact;
 
-bool holds(const Path& path, const Artifact& artifact) {
+bool is_copy_of(const Path& path, const Artifact& artifact) {
   const auto file = os::File::open_if_present(path);
   if (!file || file->size() != artifact.size) return false;
   Sha256Hasher hasher;
@@ -27,7 +27,7 @@ bool holds(const Path& path, const Artifact& artifact) {
 void copy_archive(const Mirrors& mirrors, const Artifact& artifact, const Path& folder,
                   const os::Cancellation& cancellation) {
   const auto path = folder / artifact.location;
-  if (holds(path, artifact)) return;
+  if (is_copy_of(path, artifact)) return;
   os::make_folders(path.parent());
   Partial partial(path + ".part", true);
   mirrors.try_each(artifact.location, [&](const net::Url& url) {

@@ -11,8 +11,8 @@ namespace minictk::toolkit {
 namespace {
 
 bool can_reflink_into(const Path& folder, const Changes& changes) {
-  for (const auto& arrival : changes.place) {
-    const auto& source = arrival.item->source;
+  for (const auto& placement : changes.place) {
+    const auto& source = placement.item->source;
     if (!source) continue;
     // Beside the staged files, so that it never arrives with them.
     const os::Scratch trial(folder);
@@ -32,9 +32,9 @@ class Placer {
         can_reflink_(can_reflink) {}
 
   // Returns its record.
-  Member place(const Arrival& arrival) const {
-    auto member = arrival.item->member;
-    const auto& source = arrival.item->source;
+  Member place(const Placement& placement) const {
+    auto member = placement.item->member;
+    const auto& source = placement.item->source;
     const auto path = folder_ / member.path;
     if (!member.is_file()) {
       os::make_symlink(member.link_target, path);
@@ -42,20 +42,20 @@ class Placer {
       return member;
     }
     // A hard link would share its new date with every other toolkit.
-    const bool may_link = source && may_link_ && !arrival.is_dated_now;
+    const bool may_link = source && may_link_ && !placement.is_dated_now;
     const bool is_program = member.type == Member::Type::program;
     if (may_link && may_be_shared(member) && !can_reflink_ &&
         os::is_as_i_would_make_it(*source, is_program) && os::try_hard_link(*source, path))
       return member;
     auto file = os::File::create(path, {.executable = is_program, .read_only = may_link});
     if (!source)
-      file.write(0, arrival.item->text);
+      file.write(0, placement.item->text);
     else if (const auto original = os::File::open(*source);
              !can_reflink_ || !file.reflink_from(original))
       os::copy_contents(original, file);
-    if (!arrival.is_dated_now) file.set_mtime(member.mtime);
+    if (!placement.is_dated_now) file.set_mtime(member.mtime);
     file.close();
-    if (arrival.is_dated_now) member.mtime = os::info(path).value_or(os::FileInfo()).mtime;
+    if (placement.is_dated_now) member.mtime = os::info(path).value_or(os::FileInfo()).mtime;
     return member;
   }
 
@@ -70,7 +70,8 @@ class Placer {
 Members stage(const TreePlan& plan, const Changes& changes, const Path& staging, bool must_copy,
               unsigned threads) {
   Folders folders(plan.folders.begin(), plan.folders.end());
-  for (const auto& arrival : changes.place) add_folders_above(arrival.item->member.path, folders);
+  for (const auto& placement : changes.place)
+    add_folders_above(placement.item->member.path, folders);
   os::make_folders(staging);
   for (const auto& folder : folders) os::make_folder(staging / folder);
   const Placer placer(staging, must_copy, plan.mtime, can_reflink_into(staging, changes));

@@ -146,7 +146,7 @@ std::string line_of(const Export& variable, Format format) {
   if (variable.is_default && (format == Format::dockerfile || format == Format::cibuildwheel))
     return default_line(variable, format);
   const auto if_any =
-      fmt::format("${{{0}:+{1}${0}}}", variable.name, variable.holds_flags ? ' ' : ':');
+      fmt::format("${{{0}:+{1}${0}}}", variable.name, variable.is_list_of_flags ? ' ' : ':');
   switch (format) {
     case Format::sh: return sh_line(variable);
     case Format::fish: return fish_line(variable);

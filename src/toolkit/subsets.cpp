@@ -19,20 +19,20 @@ namespace {
 bool is_alt(std::string_view path) { return contains(name_of(path), ".alt."); }
 
 // The path of a static library without "_static..." or its extension; nothing for any other file.
-std::optional<std::string> static_stem(const std::string& path) {
+std::optional<std::string> static_base(const std::string& path) {
   const auto name = name_of(path);
   const auto mark = name.find("_static");
   const bool is_static =
       name.ends_with(".a") || (name.ends_with(".lib") && mark != std::string_view::npos);
   if (!is_static) return std::nullopt;
-  const auto stem = name.substr(0, std::min(mark, name.rfind('.')));
+  const auto base = name.substr(0, std::min(mark, name.rfind('.')));
   // nvcc links the static runtime by default.
-  if (stem == "libcudart" || stem == "cudart") return std::nullopt;
-  return path.substr(0, path.size() - name.size() + stem.size());
+  if (base == "libcudart" || base == "cudart") return std::nullopt;
+  return path.substr(0, path.size() - name.size() + base.size());
 }
 
 // The same for a shared library or an import library.
-std::optional<std::string> shared_stem(const std::string& path) {
+std::optional<std::string> shared_base(const std::string& path) {
   const auto name = name_of(path);
   auto end = name.ends_with(".so") ? name.size() - 3 : name.find(".so.");
   if (name.ends_with(".lib") && !contains(name, "_static")) end = name.size() - 4;
@@ -49,7 +49,7 @@ bool is_known_to_lack_twin(std::string_view static_library) {
 
 bool is_stub(std::string_view path) { return name_of(folder_of(path)) == "stubs"; }
 bool is_import_library(const std::string& path) {
-  return path.ends_with(".lib") && !static_stem(path);
+  return path.ends_with(".lib") && !static_base(path);
 }
 
 bool is_documentation(const std::string& path) {
@@ -74,19 +74,19 @@ bool is_read_by_programs(const std::string& path) {
 
 // NVRTC loads its builtins itself, so they are of no use beside its stub.
 std::string stub_of(const std::string& library) {
-  const auto stem = replace_all(shared_stem(library).value_or(""), "-builtins", "");
-  return fmt::format("{}/stubs/{}.so", folder_of(stem), name_of(stem));
+  const auto base = replace_all(shared_base(library).value_or(""), "-builtins", "");
+  return fmt::format("{}/stubs/{}.so", folder_of(base), name_of(base));
 }
 
 Members slim_members(const Members& members) {
   std::set<std::string> shared;
   for (const auto& member : members) {
-    if (auto stem = shared_stem(member.path)) shared.insert(std::move(*stem));
+    if (auto base = shared_base(member.path)) shared.insert(std::move(*base));
   }
   Members kept;
   for (const auto& member : members) {
-    const auto stem = static_stem(member.path);
-    if (!is_alt(member.path) && !(stem && shared.contains(*stem))) kept.push_back(member);
+    const auto base = static_base(member.path);
+    if (!is_alt(member.path) && !(base && shared.contains(*base))) kept.push_back(member);
   }
   return kept;
 }
@@ -100,7 +100,7 @@ Members link_only_members(const Members& slim) {
   for (const auto& member : slim) {
     const auto& path = member.path;
     // A static library that is left serves only those that slim has dropped, as LAPACK does.
-    const bool is_real = path.ends_with(".dll") || (static_stem(path) && !is_stub(path));
+    const bool is_real = path.ends_with(".dll") || (static_base(path) && !is_stub(path));
     if (!is_read_by_builds(path) || (is_real && !stand_ins.empty())) continue;
     if (const auto stub = stub_of(path); !stand_ins.contains(stub))
       kept.push_back(member);
@@ -120,10 +120,10 @@ Members run_only_members(Members members) {
 }  // namespace
 
 bool is_shared_library(const std::string& path) {
-  return path.ends_with(".dll") || (shared_stem(path) && !path.ends_with(".lib"));
+  return path.ends_with(".dll") || (shared_base(path) && !path.ends_with(".lib"));
 }
 
-bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem) {
+bool is_left_out_by(Subset subset, const std::string& name, const std::string& base) {
   const auto file = cuda::library_file_of(name);
   // A name such as -lcublas is the linker's, though the file that it finds is kept.
   if (!row_of(subset).is_for_builds) return !is_read_by_programs(name);
@@ -131,17 +131,17 @@ bool is_left_out_by(Subset subset, const std::string& name, const std::string& s
   // The rule itself judges, on as much of that component's archive as bears on this file.
   const auto path = "lib/" + file;
   Members archive{{.path = path}};
-  const auto twin = static_stem(path);
+  const auto twin = static_base(path);
   if (twin && !is_known_to_lack_twin(file)) archive.push_back({.path = *twin + ".so"});
   const bool for_windows = file.ends_with(".dll") || file.ends_with(".lib");
   if (for_windows)
     archive.push_back({.path = "lib/import.lib"});
-  else if (cuda::is_known_to_have_stub(stem))
+  else if (cuda::is_known_to_have_stub(base))
     archive.push_back({.path = stub_of(twin ? *twin + ".so" : path)});
 
-  const auto role = cuda::role_of(stem, cuda::WantedProduct::parse(stem).has_value());
+  const auto role = cuda::role_of(base, cuda::WantedProduct::parse(base).has_value());
   const auto kept = members_within(
-      cuda::wider_subset_for(stem, subset, for_windows).value_or(cuda::subset_for(role, subset)),
+      cuda::wider_subset_for(base, subset, for_windows).value_or(cuda::subset_for(role, subset)),
       archive);
   const auto found = std::ranges::find(kept, path, &Member::path);
   // The linker makes do with a stub, and the loader does not.
@@ -177,7 +177,7 @@ bool is_probably_outside(Subset subset, const Member& member, bool expects_stubs
         (is_shared_library(path) || contains(path, "lapack")))
       return true;
   }
-  return contains(name_of(path), "_static") && static_stem(path) &&
+  return contains(name_of(path), "_static") && static_base(path) &&
          !is_known_to_lack_twin(name_of(path));
 }
 

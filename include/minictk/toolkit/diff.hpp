@@ -31,7 +31,7 @@ struct Policy {
   bool copy = false;
 };
 
-struct Arrival {
+struct Placement {
   const Item* item = nullptr;
   // It takes the place of other contents, so it must be newer than what was built from those.
   bool is_dated_now = false;
@@ -39,7 +39,7 @@ struct Arrival {
 
 struct Changes {
   Members keep;
-  std::vector<Arrival> place;
+  std::vector<Placement> place;
   Strings remove;
   // Deepest first, and only if they are empty by then.
   Strings remove_folders;

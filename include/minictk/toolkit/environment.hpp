@@ -17,7 +17,7 @@ struct Export {
   std::string value;
   // For a search path or a list of flags: the toolkit's part, with which `value` begins.
   Strings prepended = {};
-  bool holds_flags = false;
+  bool is_list_of_flags = false;
   // On another machine, a value that is set there stays.
   bool is_default = false;
 };
