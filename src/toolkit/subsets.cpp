@@ -123,7 +123,7 @@ bool is_shared_library(const std::string& path) {
   return path.ends_with(".dll") || (shared_base(path) && !path.ends_with(".lib"));
 }
 
-bool is_left_out_by(Subset subset, const std::string& name, const std::string& base) {
+bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem) {
   const auto file = cuda::library_file_of(name);
   // A name such as -lcublas is the linker's, though the file that it finds is kept.
   if (!row_of(subset).is_for_builds) return !is_read_by_programs(name);
@@ -136,12 +136,12 @@ bool is_left_out_by(Subset subset, const std::string& name, const std::string& b
   const bool for_windows = file.ends_with(".dll") || file.ends_with(".lib");
   if (for_windows)
     archive.push_back({.path = "lib/import.lib"});
-  else if (cuda::is_known_to_have_stub(base))
+  else if (cuda::is_known_to_have_stub(stem))
     archive.push_back({.path = stub_of(twin ? *twin + ".so" : path)});
 
-  const auto role = cuda::role_of(base, cuda::WantedProduct::parse(base).has_value());
+  const auto role = cuda::role_of(stem, cuda::WantedProduct::parse(stem).has_value());
   const auto kept = members_within(
-      cuda::wider_subset_for(base, subset, for_windows).value_or(cuda::subset_for(role, subset)),
+      cuda::wider_subset_for(stem, subset, for_windows).value_or(cuda::subset_for(role, subset)),
       archive);
   const auto found = std::ranges::find(kept, path, &Member::path);
   // The linker makes do with a stub, and the loader does not.

@@ -5,7 +5,7 @@
 namespace minictk::toolkit {
 namespace {
 
-TEST_CASE("Only the declarations that glibc would reject are mended") {
+TEST_CASE("Only the declarations that glibc would reject are patched") {
   CHECK(patch_math_header("extern float cospif(float x);\n") ==
         "#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 41) /* minictk */\n"
         "extern float cospif(float x) __THROW;\n#else\nextern float cospif(float x);\n#endif\n");
