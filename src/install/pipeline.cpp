@@ -61,7 +61,7 @@ class Job {
         file.fill(mirrors_, url, artifact_, [&] { result = read_whole(url, file, ranges); });
       } catch (const UnsafeArchive&) {
         refusal = std::current_exception();
-      } catch (const WrongPin&) {
+      } catch (const WrongDigest&) {
         refusal = std::current_exception();
       }
       file.remove();
@@ -110,7 +110,7 @@ class Job {
     }
 
     auto members = unpacked.valid() ? unpacked.get() : unpack();
-    ranges.settle_doubt_about_pin(staging.files(), members);
+    ranges.settle_doubt_about_digest(staging.files(), members);
     const bool is_whole = std::ranges::count(members, Member::Type::left_out, &Member::type) == 0;
     return {staging.publish({artifact_.sha256, is_whole ? Subset::all : subset_},
                             std::move(members), options_.replace),

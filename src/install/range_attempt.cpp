@@ -40,9 +40,10 @@ std::optional<Unpacked> RangeAttempt::read(const net::Url& url, const Spool::Loc
   if (!members) return std::nullopt;
 
   const auto files = kept_files_digest(staging.files(), *members, subset_);
-  if (const auto pin = options_.trust->pin_of(artifact_); pin && *pin != files) {
-    doubted_pin_ = pin;
-    throw net::Mismatch(describe_mismatch(url.text(), files, *pin));
+  if (const auto expected = options_.trust->locked_digest_of(artifact_);
+      expected && *expected != files) {
+    doubted_digest_ = expected;
+    throw net::Mismatch(describe_mismatch(url.text(), files, *expected));
   }
   const auto id = options_.trust->id_of_ranges(artifact_, files);
   Unpacked unpacked{staging.publish(id, std::move(*members), options_.replace),
@@ -53,17 +54,17 @@ std::optional<Unpacked> RangeAttempt::read(const net::Url& url, const Spool::Loc
   return unpacked;
 }
 
-void RangeAttempt::settle_doubt_about_pin(const Path& files, const Members& members) const {
-  if (!doubted_pin_) return;
+void RangeAttempt::settle_doubt_about_digest(const Path& files, const Members& members) const {
+  if (!doubted_digest_) return;
   const auto digest = kept_files_digest(files, members, subset_);
-  if (digest != *doubted_pin_)
-    throw WrongPin(describe_mismatch(artifact_.label(), digest, *doubted_pin_));
+  if (digest != *doubted_digest_)
+    throw WrongDigest(describe_mismatch(artifact_.label(), digest, *doubted_digest_));
 }
 
 std::string RangeAttempt::describe_mismatch(const std::string& place, const Sha256& files,
-                                            const Sha256& pin) const {
+                                            const Sha256& expected) const {
   return fmt::format("checksum mismatch: the {} files of {} have the SHA-256 {}, not {}",
-                     row_of(subset_).name, place, files.hex(), pin.hex());
+                     row_of(subset_).name, place, files.hex(), expected.hex());
 }
 
 }  // namespace minictk::install

@@ -40,10 +40,10 @@ std::optional<store::Entries> Supply::load_shared(const Selection& selection, co
     const auto& artifact = selection.artifacts[i];
     if (trust.check_and_note((*entries)[i].id, artifact)) continue;
     shared_->replace_on_save();
-    progress().warn(
-        fmt::format("going on without the shared cache: its files of {} {}", artifact.label(),
-                    trust.pin_of(artifact) ? "are not those that the lock pins"
-                                           : "may come from ranges that nothing has verified"));
+    progress().warn(fmt::format(
+        "going on without the shared cache: its files of {} {}", artifact.label(),
+        trust.locked_digest_of(artifact) ? "are not those that the lock pins"
+                                         : "may come from ranges that nothing has verified"));
     return std::nullopt;
   }
   progress().note("restored from the shared cache");
@@ -59,7 +59,7 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
     bytes += selection.download_size_of(artifact);
     progress().transfer_planned(artifact.label(), selection.download_size_of(artifact));
     has_parts = has_parts || trust.may_read_ranges(artifact);
-    if (trust.lacks_pin_for_ranges(artifact)) unpinned.push_back(artifact.label());
+    if (trust.lacks_digest_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }
   progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", selection.title(),
                               selection.platform.name, missing.size(), selection.artifacts.size(),

@@ -71,29 +71,29 @@ Origins Trust::origins_for(const Artifact& artifact) const {
   return origins;
 }
 
-std::optional<Sha256> Trust::pin_of(const Artifact& artifact) const {
+std::optional<Sha256> Trust::locked_digest_of(const Artifact& artifact) const {
   if (!artifact.locked) return std::nullopt;
-  const auto pin = artifact.locked->find(selection_.least_subset_of(artifact));
-  return pin == artifact.locked->end() ? std::nullopt : std::optional(pin->second);
+  const auto expected = artifact.locked->find(selection_.least_subset_of(artifact));
+  return expected == artifact.locked->end() ? std::nullopt : std::optional(expected->second);
 }
 
-bool Trust::files_match(const EntryId& id, Subset subset, const Sha256& pin) const {
+bool Trust::files_match(const EntryId& id, Subset subset, const Sha256& expected) const {
   const auto memo = fmt::format("kept/{}-{}", id.name(), row_of(subset).name);
-  if (cache_.recall(memo) == pin.hex()) return true;
+  if (cache_.recall(memo) == expected.hex()) return true;
   const auto entry = store::open_entry(cache_, id);
-  if (!entry || kept_files_digest(entry->files(), entry->members, subset) != pin) return false;
-  cache_.remember(memo, pin.hex());
+  if (!entry || kept_files_digest(entry->files(), entry->members, subset) != expected) return false;
+  cache_.remember(memo, expected.hex());
   return true;
 }
 
 bool Trust::check_and_note(const EntryId& id, const Artifact& artifact) const {
   // The usual case, which needs none of the cache's records.
   if (id.is_verified()) return true;
-  const LockedFiles pins{artifact.locked.has_value(), pin_of(artifact),
-                         artifact.locked.value_or(cuda::FilePins())};
-  const auto verdict = judge(id, origins_for(artifact), pins);
-  if (verdict == Verdict::accepted_if_files_match_pin && pins.needed)
-    return files_match(id, selection_.least_subset_of(artifact), *pins.needed);
+  const LockedFiles locked{artifact.locked.has_value(), locked_digest_of(artifact),
+                           artifact.locked.value_or(cuda::SubsetDigests())};
+  const auto verdict = judge(id, origins_for(artifact), locked);
+  if (verdict == Verdict::accepted_if_files_match && locked.needed)
+    return files_match(id, selection_.least_subset_of(artifact), *locked.needed);
   return verdict == Verdict::accepted;
 }
 
@@ -108,9 +108,9 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
   if (auto verified = store::find_entry(cache_, artifact.sha256, subset)) return verified;
 
   store::EntryIds ids;
-  for (const auto& [pinned_subset, pin] : artifact.locked.value_or(cuda::FilePins())) {
+  for (const auto& [locked_subset, expected] : artifact.locked.value_or(cuda::SubsetDigests())) {
     for (const auto proof : {Proof::pinned, Proof::ranges})
-      ids.push_back(EntryId::of_part(artifact.sha256, pinned_subset, proof, pin));
+      ids.push_back(EntryId::of_part(artifact.sha256, locked_subset, proof, expected));
   }
   append(ids, ranges_read_of(artifact));
   append(ids, restored_entries(cache_, selection_));
@@ -124,18 +124,18 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
 
 bool Trust::has_part_to_read(const Artifact& artifact) const {
   const auto subset = selection_.subset_of(artifact);
-  // A pin would not cover what is kept beyond the least.
+  // A subset digest would not cover what is kept beyond the least.
   return subset != Subset::all && subset == selection_.least_subset_of(artifact) &&
          is_worth_reading_in_part(artifact);
 }
 
 bool Trust::may_read_ranges(const Artifact& artifact) const {
   if (!has_part_to_read(artifact)) return false;
-  return artifact.locked ? pin_of(artifact).has_value() : selection_.has_stubs();
+  return artifact.locked ? locked_digest_of(artifact).has_value() : selection_.has_stubs();
 }
 
-bool Trust::lacks_pin_for_ranges(const Artifact& artifact) const {
-  return artifact.locked && !pin_of(artifact) && has_part_to_read(artifact);
+bool Trust::lacks_digest_for_ranges(const Artifact& artifact) const {
+  return artifact.locked && !locked_digest_of(artifact) && has_part_to_read(artifact);
 }
 
 bool Trust::may_read_ranges_from(const Artifact& artifact, const std::string& url) const {

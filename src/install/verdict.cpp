@@ -18,22 +18,22 @@ Verdict judge_without_lock(const EntryId& id, const Origins& origins) {
   return accepted_if(id.is_unverified_part() && contains(origins.mirrors, id.origin));
 }
 
-Verdict judge_under_lock(const EntryId& id, const LockedFiles& pins) {
+Verdict judge_under_lock(const EntryId& id, const LockedFiles& locked) {
   if (id.is_from_bundle())
-    return pins.needed ? Verdict::accepted_if_files_match_pin
-                       : accepted_if(id.proof == Proof::bundle);
+    return locked.needed ? Verdict::accepted_if_files_match
+                         : accepted_if(id.proof == Proof::bundle);
   // A part is named by the digest of its files.
-  const auto pin = pins.all.find(id.subset);
-  return accepted_if(pin != pins.all.end() &&
-                     id ==
-                         EntryId::of_part(id.archive, id.subset, id.proof, pin->second, id.origin));
+  const auto expected = locked.all.find(id.subset);
+  return accepted_if(
+      expected != locked.all.end() &&
+      id == EntryId::of_part(id.archive, id.subset, id.proof, expected->second, id.origin));
 }
 
 }  // namespace
 
-Verdict judge(const EntryId& id, const Origins& origins, const LockedFiles& pins) {
+Verdict judge(const EntryId& id, const Origins& origins, const LockedFiles& locked) {
   if (id.is_verified()) return Verdict::accepted;
-  return pins.is_locked ? judge_under_lock(id, pins) : judge_without_lock(id, origins);
+  return locked.is_locked ? judge_under_lock(id, locked) : judge_without_lock(id, origins);
 }
 
 }  // namespace minictk::install

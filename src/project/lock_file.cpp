@@ -40,8 +40,8 @@ Spec read_request(const Json& json) {
   return spec;
 }
 
-cuda::FilePins read_file_pins(const Json& files, const Sha256& archive) {
-  cuda::FilePins pins;
+cuda::SubsetDigests read_subset_digests(const Json& files, const Sha256& archive) {
+  cuda::SubsetDigests pins;
   const auto entry = files.value(archive.hex(), Json::object());
   try {
     Strings keys;
@@ -64,7 +64,7 @@ Json files_json(const std::vector<cuda::Selection>& selections) {
   Json files;
   for (const auto& selection : selections) {
     for (const auto& artifact : selection.artifacts) {
-      for (const auto& [subset, pin] : artifact.locked.value_or(cuda::FilePins()))
+      for (const auto& [subset, pin] : artifact.locked.value_or(cuda::SubsetDigests()))
         files[artifact.sha256.hex()][std::string(row_of(subset).name)] = pin.hex();
     }
   }
@@ -107,7 +107,7 @@ LockFile read_lock(const Json& json) {
     lock.is_slim_by_default |= selection.is_slim();
     selection.subset = Subset::all;
     for (auto& artifact : selection.artifacts)
-      artifact.locked = read_file_pins(files, artifact.sha256);
+      artifact.locked = read_subset_digests(files, artifact.sha256);
   }
   lock.is_request_guessed = !json.contains("request");
   try {
@@ -166,7 +166,7 @@ const cuda::Selection* LockFile::find_compiler(const cuda::Platform& platform) c
   return found == compilers.end() ? nullptr : &*found;
 }
 
-cuda::Selection LockFile::with_file_pins(cuda::Selection selection) const {
+cuda::Selection LockFile::with_subset_digests(cuda::Selection selection) const {
   for (auto& artifact : selection.artifacts) {
     for (const auto& pinned : selections) {
       const auto same =
@@ -177,7 +177,7 @@ cuda::Selection LockFile::with_file_pins(cuda::Selection selection) const {
   return selection;
 }
 
-bool LockFile::pins_all_files_of(Subset subset) const {
+bool LockFile::has_all_digests_of(Subset subset) const {
   const auto is_pinned = [&](const cuda::Artifact& artifact) {
     // A subset of packages is pinned by their own digests.
     if (!artifact.is_archive()) return true;

@@ -131,7 +131,7 @@ const source::Catalog& Context::catalog(cuda::Source source, const cuda::Platfor
 
   using Freshness = source::Catalog::Freshness;
   auto freshness = settings_.upgrade ? Freshness::fresh : Freshness::cached;
-  if (settings_.refresh) freshness = Freshness::fresh_and_pinned;
+  if (settings_.refresh) freshness = Freshness::fresh_and_remembered;
   std::vector platforms{platform};
   if (target) platforms.push_back(*target);
   auto index = source == cuda::Source::nvidia

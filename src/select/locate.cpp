@@ -146,7 +146,7 @@ Location locate(Context& context) {
 
   const auto& decision = context.decision();
   auto [root, selection, downloads] = installer.forecast(
-      named ? with_file_pins(named->selection, decision) : resolve(context, decision));
+      named ? with_subset_digests(named->selection, decision) : resolve(context, decision));
   const auto held = Toolkit::open(root);
   const bool is_prefix = root == place.prefix;
   const bool is_there = held && has_all_of(held->selection, selection);
@@ -212,7 +212,7 @@ Toolkit obtain(Context& context) {
   }
   Toolkit toolkit;
   with_located(context, [&](const cuda::Selection& selection) {
-    toolkit = installer.install(with_file_pins(selection, context.decision()));
+    toolkit = installer.install(with_subset_digests(selection, context.decision()));
   });
   return toolkit;
 }

@@ -35,12 +35,13 @@ project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selectio
           .is_slim_by_default = is_on(switches, Subset::slim)};
 }
 
-std::vector<Subset> subsets_to_pin(const Decision& decision) {
+std::vector<Subset> subsets_to_digest(const Decision& decision) {
   const auto& earlier = decision.facts.lock;
   std::vector<Subset> subsets;
   if (decision.facts.settings.locked) return subsets;
   for (const auto& row : subset_rows) {
-    if (is_on(decision.switches, row.subset) || (earlier && earlier->pins_all_files_of(row.subset)))
+    if (is_on(decision.switches, row.subset) ||
+        (earlier && earlier->has_all_digests_of(row.subset)))
       subsets.push_back(row.subset);
   }
   return subsets;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "minictk/cuda/stated_versions.hpp"
-#include "minictk/install/file_pins.hpp"
+#include "minictk/install/subset_digests.hpp"
 #include "minictk/project/edit.hpp"
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
@@ -38,10 +38,11 @@ std::string read_project_text(const Path& lock_path) {
   return std::move(*text);
 }
 
-void download_to_pin(Context& context, const std::vector<Subset>& subsets,
-                     cuda::Selection& selection) {
+void download_for_digests(Context& context, const std::vector<Subset>& subsets,
+                          cuda::Selection& selection) {
   try {
-    install::pin_files(context.mirrors(), context.cache(), subsets, selection, context.threads());
+    install::add_subset_digests(context.mirrors(), context.cache(), subsets, selection,
+                                context.threads());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unavailable) throw;
     context.progress().warn(fmt::format(
@@ -57,15 +58,17 @@ LockUpdate plan_update(Context& context, const Decision& decision) {
     const auto gcc = named_gcc(context, decision, selection);
     if (gcc && next.find_compiler(gcc->platform) == nullptr) next.compilers.push_back(*gcc);
   }
-  const auto to_pin = subsets_to_pin(decision);
+  const auto to_digest = subsets_to_digest(decision);
   for (auto& selection : next.selections) {
-    if (!to_pin.empty() && !settings.dry_run) download_to_pin(context, to_pin, selection);
-    if (!settings.locked) install::pin_stored_files(context.cache(), selection, context.threads());
+    if (!to_digest.empty() && !settings.dry_run)
+      download_for_digests(context, to_digest, selection);
+    if (!settings.locked)
+      install::add_digests_of_stored_files(context.cache(), selection, context.threads());
   }
 
-  const auto is_pinned = [&](Subset subset) { return next.pins_all_files_of(subset); };
-  const bool would_pin = settings.dry_run && !std::ranges::all_of(to_pin, is_pinned);
-  const bool is_needed = would_pin || !is_up_to_date(decision, next);
+  const auto has_digests = [&](Subset subset) { return next.has_all_digests_of(subset); };
+  const bool would_add_digests = settings.dry_run && !std::ranges::all_of(to_digest, has_digests);
+  const bool is_needed = would_add_digests || !is_up_to_date(decision, next);
   if (is_needed && settings.locked)
     throw Error(ErrorKind::request, os::native(decision.facts.lock_path) + " would change",
                 "run the command without --locked");

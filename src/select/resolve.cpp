@@ -135,9 +135,9 @@ void try_until_no_miss(Context& context, const Resolve& resolve,
 
 }  // namespace
 
-Selection with_file_pins(Selection selection, const Decision& decision) {
+Selection with_subset_digests(Selection selection, const Decision& decision) {
   const auto& lock = decision.facts.lock;
-  return lock ? lock->with_file_pins(std::move(selection)) : selection;
+  return lock ? lock->with_subset_digests(std::move(selection)) : selection;
 }
 
 void warn_of_missing_lock(Context& context, const Decision& decision) {
@@ -166,7 +166,7 @@ Selection resolve(Context& context, const Decision& decision) {
   auto selection = resolve_for(context, decision, decision.platform, ask);
   if (facts.settings.extend && facts.prefix)
     selection = extended(selection, *facts.prefix, decision);
-  selection = with_file_pins(std::move(selection), decision);
+  selection = with_subset_digests(std::move(selection), decision);
   if (!decision.spec.means_torch()) return selection;
 
   // A prefix that answers by itself may be for another CUDA than this torch.
@@ -188,7 +188,8 @@ Selections resolve_each(Context& context, Decision decision, std::vector<Platfor
     return context.catalog_for(request).select(request, pins);
   };
   for (const auto& platform : platforms)
-    selections.push_back(with_file_pins(resolve_for(context, decision, platform, ask), decision));
+    selections.push_back(
+        with_subset_digests(resolve_for(context, decision, platform, ask), decision));
   return selections;
 }
 

@@ -12,10 +12,10 @@ using cuda::Manifest;
 using cuda::Selection;
 using cuda::Version;
 
-std::string cuda_pin(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.text(); }
+std::string cuda_memo(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.text(); }
 
-std::string product_pin(const cuda::WantedProduct& wanted, const cuda::Platform& platform,
-                        const Version& cuda) {
+std::string product_memo(const cuda::WantedProduct& wanted, const cuda::Platform& platform,
+                         const Version& cuda) {
   return fmt::format("pins/{}-cuda{}-{}", wanted.text(), cuda[0], platform.name);
 }
 
@@ -59,12 +59,12 @@ cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Man
 
 }  // namespace
 
-std::optional<Version> Catalog::pinned(const std::string& name) const {
+std::optional<Version> Catalog::remembered_release(const std::string& name) const {
   if (!may_use_cache()) return std::nullopt;
   return Version::parse(cache_.recall(index_.source_memo(name)).value_or(""));
 }
 
-void Catalog::pin(const std::string& name, const std::string& label) const {
+void Catalog::remember_release(const std::string& name, const std::string& label) const {
   if (freshness_ != Freshness::fresh) cache_.remember(index_.source_memo(name), label);
 }
 
@@ -74,12 +74,13 @@ std::optional<Version> Catalog::settled(const cuda::WantedRelease& wanted) const
     const auto recent = index_.recent_releases("cuda");
     return recent.empty() || !may_use_cache() ? std::nullopt : std::optional(recent.front());
   }
-  const auto release = pinned(cuda_pin(wanted));
+  const auto release = remembered_release(cuda_memo(wanted));
   return release && wanted.accepts(*release) ? release : std::nullopt;
 }
 
 void Catalog::settle(const cuda::WantedRelease& wanted, const Version& release) const {
-  if (!wanted.is_exact() && !wanted.is_latest()) pin(cuda_pin(wanted), release.label());
+  if (!wanted.is_exact() && !wanted.is_latest())
+    remember_release(cuda_memo(wanted), release.label());
 }
 
 Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) const {
@@ -140,16 +141,16 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
                                               const cuda::Platform& platform, const Version& cuda,
                                               Reach reach) const {
   const auto product = wanted.product->name();
-  const auto pin_name = product_pin(wanted, platform, cuda);
+  const auto memo_name = product_memo(wanted, platform, cuda);
   const auto fits = [&](const std::optional<Manifest>& manifest) {
     const auto* info = manifest ? wanted.find_in(*manifest, platform, cuda) : nullptr;
     return info != nullptr && !contains(ruled_out_, lower_case(info->sha256));
   };
-  if (const auto release = pinned(pin_name)) {
+  if (const auto release = remembered_release(memo_name)) {
     if (auto manifest = index_.manifest(product, *release, reach); fits(manifest)) return manifest;
   }
   // With --skip-missing, a toolkit that goes without it must not ask again either.
-  if (reach == Reach::cache_first && cache_.recall(index_.memo(pin_name))) return std::nullopt;
+  if (reach == Reach::cache_first && cache_.recall(index_.memo(memo_name))) return std::nullopt;
 
   const auto may_have_it = [&](const Version& release) {
     return !wanted.candidates({release}, cuda).empty();
@@ -168,7 +169,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
     if (manifest && fits(manifest) &&
         (wanted.version.size() >= 3 ||
          has_stated_size(*manifest, *wanted.find_in(*manifest, platform, cuda)))) {
-      pin(pin_name, release.label());
+      remember_release(memo_name, release.label());
       return manifest;
     }
     // A channel may lack some builds of a release, so there an older one can still fit.
@@ -176,7 +177,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
       break;
   }
   if (ruled_out_.empty() && freshness_ != Freshness::fresh)
-    cache_.remember(index_.memo(pin_name), "none");
+    cache_.remember(index_.memo(memo_name), "none");
   return std::nullopt;
 }
 
@@ -203,7 +204,7 @@ std::optional<Selection> Catalog::recall(const cuda::Request& request,
   if (pins != nullptr) manifests.products = pins->product_manifests();
   const auto platform = request.target.value_or(request.platform);
   for (const auto& wanted : cuda::wanted_products(request, manifests.cuda)) {
-    const auto meant = pinned(product_pin(wanted, platform, manifests.cuda.release));
+    const auto meant = remembered_release(product_memo(wanted, platform, manifests.cuda.release));
     if (!meant) continue;
     if (auto manifest = index_.recall_manifest(wanted.product->name(), *meant))
       manifests.products.push_back(std::move(*manifest));

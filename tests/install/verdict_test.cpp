@@ -23,7 +23,7 @@ std::string verdicts_on(const EntryId& id, const Origins& origins) {
   for (const auto& pins :
        {LockedFiles(), LockedFiles{.is_locked = true}, pinning("files"), pinning("others")}) {
     const auto verdict = judge(id, origins, pins);
-    if (verdict == Verdict::accepted_if_files_match_pin)
+    if (verdict == Verdict::accepted_if_files_match)
       words.emplace_back("read");
     else
       words.emplace_back(verdict == Verdict::accepted ? "yes" : "no");

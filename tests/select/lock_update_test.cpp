@@ -36,19 +36,19 @@ TEST_CASE("A lock records slim only where no project file says how much is wante
 }
 
 TEST_CASE("Files are downloaded to be pinned when a subset is named, or all were pinned before") {
-  CHECK(subsets_to_pin(in_project("")).empty());
-  CHECK(subsets_to_pin(in_project("--link-only")) == std::vector{Subset::link_only});
-  CHECK(subsets_to_pin(in_project("--link-only --locked")).empty());
+  CHECK(subsets_to_digest(in_project("")).empty());
+  CHECK(subsets_to_digest(in_project("--link-only")) == std::vector{Subset::link_only});
+  CHECK(subsets_to_digest(in_project("--link-only --locked")).empty());
 
   auto lock = lock_of("--cuda 12.9 -c nvrtc,cccl");
   Facts facts = facts_of({});
   for (auto& artifact : lock.selections.front().artifacts) {
     facts.lock = lock;
-    CHECK(subsets_to_pin(decide(facts)).empty());
+    CHECK(subsets_to_digest(decide(facts)).empty());
     artifact.locked = {{{Subset::link_only, Sha256::of("files")}}};
   }
   facts.lock = lock;
-  CHECK(subsets_to_pin(decide(facts)) == std::vector{Subset::link_only});
+  CHECK(subsets_to_digest(decide(facts)) == std::vector{Subset::link_only});
 }
 
 TEST_CASE("Only an upgrade to another release moves the project file") {

@@ -54,7 +54,7 @@ TEST_CASE("A partial version keeps its first meaning until it is refreshed") {
   // One project's upgrade moves no other.
   CHECK(folders.select("12", "cccl", Freshness::fresh) == "12.9.1 cuda_cccl");
   CHECK(folders.select("12", "cccl") == "12.9.0 cuda_cccl");
-  CHECK(folders.select("12", "cccl", Freshness::fresh_and_pinned) == "12.9.1 cuda_cccl");
+  CHECK(folders.select("12", "cccl", Freshness::fresh_and_remembered) == "12.9.1 cuda_cccl");
   CHECK(folders.select("12", "cccl") == "12.9.1 cuda_cccl");
 }
 

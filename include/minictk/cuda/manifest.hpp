@@ -56,7 +56,7 @@ struct Reason {
 constexpr auto wheel_product = "wheel";
 
 // For each subset of an archive, a SHA-256 over the files that it keeps.
-using FilePins = std::map<Subset, Sha256>;
+using SubsetDigests = std::map<Subset, Sha256>;
 
 // One part of a toolkit, which can be asked for and verified.
 struct Artifact {
@@ -90,7 +90,7 @@ struct Artifact {
   bool for_target = false;
   Reason reason = {};
   // Nothing unless a lock names it.
-  std::optional<FilePins> locked = {};
+  std::optional<SubsetDigests> locked = {};
 
   // Throws ErrorKind::untrusted for a name or path that escapes, or a missing digest or size.
   static Artifact check(ArchiveInfo info, const std::string& product, const Version& release);

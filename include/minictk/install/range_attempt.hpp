@@ -7,9 +7,9 @@
 namespace minictk::install {
 
 // The archive is the one that the lock names, but its files are not those that the lock pins.
-class WrongPin : public Error {
+class WrongDigest : public Error {
  public:
-  explicit WrongPin(const std::string& message)
+  explicit WrongDigest(const std::string& message)
       : Error(ErrorKind::untrusted, message,
               "the archive itself is sound; if the lock's \"files\" were edited, delete them and "
               "lock again") {}
@@ -35,15 +35,15 @@ class RangeAttempt {
 
   // Nothing if the archive must be read whole.
   std::optional<Unpacked> try_mirror(const net::Url& url, const os::Cancellation& cancellation);
-  // Call with the verified archive's files. Throws WrongPin if ranges differed from the lock's pin
-  // and these do too.
-  void settle_doubt_about_pin(const Path& files, const Members& members) const;
+  // Call with the verified archive's files. Throws WrongDigest if ranges differed from the lock's
+  // digest and these do too.
+  void settle_doubt_about_digest(const Path& files, const Members& members) const;
 
  private:
   std::optional<Unpacked> read(const net::Url& url, const Spool::Location& spool,
                                const os::Cancellation& cancellation);
   std::string describe_mismatch(const std::string& place, const Sha256& files,
-                                const Sha256& pin) const;
+                                const Sha256& expected) const;
 
   const source::Mirrors& mirrors_;
   const store::Cache& cache_;
@@ -52,8 +52,8 @@ class RangeAttempt {
   Subset subset_;
   const Unpacker& unpacker_;
   bool is_locked_;
-  // The lock's pin, once ranges have differed from it.
-  std::optional<Sha256> doubted_pin_;
+  // The lock's digest, once ranges have differed from it.
+  std::optional<Sha256> doubted_digest_;
 };
 
 }  // namespace minictk::install

@@ -9,7 +9,7 @@
 
 namespace minictk::install {
 
-// What a lock pins: a SHA-256 over the type, path and bytes or target of each member of the subset.
+// A subset digest: a SHA-256 over the type, path and bytes or target of each member of the subset.
 Sha256 kept_files_digest(const Path& files, const Members& members, Subset subset);
 
 // Whether reading only a part of this archive could save anything.
@@ -34,11 +34,12 @@ class Trust {
   std::optional<store::Entry> find_entry(const cuda::Artifact& artifact) const;
 
   bool may_read_ranges(const cuda::Artifact& artifact) const;
-  // Whether only the lack of a pin in the lock keeps it from that.
-  bool lacks_pin_for_ranges(const cuda::Artifact& artifact) const;
-  // With a pin any mirror will do, and with no lock only the one that served the manifest.
+  // Whether only the lack of a subset digest in the lock keeps it from that.
+  bool lacks_digest_for_ranges(const cuda::Artifact& artifact) const;
+  // With a subset digest any mirror will do, and with no lock only the one that served the
+  // manifest.
   bool may_read_ranges_from(const cuda::Artifact& artifact, const std::string& url) const;
-  std::optional<Sha256> pin_of(const cuda::Artifact& artifact) const;
+  std::optional<Sha256> locked_digest_of(const cuda::Artifact& artifact) const;
   // The name of the entry that such ranges make, given the digest of their files.
   store::EntryId id_of_ranges(const cuda::Artifact& artifact, const Sha256& files) const;
   // Lets `find_entry` find it.
@@ -50,7 +51,7 @@ class Trust {
   Strings folders_of(const cuda::Artifact& artifact) const;
   store::EntryIds ranges_read_of(const cuda::Artifact& artifact) const;
   Origins origins_for(const cuda::Artifact& artifact) const;
-  bool files_match(const store::EntryId& id, Subset subset, const Sha256& pin) const;
+  bool files_match(const store::EntryId& id, Subset subset, const Sha256& expected) const;
 
   store::Cache cache_;
   const source::Mirrors& mirrors_;

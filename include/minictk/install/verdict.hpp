@@ -8,12 +8,12 @@
 
 // Whether a stored entry may serve a request. This table is the whole rule:
 //
-//   what vouches for the entry | no lock                  | a lock, no pin | a lock with a pin
-//   the archive's SHA-256      | yes                      | yes            | yes
-//   an earlier lock's pin      | if it was accepted       | no             | if the pin is the same
-//   the server of its ranges   | if that server is named  | no             | if the pin is the same
-//   a bundle's writer          | yes                      | yes            | if its files match
-//   both of those two          | if that server is named  | no             | if its files match
+//   what vouches for the entry | no lock                 | a lock | one with a subset digest
+//   the archive's SHA-256      | yes                     | yes    | yes
+//   an earlier lock's digest   | if it was accepted      | no     | if the digest is the same
+//   the server of its ranges   | if that server is named | no     | if the digest is the same
+//   a bundle's writer          | yes                     | yes    | if its files match
+//   both of those two          | if that server is named | no     | if its files match
 namespace minictk::install {
 
 // Whom the request trusts, where no lock says what the files must be.
@@ -33,8 +33,8 @@ struct LockedFiles {
   std::map<Subset, Sha256> all = {};
 };
 
-enum class Verdict : std::uint8_t { accepted, refused, accepted_if_files_match_pin };
+enum class Verdict : std::uint8_t { accepted, refused, accepted_if_files_match };
 
-Verdict judge(const store::EntryId& id, const Origins& origins, const LockedFiles& pins);
+Verdict judge(const store::EntryId& id, const Origins& origins, const LockedFiles& locked);
 
 }  // namespace minictk::install

@@ -24,9 +24,9 @@ struct LockFile {
   const cuda::Selection* find(const cuda::Platform& platform) const;
   const cuda::Selection* find_compiler(const cuda::Platform& platform) const;
   // Enters in each artifact that this lock names what it pins of its files.
-  [[nodiscard]] cuda::Selection with_file_pins(cuda::Selection selection) const;
+  [[nodiscard]] cuda::Selection with_subset_digests(cuda::Selection selection) const;
   // Whether every archive has a pin for what a toolkit of this subset keeps.
-  bool pins_all_files_of(Subset subset) const;
+  bool has_all_digests_of(Subset subset) const;
   bool pins_the_same(const LockFile& other) const;
   // A sentence for each platform, setting and component that this has and `next` lacks.
   Strings losses_in(const LockFile& next) const;

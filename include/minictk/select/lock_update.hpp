@@ -11,7 +11,7 @@ std::vector<cuda::Platform> platforms_to_lock(const Decision& decision);
 project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selection> selections);
 
 // Those whose files must be pinned even if that takes a download; the largest first.
-std::vector<Subset> subsets_to_pin(const Decision& decision);
+std::vector<Subset> subsets_to_digest(const Decision& decision);
 
 bool is_up_to_date(const Decision& decision, const project::LockFile& next);
 

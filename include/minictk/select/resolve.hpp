@@ -21,7 +21,7 @@ void with_resolved(Context& context, const std::function<void(const cuda::Select
 void with_each_resolved(Context& context, const std::function<void(const Selections&)>& use);
 
 // With what the lock pins of its files.
-cuda::Selection with_file_pins(cuda::Selection selection, const Decision& decision);
+cuda::Selection with_subset_digests(cuda::Selection selection, const Decision& decision);
 void warn_of_missing_lock(Context& context, const Decision& decision);
 
 }  // namespace minictk::select

@@ -7,7 +7,7 @@ namespace minictk::source {
 
 // Finds the manifests that a request means, asking the mirrors as little as it can.
 //
-// A partial version is pinned in the cache to what it first meant, so that a root never moves under
+// The cache remembers what a partial version first meant, so that a root never moves under
 // a configured build.
 class Catalog {
  public:
@@ -15,7 +15,7 @@ class Catalog {
     cached,
     // For one project's lock, which must not move other projects' roots.
     fresh,
-    fresh_and_pinned,
+    fresh_and_remembered,
   };
 
   Catalog(const Mirrors& mirrors, store::Cache cache, Index index, Freshness freshness)
@@ -48,8 +48,8 @@ class Catalog {
 
  private:
   Reach usual_reach() const { return may_use_cache() ? Reach::cache_first : Reach::mirrors_only; }
-  std::optional<cuda::Version> pinned(const std::string& name) const;
-  void pin(const std::string& name, const std::string& label) const;
+  std::optional<cuda::Version> remembered_release(const std::string& name) const;
+  void remember_release(const std::string& name, const std::string& label) const;
   bool has_stated_size(const cuda::Manifest& manifest, const cuda::ArchiveInfo& info) const;
   cuda::Manifest find_cuda(const cuda::WantedRelease& wanted, Reach reach) const;
   std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,

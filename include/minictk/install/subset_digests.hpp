@@ -1,0 +1,22 @@
+#pragma once
+
+#include "minictk/cuda/selection.hpp"
+#include "minictk/source/mirrors.hpp"
+#include "minictk/store/cache.hpp"
+
+// A lock's digests of kept files. They are made from whole, verified archives, so they add no trust
+// to the digests of those.
+namespace minictk::install {
+
+// Adds the digests of these subsets to each artifact that lacks them, and downloads what it must. A
+// smaller subset for builds gets its digest too. The others get one only when they are named, since
+// earlier releases refuse a lock that has their key.
+void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cache,
+                        const std::vector<Subset>& subsets, cuda::Selection& selection,
+                        unsigned threads);
+
+// The same for every subset for builds, but only of stored archives that are worth reading in part.
+void add_digests_of_stored_files(const store::Cache& cache, cuda::Selection& selection,
+                                 unsigned threads);
+
+}  // namespace minictk::install
