@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(minictk VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A working CUDA Toolkit in seconds")
+project(minictk VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "A working CUDA Toolkit in seconds")
 
 option(MINICTK_TESTS "Build the unit tests" OFF)
 option(MINICTK_FUZZERS "Build the libFuzzer programs (Clang only)" OFF)
