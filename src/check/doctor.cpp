@@ -199,6 +199,8 @@ Check check_other_cuda(const Setup& setup) {
           contains({"libcuda.so", "libnvidia-ml.so", "libOpenCL.so", "libcheckpoint.so"}, name))
         continue;
       if (contains(stems, stem) || setup.toolkit.selection.has(stem)) continue;
+      // A link that an uninstalled CUDA has left behind.
+      if (!os::is_visible(folder / name)) continue;
       stems.push_back(stem);
       files.push_back(os::native(folder / name));
     }

@@ -195,8 +195,10 @@ def test_the_doctor_names_another_cudas_files_and_a_noexec_tree(ctk):
     (ctk.folder / "other").mkdir()
     for name in ("cufft.h", "nvrtc.h"):
         (ctk.folder / "other" / name).touch()
+    (ctk.folder / "other/curand.h").symlink_to("uninstalled")
     said = ctk.start("doctor", "--prefix", "p", CPATH=ctk.folder / "other").communicate()[0]
     assert "other/cufft.h" in said
     assert "nvrtc.h" not in said
+    assert "other/curand.h" not in said
     ctk.wrapper = in_mount_namespace("mount --bind -o noexec p p")
     assert "noexec" in ctk("doctor", "--prefix", "p", code=5).stdout
