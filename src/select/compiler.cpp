@@ -188,8 +188,9 @@ class CompilerChooser {
   void require_gcc() {
     if (policy_.may_download) {
       if (decision_.facts.lock && !finder().is_pinned())
-        context_.progress().warn(os::native(decision_.facts.lock_path) +
-                                 " pins no GCC that fits; `minictk lock` updates it");
+        context_.progress().warn(fmt::format(
+            "{} pins no GCC that fits; `minictk lock --compiler {}` updates it",
+            os::native(decision_.facts.lock_path), decision_.spec.normalized().compiler));
       download(finder().find());
     } else if (!take_from_cache()) {
       chosen_.host = {HostCompiler::Origin::not_fetched,

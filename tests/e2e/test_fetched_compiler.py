@@ -1,6 +1,7 @@
 """GCC from conda-forge, as tiny packages on a loopback channel, beside a toolkit from a mirror."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -110,6 +111,13 @@ def test_a_dry_run_and_doctor_download_nothing_and_their_advice_cures(bare, forg
     assert downloaded(forge) == set()
     assert bare.json("fetch", "--no-self-test", *GCC)["compiler"] == plan
     assert "compiler: passed (GCC 14" in bare("doctor", *GCC).stdout
+
+
+def test_the_hint_for_a_lock_that_lacks_the_compiler_cures_it(bare):
+    bare("init", *CUDA)
+    warning = bare("env", "--compiler", "gcc").stderr
+    bare(*re.search(r"`minictk (lock.*)` updates it", warning)[1].split())
+    assert "warning" not in bare("env", "--compiler", "gcc").stderr
 
 
 def test_a_lock_pins_it_only_when_it_is_named(bare, channel):
