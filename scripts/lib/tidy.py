@@ -29,7 +29,7 @@ def flags_for(file: str, cuda: Path) -> list[str]:
     if file.endswith(".cu"):
         as_cuda = ["-xcuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"]
         return ["-std=c++17", *as_cuda, f"--cuda-path={cuda}"]
-    if file.startswith(("kernels/", "tests/builds/")):
+    if file.startswith(("kernels/", "tests/builds/", "examples/")):
         return ["-std=c++17", f"-isystem{cuda}/include", "-DWITH_NVJITLINK", "-DWITH_curand"]
     return ["-std=c++20", *COMMON, *(windows_flags() if "/windows/" in file else [])]
 
