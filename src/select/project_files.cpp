@@ -110,9 +110,8 @@ void report(const LockUpdate& update, Progress& progress) {
     return;
   }
   for (const auto& selection : update.next.selections)
-    progress.note(fmt::format("locked CUDA {} for {}: {} {}", selection.cuda.label(),
-                              selection.platform.name, selection.artifacts.size(),
-                              selection.source == cuda::Source::conda ? "components" : "archives"));
+    progress.note(fmt::format("locked CUDA {} for {}: {} components", selection.cuda.label(),
+                              selection.platform.name, selection.artifacts.size()));
 }
 
 // The lock follows the file alone, whatever a variable says.
