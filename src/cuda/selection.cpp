@@ -37,12 +37,13 @@ Json artifact_json(const Artifact& artifact) {
     json["packages"] = packages_to_json(info.packages);
   if (!info.variant.empty()) json["variant"] = info.variant;
   if (artifact.for_target) json["for_target"] = true;
+  if (artifact.keeps_library) json["keeps_library"] = true;
   return json;
 }
 
 Artifact read_artifact(const Json& json, Source source) {
   require_only(json, {"name", "version", "product", "release", "platform", "path", "sha256", "size",
-                      "variant", "for_target", "packages"});
+                      "variant", "for_target", "keeps_library", "packages"});
   const auto text = [&](const char* key) { return string_member(json, key); };
   const auto size = json.value("size", Json());
   ArchiveInfo info{text("name"),
@@ -56,6 +57,7 @@ Artifact read_artifact(const Json& json, Source source) {
     info.set_packages(packages_from_json(json.value("packages", Json())));
   auto artifact = Artifact::check(info, text("product"), version_member(json, "release"));
   artifact.for_target = flag_member(json, "for_target");
+  artifact.keeps_library = flag_member(json, "keeps_library");
   return artifact;
 }
 
@@ -67,8 +69,10 @@ std::string Selection::key() const {
   if (subset != Subset::all && !is_slim()) identity += row_of(subset).json_key() + "\n";
   if (source != Source::nvidia) identity += source_name(source) + "\n";
   if (is_beside_torch) identity += "beside_torch\n";
-  for (const auto& artifact : artifacts)
+  for (const auto& artifact : artifacts) {
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
+    if (artifact.keeps_library) identity += "keeps_library\n";
+  }
   return fmt::format("minictk-v1-{}{}-{}-{}", is_compiler ? "gcc-" : "", cuda.label(),
                      platform.name, Sha256::of(identity).hex().substr(0, 20));
 }
@@ -79,6 +83,7 @@ Subset Selection::subset_of(const Artifact& artifact) const {
 }
 
 Subset Selection::least_subset_of(const Artifact& artifact) const {
+  if (artifact.keeps_library && has_stubs()) return row_of(subset).parent;
   return subset_for(artifact.role, subset);
 }
 

@@ -88,6 +88,14 @@ const Wheel* find_again(const Artifact& artifact, const Wheels& wheels) {
   return found == wheels.end() ? nullptr : &*found;
 }
 
+// torch loads the libraries of its own group, wherever it has them from.
+bool would_be_only_a_stub(const Artifact& artifact) {
+  const auto stem = cuda::stem_of(artifact.name());
+  return !artifact.is_installed() && cuda::is_known_to_have_stub(stem) &&
+         !contains(cuda::group_members("torch"), stem) &&
+         artifact.reason.kind != cuda::Reason::Kind::needed_by;
+}
+
 }  // namespace
 
 Wheels wheels_for(const cuda::Request& request, const Path& site) {
@@ -125,6 +133,10 @@ cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
       return artifact.name() == "libnvjitlink" && !artifact.is_installed() &&
              artifact.reason.kind == cuda::Reason::Kind::needed_by;
     });
+  }
+  if (!wheels.empty() && !row_of(request.subset).has_stubs) {
+    for (auto& artifact : selection.artifacts)
+      artifact.keeps_library = would_be_only_a_stub(artifact);
   }
   return selection;
 }

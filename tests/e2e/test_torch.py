@@ -166,6 +166,19 @@ def test_a_wheel_that_is_absent_or_changed_is_noticed(ctk, site):
     assert tree["lib/stubs/libcusolver.so"] == b""
 
 
+def test_a_library_that_is_no_wheel_can_be_loaded_unless_only_linking_is_asked_for(
+    ctk, mirror, site
+):
+    files = {"lib/stubs/libcurand.so": b"stub", "lib/libcurand.so.10": b"real"}
+    mirror.add("libcurand", files)
+    root = ctk.fetch("--with", "curand", "--prefix", "p", cuda="torch")
+    assert (root / "runtime/libcurand.so.10").read_bytes() == b"real"
+    assert ctk.fetch("--prefix", "p", cuda=None) == root
+    assert (root / "runtime/libcurand.so.10").exists()
+    stubs = ctk.fetch("--with", "curand", "--link-only", cuda="torch")
+    assert not (stubs / "runtime/libcurand.so.10").exists()
+
+
 def test_python_is_asked_where_no_environment_is_active(ctk, site):
     del ctk.env["VIRTUAL_ENV"]
     (ctk.folder / "importlib.py").write_text("raise SystemExit('run')")

@@ -88,6 +88,9 @@ struct Artifact {
   std::string location = {};
   // Holds the headers and libraries of --target.
   bool for_target = false;
+  // It keeps its real library in a toolkit of stubs, since nothing else would give it to the
+  // loader.
+  bool keeps_library = false;
   Reason reason = {};
   // Nothing unless a lock names it.
   std::optional<SubsetDigests> locked = {};
