@@ -5,15 +5,19 @@ from pathlib import Path
 
 import pytest
 from harness.archives import tree_of, without_links_for_compilers
-from harness.program import linux_only
+from harness.program import linux_only, native_only
+
+pytestmark = linux_only
+RELEASED = Path(__file__).with_name("released")
 
 
-@linux_only
-@pytest.mark.parametrize(
-    "stored", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda p: p.name
-)
-def test_a_cache_prefix_bundle_and_lock_of_an_earlier_release_open(ctk, server, stored):
-    subprocess.run(["tar", "-xf", stored], cwd=ctk.folder, check=True)
+def unpack(name, ctk):
+    subprocess.run(["tar", "-xf", RELEASED / f"{name}.tar.xz"], cwd=ctk.folder, check=True)
+
+
+@pytest.mark.parametrize("name", ["v1", "v2", "v3", "v3-conda"])
+def test_a_cache_prefix_bundle_and_lock_of_an_earlier_release_open(ctk, server, name):
+    unpack(name, ctk)
     (root,) = ctk.cache.glob("toolkits-v1/*")
     released = tree_of(root)
     assert ctk.fetch("--locked", "--platform", "linux-64", cuda=None) == root
@@ -26,4 +30,25 @@ def test_a_cache_prefix_bundle_and_lock_of_an_earlier_release_open(ctk, server, 
     assert (
         tree_of(ctk("restore", "bundle.tar.zst", "--cache-dir", "new").stdout.strip()) == expected
     )
+    assert server.requests == []
+
+
+def test_a_run_only_toolkit_of_an_earlier_release_opens(ctk, server):
+    unpack("v3-run-only", ctk)
+    (root,) = ctk.cache.glob("toolkits-v1/*")
+    assert ctk.fetch("--locked", "--platform", "linux-64", cuda=None) == root
+    restored = ctk("restore", "bundle.tar.zst", "--cache-dir", "new").stdout.strip()
+    assert tree_of(restored) == tree_of(root) == tree_of(ctk.folder / "prefix")
+    assert (root / "lib/libcudart.so.12").exists()
+    ctk("cache", "verify")
+    assert server.requests == []
+
+
+@native_only
+def test_a_compiler_of_an_earlier_release_opens(ctk, server):
+    unpack("v3-compiler", ctk)
+    ctk("restore", "bundle.tar.zst", "--cache-dir", "new")
+    for cache in ("cache", "new"):
+        assert "14.3.0" in ctk("run", "--locked", "--cache-dir", cache, "--", "g++").stdout
+        ctk("cache", "verify", "--cache-dir", cache)
     assert server.requests == []

@@ -145,6 +145,14 @@ STEPS = [
     "provides: provides -- cublas_v2.h -lnvrtc CUDA::cufft nvcc",
     "provides: provides --json -- cublas_v2.h -lnvrtc CUDA::cufft nvcc",
     "provides: provides --json cublas_v2.h bogus.h",
+    "run-only: key --cuda 12.9 -c cublas --run-only --json",
+    f"run-only: {FETCH} -c cublas --run-only --json",
+    "run-only: env --cuda 12.9 -c cublas --run-only --json",
+    "run-only: key --cuda 12.9 --for absent",
+    "without: key --cuda 12.9 --without nvrtc --json",
+    "arch: env --cuda 12.9 --arch 80,90a --compiler system --json",
+    "arch: env --cuda 12.9 --arch 30",
+    "conda: fetch --cuda 12.9 --source conda --offline",
 ]
 
 
