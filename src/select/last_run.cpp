@@ -24,12 +24,16 @@ void remember_run(Context& context, const toolkit::Toolkit& toolkit) {
   }
 }
 
+std::optional<toolkit::Toolkit> toolkit_of_last_run(Context& context) {
+  if (!context.variables().get("MINICTK_ACTIVE_ROOT").empty()) return std::nullopt;
+  const auto root = root_of_last_run(context.cache());
+  return root && means_the_active_toolkit(context) ? toolkit::Toolkit::open(*root) : std::nullopt;
+}
+
 Examined locate_for_doctor(Context& context) {
   if (!context.variables().get("MINICTK_ACTIVE_ROOT").empty())
     return {locate_and_assemble(context)};
-  const auto root = root_of_last_run(context.cache());
-  auto toolkit =
-      root && means_the_active_toolkit(context) ? toolkit::Toolkit::open(*root) : std::nullopt;
+  auto toolkit = toolkit_of_last_run(context);
   if (toolkit) {
     context.progress().note("examining the toolkit of the last `minictk run` here: " +
                             toolkit->selection.summary());
@@ -37,7 +41,8 @@ Examined locate_for_doctor(Context& context) {
     return {{toolkit->selection, toolkit}, true};
   }
   auto location = locate_and_assemble(context);
-  const bool is_that_one = location.toolkit && location.toolkit->root == root;
+  const bool is_that_one =
+      location.toolkit && location.toolkit->root == root_of_last_run(context.cache());
   return {std::move(location), is_that_one};
 }
 

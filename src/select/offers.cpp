@@ -6,6 +6,7 @@
 #include "minictk/cuda/provides.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/last_run.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -106,7 +107,8 @@ OfferedComponents list_components(Context& context) {
 
 std::vector<Provider> find_providers(Context& context, const Strings& files) {
   auto subset = context.decision().subset;
-  const auto present = find_present(context);
+  auto present = toolkit_of_last_run(context);
+  if (!present) present = find_present(context);
   if (subset == Subset::all && present) subset = present->selection.subset;
 
   std::vector<Provider> providers;

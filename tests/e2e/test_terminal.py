@@ -108,3 +108,10 @@ def test_a_bare_minictk_shows_the_help_and_still_fails(ctk):
 )
 def test_a_habit_from_another_tool_is_pointed_to_our_command(ctk, words, ours):
     assert ours in ctk(*words.split(), code=2).stderr
+
+
+@linux_only
+def test_provides_knows_the_toolkit_of_the_last_run(ctk, project):
+    assert "add it with" in ctk("provides", "cublas_v2.h", cwd=project).stderr
+    ctk(*DETECT, "true", cwd=project)
+    assert "is there already" in ctk("provides", "cublas_v2.h", cwd=project).stderr
