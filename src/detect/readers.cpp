@@ -132,6 +132,8 @@ void Collector::take_words(std::string_view text, const Context& context) {
 }
 
 void Collector::take_toolchain(std::string_view code, const Context& context) {
+  if (auto name = root_variable_in(code); !name.empty())
+    found_.toolchain.push_back({ToolchainMention::Kind::root_variable, std::move(name), line_});
   if (context.is_conditional) return;
   std::ranges::move(toolchain_in(code, line_, context.has_architectures),
                     std::back_inserter(found_.toolchain));

@@ -153,6 +153,8 @@ class Scales {
   bool is_needed(const Placed& one) const {
     const auto& stem = one.mention.stem;
     if (stem.starts_with("nsight")) return false;
+    // No build fails for want of what an optional Python package loads.
+    if (one.is_optional && one.file.language == Language::python_packages) return false;
     if (!is_large(stem)) return true;
     if (is_doubtful(one) || (one.mention.is_conditional && cuda::WantedProduct::parse(stem)))
       return false;
@@ -203,6 +205,7 @@ class Scales {
       const auto place = place_of(file, mention.line);
       if (mention.kind == Kind::architecture) found_.architectures.emplace(mention.text, place);
       if (mention.kind == Kind::fixed_root) found_.fixed_roots.emplace(mention.text, place);
+      if (mention.kind == Kind::root_variable) found_.root_variables.emplace(mention.text, place);
       if (mention.kind == Kind::native_architecture && found_.native_architecture.empty())
         found_.native_architecture = place;
     }

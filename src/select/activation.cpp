@@ -115,6 +115,8 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   activation.is_users_compiler = host.origin == Origin::passed_on;
   if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
   activation.defaults = host.variables();
+  for (const auto& [name, place] : decision.facts.found.detection.root_variables)
+    activation.defaults.emplace(name, os::native(toolkit.root));
   add_architectures(decision, activation);
   if ((toolkit.selection.is_beside_torch || decision.builds_against_torch()) && !context.has_gpu())
     add_default_for_torch(context, activation, context.variables());

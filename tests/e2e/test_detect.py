@@ -171,3 +171,12 @@ def test_tensorrt_is_known_and_not_fetched(ctk, sources):
     write(sources, {"b.cpp": "#include <NvInfer.h>\n"})
     assert "b.cpp:1 uses TensorRT" in ctk("key", *DETECT, cwd=sources).stderr
     assert "libnvinfer-dev" in ctk.refuses(2, "--with", "tensorrt")
+
+
+def test_a_makefiles_own_variable_for_the_root_is_exported(ctk):
+    lines = ["ifneq ($(wildcard /usr/local/cuda),)", "CUDAPATH ?= /usr/local/cuda", "endif"]
+    (ctk.folder / "Makefile").write_text("\n".join(lines))
+    exports = ctk.json("env", "--cuda", "12.9.1", "--detect")
+    assert exports["CUDAPATH"] == exports["CUDA_HOME"]
+    assert ctk.json("env", "--unset", **exports)["CUDAPATH"] == ""
+    assert "CUDAPATH" not in ctk.json("env", "--cuda", "12.9.1", "--detect", CUDAPATH="/mine")

@@ -37,6 +37,8 @@ struct Detection {
   std::string native_architecture = {};
   // By the toolkit's root that it names.
   Places fixed_roots = {};
+  // The variables in which a Makefile expects the toolkit's root.
+  Places root_variables = {};
 };
 
 // What the sources and build files beneath `folder` use. Nothing is run.
