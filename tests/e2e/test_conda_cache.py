@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from harness.archives import tree_of
 from harness.channel import CUBLAS, downloaded, forbid_micromamba, runs_micromamba
 from harness.program import local
@@ -99,3 +100,10 @@ def test_fetches_side_by_side_download_each_package_once(conda, forge):
     assert outputs[0][0] == outputs[1][0]
     assert len(forge.asked(".conda")) == 4
     conda("cache", "verify")
+
+
+@pytest.mark.parametrize("name", ["a,b", "q #1", "x[1]", "it's"])
+def test_micromamba_stays_in_a_cache_with_an_odd_name(conda, name):
+    root = conda.fetch(*CUBLAS, "--cache-dir", f"caches/{name}")
+    assert "include/cublas_v2.h" in tree_of(root)
+    assert [path.name for path in (conda.folder / "caches").iterdir()] == [name]

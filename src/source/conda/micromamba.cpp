@@ -134,7 +134,8 @@ Micromamba::Micromamba(const Mirrors& mirrors, store::Cache cache, MicromambaOpt
   os::touch(folder_);
 
   auto& variables = options_.variables;
-  variables["CONDA_PKGS_DIRS"] = os::native(packages_folder());
+  // It reads this as a list in YAML, where a comma or a bracket has a meaning.
+  variables["CONDA_PKGS_DIRS"] = "'" + replace_all(os::native(packages_folder()), "'", "''") + "'";
   // Which toolkit fits this machine's driver and glibc is for minictk to say.
   variables["CONDA_OVERRIDE_CUDA"] = "99";
   variables["CONDA_OVERRIDE_GLIBC"] = "2.99";
