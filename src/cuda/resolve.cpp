@@ -211,7 +211,7 @@ class Resolver {
         fmt::format("CUDA {} has no {} for {}", cuda().label(), name, platform.name);
     if (request_.source == Source::conda)
       lack(need, stem, lack_of + " with --source conda",
-           "it has " + join(stems_for(platform), ", "));
+           "it has " + join(stems_for(platform), ", ") + "; --refresh asks again");
     else if (find_component(stem) != nullptr && is_published(stem, platform, cuda()))
       lack(need, stem, lack_of + " on this mirror, though NVIDIA publishes it",
            "add it there with `minictk mirror`, or name another --mirror");

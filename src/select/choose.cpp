@@ -240,9 +240,11 @@ Remarks remarks_on_gaps(const Selection& selection, const cuda::Request& request
                                    join(skipped, ", "), where)});
   }
   if (!gaps.empty() && selection.source == cuda::Source::conda) {
-    remarks.push_back({Remark::Level::warning,
-                       fmt::format("going on without {}, which --source conda lacks for {}",
-                                   join(gaps, ", "), where)});
+    remarks.push_back(
+        {Remark::Level::warning,
+         fmt::format("going on without {}, which --source conda lacks for {}; with another "
+                     "mirror, --refresh asks again",
+                     join(gaps, ", "), where)});
   } else if (!gaps.empty()) {
     remarks.push_back({Remark::Level::warning,
                        fmt::format("going on without {}, which NVIDIA publishes but the mirror's "

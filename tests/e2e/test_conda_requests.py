@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness.channel import downloaded, forbid_micromamba, runs_micromamba, version_in
+from harness.channel import downloaded, forbid_micromamba, point_at, runs_micromamba, version_in
 
 
 @runs_micromamba
@@ -133,3 +133,16 @@ def test_an_unknown_source_is_refused_without_its_secret(ctk):
     assert "nvidia and conda" in ctk.refuses(2, "--source", "pypi")
     assert "nvidia and conda" in ctk.refuses(2, MINICTK_SOURCE="pypi")
     assert "hunter2" not in ctk.refuses(2, "--source", "http://me:hunter2@127.0.0.1/conda")
+
+
+@runs_micromamba
+def test_refresh_reads_a_new_mirror_whose_index_is_older(conda, channel, serve):
+    complete = serve(channel.copy(conda.folder / "complete"))
+    channel.remove("libcusolver-dev")
+    choice = ("--cuda", "12.9", "-c", "cusolver")
+    assert "--refresh" in conda.refuses(2, *choice, cuda=None)
+    point_at(conda, complete.url)
+    assert "libcusolver" in conda.plan(*choice, "--refresh")
+    asked = [headers for _, _, headers in complete.asked("linux-64/repodata.json")]
+    assert asked
+    assert not [one for one in asked if "If-None-Match" in one or "If-Modified-Since" in one]

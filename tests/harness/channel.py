@@ -116,6 +116,14 @@ class Channel:
         replace(listing, json.dumps(repodata).encode())
         return file
 
+    def remove(self, name):
+        """Takes every version of it off the list, as a partial mirror would."""
+        listing = self.folder / "conda-forge/linux-64/repodata.json"
+        repodata = json.loads(listing.read_text())
+        records = repodata["packages.conda"].items()
+        repodata["packages.conda"] = {file: one for file, one in records if one["name"] != name}
+        replace(listing, json.dumps(repodata).encode())
+
     def file(self, name, version, subdir="linux-64"):
         (found,) = self.folder.glob(f"conda-forge/{subdir}/{name}-{version}-*.conda")
         return found

@@ -187,7 +187,13 @@ Json Micromamba::run(const Strings& arguments, const std::function<void()>& show
   return report_in(outcome->output);
 }
 
+// It keeps one index for all mirrors, and would ask a new mirror only for a later one than that.
+void Micromamba::forget_index_if_asked() const {
+  if (options_.asks_anew) os::remove_tree(packages_folder() / index_folder);
+}
+
 Json Micromamba::search(const Strings& names, const std::string& subdir) {
+  forget_index_if_asked();
   mirrors_.progress().note("asking conda-forge what it has for " + subdir);
   Strings arguments{"search"};
   arguments.insert(arguments.end(), names.begin(), names.end());
@@ -195,6 +201,7 @@ Json Micromamba::search(const Strings& names, const std::string& subdir) {
 }
 
 Json Micromamba::solve(const Strings& specs, const std::string& subdir) {
+  forget_index_if_asked();
   auto arguments = installing({"--dry-run"});
   arguments.insert(arguments.end(), specs.begin(), specs.end());
   return array_at(run(asking_channel(arguments, subdir)), "actions", "LINK");

@@ -46,6 +46,7 @@ class Micromamba {
  private:
   Path packages_folder() const { return folder_ / "pkgs"; }
   Strings installing(const Strings& options) const;
+  void forget_index_if_asked() const;
   Strings asking_channel(Strings arguments, const std::string& subdir) const;
   Json run(const Strings& arguments, const std::function<void()>& show_progress = {});
   void download_only(const Groups& groups, const std::string& subdir,
