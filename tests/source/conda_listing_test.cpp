@@ -38,6 +38,15 @@ std::map<std::string, Strings> files_of(const Json& records, const std::string& 
   return files;
 }
 
+TEST_CASE("an optional package is required where another depends on it") {
+  auto records = with_nvcc(Json::array({listed("cuda-toolkit", "12.9.1")}));
+  CHECK(files_of(records, "cuda", "12.9.1").contains("cuda_nvcc"));
+  records[1]["depends"].push_back("cuda-crt-tools 12.9.86 h_0");
+  CHECK_FALSE(files_of(records, "cuda", "12.9.1").contains("cuda_nvcc"));
+  records.push_back(listed("cuda-crt-tools", "12.9.86", {"cuda-version >=12.9,<99"}));
+  CHECK(files_of(records, "cuda", "12.9.1").contains("cuda_nvcc"));
+}
+
 TEST_CASE("a release has the versions that its metapackages name") {
   const auto records = with_nvcc({
       listed("cuda-libraries", "12.9.1", {"libcublas 12.9.1.4.*"}),

@@ -80,7 +80,11 @@ std::optional<Build> complete(const PackageRow& row, const Record& first, const 
       return fits(record) &&
              std::ranges::all_of(taken, [&](const Record* other) { return agree(record, *other); });
     });
-    if (found == records.end() && part.is_optional) continue;
+    const auto needs_it = [&](const Record* other) {
+      return !dependency_on(part.name, *other).empty();
+    };
+    if (found == records.end() && part.is_optional && std::ranges::none_of(taken, needs_it))
+      continue;
     if (found == records.end()) return std::nullopt;
     taken.push_back(&*found);
     build.packages.emplace_back(found->package).subset = part.subset;
