@@ -12,6 +12,7 @@
 #include "minictk/select/locate.hpp"
 #include "minictk/select/lock_update.hpp"
 #include "minictk/select/resolve.hpp"
+#include "minictk/source/conda/components.hpp"
 
 namespace minictk::select {
 namespace {
@@ -109,9 +110,11 @@ void report(const LockUpdate& update, Progress& progress) {
     progress.note(os::native(update.path) + " is up to date");
     return;
   }
-  for (const auto& selection : update.next.selections)
+  for (const auto& selection : update.next.selections) {
     progress.note(fmt::format("locked CUDA {} for {}: {} components", selection.cuda.label(),
                               selection.platform.name, selection.artifacts.size()));
+    source::conda::warn_of_missing_static_libraries(selection, selection.artifacts, progress);
+  }
 }
 
 // The lock follows the file alone, whatever a variable says.

@@ -146,3 +146,11 @@ def test_refresh_reads_a_new_mirror_whose_index_is_older(conda, channel, serve):
     asked = [headers for _, _, headers in complete.asked("linux-64/repodata.json")]
     assert asked
     assert not [one for one in asked if "If-None-Match" in one or "If-Modified-Since" in one]
+
+
+@runs_micromamba
+def test_a_missing_static_package_is_told_by_fetch_and_by_lock(conda, channel):
+    channel.remove("libcublas-static")
+    choice = ("--cuda", "12.9", "-c", "cublas")
+    assert "no static libraries of libcublas" in conda("lock", *choice).stderr
+    assert "no static libraries of libcublas" in conda("fetch", "--no-self-test").stderr

@@ -25,20 +25,6 @@ Subset subset_served_by(const cuda::Packages& taken, const cuda::Packages& all) 
   return std::ranges::find_if(subset_rows, serves)->subset;
 }
 
-void warn_of_missing_static_libraries(const cuda::Selection& selection,
-                                      const std::vector<cuda::Artifact>& artifacts,
-                                      Progress& progress) {
-  Strings lacking;
-  for (const auto& artifact : artifacts) {
-    if (selection.subset == Subset::all && has_static_package(artifact.name()) &&
-        std::ranges::count(artifact.info.packages, Subset::all, &cuda::Package::subset) == 0)
-      lacking.push_back(artifact.label());
-  }
-  if (lacking.empty()) return;
-  progress.warn(fmt::format("conda-forge has no static libraries of {} for this release",
-                            join(lacking, ", ")));
-}
-
 store::Entry take_component(const Micromamba& micromamba, const store::Cache& cache,
                             const cuda::Selection& selection, const cuda::Artifact& artifact,
                             const cuda::Packages& packages, bool replace) {
@@ -85,6 +71,24 @@ void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Sele
 }
 
 }  // namespace
+
+void warn_of_missing_static_libraries(const cuda::Selection& selection,
+                                      const std::vector<cuda::Artifact>& artifacts,
+                                      Progress& progress) {
+  Strings lacking;
+  for (const auto& artifact : artifacts) {
+    const auto& packages = artifact.info.packages;
+    if (selection.subset == Subset::all && !packages.empty() &&
+        has_static_package(artifact.name()) &&
+        std::ranges::count(packages, Subset::all, &cuda::Package::subset) == 0)
+      lacking.push_back(artifact.label());
+  }
+  if (lacking.empty()) return;
+  progress.warn(
+      fmt::format("conda-forge, or your mirror of it, has no static libraries of {} "
+                  "for this release",
+                  join(lacking, ", ")));
+}
 
 std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Selection& selection,
                                        const std::vector<cuda::Artifact>& artifacts, bool replace,

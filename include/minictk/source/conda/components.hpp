@@ -12,4 +12,9 @@ std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Selec
                                        const std::vector<cuda::Artifact>& artifacts, bool replace,
                                        unsigned threads);
 
+// Says nothing of artifacts from another source.
+void warn_of_missing_static_libraries(const cuda::Selection& selection,
+                                      const std::vector<cuda::Artifact>& artifacts,
+                                      Progress& progress);
+
 }  // namespace minictk::source::conda
