@@ -94,7 +94,7 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
   }
   const auto listed = index_.releases("cuda", is_wanted, reach);
   if (index_.source() == cuda::Source::conda && std::ranges::none_of(listed, is_wanted))
-    throw conda::no_such_release(wanted, listed);
+    throw conda::no_such_release(wanted, listed, index_.platform_names());
   auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == meant; });
@@ -253,7 +253,8 @@ cuda::Versions Catalog::releases(const std::string& product) const {
   }
   if (!found.empty()) return found;
   if (index_.source() == cuda::Source::conda)
-    throw Error(ErrorKind::request, "conda-forge has no " + product + " for this platform",
+    throw Error(ErrorKind::request,
+                "conda-forge has no " + product + " for " + index_.platform_names(),
                 "use --source nvidia");
   throw Error(ErrorKind::unavailable, "no release was found at " + index_.place_of(product),
               "check the mirror's address");

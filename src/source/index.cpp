@@ -56,6 +56,12 @@ std::string Index::place_of(const std::string& product) const {
   return (mirrors_.urls().front() / (product + "/redist/")).text();
 }
 
+std::string Index::platform_names() const {
+  Strings names;
+  for (const auto& platform : platforms_) names.emplace_back(platform.name);
+  return join(names, " and ");
+}
+
 bool Index::is_within_reach() const {
   if (channel_ != nullptr) return !mirrors_.client().settings().offline;
   return mirrors_.client().can_reach(mirrors_.urls().front());

@@ -31,6 +31,7 @@ class Index {
   }
   // For a message.
   std::string place_of(const std::string& product) const;
+  std::string platform_names() const;
   bool is_within_reach() const;
 
   // Nothing if no mirror has it.

@@ -20,6 +20,15 @@ std::string host_in(const std::string& word) {
   return contains(rest, "@") || host.empty() ? std::string(withheld_address) : host;
 }
 
+// Empty unless the address ends in a package's name.
+std::string package_in(const std::string& address) {
+  const std::string name(name_of(address));
+  const bool is_package = name.ends_with(".conda") || name.ends_with(".tar.bz2");
+  return is_package && address.find_first_of("?#") == std::string::npos && !contains(name, "@")
+             ? name
+             : "";
+}
+
 // From version 2.9 on its log is part of the report. Before, it lies around it.
 Strings complaints_in(const std::string& output) {
   const auto report = report_in(output);
@@ -81,7 +90,7 @@ std::string without_secrets(const std::string& text) {
   auto words = split(text, " \t\r\n");
   for (auto& word : words) {
     if (contains(word, "://"))
-      word = host_in(word);
+      word = package_in(word).empty() ? host_in(word) : host_in(word) + ": " + package_in(word);
     else if (contains(word, "@") || contains(word, "/t/"))
       word = withheld_address;
   }

@@ -59,6 +59,7 @@ class Listing {
 };
 
 // Names the releases that it has.
-Error no_such_release(const cuda::WantedRelease& wanted, const cuda::Versions& offered);
+Error no_such_release(const cuda::WantedRelease& wanted, const cuda::Versions& offered,
+                      const std::string& platforms);
 
 }  // namespace minictk::source::conda
