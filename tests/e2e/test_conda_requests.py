@@ -137,15 +137,17 @@ def test_an_unknown_source_is_refused_without_its_secret(ctk):
 
 @runs_micromamba
 def test_refresh_reads_a_new_mirror_whose_index_is_older(conda, channel, serve):
+    def as_if_older(request):
+        is_conditional = "If-None-Match" in request.headers
+        return request.reply(304) if is_conditional else request.serve()
+
     complete = serve(channel.copy(conda.folder / "complete"))
+    complete.on("repodata", *[as_if_older] * 99)
     channel.remove("libcusolver-dev")
     choice = ("--cuda", "12.9", "-c", "cusolver")
     assert "--refresh" in conda.refuses(2, *choice, cuda=None)
     point_at(conda, complete.url)
     assert "libcusolver" in conda.plan(*choice, "--refresh")
-    asked = [headers for _, _, headers in complete.asked("linux-64/repodata.json")]
-    assert asked
-    assert not [one for one in asked if "If-None-Match" in one or "If-Modified-Since" in one]
 
 
 @runs_micromamba
