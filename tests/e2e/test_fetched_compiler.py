@@ -185,3 +185,10 @@ def test_another_platforms_is_locked_and_windows_has_none(bare, channel):
 @pytest.mark.parametrize("word", ["clang", "gcc@", "gcc@13.2", "gcc@4"])
 def test_a_wrong_word_is_refused(ctk, word):
     assert "NVCC_CCBIN" in ctk.refuses(2, "--compiler", word)
+
+
+def test_a_dry_run_ignores_the_limits_of_the_release_that_the_prefix_still_has(bare):
+    bare("init", *GCC)
+    bare("fetch", "--no-self-test")
+    bare("lock", "--upgrade", "--cuda", "13.0")
+    assert "15.2.0" in bare("fetch", "--dry-run", "--locked").stdout
