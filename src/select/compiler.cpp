@@ -162,9 +162,14 @@ class CompilerChooser {
     return {install::Place(), context_.supply(purpose_ == Purpose::fetch)};
   }
 
+  os::Variables own_variables() const {
+    const auto& variables = context_.variables();
+    return toolkit::with_exports(toolkit::exports_to_leave(variables), variables);
+  }
+
   void look_at_the_machine() {
     const auto& variables = context_.variables();
-    const auto own = toolkit::with_exports(toolkit::exports_to_leave(variables), variables);
+    const auto own = own_variables();
     named_ = toolkit::users_host_compiler(variables, toolkit_.cuda);
     chosen_.host = host::choose_host_compiler(limits_, named_, own, context_.cache());
     // The user's own is then for the target, and the rest of the build may need one for this
@@ -250,6 +255,11 @@ class CompilerChooser {
     chosen_.host = {
         .origin = HostCompiler::Origin::fetched, .compiler = gxx, .replaces_default = true};
     chosen_.tree = std::move(tree);
+    if (chosen_.findings.empty()) return;
+    // CXX=g++ now means this one, which the exports put first on PATH.
+    auto variables = own_variables();
+    variables["PATH"] = gxx.path.parent().text() + ":" + variables.get("PATH");
+    chosen_.findings = host::judge_cc_and_cxx(limits_, variables, context_.cache());
   }
 
   Context& context_;

@@ -192,3 +192,9 @@ def test_a_dry_run_ignores_the_limits_of_the_release_that_the_prefix_still_has(b
     bare("fetch", "--no-self-test")
     bare("lock", "--upgrade", "--cuda", "13.0")
     assert "15.2.0" in bare("fetch", "--dry-run", "--locked").stdout
+
+
+def test_a_bare_name_in_cxx_is_judged_as_the_build_will_find_it(bare):
+    gcc_suite(bare, 16)
+    assert "named in CXX" in bare("env", *CUDA, CXX="g++").stderr
+    assert "named in CXX" not in bare("env", *GCC, CXX="g++").stderr
