@@ -11,8 +11,7 @@ namespace {
 // In lower case.
 constexpr std::array architecture_refusals = {
     "unsupported gpu architecture", "is not defined for option 'gpu-", "unknown cuda arch"};
-constexpr std::array native_failures = {"set to \"native\", but no", "gpu for '-arch=native'",
-                                        "in _get_cuda_arch_flags"};
+constexpr std::array native_failures = {"set to \"native\", but no", "in _get_cuda_arch_flags"};
 constexpr std::array compiler_refusals = {"unsupported gnu version",
                                           "unsupported clang version",
                                           "the maximum required version by cuda",
@@ -20,7 +19,10 @@ constexpr std::array compiler_refusals = {"unsupported gnu version",
                                           "with a too old version of",
                                           "no cmake_cxx_compiler could be found",
                                           "no cmake_c_compiler could be found",
-                                          "failed to preprocess host compiler properties"};
+                                          "failed to preprocess host compiler properties",
+                                          " g++: no such file",
+                                          " g++: not found",
+                                          " g++: command not found"};
 constexpr std::array visual_studio_refusals = {"unsupported microsoft visual studio version",
                                                "cannot find compiler 'cl.exe'",
                                                "unexpected compiler version, expected cuda"};
@@ -36,7 +38,7 @@ Advice advice_on_architecture(const Architecture& architecture) {
   const std::string other_way = "take it out of the build's flags, or out of --arch";
   if (lines.is_empty()) return {problem + ", and nor can any CUDA from 11.4 on", other_way};
   if (!lines.oldest && !lines.newest) return {problem, "use --cuda latest, or " + other_way};
-  return {fmt::format("{}, as {} can", problem, lines.text()),
+  return {fmt::format("{}; {} can", problem, lines.text()),
           fmt::format("use --cuda {}, or {}", lines.example(), other_way)};
 }
 
@@ -44,8 +46,8 @@ Advice advice_on_architecture(const Architecture& architecture) {
 
 Advice advice_on_fixed_root(const std::string& root, const std::string& place) {
   return {fmt::format("{} has the path {} fixed, which is not this toolkit", place, root),
-          "write $CUDA_HOME in its place; if a Makefile keeps it in CUDA_PATH or CUDA_HOME, "
-          "`make -e` does that"};
+          "in its place write $(CUDA_HOME) for make, $ENV{CUDA_HOME} for CMake or $CUDA_HOME for a "
+          "shell"};
 }
 
 Advice advice_on_native(const std::string& place, std::string fix) {
@@ -68,6 +70,11 @@ std::optional<Advice> advice_on_refusal(const std::string& line) {
         return advice_on_architecture(*refused);
     }
   }
+  // nvcc reads no variable for its architecture.
+  if (contains(lowered, "gpu for '-arch=native'"))
+    return advice_on_native("the build",
+                            "write -arch=sm_80 in place of -arch=native; for CMake, pass "
+                            "-DCMAKE_CUDA_ARCHITECTURES=80");
   if (has_any(lowered, native_failures))
     return advice_on_native("the build",
                             "name one, as with --arch 80; where CMake's files choose \"native\", "
@@ -75,7 +82,8 @@ std::optional<Advice> advice_on_refusal(const std::string& line) {
   if (has_any(lowered, compiler_refusals))
     return Advice{"the host compiler is missing, or does not fit this CUDA or torch",
                   "build in a fresh folder under `minictk run --compiler gcc`, with CC, CXX, "
-                  "CUDAHOSTCXX and NVCC_CCBIN unset"};
+                  "CUDAHOSTCXX and NVCC_CCBIN unset; if the build passes -ccbin itself, set "
+                  "NVCC_APPEND_FLAGS=-ccbin=g++ too"};
   if (has_any(lowered, visual_studio_refusals))
     return Advice{"the MSVC toolset is missing, or does not fit this CUDA",
                   "build under `minictk run` in a shell with no cl.exe on PATH, where it chooses a "
