@@ -54,12 +54,26 @@ class CMakeReader {
     const auto code = line.substr(0, std::min(line.find(" CACHE "), line.find("COMMENT ")));
     found_.take_words(code, here);
     if (!command_.starts_with("find_") && !is_among(command_, "if elseif string"))
-      found_.take_toolchain(code, here);
+      take_toolchain(code, here);
   }
 
  private:
   // Deeper blocks add nothing that a guess could use.
   static constexpr std::size_t deepest = 64;
+
+  void take_toolchain(const std::string& code, Context here) {
+    constexpr std::string_view keyword = "CUDA_ARCHITECTURES";
+    const auto at = code.find(keyword);
+    // The rest of such a command is the list, on however many lines.
+    if (at != std::string::npos && is_among(command_, "set set_property"))
+      here.has_architectures = context_.has_architectures = true;
+    found_.take_toolchain(code, here);
+    if (at == std::string::npos || command_ != "set_target_properties") return;
+    // Here the list is one word, and other properties' numbers follow.
+    const auto values = split(code.substr(at + keyword.size()), " \t)");
+    here.has_architectures = true;
+    if (!values.empty()) found_.take_toolchain(values.front(), here);
+  }
 
   void follow_branches(const Strings& words, const std::string& line) {
     if (command_ == "if") branches_.push_back(branch_of(words, line));
@@ -99,8 +113,6 @@ class CMakeReader {
                              is_among(command_, "find_library pkg_check_modules pkg_search_module");
     context_.has_tools =
         is_among(command_, "find_program add_custom_command add_custom_target execute_process");
-    context_.has_architectures = is_among(command_, "set set_property set_target_properties") &&
-                                 contains(line, "CUDA_ARCHITECTURES");
   }
 
   void take_package(const std::string& name, bool is_required) {

@@ -54,6 +54,9 @@ void read_script(const Strings& lines, Language language, Collector& found) {
 
     if (has_any("CUDAExtension")) found.add_torch("", context);
     if (has_any("print message warning warn error panic raise eprintln description")) continue;
+    // As in os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0", which no choice of the user's survives.
+    context.has_architectures = contains(replace_all(replace_all(line, " ", ""), "'", "\""),
+                                         "[\"TORCH_CUDA_ARCH_LIST\"]=\"");
     found.take_toolchain(line, context);
     const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
     for (std::size_t i = 1; i < pieces.size(); i += 2) {

@@ -170,3 +170,18 @@ def test_the_doctor_reads_the_makefile(ctk, check, line, cured):
     assert re.search(rf"{check}: warning .*Makefile:1", ctk("doctor", *CUDA).stdout)
     (ctk.folder / "Makefile").write_text(cured + "\n")
     assert f"{check}:" not in ctk("doctor", *CUDA).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "taken"),
+    [
+        ("CMakeLists.txt", 'set_target_properties(a PROPERTIES\n CUDA_ARCHITECTURES "61;75")', "12"),
+        ("CMakeLists.txt", "set_property(TARGET a\n PROPERTY CUDA_ARCHITECTURES 80\n 61)", "12"),
+        ("CMakeLists.txt", "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 80 X 61)", "13"),
+        ("setup.py", 'os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0"', "12"),
+        ("setup.py", 'os.environ.get("TORCH_CUDA_ARCH_LIST", "6.1;7.0")', "13"),
+    ],
+)
+def test_a_list_of_architectures_is_read_wherever_it_stands(ctk, name, text, taken):
+    (ctk.folder / name).write_text(text)
+    assert release(ctk, "--detect").startswith(taken)
