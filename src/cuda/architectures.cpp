@@ -200,7 +200,10 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Architectur
           {"CUDA_COMPUTE_CAP", std::to_string(oldest)}};
 }
 
-std::string default_for_torch(const Version& release) {
+std::string default_for_torch(const Version& release, const Architectures& for_cmake) {
+  for (const auto& [name, value] : variables_for(for_cmake)) {
+    if (name == "TORCH_CUDA_ARCH_LIST") return value;
+  }
   return lines_for({90}).has(release) ? "8.0;9.0+PTX" : "8.0+PTX";
 }
 

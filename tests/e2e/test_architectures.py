@@ -78,6 +78,7 @@ def test_torch_gets_a_default_only_with_no_gpu_and_no_choice(ctk):
     assert ctk("env", *beside_torch).stderr.count("TORCH_CUDA_ARCH_LIST") == 1
     assert exported(ctk, *beside_torch) == (None, "8.0;9.0+PTX", None)
     assert exported(ctk, *beside_torch, TORCH_CUDA_ARCH_LIST="7.5")[1] is None
+    assert exported(ctk, *beside_torch, CUDAARCHS="75")[1] == "7.5"
     assert "--arch" in ctk("doctor", *CUDA).stdout
     assert "torch-architectures" not in ctk("doctor", *CUDA, "--arch", "80").stdout
     driver(ctk, "580.65.06", "13.0")
