@@ -48,7 +48,9 @@ constexpr auto supports = std::to_array<Support>({
 });
 
 // From here on, a number with no row is taken for a GPU that is newer than this program.
+// From 100 on, a later GPU than the table knows may be meant. But 800 is __CUDA_ARCH__'s spelling.
 constexpr unsigned first_of_three_digits = 100;
+constexpr unsigned first_implausible = 200;
 
 const Support* support_of(unsigned architecture) {
   for (const auto& support : supports) {
@@ -111,6 +113,7 @@ std::optional<Architecture> Architecture::parse(std::string_view word) {
   parsed.number = static_cast<unsigned>(*number);
   if (parsed.number < first_of_three_digits && support_of(parsed.number) == nullptr)
     return std::nullopt;
+  if (parsed.number >= first_implausible) return std::nullopt;
   if (parsed.suffix == "a" && parsed.number < 90) return std::nullopt;
   if (parsed.suffix == "f" && parsed.number < 100) return std::nullopt;
   return parsed;
@@ -163,6 +166,7 @@ Lines Lines::shared_with(const Lines& other) const {
 }
 
 std::string Lines::text() const {
+  if (oldest && oldest == newest) return "CUDA " + oldest->label();
   if (oldest && newest) return fmt::format("CUDA {} to {}", oldest->label(), newest->label());
   if (oldest) return fmt::format("CUDA {} and later", oldest->label());
   return newest ? fmt::format("CUDA {} and earlier", newest->label()) : "every CUDA";

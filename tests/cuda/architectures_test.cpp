@@ -51,5 +51,10 @@ TEST_CASE("architectures bound the release at both ends") {
   CHECK(lines_of("130") == "every CUDA");
 }
 
+TEST_CASE("a number as __CUDA_ARCH__ has it is no architecture") {
+  CHECK_FALSE(Architecture::parse("800"));
+  CHECK(Architecture::parse("130"));
+}
+
 }  // namespace
 }  // namespace minictk::cuda
