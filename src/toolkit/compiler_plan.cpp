@@ -20,12 +20,12 @@ libc=bare libstdcxx=static libgomp=static
 for folder in @FOLDERS@; do
   [ -d "$folder" ] || continue
   LIBRARY_PATH=${LIBRARY_PATH:+$LIBRARY_PATH:}$folder
-  [ ! -e "$folder/crt1.o" ] || [ ! -e /usr/include/stdio.h ] || libc=system
-  [ ! -e "$folder/libstdc++.so.6" ] || libstdcxx=system
-  [ ! -e "$folder/libgomp.so.1" ] || libgomp=system
+  if [ -e "$folder/crt1.o" ] && [ -e /usr/include/stdio.h ]; then libc=system; fi
+  if [ -e "$folder/libstdc++.so.6" ]; then libstdcxx=system; fi
+  if [ -e "$folder/libgomp.so.1" ]; then libgomp=system; fi
 done
 export LIBRARY_PATH
-[ $libstdcxx = static ] || set -- -L"$root/link/libstdc++" "$@"
+if [ $libstdcxx = system ]; then set -- -L"$root/link/libstdc++" "$@"; fi
 # The static libgomp cannot be part of a shared library.
 case $libgomp:" $* " in
   system:*) set -- -L"$root/link/libgomp" "$@" ;;
