@@ -98,6 +98,7 @@ class BinaryScanner {
       read_all(std::exchange(to_read_, {}));
       for (auto i = first_new; i < found_.files.size(); ++i) queue_its_libraries(found_.files[i]);
     }
+    if (found_.files.empty() && for_windows_) throw no_binary(*for_windows_);
     for (auto& file : found_.files) file.is_named = named_.contains(file.path.text());
     std::ranges::sort(found_.files, {},
                       [](const Binary& one) -> const std::string& { return one.path.text(); });
@@ -164,16 +165,19 @@ class BinaryScanner {
   }
 
   void visit(const Path& path, const std::string& name, std::size_t depth) {
+    // minictk itself, which pip may have put here, has every soname among its strings.
+    if (name == "minictk" && !os::is_folder(path)) return;
     if (name == "__pycache__" || name == ".git" || name == "stubs") return;
     if (name.starts_with("nvidia_") && name.ends_with(".dist-info"))
       found_.wheels.push_back(name.substr(0, name.find('-')));
+    found_.has_framework |= name == "libtorch_cuda.so" || name == "jax_plugins";
+    if (name.ends_with(".exe") || name.ends_with(".dll")) for_windows_ = path;
     const auto own = os::info(path).value_or(os::FileInfo());
     const bool is_link = own.type == FileType::link;
     const auto found = is_link ? info_behind(path).value_or(own) : own;
     if (is_link) note_stamp(path);
     if (may_be_a_binary(name, found)) queue(path);
     if (found.type != FileType::folder) return;
-    found_.has_framework |= name == "torch" || name == "jax_plugins";
     if (is_link)
       follow_folder_link(path);
     else
@@ -217,10 +221,23 @@ class BinaryScanner {
     note_unread(file, error);
   }
 
+  void queue_its_libraries(const Binary& binary) {
+    for (const auto& name : binary.elf.needed) {
+      if (name.starts_with('/') && !cuda::Soname::parse(name_of(name))) queue_if_file(Path(name));
+    }
+    queue_from_search_path(binary, binary.path.parent().text());
+    // For a program, the loader follows a link before it fills in $ORIGIN.
+    const auto real = binary.elf.search_path.empty() ? std::nullopt : os::real_path(binary.path);
+    if (real && *real != binary.path) queue_from_search_path(binary, real->parent().text());
+  }
+
+  void queue_if_file(const Path& path) {
+    if (info_behind(path).value_or(os::FileInfo()).type == FileType::file) queue(path);
+  }
+
   // A folder that is named in full belongs to this machine, and is not shipped with the program.
   // The program's own libraries there still count, but CUDA's do not.
-  void queue_its_libraries(const Binary& binary) {
-    const auto origin = binary.path.parent().text();
+  void queue_from_search_path(const Binary& binary, const std::string& origin) {
     auto folders = binary.elf.search_path;
     folders.emplace_back("$ORIGIN");
     for (const auto& written : folders) {
@@ -230,9 +247,8 @@ class BinaryScanner {
       for (const auto& name : names_in(folder)) {
         const bool is_loaded =
             contains(binary.elf.needed, name) || contains(binary.elf.named, name);
-        if (is_loaded && (text != written || !cuda::Soname::parse(name)) &&
-            info_behind(folder / name).value_or(os::FileInfo()).type == FileType::file)
-          queue(folder / name);
+        if (is_loaded && (text != written || !cuda::Soname::parse(name)))
+          queue_if_file(folder / name);
       }
     }
   }
@@ -260,6 +276,7 @@ class BinaryScanner {
   std::vector<Path> to_read_;
   std::map<std::string, Strings> searched_;
   std::size_t files_seen_ = 0;
+  std::optional<Path> for_windows_;
 };
 
 }  // namespace

@@ -210,3 +210,27 @@ def test_odd_things_in_a_folder_do_not_stop_it(ctk, site):
     assert "could not read" in result.stderr
     assert "not there" in ctk.refuses(2, "--for", "absent", cuda=None)
     assert "no file and no folder" in ctk.refuses(2, "--for", site / "pipe.so", cuda=None)
+
+
+def test_minictk_and_a_folder_named_torch_do_not_count(ctk, site):
+    put(ctk.folder / ".venv/bin/minictk", elf(strings=("libcusparse.so.12",)))
+    put(site / "fast/_ext.so", elf("_ext.so", ("libcublas.so.12", "libcudnn.so.9")))
+    put(site / "nvidia/cudnn/lib/libcudnn.so.9", elf("libcudnn.so.9"))
+    for folder in ("nvidia_cudnn_cu13-9.1.dist-info", "scipy/torch"):
+        (site / folder).mkdir(parents=True)
+    plan = ctk.plan("--for", ".venv")
+    assert "cudnn" in plan
+    assert "libcusparse" not in plan
+
+
+def test_a_link_to_a_program_leads_to_its_libraries(ctk):
+    app = put(ctk.folder / "dist/bin/app", elf(needs=("libown.so",), runpath="$ORIGIN/../lib"))
+    put(ctk.folder / "dist/lib/libown.so", elf("libown.so", ("libcublas.so.12",)))
+    (ctk.folder / "links").mkdir()
+    (ctk.folder / "links/app").symlink_to(app)
+    assert set(ctk.plan("--for", "links")) == {"libcublas"}
+
+
+def test_a_folder_of_windows_programs_is_refused(ctk):
+    put(ctk.folder / "dist/app.exe", b"MZ\x90")
+    assert "Windows program" in ctk.refuses(2, "--for", "dist", cuda=None)
