@@ -25,6 +25,7 @@ constexpr auto soname_spans = std::to_array<SonameSpan>({
     {"cusolver", 12, {13}},
     {"cusparse", 11, {11, 11}},
     {"cusparse", 12, {12}},
+    {"cudnn", 7, {10, 10}},
     {"cudnn", 8, {10, 12}},
     {"cudnn", 9, {11}},
     {"cutensor", 1, {10, 12}},
@@ -57,12 +58,17 @@ std::optional<Soname> Soname::parse(std::string_view text) {
 Majors Soname::majors() const {
   const auto number = number_after(text, ".so.");
   if (!number) return {};
+  if (const auto last = last_line()) return {.newest = (*last)[0]};
   for (const auto& span : soname_spans) {
     if (span.stem == stem && span.number == *number) return span.majors;
   }
   if (library() == "libcupti" && *number < 100) return Majors::only(*number);
   const auto major = cuda_major_of(text);
   return major ? Majors::only(*major) : Majors();
+}
+
+std::optional<Version> Soname::last_line() const {
+  return library() == "libnvToolsExt" ? std::optional(Version::of({12, 8})) : std::nullopt;
 }
 
 std::optional<Version> Soname::line() const {

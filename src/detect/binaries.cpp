@@ -169,7 +169,7 @@ class BinaryScanner {
     if (name == "minictk" && !os::is_folder(path)) return;
     if (name == "__pycache__" || name == ".git" || name == "stubs") return;
     if (name.starts_with("nvidia_") && name.ends_with(".dist-info"))
-      found_.wheels.push_back(name.substr(0, name.find('-')));
+      found_.wheels.push_back(name.substr(0, name.rfind('.')));
     found_.has_framework |= name == "libtorch_cuda.so" || name == "jax_plugins";
     if (name.ends_with(".exe") || name.ends_with(".dll")) for_windows_ = path;
     const auto own = os::info(path).value_or(os::FileInfo());

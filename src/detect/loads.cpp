@@ -121,6 +121,7 @@ class LoadWeigher {
     for (const auto& [name, place] : loads_.needed)
       std::erase(loads_.present, cuda::component_stem(name));
     loads_.folders = own_.folders_in_use();
+    bound_by_own_nvjitlink();
     return std::move(loads_);
   }
 
@@ -257,7 +258,21 @@ class LoadWeigher {
     }
     if (settings_.preferred_major)
       return std::clamp(*settings_.preferred_major, allowed.oldest, allowed.newest);
-    return allowed.newest == Majors().newest ? std::nullopt : std::optional(allowed.newest);
+    return allowed.newest == Majors().newest ? own_.newest_major_among(allowed) : allowed.newest;
+  }
+
+  void bound_by(const std::optional<cuda::Version>& line) {
+    if (line) loads_.newest_line = std::min(*line, loads_.newest_line.value_or(*line));
+  }
+
+  // A library does not load beside an nvJitLink of an earlier minor release than its own.
+  void bound_by_own_nvjitlink() {
+    const auto loads_it = [](const auto& needed) {
+      return contains({"cufft", "cusolver", "cusparse"}, needed.first);
+    };
+    if (loads_.major && contains(loads_.present, "nvjitlink") &&
+        std::ranges::any_of(loads_.needed, loads_it))
+      bound_by(own_.line_of_wheel("nvjitlink", *loads_.major));
   }
 
   void take(const Want& want) {
@@ -280,6 +295,7 @@ class LoadWeigher {
     } else {
       loads_.sonames.emplace(chosen->text, place);
       if (chosen->line() && want.choices.size() == 1) loads_.line = chosen->line();
+      if (contains(want.file->elf.needed, chosen->text)) bound_by(chosen->last_line());
     }
     if (!contains(settings_.versioned, chosen->stem))
       add_needed(cuda::provider_with_release(chosen->text).value_or(chosen->stem), place);

@@ -44,12 +44,34 @@ cuda::Majors OwnLibraries::majors_of(const Binary& library) const {
       shared && by_name.has(*shared))
     return cuda::Majors::only(*shared);
   std::set<unsigned> installed;
-  for (const auto& wheel : binaries_.wheels) {
+  for (const auto& record : binaries_.wheels) {
+    const auto wheel = record.substr(0, record.find('-'));
     const auto major = number_after(split(wheel, "_").back(), "cu");
     if (major && by_name.has(*major) && cuda::stem_of(wheel) == soname->stem)
       installed.insert(*major);
   }
   return installed.size() == 1 ? cuda::Majors::only(*installed.begin()) : by_name;
+}
+
+std::optional<unsigned> OwnLibraries::newest_major_among(const cuda::Majors& allowed) const {
+  std::optional<unsigned> newest;
+  for (const auto& library : libraries_) {
+    const auto majors = majors_of(*library.file);
+    if (majors.is_one() && allowed.has(majors.oldest))
+      newest = std::max(newest.value_or(0), majors.oldest);
+  }
+  return newest;
+}
+
+std::optional<cuda::Version> OwnLibraries::line_of_wheel(const std::string& stem,
+                                                         unsigned major) const {
+  for (const auto& record : binaries_.wheels) {
+    const auto words = split(record, "-");
+    const auto version = cuda::Version::parse(words.back());
+    if (version && (*version)[0] == major && cuda::stem_of(words.front()) == stem)
+      return version->line();
+  }
+  return std::nullopt;
 }
 
 bool OwnLibraries::serves(const Library& library, const cuda::Majors& majors) const {

@@ -151,6 +151,9 @@ cuda::Request request_for(const Decision& decision, const Platform& platform) {
   const auto& start = request.cuda.start;
   if (decision.is_bounded_by_driver && driver && start.size() == 1 && start[0] == driver->cuda[0])
     request.cuda.newest_line = driver->cuda;
+  const auto bound = decision.loads ? decision.loads->newest_line : std::nullopt;
+  if (bound && start.size() == 1 && start[0] == (*bound)[0])
+    request.cuda.newest_line = std::min(*bound, request.cuda.newest_line.value_or(*bound));
   return request;
 }
 

@@ -82,6 +82,17 @@ TEST_CASE("A wheel of another major serves only beside torch, which it would be 
   CHECK(loads_of(env).folders == Strings{"/env/nvidia/cudnn/lib"});
 }
 
+TEST_CASE("An old wheel of nvJitLink, or a library that NVIDIA dropped, bounds the release") {
+  const auto loads = loads_of({{binary("app.so", "libcusparse.so.12"),
+                                binary("nvidia/nvjitlink/lib/libnvJitLink.so.12", "")},
+                               {"nvidia_nvjitlink_cu12-12.1.105"}});
+  CHECK(loads.major == 12U);
+  CHECK(loads.newest_line == cuda::Version::of({12, 1}));
+  const auto traced = loads_of({{binary("app", "libnvToolsExt.so.1")}});
+  CHECK(traced.major == 12U);
+  CHECK(traced.newest_line == cuda::Version::of({12, 8}));
+}
+
 TEST_CASE("A package that computes the names of its libraries gets them, for its own major") {
   Binaries env{{binary("cupy/cuda/jitify.so", "libnvrtc.so.12"),
                 binary("cupy_backends/libs/cublas.so", ""),

@@ -234,3 +234,10 @@ def test_a_link_to_a_program_leads_to_its_libraries(ctk):
 def test_a_folder_of_windows_programs_is_refused(ctk):
     put(ctk.folder / "dist/app.exe", b"MZ\x90")
     assert "Windows program" in ctk.refuses(2, "--for", "dist", cuda=None)
+
+
+def test_a_download_is_no_newer_than_the_wheel_that_it_loads(ctk, site):
+    put(site / "fast/_ext.so", elf("_ext.so", ("libcusparse.so.12",)))
+    put(site / "nvidia/nvjitlink/lib/libnvJitLink.so.12", elf("libnvJitLink.so.12"))
+    (site / "nvidia_nvjitlink_cu12-12.4.127.dist-info").mkdir()
+    assert ctk.json("fetch", "--dry-run", "--for", ".venv")["cuda"] == "12.4.1"

@@ -42,6 +42,8 @@ struct Soname {
   bool has_version() const { return !text.ends_with(".so"); }
   // Those that ship a library of this name.
   Majors majors() const;
+  // For a library that NVIDIA has stopped shipping.
+  std::optional<Version> last_line() const;
   // For the few names that change with each minor release, as libnvrtc-builtins.so.12.4 does.
   std::optional<Version> line() const;
 };

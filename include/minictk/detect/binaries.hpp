@@ -23,7 +23,7 @@ struct Binary {
 struct Binaries {
   // Sorted by path.
   std::vector<Binary> files = {};
-  // Those of pip's records that are for NVIDIA's wheels, such as "nvidia_cudnn_cu12".
+  // Those of pip's records that are for NVIDIA's wheels, such as "nvidia_cudnn_cu12-9.1.0.70".
   Strings wheels = {};
   // Whether torch or JAX lies among them.
   bool has_framework = false;

@@ -26,6 +26,8 @@ struct Loads {
   std::optional<unsigned> major = {};
   // Where a soname tells the minor release too.
   std::optional<cuda::Version> line = {};
+  // Where a later minor release would not serve.
+  std::optional<cuda::Version> newest_line = {};
   // By what --with takes, such as "cudnn@8"; each with a file that needs it.
   Places needed = {};
   // By the soname that those must bring.

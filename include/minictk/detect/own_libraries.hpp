@@ -18,6 +18,10 @@ class OwnLibraries {
 
   // Those that this library is for.
   cuda::Majors majors_of(const Binary& library) const;
+  // Of those that one of the libraries is for.
+  std::optional<unsigned> newest_major_among(const cuda::Majors& allowed) const;
+  // For a component whose version follows CUDA's.
+  std::optional<cuda::Version> line_of_wheel(const std::string& stem, unsigned major) const;
   // The first that has one of these names and serves one of those majors, which is from now on in
   // use. Null if there is none.
   const Binary* use(const std::vector<cuda::Soname>& choices, const cuda::Majors& majors);
