@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/select/compiler.hpp"
+#include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/resolve.hpp"
 #include "minictk/source/artifacts.hpp"
@@ -30,6 +31,8 @@ Fetched fetch(Context& context) {
   with_resolved(context,
                 [&](const Selection& selection) { toolkit = installer.install(selection); });
   give_named_prefix_to_project(context, toolkit.root);
+  for (const auto& finding : find_missing_sonames(context.toolchain_decision(), toolkit.root))
+    context.tell({{Remark::Level::warning, finding.advice.text()}});
   const auto compiler = choose_compiler(context, toolkit, Purpose::fetch);
   Fetched fetched{std::move(toolkit), installer.downloaded()};
   if (compiler.tree)

@@ -241,3 +241,9 @@ def test_a_download_is_no_newer_than_the_wheel_that_it_loads(ctk, site):
     put(site / "nvidia/nvjitlink/lib/libnvJitLink.so.12", elf("libnvJitLink.so.12"))
     (site / "nvidia_nvjitlink_cu12-12.4.127.dist-info").mkdir()
     assert ctk.json("fetch", "--dry-run", "--for", ".venv")["cuda"] == "12.4.1"
+
+
+def test_fetch_warns_of_a_soname_that_the_prefix_lacks(ctk):
+    put(ctk.folder / "app", elf(needs=("libcublasLt.so.12",)))
+    said = ctk("fetch", "--for", "app", "--prefix", "out").stderr
+    assert "libcublasLt.so.12, which this toolkit does not have" in said
