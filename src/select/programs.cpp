@@ -149,6 +149,18 @@ class ProgramDecider {
     return programs.size() == 1 ? in_quotes(programs.front()) : "what --for names";
   }
 
+  void say_that_nothing_is_needed(const detect::Loads& loads) {
+    const bool has_choices = !asked_.without.empty() || !asked_.components.empty();
+    std::string needs = "no CUDA library";
+    if (loads.uses_driver) needs = "only the NVIDIA driver, and no CUDA library";
+    if (has_choices) needs += " but those that you took or left out";
+    decision_.remark(Level::outcome, what_is_named() + " needs " + needs);
+    if (!has_choices)
+      decision_.remark(Level::hint,
+                       "if it finds libraries of its own through LD_LIBRARY_PATH or a .pth file, "
+                       "give --for their folder too");
+  }
+
   void remark_on_the_outcome(const detect::Loads& loads) {
     Strings told;
     for (const auto& [name, place] : loads.needed)
@@ -158,10 +170,7 @@ class ProgramDecider {
     else if (!loads.folders.empty())
       decision_.remark(Level::note, what_is_named() + " has every CUDA library that it loads");
     else if (loads.suggested.empty() && facts_.found.missing_programs.empty())
-      decision_.remark(Level::outcome,
-                       what_is_named() + (loads.uses_driver
-                                              ? " needs only the NVIDIA driver, and no CUDA library"
-                                              : " needs no CUDA library"));
+      say_that_nothing_is_needed(loads);
     if (asked_.detected.contains("cudart") && !loads.needs_headers.empty())
       decision_.remark(
           Level::note,

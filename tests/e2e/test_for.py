@@ -247,3 +247,8 @@ def test_fetch_warns_of_a_soname_that_the_prefix_lacks(ctk):
     put(ctk.folder / "app", elf(needs=("libcublasLt.so.12",)))
     said = ctk("fetch", "--for", "app", "--prefix", "out").stderr
     assert "libcublasLt.so.12, which this toolkit does not have" in said
+
+
+def test_what_is_left_out_is_not_called_unneeded(ctk):
+    put(ctk.folder / "app", elf(needs=("libcublas.so.12",)))
+    assert "that you took or left out" in ctk("key", "--for", "app", "--without", "cublas").stderr
