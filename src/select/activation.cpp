@@ -235,6 +235,16 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   return toolkit::exports_for(activation, inherited);
 }
 
+os::Variables variables_for_command(Context& context, const Activated& activated) {
+  auto variables = toolkit::with_exports(activated.exports, context.variables());
+  // So that `python` is that of the environment which --for names.
+  for (const auto& folder : context.toolchain_decision().facts.found.python_folders) {
+    if (!contains(folder, ":") && !contains(variables.list("PATH"), folder))
+      variables["PATH"] = folder + ":" + variables.get("PATH");
+  }
+  return variables;
+}
+
 void check_program(Context& context, const Toolkit& toolkit, const std::string& program,
                    const os::Variables& variables) {
   // A search of PATH passes over a program that cannot be run.

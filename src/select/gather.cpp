@@ -70,6 +70,11 @@ void Context::scan_programs(const Facts& facts) {
       found_.missing_programs.push_back(text);
   }
 
+  for (const auto& path : paths) {
+    if (os::is_folder(path) && os::is_visible(path / "pyvenv.cfg"))
+      found_.python_folders.push_back((path / "bin").text());
+  }
+
   std::string names;
   for (const auto& path : paths) names += path.text() + "\n";
   const auto memo = store::Cache::memo_for("binaries", names);

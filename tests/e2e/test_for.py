@@ -252,3 +252,8 @@ def test_fetch_warns_of_a_soname_that_the_prefix_lacks(ctk):
 def test_what_is_left_out_is_not_called_unneeded(ctk):
     put(ctk.folder / "app", elf(needs=("libcublas.so.12",)))
     assert "that you took or left out" in ctk("key", "--for", "app", "--without", "cublas").stderr
+
+
+def test_run_finds_the_python_of_the_environment(ctk, site):
+    put(ctk.folder / ".venv/bin/python", b"#!/bin/sh\necho ours\n")
+    assert ctk("run", "--for", site.parents[2], "--", "python").stdout == "ours\n"

@@ -28,6 +28,9 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
 // What the build here asks of the release.
 cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& selection);
 
+// All of them, for the command of `run`.
+os::Variables variables_for_command(Context& context, const Activated& activated);
+
 // Throws or warns if `program` is a tool of CUDA's that this toolkit cannot run.
 void check_program(Context& context, const toolkit::Toolkit& toolkit, const std::string& program,
                    const os::Variables& variables);

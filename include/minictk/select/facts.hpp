@@ -34,6 +34,8 @@ struct Answers {
   std::shared_ptr<const detect::Binaries> binaries = std::make_shared<detect::Binaries>();
   // Those that the project file names, and that are not built or installed yet.
   Strings missing_programs = {};
+  // The bin folders of those that are Python environments.
+  Strings python_folders = {};
   Path current_folder = {};
 };
 

@@ -16,7 +16,7 @@ void run_run(const Invocation& invocation) {
 
   const auto activated = select::activate(context, toolkit);
   for (const auto& lock : activated.in_use) lock->keep_across_exec();
-  const auto variables = toolkit::with_exports(activated.exports, invocation.variables);
+  const auto variables = select::variables_for_command(context, activated);
   select::check_program(context, toolkit, command.front(), variables);
   for (const auto& check : check::check_cmake_folders(toolkit, os::absolute("."), command))
     invocation.console.warn(check.detail + "; " + check.fix);
