@@ -50,7 +50,7 @@ std::string place_of(const ScannedFile& file, std::size_t line) {
 // Which parts of a project its usual build leaves out.
 class OptionalParts {
  public:
-  explicit OptionalParts(const std::vector<ScannedFile>& files) {
+  OptionalParts(const std::vector<ScannedFile>& files, bool may_have_bindings) {
     bool is_python = false;
     bool has_build_file = false;
     for (const auto& file : files) {
@@ -59,14 +59,14 @@ class OptionalParts {
       is_python |= is_python_project_file(file.path);
       has_build_file |= file.language != Language::c && file.language != Language::python_packages;
     }
-    has_bindings_ = has_build_file && !is_python;
+    has_bindings_ = may_have_bindings && has_build_file && !is_python;
     for (const auto& file : files) {
       const auto folder = file.path.substr(0, file.path.size() - name_of(file.path).size());
       for (const auto& [path, options] : file.mentions.subfolders) {
         const auto subfolder = replace_all(path + "/", "//", "/");
         folders_[folder + subfolder] |= !has_one_off(options);
       }
-      if (has_bindings_ && is_python_project_file(name_of(file.path)))
+      if (has_bindings_ && is_python_project_file(name_of(file.path)) && folder != "src/")
         folders_.emplace(folder, false);
     }
   }
@@ -84,8 +84,9 @@ class OptionalParts {
     }
     // Only the top's own list is installed with the project.
     if (file.language == Language::python_packages && contains(path, "/")) return true;
-    return is_vendored_example(path) ||
-           (has_bindings_ && has_step(folders_of(path), "binding bindings dev"));
+    const bool is_binding =
+        path.starts_with("dev/") || has_step(folders_of(path), "binding bindings");
+    return is_vendored_example(path) || (has_bindings_ && is_binding);
   }
 
  private:
@@ -111,7 +112,8 @@ struct Placed {
 
 class Scales {
  public:
-  explicit Scales(const std::vector<ScannedFile>& files) : optional_(files) {
+  Scales(const std::vector<ScannedFile>& files, bool may_have_bindings)
+      : optional_(files, may_have_bindings) {
     for (const auto& file : files) {
       has_cuda_sources_ |= file.path.ends_with(".cu");
       for (const auto& mention : file.mentions.components)
@@ -125,6 +127,8 @@ class Scales {
     }
     for (const auto& file : files) add_toolchain(file);
   }
+
+  bool is_all_optional() const { return std::ranges::all_of(mentions_, &Placed::is_optional); }
 
   Detection weigh() {
     found_.uses_torch = std::ranges::any_of(mentions_, [&](const Placed& one) {
@@ -160,6 +164,8 @@ class Scales {
       return false;
     // Beside kernels of its own, a requirements file is for the project's scripts.
     if (name_of(one.file.path).starts_with("requirements")) return !has_cuda_sources_;
+    // cuRAND's functions for kernels lie in its headers, and need no link.
+    if (one.mention.header.starts_with("curand_")) return true;
     // The build then compiles that source only where it links the library.
     const auto linked = is_really_linked_.find(stem);
     return !one.is_in_a_source() || linked == is_really_linked_.end() || linked->second;
@@ -221,6 +227,10 @@ class Scales {
 
 }  // namespace
 
-Detection weigh(const std::vector<ScannedFile>& files) { return Scales(files).weigh(); }
+Detection weigh(const std::vector<ScannedFile>& files) {
+  Scales scales(files, true);
+  // A binding that is the only use of CUDA is what the user has come to build.
+  return scales.is_all_optional() ? Scales(files, false).weigh() : scales.weigh();
+}
 
 }  // namespace minictk::detect

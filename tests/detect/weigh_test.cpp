@@ -58,9 +58,10 @@ TEST_CASE("Torch counts only for a project that needs it") {
   CHECK(verdict_on({{"a.cpp", include}}) == "torch cublas cusolver cusparse");
   CHECK(verdict_on({{"CMakeLists.txt", "if(NOT NN STREQUAL OFF)\nfind_package(Torch)\nendif()"},
                     {"a.cpp", include}}) == "torch?");
-  CHECK(verdict_on({{"Makefile", ""},
+  CHECK(verdict_on({{"Makefile", "L = -lnvrtc"},
                     {"python/setup.py", "CUDAExtension()"},
-                    {"python/a.cpp", include}}) == "torch?");
+                    {"python/a.cpp", include}}) == "nvrtc torch?");
+  CHECK(verdict_on({{"Makefile", ""}, {"python/setup.py", "CUDAExtension()"}}) == "torch");
   CHECK(verdict_on({{"setup.py", "if gpu:\n  CUDAExtension()"},
                     {"bindings/a.cpp", "#include <torch/torch.h>"}}) == "torch");
   CHECK(verdict_on({{"requirements.txt", "torch"}, {"a.cu", ""}}) == "torch?");
@@ -89,6 +90,16 @@ TEST_CASE("A vendored example is left out, and the project's own is not") {
   CHECK(verdict_on({{"third_party/x/examples/a.cpp", "#include <npp.h>"},
                     {"examples/a.cpp", "#include <cufft.h>"},
                     {"third_party/x/a.cpp", "#include <curand.h>"}}) == "cufft curand npp?");
+}
+
+TEST_CASE("The usual sources are no binding, and a kernel's header needs no link") {
+  const std::pair<std::string, std::string> make{"Makefile", "L = -lnvrtc"};
+  CHECK(verdict_on({make, {"dev/a.cpp", "#include <npp.h>"}}) == "nvrtc npp?");
+  CHECK(verdict_on({make, {"src/dev/a.cpp", "#include <npp.h>"}}) == "npp nvrtc");
+  CHECK(verdict_on({make, {"src/setup.py", ""}, {"src/a.cpp", "#include <npp.h>"}}) == "npp nvrtc");
+  CHECK(verdict_on(
+            {{"CMakeLists.txt", "option(T \"\" OFF)\nif(T)\nlink_libraries(CUDA::curand)\nendif()"},
+             {"a.cpp", "#include <curand_kernel.h>"}}) == "curand");
 }
 
 TEST_CASE("Of two sonames of a product, the newer is taken") {
