@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,13 +14,16 @@ namespace {
 // One branch of an if().
 struct Branch {
   bool is_conditional = true;
+  // A build takes it unless the user has a reason not to.
+  bool is_usual = false;
   // The variables that must be on for it, and those for the else() that follows.
   Strings options = {};
   Strings options_of_else = {};
 };
 
 // `words` begin with "if" or "elseif". A condition that is not plain gives no options.
-Branch branch_of(const Strings& words, const std::string& line) {
+Branch branch_of(const Strings& words, const std::string& line,
+                 const std::set<std::string>& options_on) {
   Branch branch;
   const bool is_plain =
       std::ranges::count(line, '(') == 1 && contains(line, ")") && !contains(words, "OR");
@@ -31,6 +35,8 @@ Branch branch_of(const Strings& words, const std::string& line) {
       branch.options.push_back(words[i]);
   }
   branch.is_conditional = words.size() != 2 || !is_cuda_switch(words[1]);
+  const bool seeks_once = words.size() == 4 && words[1] == "NOT" && words[2] == "TARGET";
+  branch.is_usual = seeks_once || (words.size() == 2 && options_on.contains(words[1]));
   return branch;
 }
 
@@ -76,9 +82,9 @@ class CMakeReader {
   }
 
   void follow_branches(const Strings& words, const std::string& line) {
-    if (command_ == "if") branches_.push_back(branch_of(words, line));
+    if (command_ == "if") branches_.push_back(branch_of(words, line, options_on_));
     if (branches_.empty()) return;
-    if (command_ == "elseif") branches_.back() = branch_of(words, line);
+    if (command_ == "elseif") branches_.back() = branch_of(words, line, options_on_);
     if (command_ == "else") branches_.back() = {.options = branches_.back().options_of_else};
     if (command_ == "endif") branches_.pop_back();
   }
@@ -88,8 +94,10 @@ class CMakeReader {
     command_ = lower_case(words.front());
     follow_branches(words, line);
     context_ = {};
+    is_usual_ = true;
     for (const auto& branch : std::span(branches_).first(std::min(branches_.size(), deepest))) {
       context_.is_conditional |= branch.is_conditional;
+      is_usual_ &= branch.is_usual || !branch.is_conditional;
       context_.options.insert(context_.options.end(), branch.options.begin(), branch.options.end());
     }
     const auto subject = words.size() > 1 ? words[1] : "";
@@ -118,9 +126,10 @@ class CMakeReader {
   void take_package(const std::string& name, bool is_required) {
     const auto package = lower_case(name);
     auto context = context_;
-    context.is_conditional |= !is_required;
+    // Without a package that it requires, the usual build stops.
+    context.is_conditional = !is_required || !is_usual_;
     if (package == "torch")
-      found_.add_torch("cublas cusparse cusolver nvrtc nvtx", context_);
+      found_.add_torch("cublas cusparse cusolver nvrtc nvtx", is_required ? context : context_);
     else if (cuda::find_outsider(package) != nullptr)
       found_.add(package, context);
     else
@@ -136,6 +145,8 @@ class CMakeReader {
     const auto rest = split(text.substr(end_of_help), word_separators);
     const bool is_off = rest.empty() || is_among(lower_case(rest.front()), "off false no 0");
     found_.found().options[words[1]] |= !is_off || is_cuda_switch(words[1]);
+    const bool is_on = !rest.empty() && is_among(lower_case(rest.front()), "on true yes 1");
+    if (is_on && command_ == "option") options_on_.insert(words[1]);
   }
 
   Collector& found_;
@@ -143,7 +154,9 @@ class CMakeReader {
   std::ptrdiff_t open_brackets_ = 0;
   std::string command_;
   Context context_;
+  bool is_usual_ = true;
   std::string option_;
+  std::set<std::string> options_on_;
 };
 
 }  // namespace

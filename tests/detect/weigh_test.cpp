@@ -102,6 +102,16 @@ TEST_CASE("The usual sources are no binding, and a kernel's header needs no link
              {"a.cpp", "#include <curand_kernel.h>"}}) == "curand");
 }
 
+TEST_CASE("A package that the usual build requires is taken under a condition too") {
+  const auto verdict = [](const std::string& before, const std::string& package) {
+    return verdict_on({{"CMakeLists.txt", before + "\nfind_package(" + package + ")\nendif()"}});
+  };
+  CHECK(verdict("option(DNN \"\" ON)\nif(DNN)", "CUDNN REQUIRED") == "cudnn");
+  CHECK(verdict("option(DNN \"\" ON)\nif(DNN)", "CUDNN") == "cudnn?");
+  CHECK(verdict("if(DNN)", "CUDNN REQUIRED") == "cudnn?");
+  CHECK(verdict("if(NOT TARGET torch)", "Torch REQUIRED").starts_with("torch "));
+}
+
 TEST_CASE("Of two sonames of a product, the newer is taken") {
   CHECK(verdict_on({{"a.c", "#include <cudnn.h>\nf(\"libcudnn.so.9\", \"libcudnn.so.8\");"}}) ==
         "cudnn@9");
