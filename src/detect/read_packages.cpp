@@ -33,6 +33,7 @@ constexpr auto crates = std::to_array<Package>({
 
 constexpr auto python_packages = std::to_array<Package>({
     {"torch", "torch"}, {"flash-attn", "torch"}, {"mamba-ssm", "torch"}, {"causal-conv1d", "torch"},
+    {"torchvision", "torch"}, {"torchaudio", "torch"}, {"xformers", "torch"}, {"gsplat", "torch"},
     {"deepspeed", "torch curand"}, {"flashinfer-python", "torch curand"},
     {"cupy", "nvrtc cublas cufft curand cusolver cusparse"},
     {"numba-cuda", "nvvm nvrtc nvjitlink"}, {"cuda-core", "nvrtc nvjitlink"},
@@ -77,7 +78,9 @@ std::vector<TomlLine> toml_lines(const Strings& lines) {
 }
 
 Strings strings_in(const std::string& line) {
-  const auto pieces = split(" " + replace_all(line, "\"\"", ""), contains(line, "\"") ? "\"" : "'");
+  // A string may hold the other kind of quote.
+  const auto* quote = line.find('"') < line.find('\'') ? "\"" : "'";
+  const auto pieces = split(" " + replace_all(line, "\"\"", ""), quote);
   Strings strings;
   for (std::size_t i = 1; i < pieces.size(); i += 2) strings.push_back(pieces[i]);
   return strings;
@@ -120,6 +123,8 @@ void take_feature(const std::string& feature, const Context& context, Collector&
 // As "cupy-cuda12x>=13; sys_platform == 'linux'".
 void take_requirement(std::string_view text, const Context& context, Collector& found) {
   auto name = replace_all(lower_case(trim(text)), "_", "-");
+  const auto major_of_extra = number_after(name, "numba-cuda[cu");
+  if (major_of_extra && !context.is_off) found.found().cuda_major = major_of_extra;
   name.resize(std::min(name.find_first_of(" \t<>=!~;[@"), name.size()));
   if (const auto major = number_after(name, "cupy-cuda")) {
     name = "cupy";
