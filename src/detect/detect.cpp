@@ -76,6 +76,8 @@ Detection scan(const Path& folder, unsigned threads) {
   auto tree = list_sources(folder);
   auto found = scan_files(tree.files, folder, threads);
   found.unread = std::move(tree.unread);
+  found.has_python_lock =
+      os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
   return found;
 }
 

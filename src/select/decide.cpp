@@ -107,7 +107,13 @@ class Decider {
                               cuda::component_stem) > 0;
   }
 
-  bool uses_torch() const { return facts().found.detection.uses_torch && !is_left_out("torch"); }
+  bool uses_torch() const {
+    const auto& found = facts().found;
+    // Another package, or a member of the workspace, has then brought torch into the lock.
+    const bool is_only_locked =
+        found.detection.needed.empty() && found.detection.has_python_lock && found.planned_torch;
+    return (found.detection.uses_torch || is_only_locked) && !is_left_out("torch");
+  }
 
   // torch's headers include theirs, whether or not the sources do. Its wheels may not be there yet.
   void add_what_an_extension_needs() {
@@ -131,7 +137,8 @@ class Decider {
     const auto named = asked.names();
 
     auto needed = found.needed;
-    const bool is_without_a_trace = needed.empty() && !found.uses_torch;
+    if (needed.empty() && found.has_python_lock) need(Question::torch);
+    const bool is_without_a_trace = needed.empty() && !found.uses_torch && !uses_torch();
     const auto always = is_without_a_trace && asked.components.empty() ? cuda::default_components()
                                                                        : Strings{"nvcc"};
     for (const auto& stem : always) needed.emplace(stem, "");
@@ -206,6 +213,12 @@ class Decider {
     if (found.torch && found.torch->cuda) {
       remark(Level::note, fmt::format("torch {} in {} is built for CUDA {}", found.torch->version,
                                       os::native(found.torch->site), found.torch->cuda->label()));
+      const auto& planned = found.planned_torch;
+      if (planned && planned->cuda[0] != (*found.torch->cuda)[0])
+        remark(Level::hint,
+               fmt::format("{} names a torch for CUDA {}; if the build is about to install that, "
+                           "install it first, as with `uv sync --no-install-project`",
+                           planned->file, planned->cuda.label()));
     } else if (found.planned_torch && (lock == nullptr || !lock->request.means_torch())) {
       remark(Level::note, fmt::format("{} has no torch for CUDA yet; {} names one for CUDA {}",
                                       found.python.description(), found.planned_torch->file,

@@ -91,7 +91,7 @@ void Context::look_for_torch() {
   const auto here = os::absolute(".");
   found_.python = host::find_python(with_home_expanded(settings_.python), here, variables_);
   found_.torch = host::find_torch(found_.python, variables_);
-  if (!found_.torch || !found_.torch->cuda) found_.planned_torch = detect::find_planned_torch(here);
+  found_.planned_torch = detect::find_planned_torch(here);
 }
 
 void Context::find_out(Question question, const Facts& facts) {

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from harness.machine import torch
 from harness.program import linux_only
 
 DETECT = ("--detect", "--cuda", "12.9.1")
@@ -180,3 +181,12 @@ def test_a_makefiles_own_variable_for_the_root_is_exported(ctk):
     assert exports["CUDAPATH"] == exports["CUDA_HOME"]
     assert ctk.json("env", "--unset", **exports)["CUDAPATH"] == ""
     assert "CUDAPATH" not in ctk.json("env", "--cuda", "12.9.1", "--detect", CUDAPATH="/mine")
+
+
+def test_a_torch_that_only_the_lock_names_chooses_the_release(ctk):
+    lock = '[[package]]\nname = "torch"\nversion = "2.8.0+cu129"\n'
+    write(ctk.folder, {"pyproject.toml": '[project]\ndependencies = ["x"]\n', "uv.lock": lock})
+    assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing").stdout
+    torch(ctk, "13.0")
+    said = ctk("key", "--detect", "--skip-missing").stderr
+    assert "uv.lock names a torch for CUDA 12.9" in said

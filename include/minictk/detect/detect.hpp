@@ -24,6 +24,7 @@ struct Detection {
   std::map<std::string, StaticLibrary> static_libraries = {};
   // Whether the project needs torch, and not only one of its options or bindings.
   bool uses_torch = false;
+  bool has_python_lock = false;
   // By the name of each library that minictk cannot fetch.
   Places outsiders = {};
   // The CUDA major that a package is built for, by its number.

@@ -26,7 +26,7 @@ struct Answers {
   std::optional<Path> top = {};
   std::optional<host::Torch> torch = {};
   host::Python python = {};
-  // Only where no torch for CUDA is installed.
+  // What the project's files say, whatever is installed.
   std::optional<detect::PlannedTorch> planned_torch = {};
   std::optional<host::Driver> driver = {};
   std::vector<host::Gpu> gpus = {};
