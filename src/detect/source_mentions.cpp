@@ -52,10 +52,14 @@ std::string_view directive_at(std::string_view text, std::size_t hash) {
   return trim(line.substr(0, line.find('\n')));
 }
 
+std::string_view string_at(std::string_view text, std::size_t quote) {
+  const auto rest = text.substr(quote + 1, 60);
+  return rest.substr(0, rest.find('"'));
+}
+
 // For a string that begins at `quote` and is a name such as "libnvrtc.so.12", which dlopen takes.
 std::optional<std::string> library_named_at(std::string_view text, std::size_t quote) {
-  const auto rest = text.substr(quote + 1, 60);
-  const auto name = rest.substr(0, rest.find('"'));
+  const auto name = string_at(text, quote);
   if (!name.starts_with("lib") || !contains(name, ".so") || contains(name, " "))
     return std::nullopt;
   return cuda::provider_with_release(name);
@@ -160,7 +164,11 @@ Mentions mentions_in_source(std::string_view text) {
     } else if (c == '/' || c == '"' || c == '\'' || c == 'R') {
       const auto library =
           c == '"' && !conditions.is_dead() ? library_named_at(text, at) : std::nullopt;
-      if (library) mentions.push_back({*library, line, conditions.is_conditional()});
+      if (library)
+        mentions.push_back({.stem = *library,
+                            .line = line,
+                            .is_conditional = conditions.is_conditional(),
+                            .soname = std::string(string_at(text, at))});
       const auto end = std::max(end_of_prose(text, at), at);
       line += static_cast<std::size_t>(std::ranges::count(text.substr(at + 1, end - at), '\n'));
       is_line_blank &= c == '/';

@@ -10,6 +10,7 @@
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/products.hpp"
+#include "minictk/cuda/soname.hpp"
 #include "minictk/detect/readers.hpp"
 
 namespace minictk::detect {
@@ -135,6 +136,7 @@ class Scales {
       return one.mention.stem == "torch" && is_needed(one);
     });
     for (const auto& one : mentions_) add(one);
+    add_major_of_sonames();
     found_.needed.erase("torch");
     keep_newest_releases(found_.needed);
     std::erase_if(found_.suggested, [&](const auto& one) {
@@ -186,6 +188,21 @@ class Scales {
     (is_taken ? found_.needed : found_.suggested).emplace(mention.stem, place);
     if (is_taken && !mention.static_library.empty() && !mention.is_conditional)
       found_.static_libraries.emplace(mention.stem, StaticLibrary{mention.static_library, place});
+  }
+
+  // Only where all sonames agree, since a program may try those of several majors.
+  void add_major_of_sonames() {
+    constexpr unsigned oldest_fetched = 11;
+    std::map<unsigned, std::string> last_majors;
+    for (const auto& one : mentions_) {
+      const auto soname = cuda::Soname::parse(one.mention.soname);
+      if (soname && is_needed(one))
+        last_majors.emplace(soname->majors().newest, place_of(one.file, one.mention.line));
+    }
+    if (last_majors.size() != 1) return;
+    const auto& [major, place] = *last_majors.begin();
+    if (major >= oldest_fetched && major != cuda::Majors().newest)
+      found_.majors.emplace(std::to_string(major), place);
   }
 
   // A program that tries libcudnn.so.9 and then libcudnn.so.8 needs one of them.

@@ -19,6 +19,8 @@ struct Mention {
   bool is_conditional = false;
   // As it is included, if it is a header.
   std::string header = {};
+  // As it is given to dlopen.
+  std::string soname = {};
   // As a build file writes it, if it is a static library.
   std::string static_library = {};
   // Only torch's own headers or CMake files bring it in.
