@@ -26,7 +26,11 @@ bool can_be_built_by_itself(const Path& folder) {
                            "configure.ac", "SConstruct", "MODULE.bazel", "WORKSPACE"}) {
     if (has_file(folder, name)) return true;
   }
-  return !is_build_folder(folder) && (has_file(folder, "Makefile") || has_file(folder, "makefile"));
+  if (is_build_folder(folder)) return false;
+  for (const auto* name : {"Makefile", "makefile"}) {
+    if (has_file(folder, name)) return !contains(read_source(folder / name), "include ../");
+  }
+  return false;
 }
 
 bool has_sources(const Path& folder) {

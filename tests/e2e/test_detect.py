@@ -136,6 +136,8 @@ def test_a_folder_that_builds_by_itself_is_a_top_of_its_own(ctk, sources):
     assert "libcublas" in reasons(ctk, sources / "one")
     write(sources, {"one/Makefile": ""})
     assert list(reasons(ctk, sources / "one")) == ["cuda_nvcc"]
+    write(sources, {"one/Makefile": "include ../common.mk\n"})
+    assert "libcublas" in reasons(ctk, sources / "one")
 
 
 @linux_only
