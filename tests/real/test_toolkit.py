@@ -6,7 +6,9 @@ import subprocess
 import pytest
 from harness.program import stand_in, tool
 
-ADDED = re.compile(r"\.minictk/|version\.(json|txt)$|lib64$|linker/|targets/|stubs/libcuda\.so\.1$")
+ADDED = re.compile(
+    r"\.minictk/|version\.(json|txt)$|lib64$|linker/|targets/|host-include/|stubs/libcuda\.so\.1$"
+)
 REWRITTEN = re.compile(
     r"LICENSE$|licenses/|pkg-config/|lib/pkgconfig/|include/crt/math_functions\.h$"
 )
