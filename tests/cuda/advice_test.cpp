@@ -15,16 +15,16 @@ TEST_CASE("a hint names another release only if the build can live with it") {
         "build only for the architectures of CUDA 12.4 and earlier");
 }
 
-std::string fix_for(const std::string& line) {
+std::string hint_for(const std::string& line) {
   return advice_on_refusal(line).value_or(Advice()).fix;
 }
 
 TEST_CASE("a hint is written for the tool that complained") {
   CHECK(
-      contains(fix_for("nvcc warning : Cannot find valid GPU for '-arch=native'"), "-arch=sm_80"));
-  CHECK(contains(fix_for("make: g++: No such file or directory"), "--compiler gcc"));
-  CHECK(contains(fix_for("error: unsupported clang version!"), "NVCC_APPEND_FLAGS=-ccbin=g++"));
-  CHECK(fix_for("g++: error: a.cpp: No such file or directory").empty());
+      contains(hint_for("nvcc warning : Cannot find valid GPU for '-arch=native'"), "-arch=sm_80"));
+  CHECK(contains(hint_for("make: g++: No such file or directory"), "--compiler gcc"));
+  CHECK(contains(hint_for("error: unsupported clang version!"), "NVCC_APPEND_FLAGS=-ccbin=g++"));
+  CHECK(hint_for("g++: error: a.cpp: No such file or directory").empty());
   CHECK(contains(advice_on_fixed_root("/opt/cuda", "Makefile:1").fix, "$(CUDA_HOME) for make"));
 }
 
