@@ -185,7 +185,8 @@ def test_a_makefiles_own_variable_for_the_root_is_exported(ctk):
     assert "CUDAPATH" not in ctk.json("env", "--cuda", "12.9.1", "--detect", CUDAPATH="/mine")
 
 
-def test_a_torch_that_only_the_lock_names_chooses_the_release(ctk):
+def test_a_torch_that_only_the_lock_names_chooses_the_release(ctk, mirror):
+    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
     lock = '[[package]]\nname = "torch"\nversion = "2.8.0+cu129"\n'
     write(ctk.folder, {"pyproject.toml": '[project]\ndependencies = ["x"]\n', "uv.lock": lock})
     assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing").stdout

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from harness.archives import TOOLKIT
 from harness.channel import downloaded, forbid_micromamba, runs_micromamba
 from harness.machine import gcc_suite, make_bare, torch, with_nvcc
 from harness.program import BINARY
@@ -187,7 +188,9 @@ def test_a_wrong_word_is_refused(ctk, word):
     assert "NVCC_CCBIN" in ctk.refuses(2, "--compiler", word)
 
 
-def test_a_dry_run_ignores_the_limits_of_the_release_that_the_prefix_still_has(bare):
+def test_a_dry_run_ignores_the_limits_of_the_release_that_the_prefix_still_has(bare, mirror):
+    for name, files in TOOLKIT.items():
+        mirror.add(name, files, "13.0.2")
     bare("init", *GCC)
     bare("fetch", "--no-self-test")
     bare("lock", "--upgrade", "--cuda", "13.0")
