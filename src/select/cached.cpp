@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/install/cached_tree.hpp"
+#include "minictk/select/torch.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::select {
@@ -23,15 +24,6 @@ bool is_stored(Context& context, const Selection& selection) {
            return store::find_entry(cache, artifact.sha256, selection.least_subset_of(artifact))
                .has_value();
          });
-}
-
-// Before it was made link-only and got its wheels.
-Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
-  if (!cached.is_beside_torch || !request.is_beside_torch) return cached;
-  std::erase_if(cached.artifacts, [](const cuda::Artifact& one) { return one.is_installed(); });
-  cached.is_beside_torch = false;
-  cached.subset = request.subset;
-  return cached;
 }
 
 // A cached toolkit can answer with no manifest: after a restore, or when only part of a cache came

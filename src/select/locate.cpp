@@ -6,6 +6,7 @@
 #include "minictk/select/choose.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/resolve.hpp"
+#include "minictk/select/torch.hpp"
 
 namespace minictk::select {
 namespace {
@@ -23,18 +24,6 @@ bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
   return pinned.key() == held.key() &&
          install::Trust(context.cache(), context.mirrors(), pinned, toolkit.entries)
              .check_and_note(toolkit.entries);
-}
-
-// An earlier release took only the wheels that were asked for.
-bool serves_beside_torch(const cuda::Selection& held, const cuda::Selection& wanted) {
-  return held.has_release_and_platforms_of(wanted) &&
-         std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
-           const auto* own = held.find(artifact.label());
-           if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
-           return artifact.is_installed() ? own->location == artifact.location &&
-                                                own->info.version == artifact.info.version
-                                          : own->sha256 == artifact.sha256;
-         });
 }
 
 bool has_what_is_asked(Context& context, const Toolkit& toolkit) {

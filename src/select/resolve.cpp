@@ -7,6 +7,7 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/torch.hpp"
 #include "minictk/source/miss.hpp"
 #include "minictk/source/wheels.hpp"
 
@@ -79,15 +80,6 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
   for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *selection))
     context.progress().warn(unmet);
   return std::move(*selection);
-}
-
-source::Wheels wheels_that_serve(const Decision& decision) {
-  const auto& torch = decision.facts.found.torch;
-  if (!decision.spec.means_torch() || !torch || !torch->cuda) return {};
-  const auto request = request_for(decision, decision.platform);
-  // Where the lock has answered for it, this torch may be for another CUDA.
-  if (request.cuda.start[0] != (*torch->cuda)[0]) return {};
-  return source::wheels_for(request, torch->site);
 }
 
 Selection extended(const Selection& selection, const Selection& held, const Decision& decision) {
@@ -168,11 +160,7 @@ Selection resolve(Context& context, const Decision& decision) {
     selection = extended(selection, *facts.prefix, decision);
   selection = with_subset_digests(std::move(selection), decision);
   if (!decision.spec.means_torch()) return selection;
-
-  // A prefix that answers by itself may be for another CUDA than this torch.
-  const auto request = wheels.empty() ? cuda::Request() : request_for(decision, decision.platform);
-  if (request.cuda.start[0] != selection.cuda[0]) return source::beside_torch(std::move(selection));
-  return source::beside_torch(std::move(selection), wheels, request);
+  return with_wheels(std::move(selection), wheels, decision);
 }
 
 Selections resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {

@@ -1,0 +1,47 @@
+#include "minictk/select/torch.hpp"
+
+#include <algorithm>
+
+#include "minictk/select/choose.hpp"
+
+namespace minictk::select {
+
+using cuda::Selection;
+
+source::Wheels wheels_that_serve(const Decision& decision) {
+  const auto& torch = decision.facts.found.torch;
+  if (!decision.spec.means_torch() || !torch || !torch->cuda) return {};
+  const auto request = request_for(decision, decision.platform);
+  // Where the lock has answered for it, this torch may be for another CUDA.
+  if (request.cuda.start[0] != (*torch->cuda)[0]) return {};
+  return source::wheels_for(request, torch->site);
+}
+
+Selection with_wheels(Selection selection, const source::Wheels& wheels, const Decision& decision) {
+  // A prefix that answers by itself may be for another CUDA than this torch.
+  const auto request = wheels.empty() ? cuda::Request() : request_for(decision, decision.platform);
+  if (request.cuda.start[0] != selection.cuda[0]) return source::beside_torch(std::move(selection));
+  return source::beside_torch(std::move(selection), wheels, request);
+}
+
+Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
+  if (!cached.is_beside_torch || !request.is_beside_torch) return cached;
+  std::erase_if(cached.artifacts, [](const cuda::Artifact& one) { return one.is_installed(); });
+  cached.is_beside_torch = false;
+  cached.subset = request.subset;
+  return cached;
+}
+
+// An earlier release took only the wheels that were asked for.
+bool serves_beside_torch(const Selection& held, const Selection& wanted) {
+  return held.has_release_and_platforms_of(wanted) &&
+         std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
+           const auto* own = held.find(artifact.label());
+           if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
+           return artifact.is_installed() ? own->location == artifact.location &&
+                                                own->info.version == artifact.info.version
+                                          : own->sha256 == artifact.sha256;
+         });
+}
+
+}  // namespace minictk::select
