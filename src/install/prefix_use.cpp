@@ -12,7 +12,8 @@ bool disturbs_a_build(const Selection& held, const Selection& next) {
   if (!includes(next.subset, held.subset) || held.has_stubs() != next.has_stubs()) return true;
   return std::ranges::any_of(held.artifacts, [&](const cuda::Artifact& artifact) {
     const auto* kept = next.find(artifact.label());
-    return kept == nullptr || kept->sha256 != artifact.sha256;
+    return kept == nullptr || kept->sha256 != artifact.sha256 ||
+           (artifact.keeps_library && !kept->keeps_library);
   });
 }
 

@@ -43,8 +43,9 @@ SubsetSwitches switches_in_force(const Spec& asked, const Facts& facts) {
   auto switches = switches_over(facts.settings.subsets, facts.file.subsets);
   if (!asked.cuda.empty()) return switches;
   if (facts.lock && facts.lock->is_slim_by_default) switches.emplace(Subset::slim, true);
-  if (!facts.lock && facts.prefix) return switches_over(switches, {{facts.prefix->subset, true}});
-  return switches;
+  // Beside torch a prefix is link-only whatever was asked for, so it tells nothing of that.
+  if (facts.lock || !facts.prefix || facts.prefix->is_beside_torch) return switches;
+  return switches_over(switches, {{facts.prefix->subset, true}});
 }
 
 Platform platform_in_force(const Spec& asked, const Facts& facts) {

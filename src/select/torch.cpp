@@ -27,6 +27,7 @@ Selection with_wheels(Selection selection, const source::Wheels& wheels, const D
 Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
   if (!cached.is_beside_torch || !request.is_beside_torch) return cached;
   std::erase_if(cached.artifacts, [](const cuda::Artifact& one) { return one.is_installed(); });
+  for (auto& artifact : cached.artifacts) artifact.keeps_library = false;
   cached.is_beside_torch = false;
   cached.subset = request.subset;
   return cached;
@@ -38,6 +39,7 @@ bool serves_beside_torch(const Selection& held, const Selection& wanted) {
          std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
            const auto* own = held.find(artifact.label());
            if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
+           if (artifact.keeps_library && !own->keeps_library) return false;
            return artifact.is_installed() ? own->location == artifact.location &&
                                                 own->info.version == artifact.info.version
                                           : own->sha256 == artifact.sha256;

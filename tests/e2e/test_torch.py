@@ -175,8 +175,20 @@ def test_a_library_that_is_no_wheel_can_be_loaded_unless_only_linking_is_asked_f
     assert (root / "runtime/libcurand.so.10").read_bytes() == b"real"
     assert ctk.fetch("--prefix", "p", cuda=None) == root
     assert (root / "runtime/libcurand.so.10").exists()
-    stubs = ctk.fetch("--with", "curand", "--link-only", cuda="torch")
+    ctk.fetch("--prefix", "p", "--with", "nvrtc", cuda=None)
+    assert (root / "runtime/libcurand.so.10").exists()
+    stubs = ctk.fetch("--with", "curand", "--link-only", "--prefix", "stubs", cuda="torch")
     assert not (stubs / "runtime/libcurand.so.10").exists()
+    ctk("env", "--cuda", "torch", "--with", "curand", "--prefix", "stubs", code=2)
+
+
+def test_a_restored_bundle_with_such_a_library_answers_offline(ctk, mirror, site):
+    mirror.add("libcurand", {"lib/stubs/libcurand.so": b"stub", "lib/libcurand.so.10": b"real"})
+    choice = ("--cuda", "torch", "--with", "curand")
+    key = ctk("key", *choice).stdout
+    ctk("pack", *choice, "-o", "bundle.tar.zst")
+    ctk("restore", "bundle.tar.zst", "--cache-dir", "other")
+    assert ctk("key", *choice, "--offline", "--cache-dir", "other").stdout == key
 
 
 def test_python_is_asked_where_no_environment_is_active(ctk, site):
