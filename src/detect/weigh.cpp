@@ -136,7 +136,7 @@ class Scales {
       return one.mention.stem == "torch" && is_needed(one);
     });
     for (const auto& one : mentions_) add(one);
-    add_major_of_sonames();
+    add_majors_of_sonames();
     found_.needed.erase("torch");
     keep_newest_releases(found_.needed);
     std::erase_if(found_.suggested, [&](const auto& one) {
@@ -190,19 +190,27 @@ class Scales {
       found_.static_libraries.emplace(mention.stem, StaticLibrary{mention.static_library, place});
   }
 
-  // Only where all sonames agree, since a program may try those of several majors.
-  void add_major_of_sonames() {
+  bool may_choose_the_release(const ScannedFile& file) const {
+    const auto steps = folders_of(file.path);
+    return !optional_.has(file) && !has_step(steps, vendor_folders) &&
+           !has_step(steps, example_folders);
+  }
+
+  // A library of which the program tries several sonames leaves the major open.
+  void add_majors_of_sonames() {
     constexpr unsigned oldest_fetched = 11;
-    std::map<unsigned, std::string> last_majors;
+    std::map<std::string, std::map<unsigned, std::string>> last_majors;
     for (const auto& one : mentions_) {
       const auto soname = cuda::Soname::parse(one.mention.soname);
-      if (soname && is_needed(one))
-        last_majors.emplace(soname->majors().newest, place_of(one.file, one.mention.line));
+      if (soname && !one.mention.is_conditional && may_choose_the_release(one.file))
+        last_majors[soname->stem].emplace(soname->majors().newest,
+                                          place_of(one.file, one.mention.line));
     }
-    if (last_majors.size() != 1) return;
-    const auto& [major, place] = *last_majors.begin();
-    if (major >= oldest_fetched && major != cuda::Majors().newest)
-      found_.majors.emplace(std::to_string(major), place);
+    for (const auto& [stem, places] : last_majors) {
+      const auto& [major, place] = *places.begin();
+      if (places.size() == 1 && major >= oldest_fetched && major != cuda::Majors().newest)
+        found_.majors.emplace(std::to_string(major), place);
+    }
   }
 
   // A program that tries libcudnn.so.9 and then libcudnn.so.8 needs one of them.
@@ -220,9 +228,7 @@ class Scales {
     using Kind = ToolchainMention::Kind;
     const auto& mentions = file.mentions;
     if (mentions.toolchain.empty() && !mentions.cuda_major) return;
-    const auto steps = folders_of(file.path);
-    if (optional_.has(file) || has_step(steps, vendor_folders) || has_step(steps, example_folders))
-      return;
+    if (!may_choose_the_release(file)) return;
     if (mentions.cuda_major) found_.majors.emplace(std::to_string(*mentions.cuda_major), file.path);
     for (const auto& mention : mentions.toolchain) {
       const auto place = place_of(file, mention.line);

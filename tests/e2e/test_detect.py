@@ -197,7 +197,8 @@ def test_a_torch_that_only_the_lock_names_chooses_the_release(ctk, mirror):
 
 def test_sonames_choose_the_major_if_they_agree(ctk, mirror, sources):
     mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
-    write(sources, {"b.c": 'dlopen("libnvrtc.so.12");'})
+    write(sources, {"b.c": 'dlopen("libnvrtc.so.12"); dlopen("libcurand.so.10");'})
+    write(sources, {"vendor/tests/t.c": 'dlopen("libcudart.so.11.0");'})
     assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout
     write(sources, {"c.c": 'dlopen("libnvrtc.so.13");'})
     assert "-13.0.2-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout
