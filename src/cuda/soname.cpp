@@ -39,6 +39,7 @@ constexpr std::array shared_names = {"libcuda", "libnvidia-ml", "libOpenCL", "li
 std::string Majors::text() const {
   if (is_one()) return fmt::format("CUDA {}", oldest);
   if (newest == UINT_MAX) return fmt::format("CUDA {} or later", oldest);
+  if (oldest == 0) return fmt::format("CUDA {} or earlier", newest);
   return fmt::format("CUDA {} to {}", oldest, newest);
 }
 
@@ -58,7 +59,6 @@ std::optional<Soname> Soname::parse(std::string_view text) {
 Majors Soname::majors() const {
   const auto number = number_after(text, ".so.");
   if (!number) return {};
-  if (const auto last = last_line()) return {.newest = (*last)[0]};
   for (const auto& span : soname_spans) {
     if (span.stem == stem && span.number == *number) return span.majors;
   }

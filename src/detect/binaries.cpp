@@ -171,7 +171,9 @@ class BinaryScanner {
     if (name.starts_with("nvidia_") && name.ends_with(".dist-info"))
       found_.wheels.push_back(name.substr(0, name.rfind('.')));
     found_.has_framework |= name == "libtorch_cuda.so" || name == "jax_plugins";
-    if (name.ends_with(".exe") || name.ends_with(".dll")) for_windows_ = path;
+    // pip carries a few .exe files on every system.
+    if (name.ends_with(".dll") || name.ends_with(".pyd") || (depth == 0 && name.ends_with(".exe")))
+      for_windows_ = path;
     const auto own = os::info(path).value_or(os::FileInfo());
     const bool is_link = own.type == FileType::link;
     const auto found = is_link ? info_behind(path).value_or(own) : own;

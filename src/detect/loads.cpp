@@ -180,7 +180,12 @@ class LoadWeigher {
     });
 
     auto of_file = as_library ? own_.majors_of(file) : Majors();
-    for (const auto& [library, choices] : sonames) of_file = of_file.shared_with(span_of(choices));
+    for (const auto& [library, choices] : sonames) {
+      of_file = of_file.shared_with(span_of(choices));
+      const auto last = choices.front().last_line();
+      if (last && contains(file.elf.needed, choices.front().text))
+        of_file = of_file.shared_with({.newest = (*last)[0]});
+    }
     for (auto& [library, choices] : sonames) {
       const auto majors = of_file.is_empty() ? span_of(choices) : of_file;
       load({&file, std::move(choices), majors});

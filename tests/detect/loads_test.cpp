@@ -89,6 +89,7 @@ TEST_CASE("An old wheel of nvJitLink, or a library that NVIDIA dropped, bounds t
   CHECK(loads.major == 12U);
   CHECK(loads.newest_line == cuda::Version::of({12, 1}));
   const auto traced = loads_of({{binary("app", "libnvToolsExt.so.1")}});
+  CHECK(loads_of({{binary("app", "libcudart.so.13", "libnvToolsExt.so.1")}}).major == 13U);
   CHECK(traced.major == 12U);
   CHECK(traced.newest_line == cuda::Version::of({12, 8}));
 }

@@ -234,6 +234,8 @@ def test_a_link_to_a_program_leads_to_its_libraries(ctk):
 def test_a_folder_of_windows_programs_is_refused(ctk):
     put(ctk.folder / "dist/app.exe", b"MZ\x90")
     assert "Windows program" in ctk.refuses(2, "--for", "dist", cuda=None)
+    put(ctk.folder / "site/pip/t64.exe", b"MZ\x90")
+    assert "needs no CUDA library" in ctk("key", "--for", "site").stderr
 
 
 def test_a_download_is_no_newer_than_the_wheel_that_it_loads(ctk, site):
