@@ -46,15 +46,6 @@ bool lies_in_a_toolkit(const Path& folder) {
   return false;
 }
 
-// Its python stands for an environment.
-Path what_is_meant_by(const Path& path) {
-  const auto environment = path.parent().parent();
-  const bool is_its_python =
-      path.name().starts_with("python") && path.parent().name() == "bin" &&
-      (os::is_visible(environment / "pyvenv.cfg") || os::is_visible(environment / "conda-meta"));
-  return is_its_python ? environment : path;
-}
-
 Error no_binary(const Path& path) {
   const auto start = os::read_file(path, 2).value_or("").substr(0, 2);
   const auto name = in_quotes(os::native(path));
@@ -282,6 +273,14 @@ class BinaryScanner {
 };
 
 }  // namespace
+
+Path what_is_meant_by(const Path& path) {
+  const auto environment = path.parent().parent();
+  const bool is_its_python =
+      path.name().starts_with("python") && path.parent().name() == "bin" &&
+      (os::is_visible(environment / "pyvenv.cfg") || os::is_visible(environment / "conda-meta"));
+  return is_its_python ? environment : path;
+}
 
 std::uint64_t stamp_of(const Path& path) {
   try {

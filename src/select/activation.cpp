@@ -239,8 +239,7 @@ os::Variables variables_for_command(Context& context, const Activated& activated
   auto variables = toolkit::with_exports(activated.exports, context.variables());
   // So that `python` is that of the environment which --for names.
   for (const auto& folder : context.toolchain_decision().facts.found.python_folders) {
-    if (!contains(folder, ":") && !contains(variables.list("PATH"), folder))
-      variables["PATH"] = folder + ":" + variables.get("PATH");
+    if (!contains(folder, ":")) variables["PATH"] = folder + ":" + variables.get("PATH");
   }
   return variables;
 }

@@ -71,8 +71,9 @@ void Context::scan_programs(const Facts& facts) {
   }
 
   for (const auto& path : paths) {
-    if (os::is_folder(path) && os::is_visible(path / "pyvenv.cfg"))
-      found_.python_folders.push_back((path / "bin").text());
+    const auto meant = detect::what_is_meant_by(path);
+    if (os::is_folder(meant) && os::is_visible(meant / "pyvenv.cfg"))
+      found_.python_folders.push_back((meant / "bin").text());
   }
 
   std::string names;

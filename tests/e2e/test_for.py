@@ -259,3 +259,4 @@ def test_what_is_left_out_is_not_called_unneeded(ctk):
 def test_run_finds_the_python_of_the_environment(ctk, site):
     put(ctk.folder / ".venv/bin/python", b"#!/bin/sh\necho ours\n")
     assert ctk("run", "--for", site.parents[2], "--", "python").stdout == "ours\n"
+    assert ctk("run", "--for", ".venv/bin/python", "--", "python").stdout == "ours\n"
