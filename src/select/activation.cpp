@@ -98,6 +98,15 @@ Decision with_build_files(Decision decision) {
   return decision;
 }
 
+// A project that `init` has written down is no longer scanned, but its Makefile still asks.
+detect::Places root_variables(const Facts& facts) {
+  const auto& project = facts.project_folder;
+  if (facts.found.answered.contains(Question::sources) || !project ||
+      !os::is_visible(*project / "Makefile"))
+    return facts.found.detection.root_variables;
+  return detect::scan_build_files(*project).root_variables;
+}
+
 Activated activate_for(Context& context, const Decision& decision, const Toolkit& toolkit,
                        Purpose purpose) {
   const auto& settings = context.settings();
@@ -118,7 +127,7 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   activation.is_users_compiler = host.origin == Origin::passed_on;
   if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
   activation.defaults = host.variables();
-  for (const auto& [name, place] : decision.facts.found.detection.root_variables)
+  for (const auto& [name, place] : root_variables(decision.facts))
     activation.defaults.emplace(name, os::native(toolkit.root));
   add_architectures(decision, activation);
   if ((toolkit.selection.is_beside_torch || decision.builds_against_torch()) && !context.has_gpu())

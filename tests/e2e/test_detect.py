@@ -202,3 +202,9 @@ def test_sonames_choose_the_major_if_they_agree(ctk, mirror, sources):
     assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout
     write(sources, {"c.c": 'dlopen("libnvrtc.so.13");'})
     assert "-13.0.2-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout
+
+
+def test_a_makefiles_variable_for_the_root_outlasts_init(ctk):
+    (ctk.folder / "Makefile").write_text("CUDAPATH ?= /usr/local/cuda\n")
+    ctk("init", "--cuda", "12.9.1")
+    assert ctk.json("env")["CUDAPATH"] == ctk.json("env")["CUDA_HOME"]
