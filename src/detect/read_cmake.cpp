@@ -61,6 +61,8 @@ class CMakeReader {
     found_.take_words(code, here);
     if (!command_.starts_with("find_") && !is_among(command_, "if elseif string"))
       take_toolchain(code, here);
+    // What follows is the variable's help.
+    if (contains(words, "CACHE")) context_.has_architectures = false;
   }
 
  private:

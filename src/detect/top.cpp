@@ -17,6 +17,10 @@ bool is_build_folder(const Path& folder) {
   return has_file(folder, "CMakeCache.txt") || has_file(folder, "config.status");
 }
 
+bool includes_one_from_above(const std::string& makefile) {
+  return contains("\n" + makefile, "\ninclude ../") || contains("\n" + makefile, "\n-include ../");
+}
+
 bool can_be_built_by_itself(const Path& folder) {
   for (const auto* name : {"CMakeLists.txt", "meson.build"}) {
     const auto text = replace_all(lower_case(read_source(folder / name)), " ", "");
@@ -28,7 +32,7 @@ bool can_be_built_by_itself(const Path& folder) {
   }
   if (is_build_folder(folder)) return false;
   for (const auto* name : {"Makefile", "makefile"}) {
-    if (has_file(folder, name)) return !contains(read_source(folder / name), "include ../");
+    if (has_file(folder, name)) return !includes_one_from_above(read_source(folder / name));
   }
   return false;
 }

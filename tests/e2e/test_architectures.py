@@ -179,6 +179,7 @@ def test_the_doctor_reads_the_makefile(ctk, check, line, cured):
         ("CMakeLists.txt", 'set_target_properties(a PROPERTIES\n CUDA_ARCHITECTURES "61;75")', "12"),
         ("CMakeLists.txt", "set_property(TARGET a\n PROPERTY CUDA_ARCHITECTURES 80\n 61)", "12"),
         ("CMakeLists.txt", "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 80 X 61)", "13"),
+        ("CMakeLists.txt", 'set(CMAKE_CUDA_ARCHITECTURES 80 CACHE STRING\n "such as 61")', "13"),
         ("setup.py", 'os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0"', "12"),
         ("setup.py", 'os.environ.get("TORCH_CUDA_ARCH_LIST", "6.1;7.0")', "13"),
     ],

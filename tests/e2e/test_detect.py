@@ -134,7 +134,7 @@ def test_it_starts_from_the_top_before_and_after_cmake_has_run(ctk, sources, mar
 def test_a_folder_that_builds_by_itself_is_a_top_of_its_own(ctk, sources):
     write(sources, {".git/HEAD": "", "b.cpp": "#include <cublas_v2.h>", "one/c.cu": ""})
     assert "libcublas" in reasons(ctk, sources / "one")
-    write(sources, {"one/Makefile": ""})
+    write(sources, {"one/Makefile": "all:\n\tcp -r include ../dist\n"})
     assert list(reasons(ctk, sources / "one")) == ["cuda_nvcc"]
     write(sources, {"one/Makefile": "include ../common.mk\n"})
     assert "libcublas" in reasons(ctk, sources / "one")
