@@ -89,7 +89,7 @@ class Decider {
     if (asked.detect) {
       add_detected();
       if (asked.cuda.empty() && decision_.spec.cuda.empty()) name_a_release();
-      if (asked.means_torch() && uses_torch()) add_what_an_extension_needs();
+      if (asked.means_torch() && decision_.sources_use_torch()) add_what_an_extension_needs();
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
@@ -106,14 +106,6 @@ class Decider {
   bool is_left_out(const std::string& stem) const {
     return std::ranges::count(decision_.asked.without, cuda::component_stem(stem),
                               cuda::component_stem) > 0;
-  }
-
-  bool uses_torch() const {
-    const auto& found = facts().found;
-    // Another package, or a member of the workspace, has then brought torch into the lock.
-    const bool is_only_locked =
-        found.detection.needed.empty() && found.detection.has_python_lock && found.planned_torch;
-    return (found.detection.uses_torch || is_only_locked) && !is_left_out("torch");
   }
 
   // torch's headers include theirs, whether or not the sources do. Its wheels may not be there yet.
@@ -139,7 +131,7 @@ class Decider {
 
     auto needed = found.needed;
     if (needed.empty() && found.has_python_lock) need(Question::torch);
-    const bool is_without_a_trace = needed.empty() && !found.uses_torch && !uses_torch();
+    const bool is_without_a_trace = needed.empty() && !decision_.sources_use_torch();
     const auto always = is_without_a_trace && asked.components.empty() ? cuda::default_components()
                                                                        : Strings{"nvcc"};
     for (const auto& stem : always) needed.emplace(stem, "");
@@ -229,7 +221,7 @@ class Decider {
 
   void name_a_release() {
     auto& release = decision_.asked.cuda;
-    if (uses_torch()) {
+    if (decision_.sources_use_torch()) {
       need(Question::torch);
       const auto& found = facts().found;
       if ((found.torch && found.torch->cuda) || found.planned_torch) {
@@ -327,11 +319,18 @@ bool Decision::asks_for_native() const {
   return cuda::ArchitectureList::parse(spec.arch).word == cuda::ArchitectureList::Word::native;
 }
 
+bool Decision::sources_use_torch() const {
+  const auto& found = facts.found;
+  // Another package, or a member of the workspace, has then brought torch into the lock.
+  const bool is_only_locked =
+      found.detection.needed.empty() && found.detection.has_python_lock && found.planned_torch;
+  const bool is_left_out = std::ranges::count(asked.without, "torch", cuda::component_stem) > 0;
+  return (found.detection.uses_torch || is_only_locked) && !is_left_out;
+}
+
 bool Decision::builds_against_torch() const {
   const auto is_torch = [](const std::string& name) { return cuda::stem_of(name) == "torch"; };
-  const bool is_detected =
-      facts.found.detection.uses_torch && std::ranges::none_of(spec.without, is_torch);
-  return spec.means_torch() || is_detected || std::ranges::any_of(spec.names(), is_torch);
+  return spec.means_torch() || sources_use_torch() || std::ranges::any_of(spec.names(), is_torch);
 }
 
 Decision decide(Facts facts) { return Decider(std::move(facts)).run(); }

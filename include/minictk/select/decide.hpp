@@ -49,6 +49,8 @@ struct Decision {
   cuda::Demands demands(const cuda::Platform& host) const;
   bool asks_for_native() const;
   // By the request or by the sources. A prefix may know it too.
+  // As --detect has found.
+  bool sources_use_torch() const;
   bool builds_against_torch() const;
 };
 
