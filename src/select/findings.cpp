@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/availability.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/select/choose.hpp"
 #include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
@@ -98,6 +100,62 @@ std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selectio
       "wheels",
       {problem, "run `minictk fetch --cuda torch` again, with the same --prefix if it has one"},
       true};
+}
+
+std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
+                                                     const cuda::Selection& selection) {
+  const auto demands = decision.demands(selection.platform);
+  const auto* unmet = cuda::first_unmet(demands, selection.cuda);
+  if (unmet == nullptr) return std::nullopt;
+  const bool is_locked = decision.facts.lock.has_value();
+  return cuda::Finding{"architectures",
+                       cuda::advice_on_unmet(*unmet, demands, selection.cuda,
+                                             release_needs(decision, selection).torch, is_locked),
+                       unmet->is_binding};
+}
+
+void require_named_architectures(const Decision& decision, const cuda::Selection& selection) {
+  const auto finding = find_unmet_architecture(decision, selection);
+  if (finding && finding->fails_the_build)
+    throw Error(ErrorKind::request, finding->advice.problem, finding->advice.fix);
+}
+
+Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request) {
+  Strings gaps;
+  Strings skipped;
+  for (const auto& name : selection.absent) {
+    const auto stem = replace_all(name, "-target", "");
+    const auto& platform =
+        stem == name ? selection.platform : selection.target.value_or(selection.platform);
+    if (request.skip_missing || request.detected.contains(stem))
+      skipped.push_back(name);
+    else if (cuda::is_published(stem, platform, selection.cuda))
+      gaps.push_back(name);
+  }
+
+  const auto where = fmt::format("CUDA {} for {}", selection.cuda.label(), selection.platform.name);
+  Remarks remarks;
+  if (!skipped.empty()) {
+    remarks.push_back({Remark::Level::note,
+                       fmt::format("note: going on without {}, which the manifest of {} lacks",
+                                   join(skipped, ", "), where)});
+  }
+  if (!gaps.empty() && selection.source == cuda::Source::conda) {
+    remarks.push_back(
+        {Remark::Level::warning,
+         fmt::format("going on without {}, which --source conda lacks for {}; with another "
+                     "mirror, --refresh asks again",
+                     join(gaps, ", "), where)});
+  } else if (!gaps.empty()) {
+    remarks.push_back({Remark::Level::warning,
+                       fmt::format("going on without {}, which NVIDIA publishes but the mirror's "
+                                   "manifest of {} lacks; --refresh reads it again",
+                                   join(gaps, ", "), where)});
+  }
+  if (remarks.empty() && selection.artifacts.empty())
+    remarks.push_back({Remark::Level::warning,
+                       "this release has nothing of what was named, so the toolkit is empty"});
+  return remarks;
 }
 
 }  // namespace minictk::select

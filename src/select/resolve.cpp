@@ -7,6 +7,7 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/findings.hpp"
 #include "minictk/select/torch.hpp"
 #include "minictk/source/miss.hpp"
 #include "minictk/source/wheels.hpp"

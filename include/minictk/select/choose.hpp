@@ -32,13 +32,5 @@ bool is_served_by(const Decision& decision, const cuda::Selection& held);
 
 // What the build asks of the release, so that no hint leads to one that it cannot use.
 cuda::ReleaseNeeds release_needs(const Decision& decision, const cuda::Selection& selection);
-// Nothing if the selection compiles for every architecture that the build asks for.
-std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
-                                                     const cuda::Selection& selection);
-// Throws if that is one of --arch.
-void require_named_architectures(const Decision& decision, const cuda::Selection& selection);
-
-// What the manifests lacked of the request.
-Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request);
 
 }  // namespace minictk::select

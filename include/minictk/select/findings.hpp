@@ -20,4 +20,13 @@ std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selectio
 cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Selection& selection,
                                   const Path& root);
 
+// Nothing if the selection compiles for every architecture that the build asks for.
+std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
+                                                     const cuda::Selection& selection);
+// Throws if that is one of --arch.
+void require_named_architectures(const Decision& decision, const cuda::Selection& selection);
+
+// What the manifests lacked of the request.
+Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request);
+
 }  // namespace minictk::select
