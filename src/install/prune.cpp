@@ -289,6 +289,8 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
 
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress) {
   if (!cache.is_ours()) return {};
+  if (!retention.max_age_seconds && !retention.max_size)
+    retention.max_age_seconds = 30 * os::seconds_a_day;
   Pruner pruner(cache, progress, retention.is_dry_run);
   pruner.prune(retention);
   return pruner.result();

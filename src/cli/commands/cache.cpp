@@ -144,8 +144,6 @@ void run_cache_prune(const Invocation& invocation) {
       quantity(invocation.arguments.older_than, "older-than", time_units, "30d")};
   if (const auto size = quantity(invocation.arguments.max_size, "max-size", size_units, "10G"))
     retention.max_size = static_cast<std::uint64_t>(*size);
-  if (!retention.max_age_seconds && !retention.max_size)
-    retention.max_age_seconds = 30 * os::seconds_a_day;
   retention.is_dry_run = invocation.arguments.dry_run;
   report(invocation,
          install::prune_cache(invocation.context.cache(), retention, invocation.console));
