@@ -113,7 +113,8 @@ void report(const LockUpdate& update, Progress& progress) {
   for (const auto& selection : update.next.selections) {
     progress.note(fmt::format("locked CUDA {} for {}: {} components", selection.cuda.label(),
                               selection.platform.name, selection.artifacts.size()));
-    source::conda::warn_of_missing_static_libraries(selection, selection.artifacts, progress);
+    if (update.subset == Subset::all)
+      source::conda::warn_of_missing_static_libraries(selection, selection.artifacts, progress);
   }
 }
 

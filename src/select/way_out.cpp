@@ -8,8 +8,8 @@ bool may_conda_help(Context& context, const Error& error) {
     return false;
   try {
     const auto& decision = context.decision();
-    source::conda::subdir_of(decision.platform);
-    return cuda::Version::parse(decision.spec.normalized().cuda).value_or(cuda::Version())[0] != 11;
+    return source::conda::may_have_toolkit(decision.platform,
+                                           cuda::Version::parse(decision.spec.normalized().cuda));
   } catch (const Error&) {
     return false;
   }

@@ -21,6 +21,8 @@ using cuda::Version;
 using Records = std::vector<Record>;
 using Condition = std::function<bool(const Record&)>;
 
+constexpr unsigned first_major = 12;
+
 constexpr std::array metapackages = {
     "cuda-toolkit",          "cuda-compiler",           "cuda-libraries",   "cuda-libraries-dev",
     "cuda-libraries-static", "cuda-command-line-tools", "cuda-visual-tools"};
@@ -141,9 +143,13 @@ cuda::ArchiveInfo info_of(const std::string& component, const cuda::Platform& pl
 
 }  // namespace
 
+bool may_have_toolkit(const cuda::Platform& platform, const std::optional<Version>& release) {
+  const bool has_platform = platform.name == "linux-64" || platform.name == "linux-aarch64";
+  return has_platform && (!release || (*release)[0] >= first_major);
+}
+
 std::string subdir_of(const cuda::Platform& platform) {
-  if (platform.name == "linux-64" || platform.name == "linux-aarch64")
-    return std::string(platform.name);
+  if (may_have_toolkit(platform, std::nullopt)) return std::string(platform.name);
   throw Error(ErrorKind::request,
               fmt::format("--source conda has no toolkit for {}", platform.name),
               "it serves linux-64 and linux-aarch64; use --source nvidia");
@@ -238,7 +244,7 @@ std::vector<cuda::ArchiveInfo> Listing::product_builds(const std::string& produc
     for (const auto& record : records_) {
       const bool is_its = std::ranges::count(row.parts, record.name, &PackageRow::Part::name) > 0;
       const auto cuda = is_its ? cuda_of(record) : std::nullopt;
-      if (cuda && (*cuda)[0] >= 12) majors.insert((*cuda)[0]);
+      if (cuda && (*cuda)[0] >= first_major) majors.insert((*cuda)[0]);
     }
     for (const auto major : majors) {
       auto build = newest_build(row, records_, [&](const Record& record) {
