@@ -48,8 +48,8 @@ constexpr auto supports = std::to_array<Support>({
 });
 
 // From here on, a number with no row is taken for a GPU that is newer than this program.
-// From 100 on, a later GPU than the table knows may be meant. But 800 is __CUDA_ARCH__'s spelling.
 constexpr unsigned first_of_three_digits = 100;
+// But 800 is how __CUDA_ARCH__ spells 80.
 constexpr unsigned first_implausible = 200;
 
 const Support* support_of(unsigned architecture) {

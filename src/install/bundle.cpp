@@ -120,7 +120,7 @@ class BundleReader {
                        BundleSource source) const {
     auto id = store::EntryId::of_bundle(artifact.sha256, members);
     const auto ranges = contents_.value("ranges", Json());
-    // An earlier release did not list them.
+    // An earlier minictk did not list them.
     const bool may_be_unlisted = ranges.is_null() && source == BundleSource::shared_cache &&
                                  selection().has_stubs() && is_worth_reading_in_part(artifact);
     if (!ranges.contains(artifact.label()) && !may_be_unlisted) return id;
@@ -247,7 +247,7 @@ store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selectio
     if (const auto id = store::EntryId::parse(name)) ids.push_back(*id);
   }
   if (!ids.empty()) return ids;
-  // The first release named them by the key's digest, and kept no such record.
+  // The first minictk named them by the key's digest, and kept no such record.
   const auto digest = split(selection.key(), "-").back();
   for (const auto& artifact : selection.artifacts)
     ids.push_back({.archive = artifact.sha256, .proof = store::Proof::bundle, .contents = digest});

@@ -32,7 +32,7 @@ Strings names_of_substance(const Path& prefix) {
   return names;
 }
 
-// It was made for a project, which has been moved since, or of which an earlier release kept no
+// It was made for a project, which has been moved since, or of which an earlier minictk kept no
 // record. One that lies beside a project file is that project's.
 bool has_lost_its_project(const Path& prefix) {
   if (const auto owner = os::read_file(owner_path(prefix), limits::source_bytes))

@@ -13,7 +13,7 @@ Verdict accepted_if(bool condition) { return condition ? Verdict::accepted : Ver
 Verdict judge_without_lock(const EntryId& id, const Origins& origins) {
   if (id.proof == Proof::bundle || std::ranges::count(origins.accepted, id) > 0)
     return Verdict::accepted;
-  // A bundle of an earlier release does not say where its files came from, and served then too.
+  // A bundle of an earlier minictk does not say where its files came from, and served then too.
   if (id.proof == Proof::bundled_ranges && id.origin.empty()) return Verdict::accepted;
   return accepted_if(id.is_unverified_part() && contains(origins.mirrors, id.origin));
 }

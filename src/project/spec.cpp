@@ -147,7 +147,7 @@ Spec Spec::normalized() const {
   spec.cuda = lower_case(trim(cuda));
   if (!cuda.empty() && !means_driver() && !means_torch())
     spec.cuda = cuda::WantedRelease::parse(cuda).text();
-  // The default is never written down, so that earlier releases can read the lock.
+  // The default is never written down, so that an earlier minictk can read the lock.
   const auto parsed = cuda::parse_source(source);
   spec.source = parsed == cuda::Source::nvidia ? "" : source_name(parsed);
   spec.compiler = cuda::WantedCompiler::parse(compiler).text();

@@ -33,7 +33,7 @@ Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
   return cached;
 }
 
-// An earlier release took only the wheels that were asked for.
+// An earlier minictk took only the wheels that were asked for.
 bool serves_beside_torch(const Selection& held, const Selection& wanted) {
   return held.has_release_and_platforms_of(wanted) &&
          std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {

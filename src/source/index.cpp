@@ -10,7 +10,7 @@ namespace {
 using cuda::Manifest;
 using cuda::Version;
 
-// Where the first release kept the manifests of every origin.
+// Where the first minictk kept the manifests of every origin.
 constexpr auto unsorted_bucket = "";
 
 std::string listing_memo(const std::string& product) { return "listings/" + product; }

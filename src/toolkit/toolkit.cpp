@@ -154,7 +154,7 @@ void refuse_unusable_root(const Path& root, bool on_windows) {
   if (at != std::string::npos) refuse_for(in_quotes(text.substr(at, 1)));
   if (has_control_character(text)) refuse_for("a newline or other control character");
 
-  // What an earlier release has put in one of these places may stay.
+  // What an earlier minictk has put in one of these places may stay.
   const auto is_new = [&] {
     return !os::exists(root / records_folder) && !os::exists(store::Cache(root).toolkits());
   };

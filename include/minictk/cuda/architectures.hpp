@@ -66,7 +66,8 @@ Lines lines_for(const Architecture& architecture);
 std::vector<std::pair<std::string, std::string>> variables_for(const Architectures& architectures);
 inline constexpr std::array architecture_variables = {"CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
                                                       "CUDA_COMPUTE_CAP"};
-// For a torch build with no GPU and no choice: it runs on Ampere and everything later.
+// For a torch build with no GPU: what the user chose for CMake, or else Ampere and everything
+// later.
 std::string default_for_torch(const Version& release, const Architectures& for_cmake = {});
 
 }  // namespace minictk::cuda

@@ -41,7 +41,7 @@ struct Selection {
   bool has_only_stubs() const { return has_stubs() && !is_beside_torch; }
   // What is kept of that artifact.
   Subset subset_of(const Artifact& artifact) const;
-  // The same, but for a few components of which earlier releases kept less. Locks pin this much,
+  // The same, but for a few components of which an earlier minictk kept less. Locks pin this much,
   // and a stored entry that has this much still serves.
   Subset least_subset_of(const Artifact& artifact) const;
   // At most.

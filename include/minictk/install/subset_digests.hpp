@@ -10,7 +10,7 @@ namespace minictk::install {
 
 // Adds the digests of these subsets to each artifact that lacks them, and downloads what it must. A
 // smaller subset for builds gets its digest too. The others get one only when they are named, since
-// earlier releases refuse a lock that has their key.
+// an earlier minictk refuses a lock that has their key.
 void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cache,
                         const std::vector<Subset>& subsets, cuda::Selection& selection,
                         unsigned threads);

@@ -28,7 +28,7 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
 // What the build here asks of the release.
 cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& selection);
 
-// All of them, for the command of `run`.
+// The whole environment in which `run` starts its command.
 os::Variables variables_for_command(Context& context, const Activated& activated);
 
 // Throws or warns if `program` is a tool of CUDA's that this toolkit cannot run.

@@ -33,7 +33,7 @@ struct EntryId {
   // With any lesser proof a digest of the files themselves, so that two that claim one archive
   // never share an entry.
   std::string contents = {};
-  // For unverified ranges, the `origin_tag` of their server. Earlier releases did not record it.
+  // For unverified ranges, the `origin_tag` of their server. An earlier minictk did not record it.
   std::string origin = {};
 
   static EntryId of_bundle(const Sha256& archive, const Members& members);
