@@ -76,7 +76,7 @@ class BinaryScanner {
       throw Error(ErrorKind::request,
                   "--for names " + in_quotes(os::native(named)) + ", which is not there",
                   "name a program, a shared library, a folder or a Python environment");
-    note_stamp(named);
+    note_fingerprint(named);
     if (os::is_folder(*real))
       walk_once(*real);
     else
@@ -100,8 +100,8 @@ class BinaryScanner {
 
  private:
   // False if it was noted before.
-  bool note_stamp(const Path& path) {
-    return found_.stamps.emplace(path.text(), stamp_of(path)).second;
+  bool note_fingerprint(const Path& path) {
+    return found_.fingerprints.emplace(path.text(), fingerprint_of(path)).second;
   }
 
   void note_unread(const Path& path, const Error& error) {
@@ -109,7 +109,7 @@ class BinaryScanner {
   }
 
   void queue(const Path& file) {
-    note_stamp(file);
+    note_fingerprint(file);
     if (queued_.insert(file.text()).second) to_read_.push_back(file);
   }
 
@@ -140,7 +140,7 @@ class BinaryScanner {
 
   void walk(const Path& folder, std::size_t depth) {
     os::Cancellation().check();
-    note_stamp(folder);
+    note_fingerprint(folder);
     try {
       if (depth > limits::path_depth) throw os::Denied("it lies too deep", "");
       const auto names = os::list_folder(folder);
@@ -168,7 +168,7 @@ class BinaryScanner {
     const auto own = os::info(path).value_or(os::FileInfo());
     const bool is_link = own.type == FileType::link;
     const auto found = is_link ? info_behind(path).value_or(own) : own;
-    if (is_link) note_stamp(path);
+    if (is_link) note_fingerprint(path);
     if (may_be_a_binary(name, found)) queue(path);
     if (found.type != FileType::folder) return;
     if (is_link)
@@ -178,9 +178,10 @@ class BinaryScanner {
   }
 
   const Binary* unchanged(const Path& file) const {
-    const auto stamp = found_.stamps.at(file.text());
-    const auto was = earlier_.stamps.find(file.text());
-    if (stamp == 0 || was == earlier_.stamps.end() || was->second != stamp) return nullptr;
+    const auto fingerprint = found_.fingerprints.at(file.text());
+    const auto was = earlier_.fingerprints.find(file.text());
+    if (fingerprint == 0 || was == earlier_.fingerprints.end() || was->second != fingerprint)
+      return nullptr;
     const auto found = std::ranges::lower_bound(
         earlier_.files, file.text(), {},
         [](const Binary& one) -> const std::string& { return one.path.text(); });
@@ -252,7 +253,7 @@ class BinaryScanner {
     if (!is_new || searched_.size() > limits::members) return listed->second;
     try {
       if (is_walked(folder)) return listed->second;
-      note_stamp(folder);
+      note_fingerprint(folder);
       if (folder.name() != "stubs" && !lies_in_a_toolkit(folder))
         listed->second = os::list_folder(folder);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nor can the loader search it.
@@ -282,7 +283,7 @@ Path what_is_meant_by(const Path& path) {
   return is_its_python ? environment : path;
 }
 
-std::uint64_t stamp_of(const Path& path) {
+std::uint64_t fingerprint_of(const Path& path) {
   try {
     const auto found = info_behind(path);
     if (!found) return 1;

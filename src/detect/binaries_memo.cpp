@@ -10,7 +10,7 @@
 namespace minictk::detect {
 namespace {
 
-constexpr std::size_t stamp_digits = 16;
+constexpr std::size_t fingerprint_digits = 16;
 
 // With the version, since a later one may know more sonames.
 std::string checksum_of(std::string_view records) {
@@ -20,8 +20,9 @@ std::string checksum_of(std::string_view records) {
 void read_record(char kind, const std::string& text, Binaries& binaries) {
   switch (kind) {
     case 'S':
-      binaries.stamps.emplace_hint(binaries.stamps.end(), text.substr(stamp_digits),
-                                   parse_number(text.substr(0, stamp_digits), 16).value_or(0));
+      binaries.fingerprints.emplace_hint(
+          binaries.fingerprints.end(), text.substr(fingerprint_digits),
+          parse_number(text.substr(0, fingerprint_digits), 16).value_or(0));
       break;
     case 'W': binaries.wheels.push_back(text); break;
     case 'T': binaries.has_framework = true; break;
@@ -38,8 +39,8 @@ void read_record(char kind, const std::string& text, Binaries& binaries) {
 }  // namespace
 
 bool Binaries::is_current() const {
-  return !stamps.empty() && std::ranges::all_of(stamps, [](const auto& noted) {
-    return noted.second != 0 && noted.second == stamp_of(Path(noted.first));
+  return !fingerprints.empty() && std::ranges::all_of(fingerprints, [](const auto& noted) {
+    return noted.second != 0 && noted.second == fingerprint_of(Path(noted.first));
   });
 }
 
@@ -48,7 +49,8 @@ std::string Binaries::to_text() const {
   const auto write = [&](char kind, const Strings& texts) {
     for (const auto& text : texts) records.append(1, kind).append(text).append(1, '\0');
   };
-  for (const auto& [path, stamp] : stamps) write('S', {fmt::format("{:016x}{}", stamp, path)});
+  for (const auto& [path, fingerprint] : fingerprints)
+    write('S', {fmt::format("{:016x}{}", fingerprint, path)});
   write('W', wheels);
   write('U', unread);
   if (has_framework) write('T', {""});
@@ -72,7 +74,7 @@ std::optional<Binaries> Binaries::parse(std::string_view text) {
   for (const auto& record : split(records, std::string_view("\0", 1))) {
     const bool is_of_a_file = record.front() >= 'a';
     if ((is_of_a_file && binaries.files.empty()) ||
-        (record.front() == 'S' && record.size() <= stamp_digits))
+        (record.front() == 'S' && record.size() <= fingerprint_digits))
       return std::nullopt;
     read_record(record.front(), record.substr(1), binaries);
   }

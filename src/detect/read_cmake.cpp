@@ -55,26 +55,26 @@ class CMakeReader {
       return;
     }
     if (is_among(command_, "message project")) return;
-    auto here = context_;
+    auto here = scope_;
     here.is_conditional |= contains(line, "$<$<");
     const auto code = line.substr(0, std::min(line.find(" CACHE "), line.find("COMMENT ")));
     found_.take_words(code, here);
     if (!command_.starts_with("find_") && !is_among(command_, "if elseif string"))
       take_toolchain(code, here);
     // What follows is the variable's help.
-    if (contains(words, "CACHE")) context_.has_architectures = false;
+    if (contains(words, "CACHE")) scope_.has_architectures = false;
   }
 
  private:
   // Deeper blocks add nothing that a guess could use.
   static constexpr std::size_t deepest = 64;
 
-  void take_toolchain(const std::string& code, Context here) {
+  void take_toolchain(const std::string& code, Scope here) {
     constexpr std::string_view keyword = "CUDA_ARCHITECTURES";
     const auto at = code.find(keyword);
     // The rest of such a command is the list, on however many lines.
     if (at != std::string::npos && is_among(command_, "set set_property"))
-      here.has_architectures = context_.has_architectures = true;
+      here.has_architectures = scope_.has_architectures = true;
     found_.take_toolchain(code, here);
     if (at == std::string::npos || command_ != "set_target_properties") return;
     // Here the list is one word, and other properties' numbers follow.
@@ -95,47 +95,47 @@ class CMakeReader {
     open_brackets_ = 0;
     command_ = lower_case(words.front());
     follow_branches(words, line);
-    context_ = {};
+    scope_ = {};
     is_usual_ = true;
     for (const auto& branch : std::span(branches_).first(std::min(branches_.size(), deepest))) {
-      context_.is_conditional |= branch.is_conditional;
+      scope_.is_conditional |= branch.is_conditional;
       is_usual_ &= branch.is_usual || !branch.is_conditional;
-      context_.options.insert(context_.options.end(), branch.options.begin(), branch.options.end());
+      scope_.options.insert(scope_.options.end(), branch.options.begin(), branch.options.end());
     }
     const auto subject = words.size() > 1 ? words[1] : "";
     const bool seeks_cuda =
         is_among(command_, "find_package enable_language") && is_among(subject, "CUDA CUDAToolkit");
     // Whatever its name, an option that brings in CUDA itself is the one that the user switches on.
-    for (const auto& option : seeks_cuda ? context_.options : Strings())
+    for (const auto& option : seeks_cuda ? scope_.options : Strings())
       found_.found().options[option] = true;
     if (command_ == "set" && !is_among(words.size() > 2 ? words[2] : "", "OFF FALSE 0"))
       found_.found().options[subject] = true;
     if (command_ == "add_subdirectory")
-      found_.found().subfolders.push_back({subject, context_.options});
+      found_.found().subfolders.push_back({subject, scope_.options});
     if (command_ == "find_package" && !seeks_cuda)
       take_package(subject, contains(words, "REQUIRED"));
 
     const bool sets_libraries =
         is_among(command_, "set list") && contains(lower_case(line.substr(0, 60)), "lib");
-    context_.is_conditional |= command_ == "find_library";
-    context_.has_libraries = contains(command_, "link_libraries") || sets_libraries ||
-                             (seeks_cuda && subject == "CUDAToolkit") ||
-                             is_among(command_, "find_library pkg_check_modules pkg_search_module");
-    context_.has_tools =
+    scope_.is_conditional |= command_ == "find_library";
+    scope_.has_libraries = contains(command_, "link_libraries") || sets_libraries ||
+                           (seeks_cuda && subject == "CUDAToolkit") ||
+                           is_among(command_, "find_library pkg_check_modules pkg_search_module");
+    scope_.has_tools =
         is_among(command_, "find_program add_custom_command add_custom_target execute_process");
   }
 
   void take_package(const std::string& name, bool is_required) {
     const auto package = lower_case(name);
-    auto context = context_;
+    auto scope = scope_;
     // Without a package that it requires, the usual build stops.
-    context.is_conditional = !is_required || !is_usual_;
+    scope.is_conditional = !is_required || !is_usual_;
     if (package == "torch")
-      found_.add_torch("cublas cusparse cusolver nvrtc nvtx", is_required ? context : context_);
+      found_.add_torch("cublas cusparse cusolver nvrtc nvtx", is_required ? scope : scope_);
     else if (cuda::find_outsider(package) != nullptr)
-      found_.add(package, context);
+      found_.add(package, scope);
     else
-      found_.add(cuda::owner_of_library(package).value_or(""), context);
+      found_.add(cuda::owner_of_library(package).value_or(""), scope);
   }
 
   // option(NAME "its help" OFF), where no value means OFF.
@@ -155,7 +155,7 @@ class CMakeReader {
   std::vector<Branch> branches_;
   std::ptrdiff_t open_brackets_ = 0;
   std::string command_;
-  Context context_;
+  Scope scope_;
   bool is_usual_ = true;
   std::string option_;
   std::set<std::string> options_on_;

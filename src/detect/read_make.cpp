@@ -38,15 +38,15 @@ void read_make(const Strings& lines, Collector& found) {
       if (words.front() == "else") enter_block(true);
     }
     // A target's name is no tool, and what is printed is prose.
-    const Context context{
+    const Scope scope{
         .is_conditional = conditions > 0 || contains(line, "$(if "),
         .has_libraries = contains(line, "pkg-config") || contains(line, "PKG_CONFIG)"),
         .has_tools = line.starts_with('\t') || contains(line, "=")};
-    if (!contains(line, "echo ")) found.take_toolchain(line, context);
+    if (!contains(line, "echo ")) found.take_toolchain(line, scope);
     for (const auto& command : split(replace_all(line, "&&", ";"), ";")) {
       for (const auto& word : split(command, word_separators)) {
         if (is_among(word, "echo printf info warning error")) break;
-        found.take_word(word, context);
+        found.take_word(word, scope);
       }
     }
   }

@@ -113,24 +113,24 @@ std::set<std::string> features_on(const std::vector<TomlLine>& lines) {
   return on;
 }
 
-void take_feature(const std::string& feature, const Context& context, Collector& found) {
-  found.add(stems_of(crates, replace_all(feature, "?", "")), context);
+void take_feature(const std::string& feature, const Scope& scope, Collector& found) {
+  found.add(stems_of(crates, replace_all(feature, "?", "")), scope);
   // As cuda-12090.
   const auto release = number_after(feature, "cudarc/cuda-");
-  if (release && !context.is_off) found.found().cuda_major = *release / 1000;
+  if (release && !scope.is_off) found.found().cuda_major = *release / 1000;
 }
 
 // As "cupy-cuda12x>=13; sys_platform == 'linux'".
-void take_requirement(std::string_view text, const Context& context, Collector& found) {
+void take_requirement(std::string_view text, const Scope& scope, Collector& found) {
   auto name = replace_all(lower_case(trim(text)), "_", "-");
   const auto major_of_extra = number_after(name, "numba-cuda[cu");
-  if (major_of_extra && !context.is_off) found.found().cuda_major = major_of_extra;
+  if (major_of_extra && !scope.is_off) found.found().cuda_major = major_of_extra;
   name.resize(std::min(name.find_first_of(" \t<>=!~;[@"), name.size()));
   if (const auto major = number_after(name, "cupy-cuda")) {
     name = "cupy";
-    if (!context.is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
+    if (!scope.is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
   }
-  found.add(stems_of(python_packages, name), context);
+  found.add(stems_of(python_packages, name), scope);
 }
 
 }  // namespace
@@ -169,12 +169,11 @@ void read_python_packages(const Strings& lines, Collector& found) {
     const bool lists_requirements = is_extra || (table == "project" && key == "dependencies") ||
                                     (table == "build-system" && key == "requires");
     // uv installs the group "dev" unasked.
-    const Context context{.is_off = is_extra && key != "dev" && !is_cuda_switch(key)};
+    const Scope scope{.is_off = is_extra && key != "dev" && !is_cuda_switch(key)};
     for (const auto& requirement : lists_requirements ? strings_in(text) : Strings())
-      take_requirement(requirement, context, found);
+      take_requirement(requirement, scope, found);
     // A requirements file has no tables.
-    if (table.empty() || table == "tool.poetry.dependencies")
-      take_requirement(text, context, found);
+    if (table.empty() || table == "tool.poetry.dependencies") take_requirement(text, scope, found);
   }
 }
 

@@ -8,14 +8,14 @@ namespace minictk::detect {
 namespace {
 
 // As "@local_config_cuda//cuda:cublas" or "@cuda_cublas//:headers".
-void take_label(const std::string& label, Context context, Collector& found) {
+void take_label(const std::string& label, Scope scope, Collector& found) {
   const auto steps = split(label, "@/:");
   if (steps.empty()) return;
-  context.has_libraries = true;
-  context.has_tools = false;
-  found.take_word(replace_all(steps.front(), "cuda_", ""), context);
+  scope.has_libraries = true;
+  scope.has_tools = false;
+  found.take_word(replace_all(steps.front(), "cuda_", ""), scope);
   if (contains(steps.front(), "cuda"))
-    found.take_word(replace_all(steps.back(), "_headers", ""), context);
+    found.take_word(replace_all(steps.back(), "_headers", ""), scope);
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ void take_label(const std::string& label, Context context, Collector& found) {
 void read_script(const Strings& lines, Language language, Collector& found) {
   struct Opener {
     std::size_t indentation;
-    Context context;
+    Scope scope;
   };
   std::vector<Opener> openers;
   bool follows_cfg = false;
@@ -37,39 +37,39 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     };
     const auto indentation = line.find_first_not_of(" \t");
     while (!openers.empty() && openers.back().indentation >= indentation) openers.pop_back();
-    auto context = openers.empty() ? Context() : openers.back().context;
+    auto scope = openers.empty() ? Scope() : openers.back().scope;
     const bool is_optional = contains(line, "required") && !contains(line, "true");
     const bool is_test = has_any("if elif else match switch try cfg") &&
                          !contains(line, "__name__") &&
                          (language != Language::rust_or_zig || !has_any("try"));
-    context.is_conditional |=
+    scope.is_conditional |=
         std::exchange(follows_cfg, contains(line, "#[cfg")) || is_test || is_optional;
     const auto lowered = lower_case(line);
-    context.has_libraries |=
+    scope.has_libraries |=
         language == Language::rust_or_zig || contains(lowered, "lib") ||
         contains(line, "dependency(") || contains(line, "modules") ||
         (language == Language::lua && (contains(line, "links") || contains(line, "utils")));
-    context.has_tools = true;
-    openers.push_back({indentation, context});
+    scope.has_tools = true;
+    openers.push_back({indentation, scope});
 
-    if (has_any("CUDAExtension")) found.add_torch("", context);
+    if (has_any("CUDAExtension")) found.add_torch("", scope);
     if (has_any("print message warning warn error panic raise eprintln description")) continue;
     // As in os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0", which no choice of the user's survives.
-    context.has_architectures = contains(replace_all(replace_all(line, " ", ""), "'", "\""),
-                                         "[\"TORCH_CUDA_ARCH_LIST\"]=\"");
-    found.take_toolchain(line, context);
+    scope.has_architectures = contains(replace_all(replace_all(line, " ", ""), "'", "\""),
+                                       "[\"TORCH_CUDA_ARCH_LIST\"]=\"");
+    found.take_toolchain(line, scope);
     const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
     for (std::size_t i = 1; i < pieces.size(); i += 2) {
       // Only a string by itself is a name; in a longer one only a flag counts.
       const auto& text = pieces[i];
       if (language == Language::bazel && text.starts_with('@'))
-        take_label(text, context, found);
+        take_label(text, scope, found);
       else if (contains(text, "rustc-link-lib"))
-        found.take_word(split(text, "=").back(), context);
+        found.take_word(split(text, "=").back(), scope);
       else if (text.find_first_of(word_separators) == std::string::npos)
-        found.take_word(text, context);
+        found.take_word(text, scope);
       else
-        found.take_words(text, {.is_conditional = context.is_conditional,
+        found.take_words(text, {.is_conditional = scope.is_conditional,
                                 .has_libraries = contains(text, "pkg-config")});
     }
   }

@@ -89,25 +89,25 @@ bool is_cuda_switch(std::string_view name) {
   return std::ranges::any_of(words, means_cuda) && std::ranges::none_of(words, means_a_library);
 }
 
-void Collector::add(std::string_view stems, const Context& context) {
+void Collector::add(std::string_view stems, const Scope& scope) {
   for (auto& stem : split(stems, " ")) {
     found_.components.push_back({.stem = std::move(stem),
                                  .line = line_,
-                                 .is_conditional = context.is_conditional,
-                                 .is_off = context.is_off,
-                                 .options = context.options});
+                                 .is_conditional = scope.is_conditional,
+                                 .is_off = scope.is_off,
+                                 .options = scope.options});
   }
 }
 
-void Collector::add_torch(std::string_view what_it_brings, const Context& context) {
-  add("torch", context);
+void Collector::add_torch(std::string_view what_it_brings, const Scope& scope) {
+  add("torch", scope);
   for (const auto& stem : split(what_it_brings, " ")) {
-    add(stem, context);
+    add(stem, scope);
     found_.components.back().is_for_torch = true;
   }
 }
 
-void Collector::take_word(const std::string& word, const Context& context) {
+void Collector::take_word(const std::string& word, const Scope& scope) {
   const auto name = name_of(word);
   const bool is_unmistakable =
       word.starts_with("-l") || word.starts_with("CUDA::") ||
@@ -117,25 +117,25 @@ void Collector::take_word(const std::string& word, const Context& context) {
   auto stem = is_unmistakable ? cuda::provider_with_release(word) : std::nullopt;
   if (is_among(lower_case(word), "cuda_add_cublas_to_target cuda_add_cufft_to_target"))
     stem = lower_case(split(word, "_")[2]);
-  if (!stem && context.has_libraries) stem = cuda::owner_of_library(without_version(word));
-  if (!stem && context.has_tools && name == lower_case(name)) stem = cuda::owner_of_tool(name);
-  if (!stem && (is_unmistakable || context.has_libraries) && cuda::find_outsider(word) != nullptr)
+  if (!stem && scope.has_libraries) stem = cuda::owner_of_library(without_version(word));
+  if (!stem && scope.has_tools && name == lower_case(name)) stem = cuda::owner_of_tool(name);
+  if (!stem && (is_unmistakable || scope.has_libraries) && cuda::find_outsider(word) != nullptr)
     stem = lower_case(name);
   // Projects have libraries of their own by this name.
   if (!stem || contains(word, "checkpoint")) return;
-  add(*stem, context);
+  add(*stem, scope);
   if (contains(name, "_static")) found_.components.back().static_library = name;
 }
 
-void Collector::take_words(std::string_view text, const Context& context) {
-  for (const auto& word : split(text, word_separators)) take_word(word, context);
+void Collector::take_words(std::string_view text, const Scope& scope) {
+  for (const auto& word : split(text, word_separators)) take_word(word, scope);
 }
 
-void Collector::take_toolchain(std::string_view code, const Context& context) {
+void Collector::take_toolchain(std::string_view code, const Scope& scope) {
   if (auto name = root_variable_in(code); !name.empty())
     found_.toolchain.push_back({ToolchainMention::Kind::root_variable, std::move(name), line_});
-  if (context.is_conditional) return;
-  std::ranges::move(toolchain_in(code, line_, context.has_architectures),
+  if (scope.is_conditional) return;
+  std::ranges::move(toolchain_in(code, line_, scope.has_architectures),
                     std::back_inserter(found_.toolchain));
 }
 

@@ -37,8 +37,8 @@ void Prefix::claim() {
 }
 
 bool Prefix::would_disturb(const Selection& selection) const {
-  const auto held = Toolkit::intended(root());
-  return held && disturbs_a_build(held->selection, selection);
+  const auto present = Toolkit::intended(root());
+  return present && disturbs_a_build(present->selection, selection);
 }
 
 bool Prefix::would_wait(const Selection& selection) const {
@@ -52,16 +52,16 @@ bool Prefix::is_unproved() const {
 }
 
 Trust Prefix::trust_for(const Selection& selection) const {
-  const auto held = Toolkit::intended(root());
-  return supply_.trust(selection, held ? held->entries : store::EntryIds());
+  const auto present = Toolkit::intended(root());
+  return supply_.trust(selection, present ? present->entries : store::EntryIds());
 }
 
 Supply::Recover Prefix::recovery_by(PrefixEntries& own, const Selection& selection,
                                     const Trust& trust) const {
-  const auto held = Toolkit::intended(root());
-  if (!held || is_unproved()) return {};
-  return [&, held = *held](const cuda::Artifact& artifact) {
-    auto entry = own.recover(held, selection, artifact);
+  const auto present = Toolkit::intended(root());
+  if (!present || is_unproved()) return {};
+  return [&, present = *present](const cuda::Artifact& artifact) {
+    auto entry = own.recover(present, selection, artifact);
     return entry && trust.check_and_note(entry->id, artifact) ? entry : std::nullopt;
   };
 }
@@ -73,10 +73,10 @@ std::optional<Toolkit> Prefix::find_sound(const Selection& selection, const Trus
 
 std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
   if (place_.kind == Place::Kind::named_prefix) return wanted;
-  const auto held = Toolkit::intended(root());
+  const auto present = Toolkit::intended(root());
 
   if (place_.kind == Place::Kind::borrowed_prefix) {
-    auto serving = held ? grown_to_serve(held->selection, wanted) : std::nullopt;
+    auto serving = present ? grown_to_serve(present->selection, wanted) : std::nullopt;
     if (serving && find_sound(*serving, trust_for(*serving))) return serving;
     supply_.progress().warn(fmt::format(
         "using the cache, since the prefix of minictk.toml lies outside the project and was not "
@@ -85,12 +85,12 @@ std::optional<Selection> Prefix::selection_for(const Selection& wanted) const {
     return std::nullopt;
   }
 
-  if (!held || held->selection.key() == wanted.key() || !would_wait(wanted)) return wanted;
-  if (auto grown = grown_to_serve(held->selection, wanted)) return grown;
+  if (!present || present->selection.key() == wanted.key() || !would_wait(wanted)) return wanted;
+  if (auto grown = grown_to_serve(present->selection, wanted)) return grown;
   if (!marks().is_marked_by_ancestor().value_or(place_.is_active)) return wanted;
   supply_.progress().warn(fmt::format(
       "using the cache, since the command that started this one is using {}, which holds {}",
-      os::native(root()), held->selection.description()));
+      os::native(root()), present->selection.description()));
   return std::nullopt;
 }
 
@@ -105,8 +105,8 @@ Downloads Prefix::forecast(const Selection& selection) const {
 }
 
 void Prefix::try_to_prove(const Selection& selection) {
-  const auto held = is_unproved() ? Toolkit::open(root()) : std::nullopt;
-  if (!held || held->selection.key() != selection.key()) return;
+  const auto present = is_unproved() ? Toolkit::open(root()) : std::nullopt;
+  if (!present || present->selection.key() != selection.key()) return;
   supply_.progress().note(fmt::format(
       "note: this cache did not fill {}, so --locked compares it with the lock's archives",
       os::native(root())));

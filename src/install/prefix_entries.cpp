@@ -48,18 +48,19 @@ std::optional<Path> PrefixEntries::find_intact(const Member& member) const {
   return std::nullopt;
 }
 
-std::optional<store::Entry> PrefixEntries::recover(const Toolkit& held, const cuda::Selection& next,
+std::optional<store::Entry> PrefixEntries::recover(const Toolkit& present,
+                                                   const cuda::Selection& next,
                                                    const cuda::Artifact& artifact) {
-  const auto* same = held.selection.find(artifact.label());
+  const auto* same = present.selection.find(artifact.label());
   if (same == nullptr || same->sha256 != artifact.sha256 ||
-      !held.selection.has_release_and_platforms_of(next) ||
-      !includes(held.selection.subset_of(*same), next.subset_of(artifact)))
+      !present.selection.has_release_and_platforms_of(next) ||
+      !includes(present.selection.subset_of(*same), next.subset_of(artifact)))
     return std::nullopt;
 
   load_records();
-  const auto index = static_cast<std::size_t>(same - held.selection.artifacts.data());
-  const auto folder = listed_folder(held, index);
-  store::Entry entry{held.entries[index], listing_path(root_) / artifact.label(), {}};
+  const auto index = static_cast<std::size_t>(same - present.selection.artifacts.data());
+  const auto folder = listed_folder(present, index);
+  store::Entry entry{present.entries[index], listing_path(root_) / artifact.label(), {}};
   std::map<std::string, Path> real_files;
   for (const auto& listed : listed_.value_or(Members())) {
     if (!listed.path.starts_with(folder)) continue;

@@ -6,22 +6,24 @@ namespace minictk::install {
 
 using cuda::Selection;
 
-bool disturbs_a_build(const Selection& held, const Selection& next) {
-  if (!held.has_release_and_platforms_of(next) || held.patch_glibc != next.patch_glibc) return true;
+bool disturbs_a_build(const Selection& present, const Selection& next) {
+  if (!present.has_release_and_platforms_of(next) || present.patch_glibc != next.patch_glibc)
+    return true;
   // A tree with stubs has folders of its own, which the build's variables name.
-  if (!includes(next.subset, held.subset) || held.has_stubs() != next.has_stubs()) return true;
-  return std::ranges::any_of(held.artifacts, [&](const cuda::Artifact& artifact) {
+  if (!includes(next.subset, present.subset) || present.has_stubs() != next.has_stubs())
+    return true;
+  return std::ranges::any_of(present.artifacts, [&](const cuda::Artifact& artifact) {
     const auto* kept = next.find(artifact.label());
     return kept == nullptr || kept->sha256 != artifact.sha256 ||
            (artifact.keeps_library && !kept->keeps_library);
   });
 }
 
-std::optional<Selection> grown_to_serve(const Selection& held, Selection wanted) {
-  if (held.is_beside_torch != wanted.is_beside_torch) return std::nullopt;
-  if (includes(held.subset, wanted.subset)) wanted.subset = held.subset;
-  auto grown = wanted.extended_by(held);
-  if (disturbs_a_build(held, grown)) return std::nullopt;
+std::optional<Selection> grown_to_serve(const Selection& present, Selection wanted) {
+  if (present.is_beside_torch != wanted.is_beside_torch) return std::nullopt;
+  if (includes(present.subset, wanted.subset)) wanted.subset = present.subset;
+  auto grown = wanted.extended_by(present);
+  if (disturbs_a_build(present, grown)) return std::nullopt;
   return grown;
 }
 

@@ -181,18 +181,19 @@ Choice choose(const Decision& decision, const Platform& platform) {
                             decision);
 }
 
-bool is_served_by(const Decision& decision, const Selection& held) {
-  if (!decision.facts.settings.platform.empty() && decision.platform != held.platform) return false;
-  if (!decision.asked.source.empty() && decision.source != held.source) return false;
+bool is_served_by(const Decision& decision, const Selection& present) {
+  if (!decision.facts.settings.platform.empty() && decision.platform != present.platform)
+    return false;
+  if (!decision.asked.source.empty() && decision.source != present.source) return false;
   if (decision.asked.is_empty() || decision.needs_no_component) return true;
 
   const bool adds_to_it = decision.asked.cuda.empty();
-  const auto spec = adds_to_it ? decision.asked.over(Spec::guess({held})) : decision.asked;
-  auto request = to_request(spec, decision, held.platform);
-  if (adds_to_it) request.subset = held.subset;
+  const auto spec = adds_to_it ? decision.asked.over(Spec::guess({present})) : decision.asked;
+  auto request = to_request(spec, decision, present.platform);
+  if (adds_to_it) request.subset = present.subset;
   // Either source serves a request that names none.
-  request.source = held.source;
-  return cuda::resolve_within(request, held).has_value();
+  request.source = present.source;
+  return cuda::resolve_within(request, present).has_value();
 }
 
 cuda::ReleaseNeeds release_needs(const Decision& decision, const Selection& selection) {

@@ -283,8 +283,8 @@ ChosenCompiler choose_compiler(Context& context, const Toolkit& toolkit, Purpose
 std::optional<install::Forecast> forecast_compiler(Context& context, const Selection& toolkit,
                                                    const Path& root) {
   // A prefix may still hold another release, whose limits do not count.
-  const auto held = Toolkit::open(root);
-  const bool has_release = held && held->selection.cuda == toolkit.cuda;
+  const auto present = Toolkit::open(root);
+  const bool has_release = present && present->selection.cuda == toolkit.cuda;
   const auto limits_root = has_release ? root : install::cached_root(context.cache(), toolkit);
   return CompilerChooser(context, toolkit, limits_root, Purpose::fetch).forecast();
 }

@@ -16,12 +16,12 @@ using toolkit::Toolkit;
 
 bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
-  const auto& held = toolkit.selection;
+  const auto& present = toolkit.selection;
   warn_of_missing_lock(context, decision);
-  auto pinned = resolve_each(context, decision, {held.platform}).front();
-  if (!includes(held.subset, decision.subset)) return false;
-  pinned.subset = held.subset;
-  return pinned.key() == held.key() &&
+  auto pinned = resolve_each(context, decision, {present.platform}).front();
+  if (!includes(present.subset, decision.subset)) return false;
+  pinned.subset = present.subset;
+  return pinned.key() == present.key() &&
          install::Trust(context.cache(), context.mirrors(), pinned, toolkit.entries)
              .check_and_note(toolkit.entries);
 }
@@ -42,9 +42,9 @@ void require_what_is_named(Context& context, const Toolkit& toolkit) {
               "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
 }
 
-bool has_all_of(const cuda::Selection& held, const cuda::Selection& wanted) {
-  const auto grown = install::grown_to_serve(held, wanted);
-  return held.subset == wanted.subset && grown && grown->key() == held.key();
+bool has_all_of(const cuda::Selection& present, const cuda::Selection& wanted) {
+  const auto grown = install::grown_to_serve(present, wanted);
+  return present.subset == wanted.subset && grown && grown->key() == present.key();
 }
 
 // An image may have its lock in /, which is no repository.
@@ -136,15 +136,16 @@ Location locate(Context& context) {
   const auto& decision = context.decision();
   auto [root, selection, downloads] = installer.forecast(
       named ? with_subset_digests(named->selection, decision) : resolve(context, decision));
-  const auto held = Toolkit::open(root);
+  const auto present = Toolkit::open(root);
   const bool is_prefix = root == place.prefix;
-  const bool is_there = held && has_all_of(held->selection, selection);
+  const bool is_there = present && has_all_of(present->selection, selection);
   if (is_there && !(is_prefix && installer.is_prefix_unproved()))
-    return {std::move(selection), held};
+    return {std::move(selection), present};
 
   // A shell may be using what the prefix holds now, and has no way to say so.
-  const bool would_change_prefix = is_prefix && held && held->selection.key() != selection.key();
-  const bool would_leave_project = is_prefix && place.owner && !held;
+  const bool would_change_prefix =
+      is_prefix && present && present->selection.key() != selection.key();
+  const bool would_leave_project = is_prefix && place.owner && !present;
   return {std::move(selection), std::nullopt,
           downloads.empty() && !would_change_prefix && !would_leave_project};
 }
@@ -178,14 +179,14 @@ Location locate_and_assemble(Context& context) {
 
 void with_located(Context& context, const std::function<void(const cuda::Selection&)>& use) {
   const auto prefix = context.prefix();
-  const auto held = prefix ? Toolkit::intended(*prefix) : std::nullopt;
-  if (!held) {
+  const auto present = prefix ? Toolkit::intended(*prefix) : std::nullopt;
+  if (!present) {
     with_resolved(context, use);
     return;
   }
-  warn_of_changed_wheels(context, held->selection);
-  require_what_is_named(context, *held);
-  use(held->selection);
+  warn_of_changed_wheels(context, present->selection);
+  require_what_is_named(context, *present);
+  use(present->selection);
 }
 
 Toolkit obtain(Context& context) {

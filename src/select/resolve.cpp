@@ -83,13 +83,13 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
   return std::move(*selection);
 }
 
-Selection extended(const Selection& selection, const Selection& held, const Decision& decision) {
-  if (source::site_of(held) && !decision.spec.means_torch() &&
-      selection.has_release_and_platforms_of(held))
+Selection extended(const Selection& selection, const Selection& present, const Decision& decision) {
+  if (source::site_of(present) && !decision.spec.means_torch() &&
+      selection.has_release_and_platforms_of(present))
     throw Error(ErrorKind::request,
                 "--extend cannot keep torch's wheels in a toolkit of a named release",
                 "give --cuda torch, or leave out --extend and name every component");
-  return selection.extended_by(held);
+  return selection.extended_by(present);
 }
 
 Selections by_fresh_manifests(Context& context, const Selections& missed, const Resolve& resolve) {

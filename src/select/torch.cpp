@@ -34,10 +34,10 @@ Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
 }
 
 // An earlier minictk took only the wheels that were asked for.
-bool serves_beside_torch(const Selection& held, const Selection& wanted) {
-  return held.has_release_and_platforms_of(wanted) &&
+bool serves_beside_torch(const Selection& present, const Selection& wanted) {
+  return present.has_release_and_platforms_of(wanted) &&
          std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
-           const auto* own = held.find(artifact.label());
+           const auto* own = present.find(artifact.label());
            if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
            if (artifact.keeps_library && !own->keeps_library) return false;
            return artifact.is_installed() ? own->location == artifact.location &&

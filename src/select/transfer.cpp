@@ -52,9 +52,9 @@ std::string address_of(Context& context, const cuda::Artifact& artifact) {
 
 Packed pack(Context& context, const std::string& output) {
   const auto place = find_place(context);
-  const auto held = place.kind == install::Place::Kind::cache
-                        ? std::nullopt
-                        : toolkit::Toolkit::intended(place.prefix);
+  const auto present = place.kind == install::Place::Kind::cache
+                           ? std::nullopt
+                           : toolkit::Toolkit::intended(place.prefix);
   Packed packed;
   with_located(context, [&](const Selection& selection) {
     if (const auto site = source::site_of(selection))
@@ -63,7 +63,7 @@ Packed pack(Context& context, const std::string& output) {
           os::native(*site)));
     packed.key = selection.key();
     packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
-    install::pack(selection, held ? held->entries : store::EntryIds(),
+    install::pack(selection, present ? present->entries : store::EntryIds(),
                   named_gcc(context, context.toolchain_decision(), selection), packed.file,
                   context.supply());
   });

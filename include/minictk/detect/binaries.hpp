@@ -31,7 +31,7 @@ struct Binaries {
   Strings unread = {};
   // For each folder and file that was looked at, a number that changes whenever that does. 0 stands
   // for one that may still be changing.
-  std::map<std::string, std::uint64_t> stamps = {};
+  std::map<std::string, std::uint64_t> fingerprints = {};
 
   bool operator==(const Binaries&) const = default;
 
@@ -51,6 +51,6 @@ Binaries scan_binaries(const std::vector<Path>& paths, const Binaries& earlier, 
 Path what_is_meant_by(const Path& path);
 
 // 1 where there is no such file.
-std::uint64_t stamp_of(const Path& path);
+std::uint64_t fingerprint_of(const Path& path);
 
 }  // namespace minictk::detect

@@ -20,7 +20,7 @@ Strings code_lines(std::string_view text, Language language);
 bool is_cuda_switch(std::string_view name);
 
 // What a word may stand for, besides the forms that are never anything else.
-struct Context {
+struct Scope {
   bool is_conditional = false;
   bool has_libraries = false;
   bool has_tools = false;
@@ -33,11 +33,11 @@ class Collector {
  public:
   void next_line() { ++line_; }
   // `stems` are separated by spaces.
-  void add(std::string_view stems, const Context& context);
-  void add_torch(std::string_view what_it_brings, const Context& context);
-  void take_word(const std::string& word, const Context& context);
-  void take_words(std::string_view text, const Context& context);
-  void take_toolchain(std::string_view code, const Context& context);
+  void add(std::string_view stems, const Scope& scope);
+  void add_torch(std::string_view what_it_brings, const Scope& scope);
+  void take_word(const std::string& word, const Scope& scope);
+  void take_words(std::string_view text, const Scope& scope);
+  void take_toolchain(std::string_view code, const Scope& scope);
 
   FileMentions& found() { return found_; }
 

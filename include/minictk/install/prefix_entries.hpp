@@ -19,8 +19,8 @@ class PrefixEntries {
  public:
   explicit PrefixEntries(Path root) : root_(std::move(root)) {}
 
-  // Nothing unless `held` has intact files for as much of the artifact as `next` keeps.
-  std::optional<store::Entry> recover(const toolkit::Toolkit& held, const cuda::Selection& next,
+  // Nothing unless `present` has intact files for as much of the artifact as `next` keeps.
+  std::optional<store::Entry> recover(const toolkit::Toolkit& present, const cuda::Selection& next,
                                       const cuda::Artifact& artifact);
   bool has_recovered_any() const { return !real_files_.empty(); }
 

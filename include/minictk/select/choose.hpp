@@ -28,7 +28,7 @@ using Choice = std::variant<cuda::Selection, ToResolve, Stale>;
 cuda::Request request_for(const Decision& decision, const cuda::Platform& platform);
 
 // Whether a prefix that holds this has all that is asked for, whatever a lock says.
-bool is_served_by(const Decision& decision, const cuda::Selection& held);
+bool is_served_by(const Decision& decision, const cuda::Selection& present);
 
 // What the build asks of the release, so that no hint leads to one that it cannot use.
 cuda::ReleaseNeeds release_needs(const Decision& decision, const cuda::Selection& selection);
