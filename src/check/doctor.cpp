@@ -9,6 +9,7 @@
 #include "minictk/host/torch.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/toolkit/environment.hpp"
 #include "minictk/toolkit/rewrites.hpp"
 
 namespace minictk::check {
@@ -284,7 +285,7 @@ Check check_driver(const std::optional<host::Driver>& driver, const cuda::Versio
 }
 
 std::optional<Check> check_active_toolkit(const os::Variables& variables) {
-  const auto root = variables.get("MINICTK_ACTIVE_ROOT");
+  const auto root = variables.get(toolkit::active_root);
   if (root.empty() || Toolkit::open(os::absolute(root))) return std::nullopt;
   return Check{"active", Status::failed,
                "the active toolkit, " + root + ", is gone, or no longer whole",

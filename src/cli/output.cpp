@@ -13,8 +13,6 @@ void print(std::string_view text) {
     throw Error(ErrorKind::machine, "cannot write to stdout");
 }
 
-void print_line(std::string_view text) { print(fmt::format("{}\n", text)); }
-
 std::string table(const std::vector<Strings>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {

@@ -74,8 +74,7 @@ void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& p
 }
 
 cuda::Findings findings_beside(Context& context, const Decision& decision, const Toolkit& toolkit) {
-  const auto& variables = context.variables();
-  const auto own = toolkit::with_exports(toolkit::exports_to_leave(variables), variables);
+  const auto own = toolkit::without_activation(context.variables());
   auto findings = find_other_headers(own, toolkit.selection, toolkit.root);
   const auto add = [&](const cuda::Findings& more) {
     findings.insert(findings.end(), more.begin(), more.end());

@@ -162,14 +162,9 @@ class CompilerChooser {
     return {install::Place(), context_.supply(purpose_ == Purpose::fetch)};
   }
 
-  os::Variables own_variables() const {
-    const auto& variables = context_.variables();
-    return toolkit::with_exports(toolkit::exports_to_leave(variables), variables);
-  }
-
   void look_at_the_machine() {
     const auto& variables = context_.variables();
-    const auto own = own_variables();
+    const auto own = toolkit::without_activation(context_.variables());
     named_ = toolkit::users_host_compiler(variables, toolkit_.cuda);
     chosen_.host = host::choose_host_compiler(limits_, named_, own, context_.cache());
     // The user's own is then for the target, and the rest of the build may need one for this
@@ -257,7 +252,7 @@ class CompilerChooser {
     chosen_.tree = std::move(tree);
     if (chosen_.findings.empty()) return;
     // CXX=g++ now means this one, which the exports put first on PATH.
-    auto variables = own_variables();
+    auto variables = toolkit::without_activation(context_.variables());
     variables["PATH"] = gxx.path.parent().text() + ":" + variables.get("PATH");
     chosen_.findings = host::judge_cc_and_cxx(limits_, variables, context_.cache());
   }

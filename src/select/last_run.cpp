@@ -1,5 +1,7 @@
 #include "minictk/select/last_run.hpp"
 
+#include "minictk/toolkit/environment.hpp"
+
 namespace minictk::select {
 namespace {
 
@@ -25,14 +27,13 @@ void remember_run(Context& context, const toolkit::Toolkit& toolkit) {
 }
 
 std::optional<toolkit::Toolkit> toolkit_of_last_run(Context& context) {
-  if (!context.variables().get("MINICTK_ACTIVE_ROOT").empty()) return std::nullopt;
+  if (!context.variables().get(toolkit::active_root).empty()) return std::nullopt;
   const auto root = root_of_last_run(context.cache());
   return root && means_the_active_toolkit(context) ? toolkit::Toolkit::open(*root) : std::nullopt;
 }
 
 Examined locate_for_doctor(Context& context) {
-  if (!context.variables().get("MINICTK_ACTIVE_ROOT").empty())
-    return {locate_and_assemble(context)};
+  if (!context.variables().get(toolkit::active_root).empty()) return {locate_and_assemble(context)};
   auto toolkit = toolkit_of_last_run(context);
   if (toolkit) {
     context.progress().note("examining the toolkit of the last `minictk run` here: " +

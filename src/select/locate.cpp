@@ -7,6 +7,7 @@
 #include "minictk/select/findings.hpp"
 #include "minictk/select/resolve.hpp"
 #include "minictk/select/torch.hpp"
+#include "minictk/toolkit/environment.hpp"
 
 namespace minictk::select {
 namespace {
@@ -61,7 +62,7 @@ bool is_aside_from_project(const Decision& decision) {
 }
 
 std::optional<Toolkit> find_active(const os::Variables& variables) {
-  const auto root = variables.get("MINICTK_ACTIVE_ROOT");
+  const auto root = variables.get(toolkit::active_root);
   return root.empty() ? std::nullopt : Toolkit::open(os::absolute(root));
 }
 
@@ -93,7 +94,7 @@ std::optional<Place> project_place(Context& context) {
   const bool is_relative = !is_absolute(context.with_home_expanded(facts.file.prefix));
   auto place =
       Place::of_project(context.path_in_project(facts.file.prefix, project), project, is_relative);
-  place.is_active = context.variables().get("MINICTK_ACTIVE_ROOT") == os::native(place.prefix);
+  place.is_active = context.variables().get(toolkit::active_root) == os::native(place.prefix);
   return place;
 }
 

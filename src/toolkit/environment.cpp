@@ -14,7 +14,6 @@
 namespace minictk::toolkit {
 namespace {
 
-constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
 constexpr auto active_compiler = "MINICTK_ACTIVE_HOST_COMPILER";
 // Lists the defaults that were set, each as `mark_of` gives it.
 constexpr auto active_defaults = "MINICTK_ACTIVE_DEFAULTS";
@@ -314,6 +313,10 @@ os::Variables with_exports(const Exports& exports, os::Variables variables) {
       variables[variable.name] = variable.value;
   }
   return variables;
+}
+
+os::Variables without_activation(const os::Variables& current) {
+  return with_exports(exports_to_leave(current), current);
 }
 
 std::string users_value(const std::string& name, const os::Variables& variables) {

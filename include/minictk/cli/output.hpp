@@ -8,7 +8,6 @@
 namespace minictk::cli {
 
 void print(std::string_view text);
-void print_line(std::string_view text);
 // The first row is the heading.
 std::string table(const std::vector<Strings>& rows);
 

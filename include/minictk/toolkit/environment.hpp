@@ -52,11 +52,16 @@ struct Activation {
   }
 };
 
+// The variable that names the root of the active toolkit.
+inline constexpr auto active_root = "MINICTK_ACTIVE_ROOT";
+
 // Takes out what an earlier activation put into `current`, so that it can be applied twice.
 Exports exports_for(const Activation& activation, const os::Variables& current);
 // Takes the active toolkit out of `current`.
 Exports exports_to_leave(const os::Variables& current);
 os::Variables with_exports(const Exports& exports, os::Variables variables);
+// As they were before any activation.
+os::Variables without_activation(const os::Variables& current);
 // Its value, unless that is a default of an earlier activation's.
 std::string users_value(const std::string& name, const os::Variables& variables);
 // The host compiler that the user, and not an earlier activation, has named.
