@@ -42,8 +42,8 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     const bool is_test = has_any("if elif else match switch try cfg") &&
                          !contains(line, "__name__") &&
                          (language != Language::rust_or_zig || !has_any("try"));
-    scope.is_conditional |=
-        std::exchange(follows_cfg, contains(line, "#[cfg")) || is_test || is_optional;
+    scope.is_conditional |= follows_cfg || is_test || is_optional;
+    follows_cfg = contains(line, "#[cfg");
     const auto lowered = lower_case(line);
     scope.has_libraries |=
         language == Language::rust_or_zig || contains(lowered, "lib") ||

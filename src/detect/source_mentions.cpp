@@ -149,7 +149,8 @@ Mentions mentions_in_source(std::string_view text) {
     if (c == '\n') {
       ++line;
       is_line_blank = true;
-    } else if (c == '#' && std::exchange(is_line_blank, false)) {
+    } else if (c == '#' && is_line_blank) {
+      is_line_blank = false;
       const auto directive = directive_at(text, at);
       conditions.take(directive.substr(0, std::min(directive.find("//"), directive.find("/*"))));
       if (conditions.is_dead()) continue;

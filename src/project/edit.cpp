@@ -52,7 +52,8 @@ std::optional<Value> find_value(const std::string& text, const std::string& key)
       if (split(text.substr(start, at - start), " \t\"'\xef\xbb\xbf") == Strings{key})
         value = Value{at};
     } else if (c == '"' || c == '\'') {
-      const auto begin = std::exchange(at, end_of_string(text, at) - 1);
+      const auto begin = at;
+      at = end_of_string(text, at) - 1;
       if (value) value->strings.push_back({begin, at + 1});
       if (value && depth == 0) break;
     } else if (value && c == '[') {

@@ -32,8 +32,8 @@ void add_default_for_torch(Context& context, Activation& activation,
   if (activation.defaults.contains(name) || !toolkit::users_value(name, variables).empty()) return;
   const auto for_cmake =
       cuda::ArchitectureList::parse_leniently(toolkit::users_value("CUDAARCHS", variables));
-  const auto& value = activation.defaults[name] =
-      cuda::default_for_torch(activation.cuda, for_cmake.named);
+  const auto value = cuda::default_for_torch(activation.cuda, for_cmake.named);
+  activation.defaults[name] = value;
   const auto note = fmt::format(
       "note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name, value);
   context.tell({{Remark::Level::note, note}});
