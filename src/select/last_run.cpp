@@ -13,6 +13,24 @@ std::optional<Path> root_of_last_run(const store::Cache& cache) {
   }
 }
 
+// As after `run --link-only` in a project whose file names no subset.
+std::optional<toolkit::Toolkit> other_subset_of_last_run(Context& context,
+                                                         const cuda::Selection& wanted) {
+  const auto root = root_of_last_run(context.cache());
+  auto last = root ? toolkit::Toolkit::open(*root) : std::nullopt;
+  if (!last || context.settings().name_a_toolkit()) return std::nullopt;
+  const auto& its = last->selection;
+  return its.has_release_and_platforms_of(wanted) && its.subset != wanted.subset ? last
+                                                                                 : std::nullopt;
+}
+
+Examined as_of_last_run(Context& context, toolkit::Toolkit toolkit) {
+  context.progress().note("examining the toolkit of the last `minictk run` here: " +
+                          toolkit.selection.summary());
+  toolkit.in_use = mark_in_use(context, toolkit.root);
+  return {{toolkit.selection, toolkit}, true};
+}
+
 }  // namespace
 
 void remember_run(Context& context, const toolkit::Toolkit& toolkit) {
@@ -35,16 +53,21 @@ std::optional<toolkit::Toolkit> toolkit_of_last_run(Context& context) {
 Examined locate_for_doctor(Context& context) {
   if (!context.variables().get(toolkit::active_root).empty()) return {locate_and_assemble(context)};
   auto toolkit = toolkit_of_last_run(context);
-  if (toolkit) {
-    context.progress().note("examining the toolkit of the last `minictk run` here: " +
-                            toolkit->selection.summary());
-    toolkit->in_use = mark_in_use(context, toolkit->root);
-    return {{toolkit->selection, toolkit}, true};
-  }
+  if (toolkit) return as_of_last_run(context, std::move(*toolkit));
   auto location = locate_and_assemble(context);
+  if (!location.toolkit) toolkit = other_subset_of_last_run(context, location.selection);
+  if (toolkit) return as_of_last_run(context, std::move(*toolkit));
   const bool is_that_one =
       location.toolkit && location.toolkit->root == root_of_last_run(context.cache());
   return {std::move(location), is_that_one};
+}
+
+toolkit::Toolkit toolkit_to_test(Context& context) {
+  const bool is_active = !context.variables().get(toolkit::active_root).empty();
+  if (means_the_active_toolkit(context) && (is_active || toolkit_of_last_run(context))) {
+    if (auto toolkit = locate_for_doctor(context).location.toolkit) return std::move(*toolkit);
+  }
+  return obtain(context);
 }
 
 }  // namespace minictk::select

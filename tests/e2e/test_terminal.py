@@ -115,3 +115,19 @@ def test_provides_knows_the_toolkit_of_the_last_run(ctk, project):
     assert "add it with" in ctk("provides", "cublas_v2.h", cwd=project).stderr
     ctk(*DETECT, "true", cwd=project)
     assert "is there already" in ctk("provides", "cublas_v2.h", cwd=project).stderr
+
+
+@linux_only
+def test_doctor_examines_the_subset_that_the_projects_last_run_used(ctk):
+    ctk("init", "--cuda", "12.9.1", "--with", "cublas")
+    ctk("run", "--link-only", "--", "true")
+    output, said = ctk.start("doctor").communicate()
+    assert "not fetched yet" not in output
+    assert "link-only" in said
+
+
+@linux_only
+def test_plain_test_takes_the_toolkit_of_the_last_run(ctk, project):
+    ctk("test", cwd=project, code=2)
+    ctk(*DETECT, "true", cwd=project)
+    assert "vector-add-build" in ctk.start("test", cwd=project).communicate()[0]

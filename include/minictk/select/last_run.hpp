@@ -1,4 +1,5 @@
-// `run` leaves no variable behind. So the cache remembers its toolkit, for `doctor` and `provides`.
+// `run` leaves no variable behind. So the cache remembers its toolkit, for the commands that
+// examine one.
 #pragma once
 
 #include "minictk/select/locate.hpp"
@@ -20,5 +21,7 @@ struct Examined {
 
 // As `locate_and_assemble`, but `toolkit_of_last_run` comes first.
 Examined locate_for_doctor(Context& context);
+// As `obtain`. But with nothing named, it is the active toolkit or that of the last `run`.
+toolkit::Toolkit toolkit_to_test(Context& context);
 
 }  // namespace minictk::select

@@ -1,12 +1,12 @@
 #include "minictk/check/self_test.hpp"
 #include "minictk/cli/commands.hpp"
-#include "minictk/select/locate.hpp"
+#include "minictk/select/last_run.hpp"
 
 namespace minictk::cli {
 
 void run_test(const Invocation& invocation) {
   const auto& arguments = invocation.arguments;
-  const auto toolkit = select::obtain(invocation.context);
+  const auto toolkit = select::toolkit_to_test(invocation.context);
   const auto setup = invocation.setup_of(toolkit, select::Purpose::build);
   invocation.say_ready_after_download(toolkit);
   check::Checks checks;
