@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "minictk/cli/help.hpp"
+#include "minictk/cuda/components.hpp"
 #include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {
@@ -94,6 +95,11 @@ std::string suggestion(const Strings& words, const Command* command, const std::
                            ? closest_match(name, known)
                            : std::nullopt;
     if (meant) return "did you mean '" + *meant + "'? ";
+    if (!contains(complaint, "not expected") || !complaint.ends_with(" " + word) ||
+        !contains(known, "--cuda"))
+      continue;
+    if (cuda::Version::parse(word)) return "did you mean '--cuda " + word + "'? ";
+    if (cuda::find_component(word) != nullptr) return "did you mean '--with " + word + "'? ";
   }
   return "";
 }

@@ -43,6 +43,8 @@ std::optional<std::string> main_cause_of(const std::vector<Artifact>& missing,
   const auto& [file, share] =
       *std::ranges::max_element(by_file, {}, [](const auto& one) { return one.second.bytes; });
   if (share.bytes * 3 < total) return std::nullopt;
+  // Without it, the program would be left with nothing to load.
+  if (share.bytes == total && !selection.is_for_builds()) return std::nullopt;
   return fmt::format("{} causes {} of this download; if that is not needed, pass --without {}",
                      file, human_size(share.bytes), join(share.stems, ","));
 }

@@ -104,6 +104,8 @@ def test_a_bare_minictk_shows_the_help_and_still_fails(ctk):
         ("install cuda==12.9", "minictk fetch"),
         ("--cache-dir sync -q upgrade --all", "minictk lock --upgrade"),
         ("sync", "minictk fetch"),
+        ("fetch 12.9", "--cuda 12.9"),
+        ("fetch cublas", "--with cublas"),
     ],
 )
 def test_a_habit_from_another_tool_is_pointed_to_our_command(ctk, words, ours):
