@@ -25,7 +25,7 @@ inputs:
   arch:
     description: The GPU architectures to build for, such as 80,90.
   slim:
-    description: Leave out .alt twins, and static libraries that have a shared twin.
+    description: Leave out static libraries that also come as shared ones, and alternative (.alt) builds.
     default: "false"
   link-only:
     description: Take only what compiling and linking need, with stubs in place of libraries.

@@ -34,7 +34,7 @@ constexpr auto options = std::to_array<SpecOption>({
      .help = "Leave out components, whatever would bring them in", .value = "LIST",
      .choices = usual_components},
     {.name = "detect", .field = &Spec::detect,
-     .help = "Replace the default set by nvcc and what the sources here use"},
+     .help = "Replace the default set by nvcc and what the project's files use"},
     {.name = "compiler", .field = &Spec::compiler,
      .help = "The host compiler: system, gcc or gcc@13 to fetch one, or auto if none fits",
      .value = "COMPILER", .variable = "MINICTK_COMPILER", .choices = "auto system gcc"},

@@ -34,7 +34,8 @@ struct SubsetRow {
 inline constexpr auto subset_rows = std::to_array<SubsetRow>({
     {.subset = Subset::slim,
      .name = "slim",
-     .help = "Leave out .alt twins, and static libraries that have a shared twin"},
+     .help =
+         "Leave out static libraries that also come as shared ones, and alternative (.alt) builds"},
     {.subset = Subset::link_only,
      .name = "link-only",
      .parent = Subset::slim,
