@@ -56,7 +56,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     if (has_any("print message warning warn error panic raise eprintln description")) continue;
     // As in os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0", which no choice of the user's survives.
     scope.has_architectures = contains(replace_all(replace_all(line, " ", ""), "'", "\""),
-                                       "[\"TORCH_CUDA_ARCH_LIST\"]=\"");
+                                       R"(["TORCH_CUDA_ARCH_LIST"]=")");
     found.take_toolchain(line, scope);
     const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
     for (std::size_t i = 1; i < pieces.size(); i += 2) {

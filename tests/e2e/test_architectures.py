@@ -176,7 +176,11 @@ def test_the_doctor_reads_the_makefile(ctk, check, line, cured):
 @pytest.mark.parametrize(
     ("name", "text", "taken"),
     [
-        ("CMakeLists.txt", 'set_target_properties(a PROPERTIES\n CUDA_ARCHITECTURES "61;75")', "12"),
+        (
+            "CMakeLists.txt",
+            'set_target_properties(a PROPERTIES\n CUDA_ARCHITECTURES "61;75")',
+            "12",
+        ),
         ("CMakeLists.txt", "set_property(TARGET a\n PROPERTY CUDA_ARCHITECTURES 80\n 61)", "12"),
         ("CMakeLists.txt", "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 80 X 61)", "13"),
         ("CMakeLists.txt", 'set(CMAKE_CUDA_ARCHITECTURES 80 CACHE STRING\n "such as 61")', "13"),
