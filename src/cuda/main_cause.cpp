@@ -34,7 +34,8 @@ std::optional<std::string> main_cause_of(const std::vector<Artifact>& missing,
     total += selection.download_size_of(artifact);
     const auto& cause = first_cause_of(artifact, selection);
     const auto stem = stem_of(cause.name());
-    if (cause.reason.kind != Reason::Kind::detected || stem == "nvcc") continue;
+    const bool is_always_needed = stem == "nvcc" || stem == "cudart";
+    if (cause.reason.kind != Reason::Kind::detected || is_always_needed) continue;
     auto& share = by_file[cause.reason.cause.substr(0, cause.reason.cause.rfind(':'))];
     share.bytes += selection.download_size_of(artifact);
     if (!contains(share.stems, stem)) share.stems.push_back(stem);
