@@ -20,9 +20,10 @@ def cublas(mirror):
 def test_a_library_is_its_headers_and_its_stub(ctk):
     root = ctk.fetch(*CHOICE)
     assert (root / "lib64/libcublas.so").read_bytes() == b"stub"
+    (target,) = (root / "targets").iterdir()
     assert {path for path in tree_of(root) if "cublas" in path} == {
         "host-include/cublas_v2.h",
-        "targets/x86_64-linux/lib/libcublas.so",
+        f"targets/{target.name}/lib/libcublas.so",
         "include/cublas_v2.h",
         "lib/libcublas.so",
         "lib/stubs/libcublas.so",
