@@ -64,9 +64,9 @@ void refuse_foreign(const Path& prefix) {
   const std::string hint = "a prefix is a folder that is absent, empty or made by minictk";
   if (os::info(prefix) && !os::is_folder(prefix))
     throw Error(ErrorKind::request, os::native(prefix) + " is not a folder", hint);
-  if (os::is_folder(prefix / records_folder)) return;
-
   const auto names = names_of_substance(prefix);
+  // Asked after the listing, since another minictk may be filling the folder, and begins with this.
+  if (os::is_folder(prefix / records_folder)) return;
   // A copy may lack the hidden records. NVIDIA's installers write only one of these two files.
   const bool looks_like_ours = contains(names, "version.json") && contains(names, "version.txt");
   if (names.empty() || looks_like_ours) return;

@@ -93,7 +93,7 @@ def test_a_crowd_on_one_cache_downloads_each_archive_once(ctk, mirror, server):
         for n in range(32)
     ]
     results = [process.communicate() for process in processes]
-    assert [process.returncode for process in processes] == [0] * 32, results
+    assert [said for one, (_, said) in zip(processes, results, strict=True) if one.returncode] == []
     archives = [path for _, path, _ in server.requests if not path.endswith(".json")]
     assert len(archives) == len(set(archives)) == 8
     for n, (out, _) in enumerate(results):
