@@ -30,7 +30,8 @@ TEST_CASE("A substitute compiler is named and taken back, but never over the use
   auto with_substitute = activation_at("/a", 12);
   with_substitute.host_compiler = Path("g++-11");
   const auto active = activated(with_substitute, {{"CUDAHOSTCXX", "mine"}});
-  CHECK(active.get("NVCC_CCBIN") == "g++-11");
+  // On Windows, PATH alone names it.
+  CHECK(active.get("NVCC_CCBIN") == (os::is_windows ? "" : "g++-11"));
   CHECK(users_host_compiler(active, cuda::Version::of({12, 9})).program == "mine");
   CHECK_FALSE(activated(activation_at("/b", 13), active).contains("NVCC_CCBIN"));
 }
