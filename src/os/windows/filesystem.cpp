@@ -57,7 +57,13 @@ std::optional<FileIdentity> identity(const Path& file) {
 
 Strings list_folder(const Path& folder) {
   WIN32_FIND_DATAW entry{};
-  auto* search = FindFirstFileW(long_form(folder / "*").c_str(), &entry);
+  const auto pattern = long_form(folder / "*");
+  HANDLE search = INVALID_HANDLE_VALUE;
+  // Another process holds a folder for a moment as it makes it. A denial is not worth a wait.
+  retry_while_held([&] {
+    search = FindFirstFileW(pattern.c_str(), &entry);
+    return search != INVALID_HANDLE_VALUE || GetLastError() != ERROR_SHARING_VIOLATION;
+  });
   Strings names;
   if (search == INVALID_HANDLE_VALUE) {
     if (!is_absent()) fail("list", folder);
