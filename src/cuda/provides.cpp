@@ -1,5 +1,7 @@
 #include "minictk/cuda/provides.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
