@@ -30,7 +30,7 @@ bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
 bool has_what_is_asked(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
   if (toolkit.selection.is_beside_torch && decision.spec.means_torch())
-    return serves_beside_torch(toolkit.selection, resolve(context, decision));
+    return serves_beside_torch(toolkit, resolve(context, decision));
   if (!is_served_by(decision, toolkit.selection)) return false;
   return !context.settings().name_a_lock() || is_what_the_lock_pins(context, toolkit);
 }

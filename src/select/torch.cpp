@@ -34,12 +34,15 @@ Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
 }
 
 // An earlier minictk took only the wheels that were asked for.
-bool serves_beside_torch(const Selection& present, const Selection& wanted) {
+bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Selection& wanted) {
+  const auto& present = toolkit.selection;
+  // Up to layout 2 a stub was all that a library beside torch could be, and builds rest on that.
+  const bool could_keep_libraries = toolkit.layout > 2;
   return present.has_release_and_platforms_of(wanted) &&
          std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
            const auto* own = present.find(artifact.label());
            if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
-           if (artifact.keeps_library && !own->keeps_library) return false;
+           if (could_keep_libraries && artifact.keeps_library && !own->keeps_library) return false;
            return artifact.is_installed() ? own->location == artifact.location &&
                                                 own->info.version == artifact.info.version
                                           : own->sha256 == artifact.sha256;

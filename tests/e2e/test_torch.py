@@ -181,6 +181,13 @@ def test_a_library_that_is_no_wheel_can_be_loaded_unless_only_linking_is_asked_f
     assert not (stubs / "runtime/libcurand.so.10").exists()
     ctk("env", "--cuda", "torch", "--with", "curand", "--prefix", "stubs", code=2)
 
+    # As minictk 0.1 left it.
+    stamp = stubs / ".minictk/stamp.json"
+    earlier = json.loads(stamp.read_text()) | {"layout": 2}
+    stamp.unlink()
+    stamp.write_text(json.dumps(earlier))
+    ctk("env", "--cuda", "torch", "--with", "curand", "--prefix", "stubs")
+
 
 def test_a_restored_bundle_with_such_a_library_answers_offline(ctk, mirror, site):
     mirror.add("libcurand", {"lib/stubs/libcurand.so": b"stub", "lib/libcurand.so.10": b"real"})

@@ -3,6 +3,7 @@
 
 #include "minictk/select/decide.hpp"
 #include "minictk/source/wheels.hpp"
+#include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::select {
 
@@ -12,6 +13,6 @@ cuda::Selection with_wheels(cuda::Selection selection, const source::Wheels& whe
                             const Decision& decision);
 // Undoes `with_wheels`, so that a cached toolkit can answer a request.
 cuda::Selection as_it_was_resolved(cuda::Selection cached, const cuda::Request& request);
-bool serves_beside_torch(const cuda::Selection& present, const cuda::Selection& wanted);
+bool serves_beside_torch(const toolkit::Toolkit& toolkit, const cuda::Selection& wanted);
 
 }  // namespace minictk::select
