@@ -18,8 +18,13 @@ source::Wheels wheels_that_serve(const Decision& decision) {
 }
 
 Selection with_wheels(Selection selection, const source::Wheels& wheels, const Decision& decision) {
+  if (wheels.empty()) {
+    const cuda::Request request{
+        .cuda = {selection.cuda}, .platform = selection.platform, .subset = decision.subset};
+    return source::beside_torch(std::move(selection), wheels, request);
+  }
   // A prefix that answers by itself may be for another CUDA than this torch.
-  const auto request = wheels.empty() ? cuda::Request() : request_for(decision, decision.platform);
+  const auto request = request_for(decision, decision.platform);
   if (request.cuda.start[0] != selection.cuda[0]) return source::beside_torch(std::move(selection));
   return source::beside_torch(std::move(selection), wheels, request);
 }

@@ -89,12 +89,16 @@ const Wheel* find_again(const Artifact& artifact, const Wheels& wheels) {
   return found == wheels.end() ? nullptr : &*found;
 }
 
-// torch loads the libraries of its own group, wherever it has them from.
-bool would_be_only_a_stub(const Artifact& artifact) {
+// With no wheel to look at, as before torch is installed, this goes by what every torch brings.
+bool comes_with_torch(const std::string& stem, const Wheels& wheels) {
+  if (contains(cuda::group_members("torch"), stem)) return true;
+  return wheels.empty() && !contains({"npp", "nvfatbin", "nvjpeg"}, stem);
+}
+
+bool would_be_only_a_stub(const Artifact& artifact, const Wheels& wheels) {
   const auto stem = cuda::stem_of(artifact.name());
   return !artifact.is_installed() && cuda::is_known_to_have_stub(stem) &&
-         !contains(cuda::group_members("torch"), stem) &&
-         artifact.reason.kind != cuda::Reason::Kind::needed_by;
+         !comes_with_torch(stem, wheels) && artifact.reason.kind != cuda::Reason::Kind::needed_by;
 }
 
 }  // namespace
@@ -116,10 +120,15 @@ cuda::Request without_wheels(cuda::Request request, const Wheels& wheels) {
   return request;
 }
 
-cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
-                             const cuda::Request& request) {
+cuda::Selection beside_torch(cuda::Selection selection) {
   selection.subset = Subset::link_only;
   selection.is_beside_torch = true;
+  return selection;
+}
+
+cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
+                             const cuda::Request& request) {
+  selection = beside_torch(std::move(selection));
   for (const auto& wheel : wheels) {
     std::erase_if(selection.artifacts,
                   [&](const Artifact& other) { return cuda::stem_of(other.name()) == wheel.stem; });
@@ -135,9 +144,9 @@ cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
              artifact.reason.kind == cuda::Reason::Kind::needed_by;
     });
   }
-  if (!wheels.empty() && !row_of(request.subset).has_stubs) {
+  if (!selection.target && !row_of(request.subset).has_stubs) {
     for (auto& artifact : selection.artifacts)
-      artifact.keeps_library = would_be_only_a_stub(artifact);
+      artifact.keeps_library = would_be_only_a_stub(artifact, wheels);
   }
   return selection;
 }

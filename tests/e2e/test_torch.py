@@ -157,6 +157,21 @@ def test_before_torch_is_installed_the_projects_files_say_its_cuda(ctk, mirror, 
     assert f"{name} names one for CUDA 12.9" in result.stderr
 
 
+def test_before_torch_is_installed_only_what_it_will_bring_is_a_stub(ctk, mirror, site):
+    for name in ("curand", "nvjpeg"):
+        files = {f"lib/stubs/lib{name}.so": b"stub", f"lib/lib{name}.so.12": b"real"}
+        mirror.add(f"lib{name}", files)
+    del ctk.env["VIRTUAL_ENV"]
+    (ctk.folder / "uv.lock").write_text('[[package]]\nname = "torch"\nversion = "2.8.0+cu129"\n')
+    root = ctk.fetch("--with", "curand,nvjpeg", "--prefix", "p", cuda="torch")
+    assert (root / "runtime/libnvjpeg.so.12").read_bytes() == b"real"
+    assert not (root / "runtime/libcurand.so.12").exists()
+    assert ctk.fetch("--prefix", "p", cuda=None) == root
+    assert (root / "runtime/libnvjpeg.so.12").exists()
+    stubs = ctk.fetch("--with", "nvjpeg", "--link-only", cuda="torch")
+    assert not (stubs / "runtime/libnvjpeg.so.12").exists()
+
+
 def test_a_wheel_that_is_absent_or_changed_is_noticed(ctk, site):
     ctk.fetch(cuda="torch")
     (site / "nvidia/cusolver/include/cusolverDn.h").unlink()

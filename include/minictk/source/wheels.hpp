@@ -18,10 +18,12 @@ namespace minictk::source {
 Wheels wheels_for(const cuda::Request& request, const Path& site);
 // The same request, for the archives that are still needed.
 cuda::Request without_wheels(cuda::Request request, const Wheels& wheels);
-// Link-only, and with the wheels in place of any archives that they stand for. A library that is
-// asked for and is no wheel stays real, so that what links to it also starts.
-cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels = {},
-                             const cuda::Request& request = {});
+// Link-only, since torch brings the libraries.
+cuda::Selection beside_torch(cuda::Selection selection);
+// The same, with the wheels in place of any archives that they stand for. A library that is asked
+// for and that torch does not bring stays real, so that what links to it also starts.
+cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
+                             const cuda::Request& request);
 
 // The folder of the environment's packages; nothing for a toolkit that has no wheel.
 std::optional<Path> site_of(const cuda::Selection& selection);
