@@ -208,11 +208,6 @@ Toolkit obtain(Context& context) {
   return toolkit;
 }
 
-void warn_of_changed_wheels(Context& context, const cuda::Selection& selection) {
-  if (const auto finding = find_changed_wheels(selection))
-    context.tell({{Remark::Level::warning, finding->advice.text()}});
-}
-
 void warn_if_the_project_differs(Context& context, const Toolkit& toolkit) {
   try {
     if (project::ProjectFile::read_beside(context.lock_path()).spec.is_empty() ||

@@ -139,6 +139,11 @@ void warn_of_missing_lock(Context& context, const Decision& decision) {
                             ", so nothing is pinned");
 }
 
+void warn_of_changed_wheels(Context& context, const Selection& selection) {
+  if (const auto finding = find_changed_wheels(selection))
+    context.tell({{Remark::Level::warning, finding->advice.text()}});
+}
+
 Selection resolve(Context& context, const Decision& decision) {
   const auto& facts = decision.facts;
   warn_of_missing_lock(context, decision);
@@ -146,6 +151,8 @@ Selection resolve(Context& context, const Decision& decision) {
     throw Error(ErrorKind::request,
                 os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
                 "check the path, or pass --cuda 12.9");
+
+  if (facts.prefix && decision.asked.cuda.empty()) warn_of_changed_wheels(context, *facts.prefix);
 
   const auto wheels = wheels_that_serve(decision);
   const auto ask = [&](cuda::Request request, const Selection* pins) {

@@ -104,7 +104,7 @@ def test_every_command_notices_wheels_that_have_moved(ctk, site):
     ctk("restore", "bundle", "--cache-dir", "other")
     ctk.fetch("--cache-dir", "other", "--offline", cuda="torch")
     ctk.env["VIRTUAL_ENV"] = str((ctk.folder / "venv").rename(ctk.folder / "moved"))
-    for command in (["env"], ["provides", "cublas_v2.h"], ["restore", "bundle"]):
+    for command in (["env"], ["key"], ["provides", "cublas_v2.h"], ["restore", "bundle"]):
         assert "have changed or gone" in ctk(*command, "--prefix", "p").stderr
     assert "wheels: failed" in ctk("doctor", "--prefix", "p", code=5).stdout
     ctk.fetch("--prefix", "p", cuda="torch")

@@ -43,8 +43,6 @@ std::optional<install::Place> project_place(Context& context);
 std::optional<toolkit::Toolkit> open_named_prefix(Context& context);
 // Step 3.
 bool means_the_active_toolkit(Context& context);
-// For a toolkit that was not resolved just now.
-void warn_of_changed_wheels(Context& context, const cuda::Selection& selection);
 // For a --prefix that is used in a project.
 void warn_if_the_project_differs(Context& context, const toolkit::Toolkit& toolkit);
 

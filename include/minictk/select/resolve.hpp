@@ -23,5 +23,7 @@ void with_each_resolved(Context& context, const std::function<void(const Selecti
 // With what the lock pins of its files.
 cuda::Selection with_subset_digests(cuda::Selection selection, const Decision& decision);
 void warn_of_missing_lock(Context& context, const Decision& decision);
+// For a toolkit that was not resolved just now.
+void warn_of_changed_wheels(Context& context, const cuda::Selection& selection);
 
 }  // namespace minictk::select
