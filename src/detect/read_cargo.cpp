@@ -34,57 +34,110 @@ std::string crate_of(const TomlLine& line) {
   return at == std::string::npos ? "" : line.table.substr(line.table.find('.', at) + 1);
 }
 
-// The default ones and the CUDA switches, with all that they turn on.
-std::set<std::string> features_on(const std::vector<TomlLine>& lines) {
-  std::multimap<std::string, std::string> turns_on;
-  Strings pending{"default"};
+// What the manifest says of one crate that it depends on.
+struct Dependency {
+  // The crate's own name. The manifest may call it by another.
+  std::string package;
+  bool is_optional = false;
+  bool has_default_features = true;
+};
+using Dependencies = std::map<std::string, Dependency>;
+
+Dependencies dependencies_in(const std::vector<TomlLine>& lines) {
+  Dependencies dependencies;
   for (const auto& line : lines) {
-    if (line.table != "features") continue;
-    if (is_cuda_switch(line.key)) pending.push_back(line.key);
-    for (const auto& other : strings_in(line.text)) turns_on.emplace(line.key, other);
+    const auto name = crate_of(line);
+    if (name.empty()) continue;
+    auto& dependency = dependencies.try_emplace(name, Dependency{name}).first->second;
+    const auto words = split(line.text, " \t{},.=\"'");
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      const auto key = replace_all(words[i - 1], "_", "-");
+      if (key == "package") dependency.package = words[i];
+      if (key == "optional") dependency.is_optional = words[i] == "true";
+      if (key == "default-features") dependency.has_default_features = words[i] == "true";
+    }
   }
-  std::set<std::string> on;
-  while (!pending.empty()) {
-    const auto feature = pending.back();
-    pending.pop_back();
-    if (!on.insert(feature).second) continue;
-    const auto [first, last] = turns_on.equal_range(feature);
-    for (auto edge = first; edge != last; ++edge) pending.push_back(edge->second);
-  }
-  return on;
+  return dependencies;
 }
 
-void take_feature(const std::string& feature, const Scope& scope, Collector& found) {
-  found.add(stems_of(crates, replace_all(feature, "?", "")), scope);
-  // As cuda-12090.
-  const auto release = number_after(feature, "cudarc/cuda-");
-  if (release && !scope.is_off) found.found().cuda_major = *release / 1000;
+// A feature names a crate as "cudarc", "dep:cudarc", "cudarc/cublas" or "cudarc?/cublas".
+class Features {
+ public:
+  explicit Features(const std::vector<TomlLine>& lines) {
+    std::multimap<std::string, std::string> turns_on;
+    Strings pending{"default"};
+    for (const auto& line : lines) {
+      if (line.table != "features") continue;
+      if (is_cuda_switch(line.key)) pending.push_back(line.key);
+      for (const auto& text : strings_in(line.text)) {
+        const auto name = replace_all(text.substr(0, text.find('/')), "dep:", "");
+        turns_on.emplace(line.key, name);
+        named_.insert(name);
+      }
+    }
+    while (!pending.empty()) {
+      const auto feature = pending.back();
+      pending.pop_back();
+      if (!on_.insert(feature).second) continue;
+      const auto [first, last] = turns_on.equal_range(feature);
+      for (auto edge = first; edge != last; ++edge) pending.push_back(edge->second);
+    }
+  }
+
+  // The default features and the CUDA switches are on, with all that they turn on.
+  bool is_on(const std::string& feature) const { return on_.contains(feature); }
+  // An optional crate that no feature names is a switch by itself.
+  bool leave_out(const std::string& crate) const { return named_.contains(crate) && !is_on(crate); }
+
+ private:
+  std::set<std::string> named_;
+  std::set<std::string> on_;
+};
+
+Scope scope_of(bool is_off) { return {.is_conditional = is_off, .is_off = is_off}; }
+
+// As the feature cuda-12090 does.
+void take_major(const std::string& feature, Collector& found) {
+  if (const auto release = number_after(feature, "cudarc/cuda-"))
+    found.found().cuda_major = *release / 1000;
+}
+
+void take_feature_list(const TomlLine& line, const Dependencies& dependencies,
+                       const Features& features, Collector& found) {
+  for (const auto& text : strings_in(line.text)) {
+    const auto steps = split(text, "?/");
+    if (steps.size() != 2) continue;
+    const auto dependency = dependencies.find(steps[0]);
+    const auto package = dependency == dependencies.end() ? steps[0] : dependency->second.package;
+    const auto feature = join({package, steps[1]}, "/");
+    found.add(stems_of(crates, feature), scope_of(!features.is_on(line.key)));
+    if (features.is_on(line.key)) take_major(feature, found);
+  }
 }
 
 }  // namespace
 
 void read_cargo(const Strings& lines, Collector& found) {
   const auto toml = toml_lines(lines);
-  const auto on = features_on(toml);
-  std::set<std::string> without_defaults;
-  for (const auto& line : toml) {
-    if (contains(replace_all(replace_all(line.text, " ", ""), "_", "-"), "default-features=false"))
-      without_defaults.insert(crate_of(line));
-  }
-
+  const auto dependencies = dependencies_in(toml);
+  const Features features(toml);
   std::set<std::string> seen;
   for (const auto& line : toml) {
     found.next_line();
-    const auto crate = crate_of(line);
-    // An optional crate counts too, since it is what a feature such as "cuda" turns on.
-    if (!crate.empty() && seen.insert(crate).second) {
-      found.add(stems_of(crates, crate), {});
-      if (!without_defaults.contains(crate)) take_feature(crate + "/default", {}, found);
+    if (line.table == "features") take_feature_list(line, dependencies, features, found);
+    const auto name = crate_of(line);
+    if (name.empty()) continue;
+
+    const auto& [package, is_optional, has_default_features] = dependencies.at(name);
+    const auto scope = scope_of(is_optional && features.leave_out(name));
+    if (seen.insert(name).second) {
+      found.add(stems_of(crates, package), scope);
+      if (has_default_features) found.add(stems_of(crates, package + "/default"), scope);
     }
     for (const auto& text : strings_in(line.text)) {
-      if (!crate.empty()) take_feature(join({crate, text}, "/"), {}, found);
-      if (line.table == "features" && contains(text, "/"))
-        take_feature(text, {.is_off = !on.contains(line.key)}, found);
+      const auto feature = join({package, text}, "/");
+      found.add(stems_of(crates, feature), scope);
+      take_major(feature, found);
     }
   }
 }

@@ -48,10 +48,12 @@ std::string place_of(const ScannedFile& file, std::size_t line) {
                      line);
 }
 
-// Which parts of a project its usual build leaves out.
+// Which parts of a project its usual build leaves out. Bindings and Cargo's features are among
+// them only if the project has another use of CUDA.
 class OptionalParts {
  public:
-  OptionalParts(const std::vector<ScannedFile>& files, bool may_have_bindings) {
+  OptionalParts(const std::vector<ScannedFile>& files, bool has_other_use)
+      : has_other_use_(has_other_use) {
     bool is_python = false;
     bool has_build_file = false;
     for (const auto& file : files) {
@@ -60,7 +62,7 @@ class OptionalParts {
       is_python |= is_python_project_file(file.path);
       has_build_file |= file.language != Language::c && file.language != Language::python_packages;
     }
-    has_bindings_ = may_have_bindings && has_build_file && !is_python;
+    has_bindings_ = has_other_use && has_build_file && !is_python;
     for (const auto& file : files) {
       const auto folder = file.path.substr(0, file.path.size() - name_of(file.path).size());
       for (const auto& [path, options] : file.mentions.subfolders) {
@@ -73,7 +75,8 @@ class OptionalParts {
   }
 
   bool has(const ScannedFile& file, const Mention& mention) const {
-    return mention.is_off || has_one_off(mention.options) || has(file);
+    if (mention.is_off && (has_other_use_ || file.language != Language::cargo)) return true;
+    return has_one_off(mention.options) || has(file);
   }
 
   bool has(const ScannedFile& file) const {
@@ -100,6 +103,7 @@ class OptionalParts {
   // Whether each may be on, and whether each is built.
   std::map<std::string, bool> options_;
   std::map<std::string, bool> folders_;
+  bool has_other_use_;
   bool has_bindings_ = false;
 };
 
@@ -113,8 +117,8 @@ struct Placed {
 
 class Scales {
  public:
-  Scales(const std::vector<ScannedFile>& files, bool may_have_bindings)
-      : optional_(files, may_have_bindings) {
+  Scales(const std::vector<ScannedFile>& files, bool has_other_use)
+      : optional_(files, has_other_use) {
     for (const auto& file : files) {
       has_cuda_sources_ |= file.path.ends_with(".cu");
       for (const auto& mention : file.mentions.components)
@@ -252,7 +256,7 @@ class Scales {
 
 Detection weigh(const std::vector<ScannedFile>& files) {
   Scales scales(files, true);
-  // A binding that is the only use of CUDA is what the user has come to build.
+  // A binding or a feature that is the only use of CUDA is what the user has come to build.
   return scales.is_all_optional() ? Scales(files, false).weigh() : scales.weigh();
 }
 

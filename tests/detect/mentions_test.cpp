@@ -104,6 +104,9 @@ TEST_CASE("Cargo's and Python's lists of packages") {
       "cudart:2 cufft:3");
   CHECK(found_in("Cargo.toml", "[dependencies.cudarc]\nversion = \"0.19\"") ==
         "cudart:1 nvrtc:1 cublas:1 curand:1");
+  CHECK(found_in("Cargo.toml",
+                 "[dependencies]\nml = { package = 'candle-core', features = ['nccl'] }\n"
+                 "[features]\ndefault = ['ml/cudnn']") == "nccl:2 cudnn:4");
   CHECK(found_in("requirements.txt", "# torch\nNumba_CUDA[cu12]>=0.2") ==
         "nvvm:2 nvrtc:2 nvjitlink:2");
   CHECK(found_in("pyproject.toml",

@@ -53,6 +53,21 @@ TEST_CASE("The option that brings in CUDA is about to be switched on") {
                      "[\"cudarc?/cudnn\"]"}}) == "cufft cudnn?");
 }
 
+TEST_CASE("An optional crate counts as the features do that turn it on") {
+  const auto manifest = [](const std::string& features) {
+    return "[dependencies]\ncudarc = { optional = true, features = [\"cudnn\"] }\n[features]\n" +
+           features;
+  };
+  const auto* all = "cublas cudart cudnn curand nvrtc";
+  for (const auto* on : {"", "gpu = ['dep:cudarc']", "default = ['x']\nx = ['cudarc/f16']"})
+    CHECK(verdict_on({{"Cargo.toml", manifest(on)}}) == all);
+  const auto off = manifest("x = ['dep:cudarc']\ndefault = ['cudarc?/f16']");
+  CHECK(verdict_on({{"Cargo.toml", off}, {"a.cu", "#include <nvrtc.h>"}}) ==
+        "cudart nvrtc cublas? cudnn? curand?");
+  // It is then the only use of CUDA.
+  CHECK(verdict_on({{"Cargo.toml", off}}) == "cublas cudart curand nvrtc cudnn?");
+}
+
 TEST_CASE("Torch counts only for a project that needs it") {
   const std::string include = "#include <ATen/cuda/CUDAContext.h>";
   CHECK(verdict_on({{"a.cpp", include}}) == "torch cublas cusolver cusparse");
