@@ -19,20 +19,19 @@ constexpr auto python_packages = std::to_array<Package>({
 });
 // clang-format on
 
-// As "cupy-cuda12x>=13; sys_platform == 'linux'".
-void take_requirement(std::string_view text, const Scope& scope, Collector& found) {
+}  // namespace
+
+void take_requirement(std::string_view text, bool is_off, Collector& found) {
   auto name = replace_all(lower_case(trim(text)), "_", "-");
   const auto major_of_extra = number_after(name, "numba-cuda[cu");
-  if (major_of_extra && !scope.is_off) found.found().cuda_major = major_of_extra;
+  if (major_of_extra && !is_off) found.found().cuda_major = major_of_extra;
   name.resize(std::min(name.find_first_of(" \t<>=!~;[@"), name.size()));
   if (const auto major = number_after(name, "cupy-cuda")) {
     name = "cupy";
-    if (!scope.is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
+    if (!is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
   }
-  found.add(stems_of(python_packages, name), scope);
+  found.add(stems_of(python_packages, name), {.is_off = is_off, .has_requirements = true});
 }
-
-}  // namespace
 
 void read_python_packages(const Strings& lines, Collector& found) {
   for (const auto& line : toml_lines(lines)) {
@@ -42,11 +41,11 @@ void read_python_packages(const Strings& lines, Collector& found) {
     const bool lists_requirements = is_extra || (table == "project" && key == "dependencies") ||
                                     (table == "build-system" && key == "requires");
     // uv installs the group "dev" unasked.
-    const Scope scope{.is_off = is_extra && key != "dev" && !is_cuda_switch(key)};
+    const bool is_off = is_extra && key != "dev" && !is_cuda_switch(key);
     for (const auto& requirement : lists_requirements ? strings_in(text) : Strings())
-      take_requirement(requirement, scope, found);
+      take_requirement(requirement, is_off, found);
     // A requirements file has no tables.
-    if (table.empty() || table == "tool.poetry.dependencies") take_requirement(text, scope, found);
+    if (table.empty() || table == "tool.poetry.dependencies") take_requirement(text, is_off, found);
   }
 }
 

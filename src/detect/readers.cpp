@@ -95,6 +95,7 @@ void Collector::add(std::string_view stems, const Scope& scope) {
                                  .line = line_,
                                  .is_conditional = scope.is_conditional,
                                  .is_off = scope.is_off,
+                                 .is_requirement = scope.has_requirements,
                                  .options = scope.options});
   }
 }

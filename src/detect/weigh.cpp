@@ -43,6 +43,9 @@ bool is_python_project_file(std::string_view name) {
   return name == "setup.py" || name == "pyproject.toml";
 }
 
+// Of the lists of Python packages, only the top's own are.
+bool is_installed_with_the_project(const ScannedFile& file) { return !contains(file.path, "/"); }
+
 std::string place_of(const ScannedFile& file, std::size_t line) {
   return fmt::format("{}:{}", has_control_character(file.path) ? in_quotes(file.path) : file.path,
                      line);
@@ -76,6 +79,7 @@ class OptionalParts {
 
   bool has(const ScannedFile& file, const Mention& mention) const {
     if (mention.is_off && (has_other_use_ || file.language != Language::cargo)) return true;
+    if (mention.is_requirement && !is_installed_with_the_project(file)) return true;
     return has_one_off(mention.options) || has(file);
   }
 
@@ -86,8 +90,6 @@ class OptionalParts {
       const auto folder = folders_.find(path.substr(0, slash + 1));
       if (folder != folders_.end() && !folder->second) return true;
     }
-    // Only the top's own list is installed with the project.
-    if (file.language == Language::python_packages && contains(path, "/")) return true;
     const bool is_binding =
         path.starts_with("dev/") || has_step(folders_of(path), "binding bindings");
     return is_vendored_example(path) || (has_bindings_ && is_binding);
@@ -125,8 +127,7 @@ class Scales {
         mentions_.push_back({file, mention, optional_.has(file, mention)});
     }
     for (const auto& one : mentions_) {
-      const bool is_linked =
-          !one.is_in_a_source() && one.file.language != Language::python_packages;
+      const bool is_linked = !one.is_in_a_source() && !one.mention.is_requirement;
       if (is_linked && !one.mention.is_for_torch)
         is_really_linked_[one.mention.stem] |= !is_doubtful(one);
     }
@@ -164,7 +165,7 @@ class Scales {
     const auto& stem = one.mention.stem;
     if (stem.starts_with("nsight")) return false;
     // No build fails for want of what an optional Python package loads.
-    if (one.is_optional && one.file.language == Language::python_packages) return false;
+    if (one.is_optional && one.mention.is_requirement) return false;
     if (!is_large(stem)) return true;
     if (is_doubtful(one) || (one.mention.is_conditional && cuda::WantedProduct::parse(stem)))
       return false;
@@ -233,7 +234,9 @@ class Scales {
     const auto& mentions = file.mentions;
     if (mentions.toolchain.empty() && !mentions.cuda_major) return;
     if (!may_choose_the_release(file)) return;
-    if (mentions.cuda_major) found_.majors.emplace(std::to_string(*mentions.cuda_major), file.path);
+    const bool is_of_use = file.language == Language::cargo || is_installed_with_the_project(file);
+    if (mentions.cuda_major && is_of_use)
+      found_.majors.emplace(std::to_string(*mentions.cuda_major), file.path);
     for (const auto& mention : mentions.toolchain) {
       const auto place = place_of(file, mention.line);
       if (mention.kind == Kind::architecture) found_.architectures.emplace(mention.text, place);

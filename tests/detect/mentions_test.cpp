@@ -107,6 +107,10 @@ TEST_CASE("Cargo's and Python's lists of packages") {
   CHECK(found_in("Cargo.toml",
                  "[dependencies]\nml = { package = 'candle-core', features = ['nccl'] }\n"
                  "[features]\ndefault = ['ml/cudnn']") == "nccl:2 cudnn:4");
+  CHECK(found_in("setup.py", "setup(\n  install_requires=[\n    'torch',\n  ],\n  name='cupy')") ==
+        "torch:3");
+  CHECK(found_in("setup.py", "setup(name='cupy', install_requires=['torch'], author='cupy')") ==
+        "torch:1");
   CHECK(found_in("requirements.txt", "# torch\nNumba_CUDA[cu12]>=0.2") ==
         "nvvm:2 nvrtc:2 nvjitlink:2");
   CHECK(found_in("pyproject.toml",

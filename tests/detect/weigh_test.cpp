@@ -81,6 +81,9 @@ TEST_CASE("Torch counts only for a project that needs it") {
                     {"bindings/a.cpp", "#include <torch/torch.h>"}}) == "torch");
   CHECK(verdict_on({{"requirements.txt", "torch"}, {"a.cu", ""}}) == "torch?");
   CHECK(verdict_on({{"requirements.txt", "torch"}}) == "torch");
+  CHECK(verdict_on({{"setup.py", "install_requires=['torch']"}}) == "torch");
+  CHECK(verdict_on({{"setup.py", ""}, {"tool/setup.py", "install_requires=['torch']"}}) ==
+        "torch?");
   CHECK(verdict_on({{"pyproject.toml",
                      "[project]\ndependencies = ['torch; os_name == \"posix\"']"}}) == "torch");
   CHECK(verdict_on({{"pyproject.toml", "[project.optional-dependencies]\nnn = [\"torch\"]"}}) ==

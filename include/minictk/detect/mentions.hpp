@@ -27,6 +27,8 @@ struct Mention {
   bool is_for_torch = false;
   // The file itself says that it is not built by default, as for a Cargo feature that is off.
   bool is_off = false;
+  // It comes from a list of Python packages.
+  bool is_requirement = false;
   // The CMake variables that must be on for it.
   Strings options = {};
 };

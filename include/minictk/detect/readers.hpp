@@ -26,6 +26,7 @@ struct Scope {
   bool has_tools = false;
   bool has_architectures = false;
   bool is_off = false;
+  bool has_requirements = false;
   Strings options = {};
 };
 
@@ -55,5 +56,7 @@ void read_script(const Strings& lines, Language language, Collector& found);
 void read_cargo(const Strings& lines, Collector& found);
 // pyproject.toml, or a requirements file.
 void read_python_packages(const Strings& lines, Collector& found);
+// As "cupy-cuda12x>=13; sys_platform == 'linux'".
+void take_requirement(std::string_view text, bool is_off, Collector& found);
 
 }  // namespace minictk::detect
