@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "minictk/base/parallel.hpp"
+#include "minictk/detect/named_sources.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/detect/weigh.hpp"
 #include "minictk/os/cancellation.hpp"
@@ -74,6 +75,7 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
 
 Detection scan(const Path& folder, unsigned threads) {
   auto tree = list_sources(folder);
+  std::ranges::move(list_sources_above(folder, tree.files), std::back_inserter(tree.files));
   auto found = scan_files(tree.files, folder, threads);
   found.unread = std::move(tree.unread);
   found.has_python_lock =

@@ -140,6 +140,21 @@ def test_a_folder_that_builds_by_itself_is_a_top_of_its_own(ctk, sources):
     assert "libcublas" in reasons(ctk, sources / "one")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("setup.py", 'sources = ["../../src/b.cu", "../../absent.cu"]  # ../../other/c.cpp'),
+        ("Makefile", "SRC = $(wildcard ../../src/*.cu ../../absent/*.cu)\nINC = ../../other"),
+        ("CMakeLists.txt", "project(b)\nadd_library(b ${PROJECT_SOURCE_DIR}/../../src/b.cu)"),
+    ],
+)
+def test_a_binding_brings_the_sources_above_it_that_it_names(ctk, sources, name, text):
+    files = {"src/b.cu": "#include <cublas_v2.h>", "other/c.cpp": "#include <nvrtc.h>"}
+    write(sources, files | {".git/HEAD": "", f"bindings/py/{name}": text})
+    found = reasons(ctk, sources / "bindings/py")
+    assert found == {"cuda_nvcc": "../../src/b.cu:1", "libcublas": "../../src/b.cu:1"}
+
+
 @linux_only
 def test_it_follows_a_linked_folder_and_names_what_it_cannot_read(ctk, sources):
     write(ctk.folder, {"common/b.cpp": "#include <nvrtc.h>", "far/c.cpp": "#include <cublas_v2.h>"})
