@@ -4,8 +4,10 @@
 #include <array>
 #include <utility>
 
+#include "minictk/cuda/components.hpp"
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/outsiders.hpp"
+#include "minictk/cuda/products.hpp"
 #include "minictk/cuda/provides.hpp"
 
 namespace minictk::cuda {
@@ -39,6 +41,13 @@ bool has_the_shape_of_a_lack(const std::string& line, const std::string& word) {
   return contains(line, ": " + word + ": ");
 }
 
+// As in "Could NOT find CUDNN".
+bool is_name_of_a_package(const std::string& word) {
+  const auto name = lower_case(word);
+  return is_known_to_have_stub(name) || name == "tensorrt" ||
+         std::ranges::count(known_products(), name, &Product::name) > 0;
+}
+
 Strings names_missed_in(const std::string& line) {
   const auto lowered = lower_case(line);
   const bool tells = std::ranges::any_of(
@@ -54,7 +63,8 @@ Strings names_missed_in(const std::string& line) {
     if (!tells && !(is_cmakes && is_first) && !has_the_shape_of_a_lack(line, word)) continue;
     // A tool at the start of a line is the one that complains, and "cuda" is only a word.
     const bool is_file = is_cmakes || word.find_first_of("./-\\") != std::string::npos;
-    if (is_file || (!is_first && owner_of_tool(word))) names.push_back(word);
+    const bool is_package = tells && is_name_of_a_package(word);
+    if (is_file || is_package || (!is_first && owner_of_tool(word))) names.push_back(word);
   }
   return names;
 }

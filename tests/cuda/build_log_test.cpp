@@ -28,6 +28,15 @@ TEST_CASE("A log gives what it misses, and not what it merely names") {
         "cufft.h -lcusparse cuobjdump CUDA::curand CUDA_cublas_LIBRARY nvjpeg.lib");
 }
 
+TEST_CASE("A build tool may miss a whole package") {
+  const auto* log =
+      "-- Found NCCL: /opt/libnccl.so\n"
+      "  Could NOT find CUDNN (missing: CUDNN_LIBRARY CUDNN_INCLUDE_DIR)\n"
+      "Package 'cufft', required by 'virtual:world', not found\n"
+      "-- Could NOT find CUDA\n-- Could NOT find TensorRT\n";
+  CHECK(join(read(log).missing(), " ") == "CUDNN cufft TensorRT");
+}
+
 TEST_CASE("A log may be in any language") {
   const auto missed = [](const std::string& text) { return join(read(text).missing(), " "); };
   CHECK(
