@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/main_cause.hpp"
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
@@ -43,6 +44,10 @@ Fetched fetch(Context& context) {
 FetchForecast forecast_fetch(Context& context) {
   const install::Installer installer(find_place(context), context.supply(true));
   const auto toolkit = installer.forecast(resolve(context, context.decision()));
+  auto missing = toolkit.selection.artifacts;
+  std::erase_if(missing, [&](const auto& one) { return !toolkit.downloads.contains(one.label()); });
+  if (const auto cause = cuda::main_cause_of(missing, toolkit.selection))
+    context.progress().hint(*cause);
   return {toolkit, forecast_compiler(context, toolkit.selection, toolkit.root)};
 }
 
