@@ -80,6 +80,7 @@ class Planner {
     }
     if (largest) plan_.probes.push_back(*largest);
     if (!artifact.for_target) add_launchers(members);
+    if (artifact.is_installed()) add_pkg_config_files(members);
   }
 
   TreePlan finish() {
@@ -219,6 +220,21 @@ class Planner {
     }
     auto& added = items_[key] = {std::move(item), owner_};
     return &added.item.member;
+  }
+
+  // A wheel has none. Like NVIDIA's own, these give CUDA's version and not the library's.
+  void add_pkg_config_files(const Members& members) {
+    const auto line = selection_.cuda.line().label();
+    for (const auto& member : members) {
+      const auto file = inside(member.path, "lib/stubs/lib");
+      if (!file) continue;
+      const auto library = file->substr(0, file->rfind(".so"));
+      auto text = pkg_config_for(library, line);
+      if (selection_.cuda[0] >= 13) text = with_cccl_in_cflags(text);
+      const auto name = lower_case(library);
+      for (auto& path : linux_places(fmt::format("pkg-config/{}-{}.pc", name, line)))
+        add(text_item(std::move(path), text, member.mtime));
+    }
   }
 
   void add_version_files() {

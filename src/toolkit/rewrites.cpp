@@ -107,6 +107,20 @@ std::string make_pkg_config_movable(std::string_view text, std::string_view way_
   });
 }
 
+std::string pkg_config_for(std::string_view library, std::string_view version) {
+  return fmt::format(R"(cudaroot=${{pcfiledir}}/../..
+libdir=${{cudaroot}}/lib
+includedir=${{cudaroot}}/include
+
+Name: {0}
+Description: NVIDIA's {0}
+Version: {1}
+Libs: -L${{libdir}} -l{0}
+Cflags: -I${{includedir}}
+)",
+                     library, version);
+}
+
 std::string with_cccl_in_cflags(std::string_view text) {
   return map_lines(text, [](std::string_view line) {
     const bool needs_it =

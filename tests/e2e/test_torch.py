@@ -44,6 +44,13 @@ def test_the_wheels_serve_and_the_records_say_so(ctk, server, site):
     assert ctk.fetch("--offline", cuda="torch") == root
 
 
+def test_pkg_config_knows_a_wheels_library(ctk, site):
+    root = ctk.fetch(cuda="torch")
+    for name in ("cublas", "cublas-12.9"):
+        flags = ctk("run", "--cuda", "torch", "--", "pkg-config", "--libs", name).stdout
+        assert flags.split() == [f"-L{root}/lib/pkgconfig/../../lib", "-lcublas"]
+
+
 def test_the_loader_finds_torchs_libraries_before_any_of_the_toolkits(ctk, site):
     (site / "nvidia/cuda_runtime/lib").mkdir(parents=True)
     root = ctk.fetch("--prefix", "p", cuda="torch")

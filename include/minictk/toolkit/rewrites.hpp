@@ -20,6 +20,8 @@ std::optional<unsigned> first_glibc_that_rejects(std::string_view header);
 
 // Roots a .pc file at its own place. `way_to_root` leads there from its folder.
 std::string make_pkg_config_movable(std::string_view text, std::string_view way_to_root);
+// For a library that comes without such a file. It belongs in lib/pkgconfig.
+std::string pkg_config_for(std::string_view library, std::string_view version);
 // CUDA 13 keeps Thrust in a folder that only nvcc adds.
 std::string with_cccl_in_cflags(std::string_view text);
 
