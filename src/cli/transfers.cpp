@@ -41,7 +41,7 @@ Transfers::Transfer Transfers::sum() const {
 std::uint64_t Transfers::bytes() const { return sum().bytes; }
 
 std::string Transfers::line_of(const std::string& name, const Transfer& transfer, Time now,
-                               bool with_bar) {
+                               bool with_bar, bool with_forecast) {
   constexpr std::uint64_t bar_width = 16;
   constexpr double longest_forecast = 6000;
   const std::chrono::duration<double> elapsed = now - transfer.start.value_or(now);
@@ -51,18 +51,23 @@ std::string Transfers::line_of(const std::string& name, const Transfer& transfer
 
   const auto filled = bar_width * transfer.bytes / std::max<std::uint64_t>(transfer.total, 1);
   const auto bar = with_bar ? fmt::format("[{:<{}}] ", std::string(filled, '='), bar_width) : "";
-  return fmt::format("{:<17} {}{} / {}  {}/s  {} left", name, bar, human_size(transfer.bytes),
+  const auto left = seconds_left < longest_forecast ? fmt::format("{:.0f}s", seconds_left) : "?";
+  const auto forecast = with_forecast ? fmt::format("  {} left", left) : "";
+  return fmt::format("{:<17} {}{} / {}  {}/s{}", name, bar, human_size(transfer.bytes),
                      human_size(transfer.total), human_size(static_cast<std::uint64_t>(rate)),
-                     seconds_left < longest_forecast ? fmt::format("{:.0f}s", seconds_left) : "?");
+                     forecast);
 }
 
 Strings Transfers::lines(Time now, bool with_bars) const {
+  // Only the total says how long is left: a transfer speeds up when its neighbours end.
+  const bool has_total = transfers_.size() > 1;
   Strings shown;
   for (const auto& [name, transfer] : transfers_) {
-    if (transfer.is_under_way) shown.push_back(line_of("  " + name, transfer, now, with_bars));
+    if (transfer.is_under_way)
+      shown.push_back(line_of("  " + name, transfer, now, with_bars, !has_total));
   }
-  if (!shown.empty() && transfers_.size() > 1)
-    shown.insert(shown.begin(), line_of("total", sum(), now, with_bars));
+  if (!shown.empty() && has_total)
+    shown.insert(shown.begin(), line_of("total", sum(), now, with_bars, true));
   return shown;
 }
 

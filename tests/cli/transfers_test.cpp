@@ -16,7 +16,7 @@ TEST_CASE("The total counts what is planned, above the transfers that are under 
   transfers.advance("nvcc", 2'000'000, 4'000'000, later);
   CHECK(transfers.lines(later, true) ==
         Strings{"total             [==              ] 2.0 MB / 16.0 MB  1.0 MB/s  14s left",
-                "  nvcc            [========        ] 2.0 MB / 4.0 MB  1.0 MB/s  2s left"});
+                "  nvcc            [========        ] 2.0 MB / 4.0 MB  1.0 MB/s"});
 }
 
 TEST_CASE("A transfer that ends early counts only what it has moved") {

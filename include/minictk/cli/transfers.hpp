@@ -33,7 +33,7 @@ class Transfers {
   };
 
   static std::string line_of(const std::string& name, const Transfer& transfer, Time now,
-                             bool with_bar);
+                             bool with_bar, bool with_forecast);
   Transfer sum() const;
 
   std::map<std::string, Transfer> transfers_;
