@@ -5,7 +5,7 @@
 #include "minictk/cli/checks.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/select/activation.hpp"
+#include "minictk/toolkit/formats.hpp"
 
 namespace minictk::cli {
 
@@ -19,17 +19,6 @@ void Invocation::report(const check::Checks& checks) const {
 
 void Invocation::say_ready_after_download(const toolkit::Toolkit& toolkit) const {
   if (console.has_downloaded()) console.ready(toolkit.selection.summary());
-}
-
-check::Setup Invocation::setup_of(const toolkit::Toolkit& toolkit, select::Purpose purpose) const {
-  const auto activated = select::activate_for_checks(context, toolkit, purpose);
-  return {.toolkit = toolkit,
-          .host = activated.compiler,
-          .variables = toolkit::with_exports(activated.exports, variables),
-          .cache = context.cache(),
-          .findings = activated.findings,
-          .needs = select::release_needs(context, toolkit.selection),
-          .in_use = activated.in_use};
 }
 
 // Only Git Bash and its kin set MSYSTEM.

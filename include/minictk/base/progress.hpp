@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace minictk {
@@ -20,6 +21,10 @@ class Progress {
   virtual void transferred(const std::string& /*name*/, std::uint64_t /*bytes*/,
                            std::uint64_t /*total*/) {}
   virtual void transfer_ended(const std::string& /*name*/) {}
+  // Does `work`, and gives a sign of life if that takes a while.
+  virtual void show_while(const std::string& /*activity*/, const std::function<void()>& work) {
+    work();
+  }
 };
 
 }  // namespace minictk

@@ -27,12 +27,11 @@ class Console : public Progress {
   void transfer_planned(const std::string& name, std::uint64_t total) override;
   void transferred(const std::string& name, std::uint64_t bytes, std::uint64_t total) override;
   void transfer_ended(const std::string& name) override;
+  void show_while(const std::string& activity, const std::function<void()>& work) override;
   void error(const std::string& message, const std::string& hint);
   // One more for the last error. Unlike `hint`, it is shown with --quiet too.
   void error_hint(const std::string& hint);
 
-  // Does `work`, and gives a sign of life if that takes a while.
-  void show_while(const std::string& activity, const std::function<void()>& work);
   // The closing line, with the bytes and the time of this command.
   void ready(const std::string& what);
   bool has_downloaded();

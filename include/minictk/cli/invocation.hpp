@@ -1,11 +1,11 @@
 #pragma once
 
 #include "minictk/base/json.hpp"
-#include "minictk/check/build_folder.hpp"
+#include "minictk/check/check.hpp"
 #include "minictk/cli/arguments.hpp"
 #include "minictk/cli/console.hpp"
-#include "minictk/select/compiler_policy.hpp"
 #include "minictk/select/context.hpp"
+#include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::cli {
 
@@ -23,7 +23,6 @@ struct Invocation {
   // For the commands that fetch only if they must.
   void say_ready_after_download(const toolkit::Toolkit& toolkit) const;
 
-  check::Setup setup_of(const toolkit::Toolkit& toolkit, select::Purpose purpose) const;
   bool prefers_powershell() const;
   // The line that makes the user's shell use this toolkit.
   std::string activation_command(const toolkit::Toolkit& toolkit) const;

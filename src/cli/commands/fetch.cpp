@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include "minictk/check/doctor.hpp"
-#include "minictk/check/self_test.hpp"
+#include "minictk/check/examine.hpp"
 #include "minictk/cli/checks.hpp"
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
-#include "minictk/select/activation.hpp"
 #include "minictk/select/transfer.hpp"
 #include "minictk/toolkit/formats.hpp"
 #include "minictk/toolkit/subsets.hpp"
@@ -14,7 +12,6 @@ namespace minictk::cli {
 namespace {
 
 using cuda::Selection;
-
 using install::Downloads;
 
 std::uint64_t total_of(const Downloads& downloads) {
@@ -84,18 +81,7 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
                      table(rows));
 }
 
-void self_test_once(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
-  auto& console = invocation.console;
-  const auto setup = invocation.setup_of(toolkit, select::Purpose::look);
-  const auto& driver = invocation.context.driver();
-  check::Checks checks;
-  console.show_while("testing the toolkit", [&] {
-    checks = check::self_test_once(setup, driver, invocation.arguments.reinstall);
-  });
-  if (const auto reason = check::why_untested(checks)) {
-    console.warn("nothing could be tested: " + *reason);
-    return;
-  }
+void report_self_test(const check::Checks& checks, const toolkit::Toolkit& toolkit, Console& console) {
   for (const auto& check : checks) {
     if (check.status == check::Check::Status::failed ||
         check.status == check::Check::Status::warning)
@@ -125,14 +111,7 @@ void run_fetch(const Invocation& invocation) {
 
   const auto [toolkit, downloads, compiler] = select::fetch(context);
   const auto& selection = toolkit.selection;
-  if (selection.platform == context.machine()) {
-    if (const auto verdict = check::check_driver(context.driver(), selection.cuda,
-                                                 select::release_needs(context, selection));
-        !verdict.fix.empty())
-      invocation.console.warn(verdict.detail + "; " + verdict.fix);
-    if (!arguments.no_self_test && check::has_something_to_test(selection))
-      self_test_once(invocation, toolkit);
-  }
+  report_self_test(check::after_fetch(context, toolkit, !arguments.no_self_test), toolkit, invocation.console);
   invocation.console.ready(selection.summary());
   if (selection.platform == context.machine())
     invocation.console.hint("to use it: " + invocation.activation_command(toolkit));

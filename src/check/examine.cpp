@@ -1,0 +1,84 @@
+#include "minictk/check/examine.hpp"
+
+#include "minictk/check/doctor.hpp"
+#include "minictk/select/activation.hpp"
+#include "minictk/select/last_run.hpp"
+#include "minictk/select/locate.hpp"
+
+namespace minictk::check {
+namespace {
+
+using select::Context;
+using select::Purpose;
+using toolkit::Toolkit;
+
+bool warn_if_untested(Context& context, const Checks& checks) {
+  const auto reason = why_untested(checks);
+  if (reason) context.progress().warn("nothing could be tested: " + *reason);
+  return reason.has_value();
+}
+
+Checks examine_what_is_meant(Context& context, const ActivationCommand& activation_command) {
+  const auto [location, is_used_through_run] = select::locate_for_doctor(context);
+  if (!location.toolkit)
+    return diagnose_unfetched(location.selection, context.driver(),
+                              select::release_needs(context, location.selection));
+  auto setup = setup_of(context, *location.toolkit, Purpose::look);
+  setup.torch = context.torch();
+  // Someone who uses `run` builds under its exports, and has nothing to activate.
+  const auto& variables = is_used_through_run ? setup.variables : context.variables();
+  const auto activate = is_used_through_run ? "build with `minictk run` again"
+                                            : activation_command(*location.toolkit);
+  Checks checks;
+  context.progress().show_while("trying a build",
+                                [&] { checks = diagnose(setup, variables, activate); });
+  return checks;
+}
+
+}  // namespace
+
+Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
+  const auto activated = select::activate_for_checks(context, toolkit, purpose);
+  return {.toolkit = toolkit,
+          .host = activated.compiler,
+          .variables = toolkit::with_exports(activated.exports, context.variables()),
+          .cache = context.cache(),
+          .findings = activated.findings,
+          .needs = select::release_needs(context, toolkit.selection),
+          .in_use = activated.in_use};
+}
+
+Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {
+  const auto& selection = toolkit.selection;
+  if (selection.platform != context.machine()) return {};
+  const auto& driver = context.driver();
+  const auto verdict =
+      check_driver(driver, selection.cuda, select::release_needs(context, selection));
+  if (!verdict.fix.empty()) context.progress().warn(verdict.detail + "; " + verdict.fix);
+  if (!with_self_test || !has_something_to_test(selection)) return {};
+
+  const auto setup = setup_of(context, toolkit, Purpose::look);
+  Checks checks;
+  context.progress().show_while("testing the toolkit", [&] {
+    checks = self_test_once(setup, driver, context.settings().reinstall);
+  });
+  return warn_if_untested(context, checks) ? Checks() : checks;
+}
+
+Checks test(Context& context, const Setup& setup, Requirements required) {
+  Checks checks;
+  context.progress().show_while("testing the toolkit", [&] { checks = self_test(setup); });
+  checks = with_requirements(checks, required);
+  if (!required.compiler) warn_if_untested(context, checks);
+  return checks;
+}
+
+Checks examine(Context& context, const ActivationCommand& activation_command) {
+  const auto gone = check_active_toolkit(context.variables());
+  if (gone && select::means_the_active_toolkit(context)) return {*gone};
+  auto checks = examine_what_is_meant(context, activation_command);
+  if (gone) checks.insert(checks.begin(), *gone);
+  return checks;
+}
+
+}  // namespace minictk::check
