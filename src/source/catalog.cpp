@@ -93,8 +93,7 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
     if (auto manifest = index_.manifest("cuda", *meant, reach)) return std::move(*manifest);
   }
   const auto listed = index_.releases("cuda", is_wanted, reach);
-  if (index_.source() == cuda::Source::conda && std::ranges::none_of(listed, is_wanted))
-    throw conda::no_such_release(wanted, listed, index_.platform_names());
+  if (std::ranges::none_of(listed, is_wanted)) index_.refuse_if_listing_is_whole(wanted, listed);
   auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == meant; });
@@ -156,8 +155,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
     return !wanted.candidates({release}, cuda).empty();
   };
   auto releases = index_.releases(product, may_have_it, reach);
-  // A mirror may have no listing, but a channel always has.
-  if (releases.empty() && index_.source() == cuda::Source::nvidia && wanted.version.size() < 3) {
+  if (releases.empty() && !index_.lists_everything() && wanted.version.size() < 3) {
     throw Error(
         ErrorKind::unavailable, index_.place_of(product) + " has no list of releases",
         fmt::format("check that the mirror holds {0}, or name a release whole, as {0}@X.Y.Z",
@@ -172,9 +170,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
       remember_release(memo_name, release.label());
       return manifest;
     }
-    // A channel may lack some builds of a release, so there an older one can still fit.
-    if (manifest && index_.source() == cuda::Source::nvidia && cuda::predates(*manifest, cuda))
-      break;
+    if (manifest && index_.has_every_build() && cuda::predates(*manifest, cuda)) break;
   }
   if (ruled_out_.empty() && freshness_ != Freshness::fresh)
     cache_.remember(index_.memo(memo_name), "none");
@@ -251,13 +247,8 @@ cuda::Versions Catalog::releases(const std::string& product) const {
              (!has_listing && !index_.manifest(product, release, usual_reach()));
     });
   }
-  if (!found.empty()) return found;
-  if (index_.source() == cuda::Source::conda)
-    throw Error(ErrorKind::request,
-                "conda-forge has no " + product + " for " + index_.platform_names(),
-                "use --source nvidia");
-  throw Error(ErrorKind::unavailable, "no release was found at " + index_.place_of(product),
-              "check the mirror's address");
+  if (found.empty()) throw index_.no_release_of(product);
+  return found;
 }
 
 }  // namespace minictk::source

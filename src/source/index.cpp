@@ -62,6 +62,19 @@ std::string Index::platform_names() const {
   return join(names, " and ");
 }
 
+Error Index::no_release_of(const std::string& product) const {
+  if (channel_ != nullptr)
+    return {ErrorKind::request, "conda-forge has no " + product + " for " + platform_names(),
+            "use --source nvidia"};
+  return {ErrorKind::unavailable, "no release was found at " + place_of(product),
+          "check the mirror's address"};
+}
+
+void Index::refuse_if_listing_is_whole(const cuda::WantedRelease& wanted,
+                                       const cuda::Versions& listed) const {
+  if (lists_everything()) throw conda::no_such_release(wanted, listed, platform_names());
+}
+
 bool Index::is_within_reach() const {
   if (channel_ != nullptr) return !mirrors_.client().settings().offline;
   return mirrors_.client().can_reach(mirrors_.urls().front());

@@ -31,7 +31,14 @@ class Index {
   }
   // For a message.
   std::string place_of(const std::string& product) const;
-  std::string platform_names() const;
+  Error no_release_of(const std::string& product) const;
+  // A mirror may have no listing, or an old one. A channel's is whole.
+  bool lists_everything() const { return channel_ != nullptr; }
+  // For a release that is not among `listed`, and that a mirror might have all the same.
+  void refuse_if_listing_is_whole(const cuda::WantedRelease& wanted,
+                                  const cuda::Versions& listed) const;
+  // A channel may lack a release's build for one CUDA, and have that of an older release.
+  bool has_every_build() const { return channel_ == nullptr; }
   bool is_within_reach() const;
 
   // Nothing if no mirror has it.
@@ -56,6 +63,7 @@ class Index {
   }
 
  private:
+  std::string platform_names() const;
   Strings all_buckets() const;
   bool is_ours_unsorted(const std::string& product, const cuda::Version& release) const;
   std::optional<cuda::Manifest> cached(const std::string& bucket, const std::string& product,
