@@ -41,6 +41,16 @@ cuda::Source source_for_listing(Context& context) {
   return cuda::parse_source(source);
 }
 
+// With nothing named, the release and the source are those of the toolkit in use.
+cuda::Request request_for_listing(Context& context,
+                                  const std::optional<toolkit::Toolkit>& present) {
+  const auto& decision = context.decision();
+  if (!present || !means_the_active_toolkit(context))
+    return request_for(decision, decision.platform);
+  const auto& selection = present->selection;
+  return {.cuda = {selection.cuda}, .platform = decision.platform, .source = selection.source};
+}
+
 bool has_that_release(const cuda::Selection& selection, const std::string& stem,
                       const std::string& name) {
   const auto product = cuda::WantedProduct::parse(name);
@@ -82,12 +92,13 @@ cuda::Versions list_releases(Context& context, const std::string& name) {
 
 OfferedComponents list_components(Context& context) {
   const auto& platform = context.decision().platform;
-  const auto request = request_for(context.decision(), platform);
+  auto present = toolkit_of_last_run(context);
+  if (!present) present = find_present(context);
+  const auto request = request_for_listing(context, present);
   const auto manifest = context.catalog(request.source, platform).cuda_manifest(request.cuda);
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
 
-  auto present = find_present(context);
   if (present &&
       (present->selection.cuda != manifest.release || present->selection.platform != platform))
     present.reset();

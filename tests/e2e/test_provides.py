@@ -64,3 +64,16 @@ def test_a_long_log_is_read_to_its_end(ctk):
     said = ctk.shell(f"({log}; touch ended) | {BINARY} provides - 2>&1")
     assert "--with cudnn@8" in said
     assert (ctk.folder / "ended").exists()
+
+
+@linux_only
+@native_only
+def test_the_list_is_of_the_toolkit_in_use(ctk):
+    def present(**variables):
+        listed = ctk.json("list", "components", **variables)["components"]
+        return [part["name"] for part in listed if part["present"]]
+
+    choice = ("--cuda", "12.9.1", "-c", "nvrtc")
+    assert present(**ctk.json("env", *choice)) == ["cuda_nvrtc"]
+    ctk("run", *choice, "--", "true")
+    assert present() == ["cuda_nvrtc"]
