@@ -45,7 +45,8 @@ Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
           .cache = context.cache(),
           .findings = activated.findings,
           .needs = select::release_needs(context, toolkit.selection),
-          .in_use = activated.in_use};
+          .in_use = activated.in_use,
+          .fetched_compiler = activated.fetched_compiler};
 }
 
 Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {

@@ -135,7 +135,8 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   auto findings = findings_beside(context, decision, toolkit);
   findings.insert(findings.end(), compiler.findings.begin(), compiler.findings.end());
   return {toolkit::exports_for(activation, context.variables()), host,
-          compiler.tree ? compiler.tree->in_use : Toolkit::Locks(), std::move(findings)};
+          compiler.tree ? compiler.tree->in_use : Toolkit::Locks(), std::move(findings),
+          compiler.tree ? compiler.tree->selection.title() : ""};
 }
 
 void warn_of_other_toolkit(Context& context, const Toolkit& toolkit) {

@@ -53,6 +53,11 @@ def test_gcc_is_the_newest_that_fits_even_where_the_machines_would(bare, forge):
     assert version_run_by(bare, *GCC, "--cuda", "torch") == "13.4.0"
 
 
+@pytest.mark.parametrize("command", [("fetch", "--no-self-test"), ("env",)])
+def test_the_closing_line_names_it(bare, command):
+    assert ", with GCC 14.3.0; " in bare(*command, *GCC).stderr
+
+
 def test_the_exports_name_it_to_every_tool_and_can_be_undone(bare):
     exports = bare.json("env", *GCC)
     folder = Path(exports["CXX"]).parent

@@ -22,6 +22,8 @@ struct Setup {
   cuda::ReleaseNeeds needs = {};
   // Keeps a fetched compiler from being pruned.
   toolkit::Toolkit::Locks in_use = {};
+  // As "GCC 14.4.0"; empty if the compiler is the machine's.
+  std::string fetched_compiler = {};
 };
 
 // A folder in which plain nvcc builds the programs of kernels/.

@@ -13,6 +13,8 @@ struct Activated {
   // Keeps a fetched compiler from being pruned.
   toolkit::Toolkit::Locks in_use = {};
   cuda::Findings findings = {};
+  // As "GCC 14.4.0"; empty if the compiler is the machine's.
+  std::string fetched_compiler = {};
 };
 
 // Before anything is downloaded.

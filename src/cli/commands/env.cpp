@@ -19,9 +19,9 @@ Format format_of(const Invocation& invocation) {
 }
 
 toolkit::Exports exports_of(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
-  auto exports = select::activate(invocation.context, toolkit).exports;
-  invocation.say_ready_after_download(toolkit);
-  return exports;
+  const auto activated = select::activate(invocation.context, toolkit);
+  invocation.say_ready_after_download(toolkit, activated.fetched_compiler);
+  return activated.exports;
 }
 
 toolkit::Exports append_for_github(const Invocation& invocation) {

@@ -81,7 +81,8 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
                      table(rows));
 }
 
-void report_self_test(const check::Checks& checks, const toolkit::Toolkit& toolkit, Console& console) {
+void report_self_test(const check::Checks& checks, const toolkit::Toolkit& toolkit,
+                      Console& console) {
   for (const auto& check : checks) {
     if (check.status == check::Check::Status::failed ||
         check.status == check::Check::Status::warning)
@@ -111,8 +112,9 @@ void run_fetch(const Invocation& invocation) {
 
   const auto [toolkit, downloads, compiler] = select::fetch(context);
   const auto& selection = toolkit.selection;
-  report_self_test(check::after_fetch(context, toolkit, !arguments.no_self_test), toolkit, invocation.console);
-  invocation.console.ready(selection.summary());
+  report_self_test(check::after_fetch(context, toolkit, !arguments.no_self_test), toolkit,
+                   invocation.console);
+  invocation.say_ready(toolkit, compiler ? compiler->selection.title() : "");
   if (selection.platform == context.machine())
     invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   if (!arguments.with.empty() && !context.prefix() &&

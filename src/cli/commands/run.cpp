@@ -20,7 +20,7 @@ void run_run(const Invocation& invocation) {
   select::check_program(context, toolkit, command.front(), variables);
   for (const auto& check : check::check_cmake_folders(toolkit, os::absolute("."), command))
     invocation.console.warn(check.detail + "; " + check.fix);
-  invocation.say_ready_after_download(toolkit);
+  invocation.say_ready_after_download(toolkit, activated.fetched_compiler);
   context.remember_remarks();
   select::remember_run(context, toolkit);
   context.close_connections();
