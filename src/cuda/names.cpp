@@ -132,14 +132,17 @@ void refuse_address(const std::string& name) {
 }
 
 // The line in the words that follow a name: nvcc-12-9, cublas_12.9, cudnn-cu12, cudnn9-cuda-12.
+// A number after a dot is never CUDA's major, as cudnn@9.10 shows.
 Version line_in(const std::string& base) {
-  const auto words = split(base, "-_.");
+  const auto words = split(base, "-_");
   for (std::size_t i = 1; i < words.size(); ++i) {
     const auto digits = replace_all(replace_all(words[i], "cuda", ""), "cu", "");
-    const auto major = parse_number(digits).value_or(0);
+    auto numbers = split(digits, ".");
+    const auto major = numbers.empty() ? 0 : parse_number(numbers.front()).value_or(0);
     if (major < 10 || major > 19) continue;
-    const bool has_minor = i + 1 < words.size() && parse_number(words[i + 1]);
-    return leading_version(has_minor ? digits + "." + words[i + 1] : digits);
+    if (i + 1 < words.size()) numbers.push_back(words[i + 1]);
+    const bool has_minor = numbers.size() > 1 && parse_number(numbers[1]);
+    return leading_version(has_minor ? numbers[0] + "." + numbers[1] : numbers[0]);
   }
   return {};
 }

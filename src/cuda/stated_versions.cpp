@@ -22,6 +22,21 @@ const Artifact* artifact_of(const std::string& name, const Selection& selection)
   return found == selection.artifacts.end() ? nullptr : &*found;
 }
 
+// `own` is the version of the artifact that was taken for this name.
+bool is_met(const std::string& name, const std::optional<Version>& own, const Version& cuda) {
+  const auto package = PackageName::parse(name);
+  const auto allows = [&](const Version& version) {
+    return std::ranges::all_of(package.bounds,
+                               [&](const auto& bound) { return bound.allows(version); });
+  };
+  if (!cuda.begins_with(package.cuda)) return false;
+  if (own && allows(*own)) return true;
+  // A product's exact version has chosen its release.
+  if (WantedProduct::parse(name)) return package.exact() || !own;
+  // conda gives a component the version of its release too.
+  return allows(cuda);
+}
+
 }  // namespace
 
 std::optional<Version> release_stated_in(const Strings& names) {
@@ -38,18 +53,9 @@ std::optional<Version> release_stated_in(const Strings& names) {
 Strings versions_unmet(const Strings& names, const Selection& selection) {
   Strings unmet;
   for (const auto& name : names) {
-    const auto package = PackageName::parse(name);
-    const auto allows = [&](const Version& version) {
-      return std::ranges::all_of(package.bounds,
-                                 [&](const auto& bound) { return bound.allows(version); });
-    };
     const auto* artifact = artifact_of(name, selection);
     const auto own = artifact != nullptr ? Version::parse(artifact->info.version) : std::nullopt;
-    // conda gives a component the version of its release too.
-    const bool is_met =
-        (own && allows(*own)) ||
-        (WantedProduct::parse(name) ? package.exact() || !own : allows(selection.cuda));
-    if (is_met && (contains(name, "@") || selection.cuda.begins_with(package.cuda))) continue;
+    if (is_met(name, own, selection.cuda)) continue;
     unmet.push_back(
         fmt::format("{} names another version than the one taken, which is {}CUDA {}; --cuda "
                     "chooses the release, and NAME@X.Y a product's",

@@ -26,6 +26,15 @@ TEST_CASE("Every spelling of a component has one stem") {
   }
 }
 
+TEST_CASE("Only CUDA's own numbers in a name choose its release") {
+  for (const auto* name : {"cudnn@9.10", "nccl@2.18", "cudnn@9.13.1", "cudnn-9.10", "cudnn==9.12"})
+    CHECK(PackageName::parse(name).cuda.size() == 0);
+  for (const auto* name : {"nvcc-12-9", "cublas_12.9", "cublas_dev_12.9", "cudnn9-cuda-12-9"})
+    CHECK(PackageName::parse(name).cuda.label() == "12.9");
+  for (const auto* name : {"cudnn-cu12", "cudnn9-cuda-12", "cublas-12-dev", "nccl@2.18-cuda12"})
+    CHECK(PackageName::parse(name).cuda.label() == "12");
+}
+
 TEST_CASE("A list may be written in any of the usual ways") {
   for (const auto* text : {"nvcc,cublas", " NVCC ,, cublas\r\nnvcc ", R"(["nvcc", "cublas", ""])"})
     CHECK(parse_list(text) == Strings{"nvcc", "cublas"});
