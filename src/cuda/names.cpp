@@ -147,6 +147,24 @@ Version line_in(const std::string& base) {
   return {};
 }
 
+// As ">=9.1", "==v8" or "~=12.1.0".
+void add_bound(const std::string& text, PackageName& package) {
+  const auto relation = text.substr(0, text.find_first_not_of(relation_marks));
+  auto digits = text.substr(relation.size());
+  if (digits.starts_with('v')) digits.erase(0, 1);
+  const auto version = leading_version(digits);
+  package.has_unreadable_version |=
+      version.size() == 0 && !digits.starts_with('*') && digits != "latest";
+  if (relation != "~=") {
+    package.bounds.push_back({replace_all(relation, "==", "="), version});
+    return;
+  }
+  // Only its last number may grow.
+  package.bounds.push_back({">=", version});
+  const auto& label = version.label();
+  package.bounds.push_back({"<=", leading_version(label.substr(0, label.rfind('.')))});
+}
+
 }  // namespace
 
 Strings parse_list(std::string_view text) {
@@ -206,11 +224,7 @@ PackageName PackageName::parse(std::string_view name) {
   PackageName package;
   const auto bounds = std::min(text.find_first_of(relation_marks), text.size());
   package.base = text.substr(0, bounds);
-  for (const auto& bound : split(text.substr(bounds), ",")) {
-    const auto digits = std::min(bound.find_first_not_of(relation_marks), bound.size());
-    const auto relation = replace_all(replace_all(bound.substr(0, digits), "~=", ">="), "==", "=");
-    package.bounds.push_back({relation, leading_version(bound.substr(digits))});
-  }
+  for (const auto& bound : split(text.substr(bounds), ",")) add_bound(bound, package);
   // dnf has the version after a dash, with three numbers or more.
   for (auto dash = package.base.find('-'); dash != std::string::npos;
        dash = package.base.find('-', dash + 1)) {

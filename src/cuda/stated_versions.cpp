@@ -29,7 +29,7 @@ bool is_met(const std::string& name, const std::optional<Version>& own, const Ve
     return std::ranges::all_of(package.bounds,
                                [&](const auto& bound) { return bound.allows(version); });
   };
-  if (!cuda.begins_with(package.cuda)) return false;
+  if (package.has_unreadable_version || !cuda.begins_with(package.cuda)) return false;
   if (own && allows(*own)) return true;
   // A product's exact version has chosen its release.
   if (WantedProduct::parse(name)) return package.exact() || !own;

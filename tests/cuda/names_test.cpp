@@ -1,5 +1,7 @@
 #include "minictk/cuda/names.hpp"
 
+#include <algorithm>
+
 #include "testing.hpp"
 
 namespace minictk::cuda {
@@ -33,6 +35,21 @@ TEST_CASE("Only CUDA's own numbers in a name choose its release") {
     CHECK(PackageName::parse(name).cuda.label() == "12.9");
   for (const auto* name : {"cudnn-cu12", "cudnn9-cuda-12", "cublas-12-dev", "nccl@2.18-cuda12"})
     CHECK(PackageName::parse(name).cuda.label() == "12");
+}
+
+TEST_CASE("A bound is read as pip means it") {
+  const auto allows = [](const char* name, const std::vector<unsigned>& version) {
+    return std::ranges::all_of(PackageName::parse(name).bounds, [&](const auto& bound) {
+      return bound.allows(Version::of(version));
+    });
+  };
+  CHECK(allows("cublas~=12.1.0", {12, 1, 3}));
+  CHECK_FALSE(allows("cublas~=12.1.0", {12, 9, 1}));
+  CHECK(allows("cublas~=12.1", {12, 9, 1}));
+  CHECK_FALSE(allows("cublas~=12.1", {13, 0, 0}));
+  CHECK(PackageName::parse("cudnn==v8").exact() == Version::of({8}));
+  CHECK(PackageName::parse("cudnn==abc").has_unreadable_version);
+  CHECK_FALSE(PackageName::parse("cudnn=*").has_unreadable_version);
 }
 
 TEST_CASE("A list may be written in any of the usual ways") {

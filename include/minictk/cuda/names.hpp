@@ -32,6 +32,8 @@ struct PackageName {
   std::vector<Bound> bounds;
   // From -12-9, -cu12 or +cuda12.9; empty if it names none.
   Version cuda;
+  // As in cudnn==abc, which then bounds nothing.
+  bool has_unreadable_version = false;
 
   static PackageName parse(std::string_view name);
   // The version that it pins, if it does.
