@@ -7,9 +7,8 @@
 #include <set>
 
 #include "minictk/cuda/availability.hpp"
+#include "minictk/cuda/misses.hpp"
 #include "minictk/cuda/names.hpp"
-#include "minictk/cuda/outsiders.hpp"
-#include "minictk/cuda/provides.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -22,31 +21,6 @@ struct Need {
   bool for_target = false;
 };
 
-// cudnn@9.9 goes before cudnn@9, which it satisfies.
-Strings named_in(const Request& request) {
-  auto named = request.components;
-  named.insert(named.end(), request.with.begin(), request.with.end());
-  std::ranges::stable_sort(named, std::greater<>(), [](const std::string& name) {
-    return std::ranges::count(name, '.') + std::ranges::count(name, '@');
-  });
-  return named;
-}
-
-std::set<std::string> left_out_by(const Request& request) {
-  auto stems = stems_of(request.without);
-  // Nobody who leaves out a group, such as torch, means the compiler.
-  if (std::ranges::count(request.without, "nvcc", stem_of) == 0) stems.erase("nvcc");
-  return stems;
-}
-
-// A release's own component of that name comes first.
-std::optional<WantedProduct> product_named(const std::string& name, const Manifest& cuda) {
-  auto product = WantedProduct::parse(name);
-  const auto is_it = [&](const std::string& offered) { return stem_of(offered) == stem_of(name); };
-  if (product && !contains(name, "@") && std::ranges::any_of(cuda.names(), is_it)) product.reset();
-  return product;
-}
-
 // Breadth first, so that what the user named keeps that as its reason.
 class Resolver {
  public:
@@ -56,6 +30,7 @@ class Resolver {
       : request_(request),
         manifests_(manifests),
         manifest_(manifests.cuda),
+        misses_(request, manifests.cuda),
         tables_(tables),
         left_out_(left_out_by(request)),
         selection_{.cuda = manifest_.release,
@@ -72,18 +47,14 @@ class Resolver {
       const auto stem = stem_of(name);
       const bool is_known = offered_name(name) || find_component(stem) != nullptr ||
                             !group_members(stem).empty() || WantedProduct::parse(name);
-      if (!is_known) miss_unknown(name);
+      if (!is_known) record_unknown(name);
     }
     for (const auto& name : named_in(request_)) ask_for(name, reason_for_naming(name));
     if (request_.components.empty()) {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
     }
     for (; !needs_.empty(); needs_.pop_front()) meet(needs_.front());
-    if (selection_.artifacts.empty() && request_.components.empty()) {
-      miss(fmt::format("CUDA {} has none of the default components for {}", cuda().label(),
-                       request_.platform.name),
-           list_hint(request_.platform));
-    }
+    if (selection_.artifacts.empty() && request_.components.empty()) record_miss(misses_.no_defaults());
     std::ranges::sort(selection_.artifacts, {}, &Artifact::label);
     selection_.absent.assign(absent_.begin(), absent_.end());
     return {selection_, miss_};
@@ -95,27 +66,13 @@ class Resolver {
     return need.for_target && request_.target ? *request_.target : request_.platform;
   }
 
-  std::string list_hint(const Platform& platform) const {
-    return fmt::format("`minictk list components --cuda {} --platform {}{}` shows what there is",
-                       cuda().label(), platform.name, source_option(request_.source));
-  }
-
-  Strings stems_for(const Platform& platform) const {
-    Strings stems;
-    for (const auto& [name, stem] : offered_) {
-      if (manifest_.find(name, platform, cuda()) != nullptr) stems.push_back(stem);
-    }
-    std::ranges::sort(stems);
-    return stems;
-  }
-
   Reason reason_for_naming(const std::string& name) const {
     const auto place = request_.detected.find(name);
     if (place == request_.detected.end()) return {Why::requested};
     return {place->second.empty() ? Why::by_default : Why::detected, place->second};
   }
 
-  bool counts(std::string_view owner, const std::string& stem) const {
+  bool is_in_tables(std::string_view owner, const std::string& stem) const {
     return tables_ == Tables::current || !is_later_addition(owner, stem);
   }
 
@@ -126,7 +83,7 @@ class Resolver {
     if (stem == "version") return;
     const auto members = offered_name(name) ? Strings() : group_members(stem);
     for (const auto& member : members) {
-      if (counts(stem, member)) ask_for(member, {Why::part_of, name});
+      if (is_in_tables(stem, member)) ask_for(member, {Why::part_of, name});
     }
     if (!members.empty()) return;
     const auto* component = find_component(stem);
@@ -156,12 +113,13 @@ class Resolver {
     return is_of_use_in(request_.subset, stem);
   }
 
-  bool follows(const Need& need, const Artifact& artifact, const std::string& needed) const {
+  bool brings_in(const Need& need, const Artifact& artifact, const std::string& needed) const {
     // The target's nvcc is fetched only for its crt/ headers.
     if (need.for_target && needed == "nvvm") return false;
     const auto& kept = row_of(selection_.subset_of(artifact));
     if (kept.has_stubs) return is_needed_by_a_stub(needed, request_.source);
-    // No library loads the runtime. Only a program that nobody has examined may.
+    // No CUDA library loads libcudart.so. So run-only adds it only to what the user has named,
+    // where no scan has shown what the program loads.
     const bool is_examined =
         need.reason.kind == Why::detected || need.reason.kind == Why::needed_by;
     return kept.is_for_builds || needed != "cudart" || !is_examined;
@@ -187,13 +145,13 @@ class Resolver {
       if (request_.skip_missing && why_not_a_component(stem))
         absent_.insert(stem);
       else
-        miss_unknown(need.name);
+        record_unknown(need.name);
       return;
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
       const auto holder = holder_of(stem, cuda(), platform, request_.source);
-      if (!holder || !counts(stem, *holder)) return;
-      // One header of the profiler needs nothing of what the profiler does.
+      if (!holder || !is_in_tables(stem, *holder)) return;
+      // Before 11.8, nvprof's archive has cuda_profiler_api.h. That needs none of nvprof's needs.
       if (*holder != "nvprof") component = find_component(*holder);
       if (*holder != stem) name = offered_name(*holder);
       stem = *holder;
@@ -201,22 +159,8 @@ class Resolver {
     if (const auto* info = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
       add(need, Artifact::check(*info, manifest_.product, cuda()), component);
     } else {
-      lack_component(need, stem, name.value_or(need.name));
+      go_without(need, stem, misses_.no_component(stem, name.value_or(need.name), platform));
     }
-  }
-
-  void lack_component(const Need& need, const std::string& stem, const std::string& name) {
-    const auto& platform = platform_of(need);
-    const auto lack_of =
-        fmt::format("CUDA {} has no {} for {}", cuda().label(), name, platform.name);
-    if (request_.source == Source::conda)
-      lack(need, stem, lack_of + " with --source conda",
-           "it has " + join(stems_for(platform), ", ") + "; --refresh asks again");
-    else if (find_component(stem) != nullptr && is_published(stem, platform, cuda()))
-      lack(need, stem, lack_of + " on this mirror, though NVIDIA publishes it",
-           "add it there with `minictk mirror`, or name another --mirror");
-    else
-      lack(need, stem, lack_of, list_hint(platform));
   }
 
   void meet_with_product(const Need& need, const WantedProduct& wanted) {
@@ -224,21 +168,8 @@ class Resolver {
     if (wanted.find_in(selection_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
       return;
     const auto* manifest = manifests_.find(wanted, platform);
-    if (manifest == nullptr && request_.source == Source::conda) {
-      lack(need, wanted.text(),
-           fmt::format("conda-forge has no {} for CUDA {} on {}", wanted.text(), cuda()[0],
-                       platform.name),
-           fmt::format("`minictk list releases {} --source conda` shows what it has",
-                       wanted.product->name()));
-      return;
-    }
     if (manifest == nullptr) {
-      lack(need, wanted.text(),
-           fmt::format("no release of {} is built for CUDA {} on {}", wanted.text(), cuda()[0],
-                       platform.name),
-           fmt::format("name one that does not say which CUDA it is for as {0}@X.Y (`minictk list "
-                       "releases {0}`)",
-                       wanted.product->name()));
+      go_without(need, wanted.text(), misses_.no_product(wanted, platform));
       return;
     }
     const auto* info = wanted.find_in(*manifest, platform, cuda());
@@ -258,57 +189,37 @@ class Resolver {
     }
     if (component != nullptr && !request_.no_deps) {
       for (const auto& needed : needs_of(*component, cuda())) {
-        if (follows(need, artifact, needed) && counts(component->stem, needed))
+        if (brings_in(need, artifact, needed) && is_in_tables(component->stem, needed))
           needs_.push_back({needed, {Why::needed_by, artifact.name()}, need.for_target});
       }
     }
     selection_.artifacts.push_back(std::move(artifact));
   }
 
-  void lack(const Need& need, const std::string& stem, const std::string& message,
-            const std::string& hint) {
-    // Sources may serve platforms that have what this one never had.
+  void go_without(const Need& need, const std::string& stem, const Error& error) {
+    // Source files may use a library that this platform never had. That is no error.
     const bool is_vital =
         need.reason.kind == Why::requested ||
         (need.reason.kind == Why::detected && is_published(stem, platform_of(need), cuda()));
     if (is_vital && !request_.skip_missing)
-      miss(message, hint + "; --skip-missing goes on without it");
+      record_miss({error.kind(), error.what(), error.hint() + "; --skip-missing goes on without it"});
     absent_.insert(need.for_target ? stem + "-target" : stem);
   }
 
-  void miss(const std::string& message, const std::string& hint) {
-    if (!miss_) miss_.emplace(ErrorKind::request, message, hint);
+  void record_miss(const Error& error) {
+    if (!miss_) miss_.emplace(error);
   }
 
-  void miss_unknown(const std::string& name) {
+  void record_unknown(const std::string& name) {
     if (miss_) return;
-    if (const auto why = why_not_a_component(stem_of(name))) {
-      throw Error(ErrorKind::request,
-                  fmt::format("{} is no toolkit component: {}", in_quotes(name), *why),
-                  "take it off the list");
-    }
-    if (const auto* outsider = find_outsider(name)) {
-      throw Error(ErrorKind::request,
-                  fmt::format("{} is not in NVIDIA's archives that minictk reads", outsider->name),
-                  std::string(outsider->origin));
-    }
-    if (const auto owner = provider_of(name)) {
-      miss("unknown component " + in_quotes(name),
-           fmt::format("that is a file of {0}; name {0} in its place", *owner));
-      return;
-    }
-    Strings stems;
-    for (const auto& [offered, stem] : offered_) stems.push_back(stem);
-    for (const auto& component : known_components()) stems.emplace_back(component.stem);
-    for (const auto& product : known_products()) stems.push_back(product.name());
-    const auto meant = closest_match(stem_of(name), stems);
-    miss("unknown component " + in_quotes(name),
-         (meant ? "did you mean '" + *meant + "'? " : "") + list_hint(request_.platform));
+    refuse_if_no_mirror_has(name);
+    record_miss(misses_.unknown(name));
   }
 
   const Request& request_;
   const Manifests& manifests_;
   const Manifest& manifest_;
+  Misses misses_;
   Tables tables_;
   std::set<std::string> left_out_;
   Selection selection_;
@@ -319,13 +230,6 @@ class Resolver {
   std::optional<Error> miss_;
 };
 
-std::optional<Platform> absent_platform(const Request& request, const Manifest& cuda) {
-  for (const auto& platform : {request.platform, request.target.value_or(request.platform)}) {
-    if (!cuda.has_platform(platform, cuda.release)) return platform;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 const Manifest* Manifests::find(const WantedProduct& wanted, const Platform& platform) const {
@@ -333,42 +237,6 @@ const Manifest* Manifests::find(const WantedProduct& wanted, const Platform& pla
     if (wanted.find_in(manifest, platform, cuda.release) != nullptr) return &manifest;
   }
   return nullptr;
-}
-
-std::set<std::string> stems_of(const Strings& names) {
-  std::set<std::string> stems;
-  for (const auto& name : names) {
-    const auto stem = component_stem(name);
-    stems.insert(stem);
-    stems.merge(stems_of(group_members(stem)));
-  }
-  return stems;
-}
-
-Error no_such_platform(const Version& cuda, const Platform& platform) {
-  return {ErrorKind::request,
-          fmt::format("CUDA {} has no archives for {}", cuda.label(), platform.name),
-          "choose another release or platform"};
-}
-
-std::vector<WantedProduct> wanted_products(const Request& request, const Manifest& cuda) {
-  std::vector<WantedProduct> wanted;
-  for (const auto& name : named_in(request)) {
-    const auto product = product_named(name, cuda);
-    if (product && !absent_platform(request, cuda)) wanted.push_back(*product);
-  }
-  // One product may need another. One that is named comes first, and so chooses the version.
-  for (std::size_t i = 0; i < wanted.size() && !request.no_deps; ++i) {
-    for (const auto& name : split(wanted[i].product->component.needs, " ")) {
-      const auto needed = WantedProduct::parse(name);
-      if (needed && std::ranges::count(wanted, needed->product, &WantedProduct::product) == 0)
-        wanted.push_back(*needed);
-    }
-  }
-  const auto left_out = left_out_by(request);
-  std::erase_if(wanted,
-                [&](const WantedProduct& one) { return left_out.contains(one.product->name()); });
-  return wanted;
 }
 
 Resolution resolve(const Request& request, const Manifests& manifests) {

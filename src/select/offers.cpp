@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/misses.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/provides.hpp"
 #include "minictk/select/cached.hpp"
