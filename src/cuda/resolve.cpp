@@ -54,7 +54,8 @@ class Resolver {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
     }
     for (; !needs_.empty(); needs_.pop_front()) meet(needs_.front());
-    if (selection_.artifacts.empty() && request_.components.empty()) record_miss(misses_.no_defaults());
+    if (selection_.artifacts.empty() && request_.components.empty())
+      record_miss(misses_.no_defaults());
     std::ranges::sort(selection_.artifacts, {}, &Artifact::label);
     selection_.absent.assign(absent_.begin(), absent_.end());
     return {selection_, miss_};
@@ -150,7 +151,7 @@ class Resolver {
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
       const auto holder = holder_of(stem, cuda(), platform, request_.source);
-      if (!holder || !is_in_tables(stem, *holder)) return;
+      if (!holder || !is_in_tables(stem, *holder) || left_out_.contains(*holder)) return;
       // Before 11.8, nvprof's archive has cuda_profiler_api.h. That needs none of nvprof's needs.
       if (*holder != "nvprof") component = find_component(*holder);
       if (*holder != stem) name = offered_name(*holder);
@@ -202,7 +203,8 @@ class Resolver {
         need.reason.kind == Why::requested ||
         (need.reason.kind == Why::detected && is_published(stem, platform_of(need), cuda()));
     if (is_vital && !request_.skip_missing)
-      record_miss({error.kind(), error.what(), error.hint() + "; --skip-missing goes on without it"});
+      record_miss(
+          {error.kind(), error.what(), error.hint() + "; --skip-missing goes on without it"});
     absent_.insert(need.for_target ? stem + "-target" : stem);
   }
 

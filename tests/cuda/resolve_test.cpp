@@ -29,6 +29,12 @@ TEST_CASE("A folded or renamed component is found where the release has it") {
   CHECK(names_of(select(request_for("cuda_cccl"), cuda_13_3)) == "cccl");
 }
 
+TEST_CASE("What is left out stays out, also where another component is folded into it") {
+  auto request = request_for("cudart");
+  request.without = {"nvcc"};
+  CHECK(names_of(select(request, cuda_12())) == "cuda_cccl cuda_cudart");
+}
+
 TEST_CASE("A name that is new in a manifest needs no table") {
   CHECK(names_of(select(request_for("brandnew"), cuda_12())) == "libbrandnew");
 }
