@@ -20,7 +20,8 @@ Strings named_in(const Request& request) {
   auto named = request.components;
   named.insert(named.end(), request.with.begin(), request.with.end());
   std::ranges::stable_sort(named, std::greater<>(), [](const std::string& name) {
-    return std::ranges::count(name, '.') + std::ranges::count(name, '@');
+    const auto product = WantedProduct::parse(name);
+    return product ? product->version.size() : 0;
   });
   return named;
 }
@@ -47,22 +48,22 @@ std::optional<Platform> absent_platform(const Request& request, const Manifest& 
 }
 
 std::vector<WantedProduct> wanted_products(const Request& request, const Manifest& cuda) {
+  if (absent_platform(request, cuda)) return {};
+  const auto left_out = left_out_by(request);
   std::vector<WantedProduct> wanted;
   for (const auto& name : named_in(request)) {
     const auto product = product_named(name, cuda);
-    if (product && !absent_platform(request, cuda)) wanted.push_back(*product);
+    if (product && !left_out.contains(product->product->name())) wanted.push_back(*product);
   }
   // One product may need another. One that is named comes first, and so chooses the version.
   for (std::size_t i = 0; i < wanted.size() && !request.no_deps; ++i) {
     for (const auto& name : split(wanted[i].product->component.needs, " ")) {
       const auto needed = WantedProduct::parse(name);
-      if (needed && std::ranges::count(wanted, needed->product, &WantedProduct::product) == 0)
+      if (!needed || left_out.contains(needed->product->name())) continue;
+      if (std::ranges::count(wanted, needed->product, &WantedProduct::product) == 0)
         wanted.push_back(*needed);
     }
   }
-  const auto left_out = left_out_by(request);
-  std::erase_if(wanted,
-                [&](const WantedProduct& one) { return left_out.contains(one.product->name()); });
   return wanted;
 }
 

@@ -35,6 +35,19 @@ TEST_CASE("What is left out stays out, also where another component is folded in
   CHECK(names_of(select(request, cuda_12())) == "cuda_cccl cuda_cudart");
 }
 
+TEST_CASE("Products are sought by their most exact name first, and not if they are left out") {
+  const auto sought = [](const Request& request) {
+    Strings texts;
+    for (const auto& wanted : wanted_products(request, cuda_12())) texts.push_back(wanted.text());
+    return join(texts, " ");
+  };
+  CHECK(sought(request_for("cudnn@9 cudnn==9.9")) == "cudnn@9.9 cudnn@9");
+  CHECK(sought(request_for("cudnn libcudnn8")) == "cudnn@8 cudnn");
+  auto request = request_for("cublasmp");
+  request.without = {"cublasmp"};
+  CHECK(sought(request).empty());
+}
+
 TEST_CASE("A name that is new in a manifest needs no table") {
   CHECK(names_of(select(request_for("brandnew"), cuda_12())) == "libbrandnew");
 }
