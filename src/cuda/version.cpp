@@ -1,5 +1,7 @@
 #include "minictk/cuda/version.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -83,6 +85,12 @@ bool WantedRelease::accepts(const Version& release) const {
 }
 
 std::string WantedRelease::text() const {
+  if (oldest_line) return fmt::format("{} ({} or later)", (*oldest_line)[0], oldest_line->label());
+  if (newest_line) return newest_line->label() + " or earlier";
+  return id();
+}
+
+std::string WantedRelease::id() const {
   if (oldest_line) return "from-" + oldest_line->label();
   if (newest_line) return "up-to-" + newest_line->label();
   return is_latest() ? "latest" : start.label();

@@ -128,7 +128,7 @@ Selection empty_toolkit(const Decision& decision, const Platform& platform) {
 ToResolve with_wider_release(ToResolve open, const Decision& decision) {
   const auto& platform = open.request.platform;
   const auto wider = request_before_architectures(decision, platform).cuda;
-  if (wider.text() == open.request.cuda.text()) return open;
+  if (wider.id() == open.request.cuda.id()) return open;
   open.wider_release = wider;
   const auto demands = decision.demands(platform);
   const auto lines = cuda::lines_meeting(demands);

@@ -12,7 +12,7 @@ using cuda::Manifest;
 using cuda::Selection;
 using cuda::Version;
 
-std::string cuda_memo(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.text(); }
+std::string cuda_memo(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.id(); }
 
 std::string product_memo(const cuda::WantedProduct& wanted, const cuda::Platform& platform,
                          const Version& cuda) {

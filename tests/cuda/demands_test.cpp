@@ -13,13 +13,15 @@ Demands demands_for(const std::string& list) {
 }
 
 std::string narrowed_for(const std::string& release, const std::string& list) {
-  return narrowed(WantedRelease::parse(release), lines_meeting(demands_for(list))).text();
+  return narrowed(WantedRelease::parse(release), lines_meeting(demands_for(list))).id();
 }
 
 TEST_CASE("architectures narrow only a release that is left open") {
   CHECK(narrowed_for("latest", "61") == "up-to-12.9");
   CHECK(narrowed_for("latest", "120") == "latest");
   CHECK(narrowed_for("12", "61,120") == "from-12.8");
+  CHECK(narrowed(WantedRelease::parse("12"), lines_meeting(demands_for("120"))).text() ==
+        "12 (12.8 or later)");
   CHECK(narrowed_for("12", "90a") == "12");
   CHECK(narrowed_for("13", "61") == "13");
   CHECK(narrowed_for("12.4", "120") == "12.4");

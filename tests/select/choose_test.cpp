@@ -19,7 +19,7 @@ std::string outcome_of(const Facts& facts) {
     return join(words, " ");
   }
   const auto& [request, pins, remarks, wider_release] = std::get<ToResolve>(choice);
-  words.push_back(request.cuda.text());
+  words.push_back(request.cuda.id());
   for (const auto& name : request.components) words.push_back(cuda::stem_of(name));
   for (const auto& name : request.with) words.push_back("+" + name);
   if (request.subset != Subset::all) words.emplace_back(row_of(request.subset).name);

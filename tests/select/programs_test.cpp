@@ -32,7 +32,7 @@ TEST_CASE("Within the sonames' major, the driver bounds the release unless one i
   const auto release_for = [](const std::string& flags, unsigned driver_major) {
     const auto decision =
         for_app("libcublas.so.12", {.flags = flags, .found = machine_with(driver_major, 90)});
-    return request_for(decision, linux_64()).cuda.text();
+    return request_for(decision, linux_64()).cuda.id();
   };
   CHECK(release_for("--for app", 13) == "12");
   CHECK(release_for("--for app", 12) == "up-to-12.9");

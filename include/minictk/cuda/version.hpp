@@ -53,6 +53,8 @@ struct WantedRelease {
   bool is_latest() const { return start.size() == 0 && !newest_line; }
   bool accepts(const Version& release) const;
   std::string text() const;
+  // As a word for a file's name, such as "up-to-12.9".
+  std::string id() const;
 };
 
 }  // namespace minictk::cuda
