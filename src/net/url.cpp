@@ -83,6 +83,7 @@ Url Url::parse(const std::string& text) {
                 "use https://, http://, file:// or a folder");
   }
   const Parsed parsed(scheme + "://" + with_one_at_sign(rest));
+  if (contains(parsed.get(CURLUPART_FRAGMENT), "@")) throw malformed_address();
   Url url(Path("/") / join(split(parsed.get(CURLUPART_PATH), "/"), "/"));
   url.scheme_ = scheme + "://";
   url.credentials_ = parsed.get(CURLUPART_USER) + parsed.get(CURLUPART_PASSWORD, ":");
@@ -125,8 +126,9 @@ Url Url::parent() const {
 
 std::string Url::text() const {
   if (is_ambiguous()) {
-    const auto at = path_.text().rfind('@');
-    return scheme_ + "(hidden)" + path_.text().substr(at == std::string::npos ? 0 : at);
+    // All before the last @ may be a password.
+    if (contains(query_, "@")) return scheme_ + "(hidden)";
+    return scheme_ + "(hidden)" + path_.text().substr(path_.text().rfind('@'));
   }
   if (!local_path()) return scheme_ + host_ + (path_ == Path("/") ? "" : path_.text());
   return (path_.text().starts_with('/') ? "file://" : "file:///") +

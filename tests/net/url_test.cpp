@@ -10,6 +10,7 @@ TEST_CASE("An address shows neither credentials nor query") {
   CHECK(url.text() == "https://host/a/b%20c/d%2Be");
   CHECK(url.secret_text() == "https://me:p%40ss@host/a/b%20c/d%2Be?token=t");
   CHECK_FALSE(contains(error_of([] { Url::parse("https://me:sec/ret@host/a"); }), "sec/"));
+  CHECK(Url::parse("https://me:1/secret?rest@host/a").text() == "https://(hidden)");
 }
 
 TEST_CASE("An address is read as libcurl reads it") {
@@ -17,7 +18,8 @@ TEST_CASE("An address is read as libcurl reads it") {
   CHECK(Url::parse("http://[::1]:81/a/../b/#c").text() == "http://[::1]:81/b");
   CHECK((Url::parse("https://host?user=a@b") / "c").secret_text() == "https://host/c?user=a@b");
   CHECK((Url::parse("https://host/a%20b") / "").text() == "https://host/a%20b/");
-  for (const auto* text : {"http://", "http://host:secret/", "http://me:secret#@host"}) {
+  for (const auto* text :
+       {"http://", "http://host:secret/", "http://me:secret#@host", "http://me:1#secret@host"}) {
     const auto error = error_of([&] { Url::parse(text); });
     CHECK((error.starts_with("2") && !contains(error, "secret")));
   }
