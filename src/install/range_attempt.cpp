@@ -9,7 +9,7 @@ namespace minictk::install {
 std::optional<Unpacked> RangeAttempt::try_mirror(const net::Url& url,
                                                  const os::Cancellation& cancellation) {
   if (options_.trust == nullptr || !mirrors_.client().can_reach(url)) return std::nullopt;
-  if (!options_.trust->may_read_ranges_from(artifact_, url.text())) return std::nullopt;
+  if (!options_.trust->may_read_ranges_from(artifact_, url.identity())) return std::nullopt;
   const Spool::Location spool{spool_path(cache_.downloads(), artifact_.sha256, url), is_locked_};
   const auto falling_back = [&](const Error& error) {
     return fmt::format("reading all of {}, since its ranges failed: {}", artifact_.label(),

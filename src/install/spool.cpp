@@ -119,7 +119,7 @@ void Spool::add(std::uint64_t offset, std::string_view bytes) {
 }
 
 Path spool_path(const Path& folder, const Sha256& archive, const net::Url& url) {
-  const auto address = Sha256::of(url.text()).hex().substr(0, 32);
+  const auto address = Sha256::of(url.identity()).hex().substr(0, 32);
   return folder / fmt::format("{}-{}{}", archive.hex(), address, spool_suffix);
 }
 

@@ -47,7 +47,7 @@ bool is_worth_reading_in_part(const Artifact& artifact) {
 Strings Trust::folders_of(const Artifact& artifact) const {
   Strings folders;
   for (const auto& url : mirrors_.urls())
-    folders.push_back((url / artifact.product / "redist").text());
+    folders.push_back((url / artifact.product / "redist").identity());
   return folders;
 }
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/base/error.hpp"
 #include "minictk/base/text.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -133,6 +134,15 @@ std::string Url::text() const {
   if (!local_path()) return scheme_ + host_ + (path_ == Path("/") ? "" : path_.text());
   return (path_.text().starts_with('/') ? "file://" : "file:///") +
          replace_all(encoded(path_.text()), "%3A", ":");
+}
+
+std::string Url::identity() const {
+  if (!is_ambiguous()) return text();
+  // Step by step, so that a folder's identity begins those of its files.
+  auto identity = scheme_ + Sha256::of(host_).hex().substr(0, 16);
+  for (const auto& step : split(path_.text(), "/"))
+    identity += "/" + Sha256::of(step).hex().substr(0, 16);
+  return identity;
 }
 
 // Joined here, since libcurl would write %2B as %2b, and S3 signs only the former.

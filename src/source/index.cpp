@@ -25,7 +25,7 @@ std::string origin_memo(const std::string& product, const Version& release) {
 }
 
 Manifest served_from(const net::Url& folder, Manifest manifest) {
-  const auto origin = folder.text();
+  const auto origin = folder.identity();
   for (auto& info : manifest.archives) info.origin = origin;
   return manifest;
 }
@@ -34,7 +34,7 @@ Manifest served_from(const net::Url& folder, Manifest manifest) {
 
 Index::Index(const Mirrors& mirrors, store::Cache cache)
     : mirrors_(mirrors), cache_(std::move(cache)) {
-  for (const auto& mirror : mirrors.urls()) addresses_ += mirror.text() + "\n";
+  for (const auto& mirror : mirrors.urls()) addresses_ += mirror.identity() + "\n";
   bucket_ = "mirrors/" + std::to_string(content_hash(addresses_)) + "/";
 }
 

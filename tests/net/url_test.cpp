@@ -13,6 +13,14 @@ TEST_CASE("An address shows neither credentials nor query") {
   CHECK(Url::parse("https://me:1/secret?rest@host/a").text() == "https://(hidden)");
 }
 
+TEST_CASE("Two servers differ in the cache, even where both are hidden") {
+  const auto one = Url::parse("https://one/a@b");
+  CHECK(one.text() == Url::parse("https://two/a@b").text());
+  CHECK(one.identity() != Url::parse("https://two/a@b").identity());
+  CHECK((one / "c").identity().starts_with(one.identity() + "/"));
+  CHECK(Url::parse("https://me:x@one/a?b").identity() == "https://one/a");
+}
+
 TEST_CASE("An address is read as libcurl reads it") {
   CHECK(Url::parse("HTTP://host:81").text() == "http://host:81");
   CHECK(Url::parse("http://[::1]:81/a/../b/#c").text() == "http://[::1]:81/b");

@@ -31,6 +31,8 @@ class Url {
   bool is_ambiguous() const { return !local_path() && contains(path_.text() + query_, "@"); }
   // Safe to show: no user, password or query.
   std::string text() const;
+  // The same, but it tells any two servers apart, also where `text` hides them. The cache uses it.
+  std::string identity() const;
   std::string secret_text() const;
 
  private:
