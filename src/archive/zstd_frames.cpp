@@ -18,7 +18,7 @@ constexpr std::size_t buffer_bytes = 1U << 18U;
 
 class FrameReader : public Source {
  public:
-  FrameReader(const os::File& file, FrameSpan frame, const os::Cancellation& cancellation)
+  FrameReader(const os::File& file, ByteRange frame, const os::Cancellation& cancellation)
       : file_(file), left_(frame), cancellation_(cancellation) {
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
   }
@@ -34,7 +34,9 @@ class FrameReader : public Source {
         throw malformed(std::string("its zstd data is corrupt: ") + ZSTD_getErrorName(result));
       is_done_ = result == 0;
       const bool is_used_up = in_.pos == in_.size && left_.size == 0;
-      if (is_done_ ? !is_used_up : is_used_up && out.pos == 0)
+      const bool has_trailing_bytes = is_done_ && !is_used_up;
+      const bool is_cut_short = !is_done_ && is_used_up && out.pos == 0;
+      if (has_trailing_bytes || is_cut_short)
         throw malformed("a zstd frame does not end where the index says");
     }
     return {output_.data(), out.pos};
@@ -49,7 +51,7 @@ class FrameReader : public Source {
   }
 
   const os::File& file_;
-  FrameSpan left_;
+  ByteRange left_;
   const os::Cancellation& cancellation_;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   std::string input_ = std::string(buffer_bytes, '\0');
@@ -99,7 +101,7 @@ std::string frame_index(const std::vector<std::uint64_t>& sizes) {
   return index.append(index_mark);
 }
 
-std::vector<FrameSpan> read_frame_index(const os::File& file) {
+std::vector<ByteRange> read_frame_index(const os::File& file) {
   const auto no_index = [] {
     return malformed("it is cut short, damaged, or was not made by `minictk pack`");
   };
@@ -111,7 +113,7 @@ std::vector<FrameSpan> read_frame_index(const os::File& file) {
   const auto count = little_endian(tail, tail.size() - ending, 4);
   if ((8 * count) + ending > tail.size()) throw no_index();
 
-  std::vector<FrameSpan> frames;
+  std::vector<ByteRange> frames;
   std::vector<std::uint64_t> sizes;
   std::uint64_t offset = 0;
   for (auto at = tail.size() - ending - (8 * count); at < tail.size() - ending; at += 8) {
@@ -125,7 +127,7 @@ std::vector<FrameSpan> read_frame_index(const os::File& file) {
   return frames;
 }
 
-std::unique_ptr<Source> read_frame(const os::File& file, FrameSpan frame,
+std::unique_ptr<Source> read_frame(const os::File& file, ByteRange frame,
                                    const os::Cancellation& cancellation) {
   return std::make_unique<FrameReader>(file, frame, cancellation);
 }

@@ -8,8 +8,10 @@ std::string ccbin_in(std::string_view flags) {
   Strings words{""};
   char quote = 0;
   for (const char c : flags) {
-    if (quote == 0 ? c == '"' || c == '\'' : c == quote)
-      quote = quote == 0 ? c : '\0';
+    if (quote == 0 && (c == '"' || c == '\''))
+      quote = c;
+    else if (quote != 0 && c == quote)
+      quote = 0;
     else if (quote != 0 || (c != ' ' && c != '\t' && c != '='))
       words.back() += c;
     else if (!words.back().empty())

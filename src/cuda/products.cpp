@@ -79,17 +79,18 @@ std::string WantedProduct::text() const {
 Versions WantedProduct::candidates(const Versions& releases, const Version& cuda) const {
   const auto first = Version::parse(product->first_with_variants);
   const auto last = Version::parse(product->last_for_cuda_11);
+  // A label shares only three numbers with the version of what it lists: 9.10.2 holds 9.10.2.21.
+  const auto label =
+      version.size() > 3 ? Version::of({version[0], version[1], version[2]}) : version;
   Versions found;
   for (const auto& release : releases) {
-    // A label shares only three numbers with the version of what it lists: 9.10.2 holds 9.10.2.21.
-    if (!release.begins_with(version.size() > 3 ? Version::of({version[0], version[1], version[2]})
-                                                : version))
-      continue;
+    if (!release.begins_with(label)) continue;
     if (release.cuda_major().value_or(cuda[0]) != cuda[0]) continue;
-    if (first && release < *first && version.size() < 2 &&
-        !is_last_for_cuda_11(*product, release, cuda))
-      continue;
-    if (last && cuda[0] == 11 && release > *last && !release.begins_with(*last)) continue;
+    const bool predates_variants = first && release < *first;
+    const bool is_meant = version.size() >= 2 || is_last_for_cuda_11(*product, release, cuda);
+    if (predates_variants && !is_meant) continue;
+    const bool is_past_cuda_11 = last && release > *last && !release.begins_with(*last);
+    if (cuda[0] == 11 && is_past_cuda_11) continue;
     found.push_back(release);
   }
   return found;

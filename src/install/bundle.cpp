@@ -133,7 +133,7 @@ class BundleReader {
     return id;
   }
 
-  Members unpack(archive::FrameSpan frame, const store::Staging& staging, archive::Rules rules,
+  Members unpack(ByteRange frame, const store::Staging& staging, archive::Rules rules,
                  const os::Cancellation& cancellation) const {
     archive::Writer writer(staging.files(), std::move(rules));
     archive::read_tar(*archive::read_frame(file_, frame, cancellation), writer);
@@ -149,7 +149,7 @@ class BundleReader {
 
   const store::Cache& cache_;
   os::File file_;
-  std::vector<archive::FrameSpan> frames_;
+  std::vector<ByteRange> frames_;
   Json contents_;
   std::vector<cuda::Selection> selections_;
   // Of all of them, in the order of their frames.

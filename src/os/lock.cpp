@@ -33,6 +33,11 @@ std::string with_holders(const std::string& awaited, const Path& path) {
   return holders.empty() ? awaited : fmt::format("{} ({})", awaited, join(holders, ", "));
 }
 
+bool still_names(const Path& path, const File& file) {
+  const auto named = identity(real_path(path).value_or(path));
+  return named.value_or(FileIdentity()).index == file.identity().index;
+}
+
 void sweep_abandoned(const Path& stem) {
   for (const auto& name : list_folder(stem.parent())) {
     if (!Scratch::is_name_for(stem, name)) continue;
@@ -54,10 +59,8 @@ std::optional<Lock> Lock::try_take(const Path& path, Mode mode, Progress& progre
   if (!lock.file_) return lock;
   const auto result = try_lock(*lock.file_, mode);
   if (result == File::LockResult::busy) return std::nullopt;
-  if (result == File::LockResult::taken &&
-      identity(real_path(path).value_or(path)).value_or(FileIdentity()).index !=
-          lock.file_->identity().index)
-    return std::nullopt;
+  // The last holder may have removed the file, and a lock on a removed file excludes nobody.
+  if (result == File::LockResult::taken && !still_names(path, *lock.file_)) return std::nullopt;
   if (result == File::LockResult::unsupported) {
     progress.warn(
         "this filesystem has no locks, so downloads are neither shared nor resumed, and nothing "

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "minictk/archive/source.hpp"
+#include "minictk/base/byte_range.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/file.hpp"
 
@@ -12,18 +13,13 @@
 // frame does not state its own; zstd and tar pass over it.
 namespace minictk::archive {
 
-struct FrameSpan {
-  std::uint64_t offset;
-  std::uint64_t size;
-};
-
 // Writes one checksummed frame of what `produce` passes on. `size_hint` bounds the window.
 void write_frame(const os::File& file, std::uint64_t size_hint,
                  const std::function<void(const std::function<void(std::string_view)>&)>& produce);
 std::string frame_index(const std::vector<std::uint64_t>& sizes);
 
-std::vector<FrameSpan> read_frame_index(const os::File& file);
-std::unique_ptr<Source> read_frame(const os::File& file, FrameSpan frame,
+std::vector<ByteRange> read_frame_index(const os::File& file);
+std::unique_ptr<Source> read_frame(const os::File& file, ByteRange frame,
                                    const os::Cancellation& cancellation);
 
 // What one frame's decoder or encoder may take.
