@@ -74,7 +74,7 @@ Package Package::from_json(const Json& json) {
 }
 
 Packages packages_within(Subset subset, const Packages& packages) {
-  // A library's own package lacks its name without a version, which some programs load.
+  // Some programs load libfoo.so, which is in conda's -dev package. So run-only takes that too.
   if (!row_of(subset).is_for_builds) subset = row_of(subset).parent;
   Packages taken;
   std::ranges::copy_if(packages, std::back_inserter(taken),

@@ -103,7 +103,8 @@ const ArchiveInfo* WantedProduct::find_in(const Manifest& manifest, const Platfo
   const bool is_named = manifest.release.begins_with(version) ||
                         Version::parse(info->version).value_or(Version()).begins_with(version);
   const bool says_its_cuda = !info->variant.empty() || manifest.release.cuda_major() == cuda[0];
-  // What does not say is older than CUDA 13, if later releases of it do.
+  // A manifest that names no CUDA is taken only if the user has named its X.Y. If later releases
+  // do name theirs, it is too old for CUDA 13.
   const bool may_fit =
       (version.size() >= 2 && (cuda[0] < 13 || product->first_with_variants.empty())) ||
       is_last_for_cuda_11(*product, manifest.release, cuda);

@@ -31,7 +31,7 @@ class XzBlock {
   std::uint64_t dictionary_bytes() const;
   // Only then can the next block be found without decoding this one.
   std::optional<std::uint64_t> stated_size() const { return stated_size_; }
-  // An index's, to which the decoder then holds the block. False if the header states others.
+  // The sizes that an index gives, which the decoder then enforces. False if the header disagrees.
   [[nodiscard]] bool take_sizes(std::uint64_t unpadded, std::uint64_t decoded);
 
  private:

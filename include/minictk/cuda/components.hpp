@@ -38,7 +38,8 @@ Artifact::Role role_of(const std::string& name, bool is_product);
 Subset subset_for(Artifact::Role role, Subset subset);
 // Whether a toolkit of `subset` keeps anything of that component.
 bool is_of_use_in(Subset subset, const std::string& stem);
-// What it keeps instead, of the few components of which that leaves out something that builds use.
+// A larger subset, for the few components that builds cannot use in `subset`: NVML, and on
+// Windows cuDSS and nvCOMP.
 std::optional<Subset> wider_subset_for(const std::string& stem, Subset subset, bool for_windows);
 // Whether NVIDIA is known to ship a stub of this library for Linux. The archive has the last word.
 bool is_known_to_have_stub(const std::string& stem);

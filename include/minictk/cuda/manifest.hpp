@@ -60,7 +60,6 @@ using SubsetDigests = std::map<Subset, Sha256>;
 
 // One part of a toolkit, which can be asked for and verified.
 struct Artifact {
-  // Only the `source` module fetches by it.
   enum class Kind : std::uint8_t {
     archive,
     // Files that a wheel has installed. The digest is over those that are taken.

@@ -44,14 +44,13 @@ struct Selection {
   // The same, but for a few components of which an earlier minictk kept less. Locks pin this much,
   // and a stored entry that has this much still serves.
   Subset least_subset_of(const Artifact& artifact) const;
-  // At most.
   std::uint64_t download_size_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;
-  // And its source.
+  // Also for the same platforms, and from the same source.
   bool has_release_and_platforms_of(const Selection& other) const;
-  // With the archives that `other` has besides, if that holds for the two.
+  // Adds the artifacts of `other`, if both are of the same release.
   [[nodiscard]] Selection extended_by(const Selection& other) const;
   // A manifest of these artifacts alone.
   Manifest manifest_of(const std::string& product) const;

@@ -22,7 +22,7 @@ struct Majors {
   [[nodiscard]] Majors shared_with(const Majors& other) const {
     return {std::max(oldest, other.oldest), std::min(newest, other.newest)};
   }
-  // "CUDA 12", or "CUDA 11 or 12".
+  // "CUDA 12", or "CUDA 11 to 12".
   std::string text() const;
   bool operator==(const Majors&) const = default;
 };

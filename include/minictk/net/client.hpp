@@ -60,8 +60,8 @@ struct Reading {
 struct RangeRequest {
   ByteRange range;
   Sink sink;
-  // That of an earlier reply. Another one is a Mismatch. Without one, the request is the first to
-  // try Range on this file, and a time-out is not repeated: some proxies stall on every such one.
+  // The version that an earlier reply has shown. A different one throws Mismatch. With none, a
+  // time-out is not retried, since some proxies stall on every request that has a Range.
   std::optional<FileVersion> version = {};
 };
 

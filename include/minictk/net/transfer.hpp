@@ -28,7 +28,7 @@ struct AwsCredentials {
 struct ClientOptions {
   std::chrono::seconds timeout{30};
   unsigned retries = 4;
-  // Then a wait is never repeated: neither a time-out, nor a long Retry-After.
+  // minictk can do without this server, so it waits out neither a time-out nor a long Retry-After.
   bool is_optional = false;
   bool offline = false;
   std::string ca_file = {};

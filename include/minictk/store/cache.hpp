@@ -35,9 +35,8 @@ class Cache {
   // Removes what killed processes staged under `name`. The caller holds that name's lock.
   void sweep_staging(const std::string& name) const;
 
-  // Small facts that can be found out again: a failure to keep or read one is a miss. Their names
-  // begin with one of these, or with "prefixes". Those are of folders outside the cache, so they
-  // outlast `cache clean`.
+  // The folders of memos, which `cache clean` removes. A memo that cannot be kept or read is only
+  // a miss. "prefixes" is not listed: its memos describe folders outside the cache.
   static constexpr std::array memo_folders = {
       "bundles", "compilers",  "kept",  "listings", "manifests", "ranges",  "mirrors", "origins",
       "pins",    "self-tests", "conda", "binaries", "drivers",   "remarks", "runs"};

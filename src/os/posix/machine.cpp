@@ -45,7 +45,8 @@ std::vector<Path> control_groups(const std::string& v1_controller) {
 }  // namespace
 
 void prepare_process() {
-  // Or a file would get that number, and messages would land in it. Writing to this one fails.
+  // If a standard stream is closed, the next file would get its number, and with it our messages.
+  // So a descriptor that cannot be written takes its place.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0 && ::open("/", O_RDONLY | O_CLOEXEC) != stream) std::_Exit(1);
   }
