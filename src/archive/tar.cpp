@@ -58,7 +58,7 @@ Header header_of(archive_entry* entry) {
 
 class TarReader {
  public:
-  TarReader(Source& source, Writer& writer) : source_(source), writer_(writer) {
+  TarReader(Stream& stream, Writer& writer) : stream_(stream), writer_(writer) {
     archive_read_support_format_tar(tar_.get());
     if (os::is_windows) archive_read_set_options(tar_.get(), "hdrcharset=UTF-8");
     require(archive_read_open2(tar_.get(), this, nullptr, on_read, on_skip, nullptr));
@@ -68,13 +68,13 @@ class TarReader {
     for (archive_entry* entry = nullptr; next_header(entry);) {
       auto* member = writer_.admit(header_of(entry));
       if (member == nullptr) continue;
-      source_.will_read_to(static_cast<std::uint64_t>(archive_filter_bytes(tar_.get(), 0)) +
+      stream_.will_read_to(static_cast<std::uint64_t>(archive_filter_bytes(tar_.get(), 0)) +
                            member->size);
       copy_data(writer_.open(*member));
     }
     // A tar's padding is kilobytes; anything like this much after it is a bomb.
     std::uint64_t trailing = 0;
-    while (const auto size = source_.next().size()) {
+    while (const auto size = stream_.next().size()) {
       trailing += size;
       if (trailing > 64 * limits::mebibyte)
         throw malformed("it has data past the limit after the tar's end");
@@ -125,7 +125,7 @@ class TarReader {
 
   static la_ssize_t on_read(::archive* /*tar*/, void* self, const void** data) {
     return static_cast<la_ssize_t>(guarded(self, [&](TarReader& reader) {
-      const auto bytes = reader.source_.next();
+      const auto bytes = reader.stream_.next();
       // Headers and the data of folders are bytes too, though the writer never sees them.
       reader.bytes_read_ += bytes.size();
       if (reader.bytes_read_ > reader.writer_.byte_limit() + (limits::members * 4096)) {
@@ -138,11 +138,11 @@ class TarReader {
 
   static la_int64_t on_skip(::archive* /*tar*/, void* self, la_int64_t bytes) {
     return guarded(self, [&](TarReader& reader) {
-      return reader.source_.skip(static_cast<std::uint64_t>(bytes)) ? bytes : 0;
+      return reader.stream_.skip(static_cast<std::uint64_t>(bytes)) ? bytes : 0;
     });
   }
 
-  Source& source_;
+  Stream& stream_;
   Writer& writer_;
   std::exception_ptr thrown_;
   std::uint64_t bytes_read_ = 0;
@@ -183,7 +183,7 @@ std::string header_bytes(const Member& member, const std::string& name) {
 
 }  // namespace
 
-void read_tar(Source& source, Writer& writer) { TarReader(source, writer).run(); }
+void read_tar(Stream& stream, Writer& writer) { TarReader(stream, writer).run(); }
 
 void write_tar_members(const Path& root, const Members& members, const std::string& top_folder,
                        const std::function<void(std::string_view)>& sink) {

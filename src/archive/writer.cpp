@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/os/filesystem.hpp"
 

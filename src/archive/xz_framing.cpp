@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/base/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "minictk/archive/xz_index.hpp"
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 #include "minictk/base/limits.hpp"
 
 namespace minictk::archive {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 #include "minictk/archive/zip_directory.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"

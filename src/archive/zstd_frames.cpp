@@ -16,7 +16,7 @@ constexpr int window_log = 27;
 constexpr std::string_view index_mark = "minictk1";
 constexpr std::size_t buffer_bytes = 1U << 18U;
 
-class FrameReader : public Source {
+class FrameReader : public Stream {
  public:
   FrameReader(const os::File& file, ByteRange frame, const os::Cancellation& cancellation)
       : file_(file), left_(frame), cancellation_(cancellation) {
@@ -127,7 +127,7 @@ std::vector<ByteRange> read_frame_index(const os::File& file) {
   return frames;
 }
 
-std::unique_ptr<Source> read_frame(const os::File& file, ByteRange frame,
+std::unique_ptr<Stream> read_frame(const os::File& file, ByteRange frame,
                                    const os::Cancellation& cancellation) {
   return std::make_unique<FrameReader>(file, frame, cancellation);
 }

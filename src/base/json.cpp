@@ -38,29 +38,30 @@ std::string next_index(const std::string& index) {
 
 }  // namespace
 
-Json parse_json(std::string_view text, const std::string& origin, ErrorKind kind,
+Json parse_json(std::string_view text, const std::string& document, ErrorKind kind,
                 const std::string& hint) {
   if (text.size() > limits::document_bytes) {
     throw Error(
-        kind, fmt::format("{} is past the limit of {}", origin, human_size(limits::document_bytes)),
+        kind,
+        fmt::format("{} is past the limit of {}", document, human_size(limits::document_bytes)),
         hint);
   }
   if (nests_too_deeply(text)) {
     throw Error(
         kind,
-        fmt::format("{} is nested past the limit of {} levels", origin, limits::document_nesting),
+        fmt::format("{} is nested past the limit of {} levels", document, limits::document_nesting),
         hint);
   }
   // The library takes it for the end, and would pass over whatever follows.
   if (text.find('\0') != std::string_view::npos)
-    throw Error(kind, origin + " is not valid UTF-8 JSON: it holds a NUL byte", hint);
+    throw Error(kind, document + " is not valid UTF-8 JSON: it holds a NUL byte", hint);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     const auto reason = what.substr(what.find("] ") + 2);
     throw Error(kind,
-                fmt::format("{} is not valid UTF-8 JSON: {}", origin,
+                fmt::format("{} is not valid UTF-8 JSON: {}", document,
                             reason.substr(0, reason.find("; last read"))),
                 hint);
   }

@@ -195,8 +195,8 @@ bool is_needed_by_a_stub(const std::string& stem, Source source) {
   return stem != "nvjitlink" || source == Source::nvidia;
 }
 
-std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
-                                     const Platform& platform, Source source) {
+std::optional<std::string> shipped_in(const std::string& stem, const Version& cuda,
+                                      const Platform& platform, Source source) {
   if (stem == "culibos" && platform.is_windows()) return "cudart";
   // conda-forge split it off earlier than NVIDIA did.
   if (stem == "nvptxcompiler" && source == Source::conda && cuda >= Version::of({12, 9, 1}))

@@ -31,13 +31,13 @@ std::optional<std::string> main_cause_of(const std::vector<Artifact>& missing,
   std::map<std::string, Share> by_file;
   std::uint64_t total = 0;
   for (const auto& artifact : missing) {
-    total += selection.download_size_of(artifact);
+    total += selection.max_download_size_of(artifact);
     const auto& cause = first_cause_of(artifact, selection);
     const auto stem = stem_of(cause.name());
     const bool is_always_needed = stem == "nvcc" || stem == "cudart";
     if (cause.reason.kind != Reason::Kind::detected || is_always_needed) continue;
     auto& share = by_file[cause.reason.cause.substr(0, cause.reason.cause.rfind(':'))];
-    share.bytes += selection.download_size_of(artifact);
+    share.bytes += selection.max_download_size_of(artifact);
     if (!contains(share.stems, stem)) share.stems.push_back(stem);
   }
   if (total < large_download || by_file.empty() || selection.has_stubs()) return std::nullopt;

@@ -51,8 +51,7 @@ Error Misses::no_product(const WantedProduct& wanted, const Platform& platform) 
   if (request_.source == Source::conda)
     return {ErrorKind::request, fmt::format("conda-forge has no {} for {}", wanted.text(), where),
             fmt::format("`minictk list releases {} --source conda` shows what it has", name)};
-  return {ErrorKind::request,
-          fmt::format("no release of {} is built for {}", wanted.text(), where),
+  return {ErrorKind::request, fmt::format("no release of {} is built for {}", wanted.text(), where),
           fmt::format("name one that does not say which CUDA it is for as {0}@X.Y (`minictk list "
                       "releases {0}`)",
                       name)};
@@ -81,7 +80,7 @@ void refuse_if_no_mirror_has(const std::string& name) {
   if (const auto* outsider = find_outsider(name)) {
     throw Error(ErrorKind::request,
                 fmt::format("{} is not in NVIDIA's archives that minictk reads", outsider->name),
-                std::string(outsider->origin));
+                std::string(outsider->where_to_get));
   }
 }
 

@@ -68,7 +68,7 @@ Error no_provider(std::string_view file) {
     return {ErrorKind::request,
             fmt::format("{} belongs to {}, which is not in NVIDIA's archives that minictk reads",
                         in_quotes(file), outsider->name),
-            std::string(outsider->origin)};
+            std::string(outsider->where_to_get)};
   }
   return {ErrorKind::request, "no component is known to have " + in_quotes(file),
           "name a header as it is included, a library as -lNAME after --, or a tool"};

@@ -150,12 +150,12 @@ class Resolver {
       return;
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
-      const auto holder = holder_of(stem, cuda(), platform, request_.source);
-      if (!holder || !is_in_tables(stem, *holder) || left_out_.contains(*holder)) return;
+      const auto carrier = shipped_in(stem, cuda(), platform, request_.source);
+      if (!carrier || !is_in_tables(stem, *carrier) || left_out_.contains(*carrier)) return;
       // Before 11.8, nvprof's archive has cuda_profiler_api.h. That needs none of nvprof's needs.
-      if (*holder != "nvprof") component = find_component(*holder);
-      if (*holder != stem) name = offered_name(*holder);
-      stem = *holder;
+      if (*carrier != "nvprof") component = find_component(*carrier);
+      if (*carrier != stem) name = offered_name(*carrier);
+      stem = *carrier;
     }
     if (const auto* info = name ? manifest_.find(*name, platform, cuda()) : nullptr) {
       add(need, Artifact::check(*info, manifest_.product, cuda()), component);

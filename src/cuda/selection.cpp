@@ -87,7 +87,7 @@ Subset Selection::least_subset_of(const Artifact& artifact) const {
   return subset_for(artifact.role, subset);
 }
 
-std::uint64_t Selection::download_size_of(const Artifact& artifact) const {
+std::uint64_t Selection::max_download_size_of(const Artifact& artifact) const {
   const auto& packages = artifact.info.packages;
   return packages.empty() ? artifact.size : size_of(packages_within(subset_of(artifact), packages));
 }
@@ -99,20 +99,20 @@ const Artifact* Selection::find(const std::string& label) const {
 
 bool Selection::has(const std::string& stem) const {
   if (!is_of_use_in(subset, stem)) return false;
-  const auto holder = holder_of(stem, cuda, platform, source);
+  const auto carrier = shipped_in(stem, cuda, platform, source);
   return std::ranges::any_of(artifacts, [&](const Artifact& artifact) {
-    return !artifact.for_target && stem_of(artifact.name()) == holder;
+    return !artifact.for_target && stem_of(artifact.name()) == carrier;
   });
 }
 
-bool Selection::has_release_and_platforms_of(const Selection& other) const {
+bool Selection::is_same_release_as(const Selection& other) const {
   return cuda == other.cuda && platform == other.platform && target == other.target &&
          source == other.source;
 }
 
 Selection Selection::extended_by(const Selection& other) const {
   auto extended = *this;
-  if (!has_release_and_platforms_of(other)) return extended;
+  if (!is_same_release_as(other)) return extended;
   for (const auto& artifact : other.artifacts) {
     if (find(artifact.label()) == nullptr && !artifact.is_installed())
       extended.artifacts.push_back(artifact);

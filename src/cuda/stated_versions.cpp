@@ -13,11 +13,11 @@ namespace {
 
 const Artifact* artifact_of(const std::string& name, const Selection& selection) {
   const auto product = WantedProduct::parse(name);
-  const auto holder =
-      holder_of(stem_of(name), selection.cuda, selection.platform, selection.source);
+  const auto carrier =
+      shipped_in(stem_of(name), selection.cuda, selection.platform, selection.source);
   const auto found = std::ranges::find_if(selection.artifacts, [&](const Artifact& artifact) {
     return product ? artifact.product == product->product->name()
-                   : stem_of(artifact.name()) == holder;
+                   : stem_of(artifact.name()) == carrier;
   });
   return found == selection.artifacts.end() ? nullptr : &*found;
 }

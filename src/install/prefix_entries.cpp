@@ -53,7 +53,7 @@ std::optional<store::Entry> PrefixEntries::recover(const Toolkit& present,
                                                    const cuda::Artifact& artifact) {
   const auto* same = present.selection.find(artifact.label());
   if (same == nullptr || same->sha256 != artifact.sha256 ||
-      !present.selection.has_release_and_platforms_of(next) ||
+      !present.selection.is_same_release_as(next) ||
       !includes(present.selection.subset_of(*same), next.subset_of(artifact)))
     return std::nullopt;
 

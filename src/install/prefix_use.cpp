@@ -7,8 +7,7 @@ namespace minictk::install {
 using cuda::Selection;
 
 bool disturbs_a_build(const Selection& present, const Selection& next) {
-  if (!present.has_release_and_platforms_of(next) || present.patch_glibc != next.patch_glibc)
-    return true;
+  if (!present.is_same_release_as(next) || present.patch_glibc != next.patch_glibc) return true;
   // A tree with stubs has folders of its own, which the build's variables name.
   if (!includes(next.subset, present.subset) || present.has_stubs() != next.has_stubs())
     return true;

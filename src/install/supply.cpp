@@ -26,7 +26,7 @@ Downloads Supply::forecast(const Selection& selection, const Trust& trust,
   Downloads downloads;
   for (const auto& artifact : selection.artifacts) {
     if (!artifact.is_installed() && !find_here(artifact, trust, recover))
-      downloads[artifact.label()] = selection.download_size_of(artifact);
+      downloads[artifact.label()] = selection.max_download_size_of(artifact);
   }
   return downloads;
 }
@@ -56,8 +56,8 @@ void Supply::announce(const Selection& selection, const std::vector<Artifact>& m
   bool has_parts = false;
   Strings unpinned;
   for (const auto& artifact : missing) {
-    bytes += selection.download_size_of(artifact);
-    progress().transfer_planned(artifact.label(), selection.download_size_of(artifact));
+    bytes += selection.max_download_size_of(artifact);
+    progress().transfer_planned(artifact.label(), selection.max_download_size_of(artifact));
     has_parts = has_parts || trust.may_read_ranges(artifact);
     if (trust.lacks_digest_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }

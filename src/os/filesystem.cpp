@@ -129,13 +129,13 @@ void copy_contents(const File& from, const File& to, std::uint64_t offset) {
   });
 }
 
-Path random_name(const Path& stem) {
+Path random_name(const Path& base_name) {
   std::random_device random;
-  return stem + fmt::format(".{:08x}{:04x}", random(), random() & 0xffffU);
+  return base_name + fmt::format(".{:08x}{:04x}", random(), random() & 0xffffU);
 }
 
-bool Scratch::is_name_for(const Path& stem, const std::string& name) {
-  const auto start = stem.name() + ".";
+bool Scratch::is_name_for(const Path& base_name, const std::string& name) {
+  const auto start = base_name.name() + ".";
   const auto digits = name.substr(std::min(name.size(), start.size()), 12);
   return name == start + digits + ".tmp" && parse_number(digits, 16);
 }

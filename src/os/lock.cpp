@@ -38,10 +38,10 @@ bool still_names(const Path& path, const File& file) {
   return named.value_or(FileIdentity()).index == file.identity().index;
 }
 
-void sweep_abandoned(const Path& stem) {
-  for (const auto& name : list_folder(stem.parent())) {
-    if (!Scratch::is_name_for(stem, name)) continue;
-    const auto folder = stem.parent() / name;
+void sweep_abandoned(const Path& base_name) {
+  for (const auto& name : list_folder(base_name.parent())) {
+    if (!Scratch::is_name_for(base_name, name)) continue;
+    const auto folder = base_name.parent() / name;
     const auto found = info(folder);
     if (!found || !found->is_mine || found->type != FileInfo::Type::folder ||
         !exists(folder / ".locked"))
@@ -113,9 +113,9 @@ TransientLock::~TransientLock() {
   for (const auto& folder : made_) remove_folder_if_empty(folder);
 }
 
-LockedScratch::LockedScratch(const Path& stem) : folder_(stem) {
+LockedScratch::LockedScratch(const Path& base_name) : folder_(base_name) {
   try {
-    sweep_abandoned(stem);
+    sweep_abandoned(base_name);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): they harm nothing by staying.
   }
   make_folders(path());

@@ -161,7 +161,7 @@ class Decider {
     for (const auto& [name, place] : found.outsiders) {
       const auto* outsider = cuda::find_outsider(name);
       remark(Level::hint, fmt::format("{} uses {}, which minictk cannot fetch; {}", place,
-                                      outsider->name, outsider->origin));
+                                      outsider->name, outsider->where_to_get));
     }
     for (const auto& [stem, place] : found.suggested) {
       if (is_among(named, stem) || is_left_out(stem)) continue;

@@ -20,8 +20,7 @@ std::optional<toolkit::Toolkit> other_subset_of_last_run(Context& context,
   auto last = root ? toolkit::Toolkit::open(*root) : std::nullopt;
   if (!last || context.settings().name_a_toolkit()) return std::nullopt;
   const auto& its = last->selection;
-  return its.has_release_and_platforms_of(wanted) && its.subset != wanted.subset ? last
-                                                                                 : std::nullopt;
+  return its.is_same_release_as(wanted) && its.subset != wanted.subset ? last : std::nullopt;
 }
 
 Examined as_of_last_run(Context& context, toolkit::Toolkit toolkit) {

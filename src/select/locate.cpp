@@ -161,7 +161,7 @@ std::optional<Toolkit> find_present(Context& context) {
     auto location = locate(context);
     // `provides --cuda 12.9` under `run --cuda 12.9 --with cublas` speaks of that toolkit.
     auto active = find_active(context.variables());
-    if (active && active->selection.has_release_and_platforms_of(location.selection)) return active;
+    if (active && active->selection.is_same_release_as(location.selection)) return active;
     return std::move(location.toolkit);
   } catch (const Error& error) {
     context.progress().detail(error.what());

@@ -197,7 +197,7 @@ class ProgramDecider {
     for (const auto& [name, place] : loads.outsiders)
       decision_.remark(Level::hint,
                        fmt::format("{} loads {}, which minictk cannot fetch; {}", name_of(place),
-                                   name, cuda::find_outsider(name)->origin));
+                                   name, cuda::find_outsider(name)->where_to_get));
   }
 
   Decision& decision_;

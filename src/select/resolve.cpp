@@ -85,7 +85,7 @@ Selection resolve_for(Context& context, const Decision& decision, const Platform
 
 Selection extended(const Selection& selection, const Selection& present, const Decision& decision) {
   if (source::site_of(present) && !decision.spec.means_torch() &&
-      selection.has_release_and_platforms_of(present))
+      selection.is_same_release_as(present))
     throw Error(ErrorKind::request,
                 "--extend cannot keep torch's wheels in a toolkit of a named release",
                 "give --cuda torch, or leave out --extend and name every component");

@@ -43,7 +43,7 @@ bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Selection& wante
   const auto& present = toolkit.selection;
   // Up to layout 2 a stub was all that a library beside torch could be, and builds rest on that.
   const bool could_keep_libraries = toolkit.layout > 2;
-  return present.has_release_and_platforms_of(wanted) &&
+  return present.is_same_release_as(wanted) &&
          std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
            const auto* own = present.find(artifact.label());
            if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;

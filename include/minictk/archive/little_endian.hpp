@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 
 namespace minictk::archive {
 

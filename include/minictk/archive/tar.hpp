@@ -2,13 +2,13 @@
 
 #include <functional>
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 #include "minictk/archive/writer.hpp"
 
 namespace minictk::archive {
 
-// Reads `source` to its very end, so that its last checks are made.
-void read_tar(Source& source, Writer& writer);
+// Reads `stream` to its very end, so that its last checks are made.
+void read_tar(Stream& stream, Writer& writer);
 
 // The members of `root` under `top_folder`, with no owner, date or end marker: the same bytes for
 // the same files, and ready to be joined to more.

@@ -6,7 +6,7 @@
 
 #include "minictk/archive/input.hpp"
 #include "minictk/archive/scheduler.hpp"
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 
 namespace minictk::archive {
 
@@ -24,7 +24,7 @@ struct XzIndex;
 // `mutex_` guards the members after it, and each job's chunks, `is_done` and `failure`. Nobody
 // holds it while joining a thread or waiting for input, a turn or room, so it cannot be part of a
 // cycle. Only the finder adds jobs, and only the reader retires them.
-class XzReader : public Source {
+class XzReader : public Stream {
  public:
   // With `may_skip`, a block is decoded only once it is known to be wanted. With an `index` too, no
   // other is even read, and each that is begun is finished: its check is then all that proves it.

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "minictk/archive/source.hpp"
+#include "minictk/archive/stream.hpp"
 #include "minictk/base/byte_range.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/file.hpp"
@@ -19,7 +19,7 @@ void write_frame(const os::File& file, std::uint64_t size_hint,
 std::string frame_index(const std::vector<std::uint64_t>& sizes);
 
 std::vector<ByteRange> read_frame_index(const os::File& file);
-std::unique_ptr<Source> read_frame(const os::File& file, ByteRange frame,
+std::unique_ptr<Stream> read_frame(const os::File& file, ByteRange frame,
                                    const os::Cancellation& cancellation);
 
 // What one frame's decoder or encoder may take.

@@ -12,8 +12,8 @@ namespace minictk {
 
 using Json = nlohmann::json;
 
-// Within the stated limits of size and nesting. `origin` names the document in an error of `kind`.
-Json parse_json(std::string_view text, const std::string& origin, ErrorKind kind,
+// Within the stated limits of size and nesting. `document` names it in an error of `kind`.
+Json parse_json(std::string_view text, const std::string& document, ErrorKind kind,
                 const std::string& hint = {});
 // Indented, with sorted keys and a last newline, so that it diffs well.
 std::string json_text(const Json& json);

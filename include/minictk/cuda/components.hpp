@@ -48,7 +48,7 @@ bool is_known_to_lack_stub(const Artifact& artifact);
 // Whether a library of this source needs that component even where its stub stands in for it.
 bool is_needed_by_a_stub(const std::string& stem, Source source);
 // What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.
-std::optional<std::string> holder_of(const std::string& stem, const Version& cuda,
-                                     const Platform& platform, Source source);
+std::optional<std::string> shipped_in(const std::string& stem, const Version& cuda,
+                                      const Platform& platform, Source source);
 
 }  // namespace minictk::cuda

@@ -9,7 +9,7 @@ struct Outsider {
   std::string_view name;
   // How its headers, libraries and packages begin; separated by spaces.
   std::string_view marks;
-  std::string_view origin;
+  std::string_view where_to_get;
 };
 
 // For a header, a library or a package, however it is written. Null for any other.

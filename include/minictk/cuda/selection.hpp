@@ -44,12 +44,12 @@ struct Selection {
   // The same, but for a few components of which an earlier minictk kept less. Locks pin this much,
   // and a stored entry that has this much still serves.
   Subset least_subset_of(const Artifact& artifact) const;
-  std::uint64_t download_size_of(const Artifact& artifact) const;
+  std::uint64_t max_download_size_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;
   // Also for the same platforms, and from the same source.
-  bool has_release_and_platforms_of(const Selection& other) const;
+  bool is_same_release_as(const Selection& other) const;
   // Adds the artifacts of `other`, if both are of the same release.
   [[nodiscard]] Selection extended_by(const Selection& other) const;
   // A manifest of these artifacts alone.

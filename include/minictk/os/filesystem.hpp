@@ -98,17 +98,17 @@ void append_to_file(const Path& path, std::string_view bytes);
 void copy_contents(const File& from, const File& to, std::uint64_t offset = 0);
 
 // Process ids would collide across containers.
-Path random_name(const Path& stem);
+Path random_name(const Path& base_name);
 
 // A random name that ends in .tmp. Whatever is there is removed unless it was moved away.
 class Scratch {
  public:
-  explicit Scratch(const Path& stem) : path_(random_name(stem) + ".tmp") {}
+  explicit Scratch(const Path& base_name) : path_(random_name(base_name) + ".tmp") {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
-  static bool is_name_for(const Path& stem, const std::string& name);
+  static bool is_name_for(const Path& base_name, const std::string& name);
 
   const Path& path() const { return path_; }
 

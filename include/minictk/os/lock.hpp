@@ -68,10 +68,10 @@ class TransientLock {
 };
 
 // A scratch folder outside the cache, where no prune would find it after a kill. It is locked while
-// it lives, so the next one of the same stem can tell the abandoned ones, and removes them.
+// it lives, so the next one of the same base name can tell the abandoned ones, and removes them.
 class LockedScratch {
  public:
-  explicit LockedScratch(const Path& stem);
+  explicit LockedScratch(const Path& base_name);
 
   const Path& path() const { return folder_.path(); }
 

@@ -72,8 +72,8 @@ std::optional<Entry> find_entry(const Cache& cache, const Sha256& archive, Subse
 // The only way into the store. Removes itself unless it is published.
 class Staging {
  public:
-  Staging(const Cache& cache, const std::string& stem)
-      : cache_(cache), scratch_(cache.staging() / stem) {}
+  Staging(const Cache& cache, const std::string& base_name)
+      : cache_(cache), scratch_(cache.staging() / base_name) {}
 
   Path files() const { return scratch_.path() / "files"; }
   // One rename. An intact entry of that name that got there first is as good, unless `replace`.

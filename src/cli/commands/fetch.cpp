@@ -72,7 +72,7 @@ std::string plan_table(const Selection& selection, const Downloads& downloads) {
   for (const auto& artifact : selection.artifacts) {
     const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
     rows.push_back({artifact.label(), artifact.info.version,
-                    human_size(selection.download_size_of(artifact)),
+                    human_size(selection.max_download_size_of(artifact)),
                     artifact.is_installed() ? "installed" : state, artifact.reason.text()});
     if (selection.has_stubs()) rows.back().push_back(toolkit::what_is_kept(selection, artifact));
   }

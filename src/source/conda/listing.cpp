@@ -213,13 +213,13 @@ std::vector<cuda::ArchiveInfo> Listing::toolkit_components(const Version& releas
     std::optional<Build> build;
     // What was split off another component has that one's version, where it can.
     const auto origin = by_stem.find(
-        cuda::holder_of(stem, Version::of({12, 0}), platform_, cuda::Source::conda).value_or(""));
+        cuda::shipped_in(stem, Version::of({12, 0}), platform_, cuda::Source::conda).value_or(""));
     if (stated->contains(stem))
       build = newest(row, stated->at(stem));
     else if (origin != by_stem.end())
       build = newest(row, origin->second.second.version);
 
-    const bool is_folded = cuda::holder_of(stem, release, platform_, cuda::Source::conda) != stem;
+    const bool is_folded = cuda::shipped_in(stem, release, platform_, cuda::Source::conda) != stem;
     if (!build && !is_folded && !stated->contains(stem)) build = newest(row, std::nullopt);
     if (build && !is_folded)
       by_stem[stem] = {row.component, std::move(*build)};
