@@ -19,6 +19,24 @@ void take_label(const std::string& label, Scope scope, Collector& found) {
     found.take_word(replace_all(steps.back(), "_headers", ""), scope);
 }
 
+void take_strings(const std::string& line, Language language, const Scope& scope,
+                  Collector& found) {
+  const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
+  for (std::size_t i = 1; i < pieces.size(); i += 2) {
+    // Only a string by itself is a name; in a longer one only a flag counts.
+    const auto& text = pieces[i];
+    if (language == Language::bazel && text.starts_with('@'))
+      take_label(text, scope, found);
+    else if (contains(text, "rustc-link-lib"))
+      found.take_word(split(text, "=").back(), scope);
+    else if (text.find_first_of(word_separators) == std::string::npos)
+      found.take_word(text, scope);
+    else
+      found.take_words(text, {.is_conditional = scope.is_conditional,
+                              .has_libraries = contains(text, "pkg-config")});
+  }
+}
+
 // The part of a line of setup.py that lists what the project depends on.
 std::string requirements_part(const std::string& line, Language language, const Scope& scope) {
   if (scope.has_requirements) return line;
@@ -72,20 +90,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     scope.has_architectures = contains(replace_all(replace_all(line, " ", ""), "'", "\""),
                                        R"(["TORCH_CUDA_ARCH_LIST"]=")");
     found.take_toolchain(line, scope);
-    const auto pieces = split(" " + replace_all(replace_all(line, "\"\"", ""), "''", ""), "\"'");
-    for (std::size_t i = 1; i < pieces.size(); i += 2) {
-      // Only a string by itself is a name; in a longer one only a flag counts.
-      const auto& text = pieces[i];
-      if (language == Language::bazel && text.starts_with('@'))
-        take_label(text, scope, found);
-      else if (contains(text, "rustc-link-lib"))
-        found.take_word(split(text, "=").back(), scope);
-      else if (text.find_first_of(word_separators) == std::string::npos)
-        found.take_word(text, scope);
-      else
-        found.take_words(text, {.is_conditional = scope.is_conditional,
-                                .has_libraries = contains(text, "pkg-config")});
-    }
+    take_strings(line, language, scope, found);
   }
 }
 

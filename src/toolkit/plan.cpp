@@ -44,12 +44,7 @@ class Planner {
     const auto files = entry.files();
     const auto subset = selection_.subset_of(artifact);
     auto members = members_within(subset, entry.members);
-    if (std::erase_if(members, is_left_out) > 0) {
-      plan_.warnings.push_back(fmt::format(
-          "an earlier minictk stored {} without files that some builds need; `minictk fetch "
-          "--reinstall` gets them",
-          owner_));
-    }
+    drop_what_was_left_out(members);
     const auto exports = subset == Subset::all
                              ? CMakePatches()
                              : patch_cmake_exports(members, [&](const std::string& path) {
@@ -106,6 +101,14 @@ class Planner {
   }
 
  private:
+  void drop_what_was_left_out(Members& members) {
+    if (std::erase_if(members, is_left_out) == 0) return;
+    plan_.warnings.push_back(fmt::format(
+        "an earlier minictk stored {} without files that some builds need; `minictk fetch "
+        "--reinstall` gets them",
+        owner_));
+  }
+
   // A Windows tree has no links: each becomes the file that it leads to.
   static const Member* file_behind(const Member& link, const Links& links, const Members& members) {
     const auto target = follow_links(link.path, links).value_or("");
