@@ -109,7 +109,7 @@ class CMakeReader {
     for (const auto& option : seeks_cuda ? scope_.options : Strings())
       found_.found().options[option] = true;
     if (command_ == "set" && !is_among(words.size() > 2 ? words[2] : "", "OFF FALSE 0"))
-      found_.found().options[subject] = true;
+      switch_on(subject);
     if (command_ == "add_subdirectory")
       found_.found().subfolders.push_back({subject, scope_.options});
     if (command_ == "find_package" && !seeks_cuda)
@@ -123,6 +123,13 @@ class CMakeReader {
                            is_among(command_, "find_library pkg_check_modules pkg_search_module");
     scope_.has_tools =
         is_among(command_, "find_program add_custom_command add_custom_target execute_process");
+  }
+
+  void switch_on(const std::string& variable) {
+    if (scope_.options.empty() || is_cuda_switch(variable))
+      found_.found().options[variable] = true;
+    else
+      found_.found().derived_options.push_back({variable, scope_.options});
   }
 
   void take_package(const std::string& name, bool is_required) {

@@ -65,6 +65,7 @@ class OptionalParts {
       is_python |= is_python_project_file(file.path);
       has_build_file |= file.language != Language::c && file.language != Language::python_packages;
     }
+    add_derived_options(files);
     has_bindings_ = has_other_use && has_build_file && !is_python;
     for (const auto& file : files) {
       const auto folder = file.path.substr(0, file.path.size() - name_of(file.path).size());
@@ -96,6 +97,21 @@ class OptionalParts {
   }
 
  private:
+  // One step is followed, and no chain. An option that the project itself may set is not off.
+  void add_derived_options(const std::vector<ScannedFile>& files) {
+    for (const auto& file : files) {
+      for (const auto& derived : file.mentions.derived_options) {
+        if (options_.contains(derived.name)) options_[derived.name] = true;
+      }
+    }
+    std::map<std::string, bool> may_be_on;
+    for (const auto& file : files) {
+      for (const auto& [name, options] : file.mentions.derived_options)
+        may_be_on[name] |= !has_one_off(options);
+    }
+    options_.merge(may_be_on);
+  }
+
   bool has_one_off(const Strings& options) const {
     return std::ranges::any_of(options, [&](const std::string& name) {
       return options_.contains(name) && !options_.at(name);

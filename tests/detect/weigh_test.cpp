@@ -44,6 +44,14 @@ TEST_CASE("A large library of an option that is off is only suggested") {
              {"demo/a.cpp", "#include <npp.h>"}}) == "npp?");
 }
 
+TEST_CASE("A variable is off if only options that are off switch it on") {
+  const std::string derived = "option(A \"\" OFF)\nif(A AND B)\nset(FFT ON)\nendif()\n";
+  CHECK(verdict_under(derived, "FFT") == "nvtx cufft?");
+  CHECK(verdict_under(derived + "if(C)\nset(FFT ON)\nendif()", "FFT") == "cufft nvtx");
+  CHECK(verdict_under(derived + "if(C)\nset(A ON)\nendif()", "FFT") == "cufft nvtx");
+  CHECK(verdict_under(derived + "set(FFT ${X})", "FFT") == "cufft nvtx");
+}
+
 TEST_CASE("The option that brings in CUDA is about to be switched on") {
   CHECK(verdict_under("option(GGML_CUDA \"\" OFF)", "GGML_CUDA") == "cufft nvtx");
   CHECK(verdict_under("option(FAST \"\" OFF)\nif(FAST)\nenable_language(CUDA)\nendif()", "FAST") ==

@@ -50,11 +50,18 @@ struct Subfolder {
   Strings options = {};
 };
 
+// A variable that CMake switches on only if these others are on.
+struct DerivedOption {
+  std::string name;
+  Strings options = {};
+};
+
 struct FileMentions {
   Mentions components = {};
   std::vector<ToolchainMention> toolchain = {};
   // Of CMake: whether each option may be on, though the user does not ask for it.
   std::map<std::string, bool> options = {};
+  std::vector<DerivedOption> derived_options = {};
   std::vector<Subfolder> subfolders = {};
   // The CUDA major that a package is built for, as with cupy-cuda12x.
   std::optional<unsigned> cuda_major = {};
