@@ -8,6 +8,18 @@ namespace minictk::select {
 
 using cuda::Selection;
 
+namespace {
+
+// The stamp does not say that --link-only was asked for. Its stubs do.
+void keep_stubs_of(const Selection& prefix, Selection& selection) {
+  for (auto& artifact : selection.artifacts) {
+    if (const auto* present = prefix.find(artifact.label()))
+      artifact.keeps_library &= present->keeps_library;
+  }
+}
+
+}  // namespace
+
 source::Wheels wheels_that_serve(const Decision& decision) {
   const auto& torch = decision.facts.found.torch;
   if (!decision.spec.means_torch() || !torch || !torch->cuda) return {};
@@ -18,15 +30,18 @@ source::Wheels wheels_that_serve(const Decision& decision) {
 }
 
 Selection with_wheels(Selection selection, const source::Wheels& wheels, const Decision& decision) {
-  if (wheels.empty()) {
-    const cuda::Request request{
-        .cuda = {selection.cuda}, .platform = selection.platform, .subset = decision.subset};
-    return source::beside_torch(std::move(selection), wheels, request);
-  }
+  // With no wheel there may be no torch to ask, and only the subset matters.
+  const auto request = wheels.empty() ? cuda::Request{.cuda = {selection.cuda},
+                                                      .platform = selection.platform,
+                                                      .subset = decision.subset}
+                                      : request_for(decision, decision.platform);
   // A prefix that answers by itself may be for another CUDA than this torch.
-  const auto request = request_for(decision, decision.platform);
   if (request.cuda.start[0] != selection.cuda[0]) return source::beside_torch(std::move(selection));
-  return source::beside_torch(std::move(selection), wheels, request);
+  selection = source::beside_torch(std::move(selection), wheels, request);
+  const auto& prefix = decision.facts.prefix;
+  if (prefix && prefix->is_beside_torch && decision.asked.cuda.empty())
+    keep_stubs_of(*prefix, selection);
+  return selection;
 }
 
 Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {

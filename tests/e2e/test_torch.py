@@ -175,7 +175,8 @@ def test_before_torch_is_installed_only_what_it_will_bring_is_a_stub(ctk, mirror
     assert not (root / "runtime/libcurand.so.12").exists()
     assert ctk.fetch("--prefix", "p", cuda=None) == root
     assert (root / "runtime/libnvjpeg.so.12").exists()
-    stubs = ctk.fetch("--with", "nvjpeg", "--link-only", cuda="torch")
+    stubs = ctk.fetch("--with", "nvjpeg", "--link-only", "--prefix", "stubs", cuda="torch")
+    ctk.fetch("--prefix", "stubs", cuda=None)
     assert not (stubs / "runtime/libnvjpeg.so.12").exists()
 
 
@@ -200,6 +201,7 @@ def test_a_library_that_is_no_wheel_can_be_loaded_unless_only_linking_is_asked_f
     ctk.fetch("--prefix", "p", "--with", "nvrtc", cuda=None)
     assert (root / "runtime/libcurand.so.10").exists()
     stubs = ctk.fetch("--with", "curand", "--link-only", "--prefix", "stubs", cuda="torch")
+    ctk.fetch("--prefix", "stubs", cuda=None)
     assert not (stubs / "runtime/libcurand.so.10").exists()
     ctk("env", "--cuda", "torch", "--with", "curand", "--prefix", "stubs", code=2)
 
