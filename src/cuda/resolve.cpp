@@ -151,7 +151,7 @@ class Resolver {
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
       const auto carrier = shipped_in(stem, cuda(), platform, request_.source);
-      if (!carrier || !is_in_tables(stem, *carrier) || left_out_.contains(*carrier)) return;
+      if (!carrier || !is_in_tables(stem, *carrier)) return;
       // Before 11.8, nvprof's archive has cuda_profiler_api.h. That needs none of nvprof's needs.
       if (*carrier != "nvprof") component = find_component(*carrier);
       if (*carrier != stem) name = offered_name(*carrier);

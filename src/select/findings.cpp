@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/availability.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/choose.hpp"
@@ -27,6 +28,29 @@ std::optional<cuda::Version> release_of_headers(const Path& folder) {
     }
   }
   return std::nullopt;
+}
+
+// Before CUDA 13, nvcc's archive also has headers that the runtime needs.
+Remarks remarks_on_what_stays(const cuda::Selection& selection, const cuda::Request& request) {
+  const auto left_out = cuda::left_out_by(request);
+  Remarks remarks;
+  for (const auto& artifact : selection.artifacts) {
+    const auto stem = cuda::stem_of(artifact.name());
+    if (!left_out.contains(stem)) continue;
+    Strings inside;
+    for (const auto& component : cuda::known_components()) {
+      const std::string other(component.stem);
+      const auto carrier =
+          cuda::shipped_in(other, selection.cuda, selection.platform, selection.source);
+      if (carrier == stem && !left_out.contains(other)) inside.push_back(other);
+    }
+    remarks.push_back(
+        {Remark::Level::warning,
+         fmt::format("keeping {}, since in CUDA {} its archive also has {}; to do "
+                     "without all of them, add --without {}",
+                     stem, selection.cuda.label(), join(inside, ", "), join(inside, ","))});
+  }
+  return remarks;
 }
 
 }  // namespace
@@ -152,6 +176,7 @@ Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& r
                                    "manifest of {} lacks; --refresh reads it again",
                                    join(gaps, ", "), where)});
   }
+  std::ranges::move(remarks_on_what_stays(selection, request), std::back_inserter(remarks));
   if (remarks.empty() && selection.artifacts.empty())
     remarks.push_back({Remark::Level::warning,
                        "this release has nothing of what was named, so the toolkit is empty"});

@@ -29,9 +29,11 @@ TEST_CASE("A folded or renamed component is found where the release has it") {
   CHECK(names_of(select(request_for("cuda_cccl"), cuda_13_3)) == "cccl");
 }
 
-TEST_CASE("What is left out stays out, also where another component is folded into it") {
+TEST_CASE("An archive that is left out stays for as long as a component in it is needed") {
   auto request = request_for("cudart");
   request.without = {"nvcc"};
+  CHECK(names_of(select(request, cuda_12())) == "cuda_cccl cuda_cudart cuda_nvcc");
+  request.without = {"nvcc", "crt"};
   CHECK(names_of(select(request, cuda_12())) == "cuda_cccl cuda_cudart");
 }
 

@@ -171,6 +171,8 @@ def test_without_leaves_out_whatever_would_bring_it_in(ctk, sources):
     write(sources, {"b.cpp": "#include <cublas_v2.h>\n"})
     assert list(reasons(ctk, sources, "--without", "libcublas")) == ["cuda_nvcc"]
     assert "cuda_cccl" not in ctk.plan("--cuda", "12.9.1", "--without", "cccl")
+    said = ctk("key", "--cuda", "12.9.1", "-c", "cudart", "--without", "nvcc").stderr
+    assert "keeping nvcc, since in CUDA 12.9.1 its archive also has" in said
     assert "did you mean 'cublas'" in ctk.refuses(2, "--without", "cublass")
     write(sources, {"minictk.toml": 'cuda = "12.9.1"\ndetect = true\nwithout = ["cublas"]\n'})
     ctk("lock", cwd=sources)
