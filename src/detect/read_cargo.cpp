@@ -20,6 +20,7 @@ constexpr auto crates = std::to_array<Package>({
     {"cudarc/nccl", "nccl"}, {"cudarc/cutensor", "cutensor"},
     {"candle-core/cuda", "nvrtc cublas curand"}, {"candle-core/cudnn", "cudnn"},
     {"candle-core/nccl", "nccl"}, {"candle-nn/cuda", "nvrtc cublas curand"},
+    {"candle/cuda", "nvrtc cublas curand"}, {"candle/cudnn", "cudnn"}, {"candle/nccl", "nccl"},
     {"burn/cuda", "nvrtc"}, {"cubecl/cuda", "nvrtc"}, {"dfdx/cuda", "nvrtc cublas"},
     {"llama-cpp-2/cuda", "cublas"}, {"whisper-rs/cuda", "cublas"},
     {"cust", "cudart"}, {"cuda_builder", "nvvm"}, {"rustacuda", "cudart"}, {"blastoff", "cublas"},
@@ -69,6 +70,7 @@ class Features {
     for (const auto& line : lines) {
       if (line.table != "features") continue;
       if (is_cuda_switch(line.key)) pending.push_back(line.key);
+      has_cuda_switch_ |= is_cuda_switch(line.key);
       for (const auto& text : strings_in(line.text)) {
         const auto name = replace_all(text.substr(0, text.find('/')), "dep:", "");
         turns_on.emplace(line.key, name);
@@ -86,15 +88,26 @@ class Features {
 
   // The default features and the CUDA switches are on, with all that they turn on.
   bool is_on(const std::string& feature) const { return on_.contains(feature); }
-  // An optional crate that no feature names is a switch by itself.
-  bool leave_out(const std::string& crate) const { return named_.contains(crate) && !is_on(crate); }
+  bool has_cuda_switch() const { return has_cuda_switch_; }
+  // An optional crate that no feature names counts as on: its name is then its CUDA switch.
+  bool is_off(const std::string& name, const Dependency& dependency) const {
+    return dependency.is_optional && named_.contains(name) && !is_on(name);
+  }
 
  private:
   std::set<std::string> named_;
   std::set<std::string> on_;
+  bool has_cuda_switch_ = false;
 };
 
-Scope scope_of(bool is_off) { return {.is_conditional = is_off, .is_off = is_off}; }
+// If not, a feature that turns on a CUDA crate is the CUDA switch, whatever its name.
+bool uses_cuda_anyway(const Dependencies& dependencies, const Features& features) {
+  return features.has_cuda_switch() || std::ranges::any_of(dependencies, [&](const auto& one) {
+           const auto& [name, dependency] = one;
+           return !stems_of(crates, dependency.package).empty() &&
+                  !features.is_off(name, dependency);
+         });
+}
 
 // As the feature cuda-12090 does.
 void take_major(const std::string& feature, Collector& found) {
@@ -110,7 +123,7 @@ void take_feature_list(const TomlLine& line, const Dependencies& dependencies,
     const auto dependency = dependencies.find(steps[0]);
     const auto package = dependency == dependencies.end() ? steps[0] : dependency->second.package;
     const auto feature = join({package, steps[1]}, "/");
-    found.add(stems_of(crates, feature), scope_of(!features.is_on(line.key)));
+    found.add(stems_of(crates, feature), {.is_off = !features.is_on(line.key)});
     if (features.is_on(line.key)) take_major(feature, found);
   }
 }
@@ -121,6 +134,7 @@ void read_cargo(const Strings& lines, Collector& found) {
   const auto toml = toml_lines(lines);
   const auto dependencies = dependencies_in(toml);
   const Features features(toml);
+  const bool has_other_use = uses_cuda_anyway(dependencies, features);
   std::set<std::string> seen;
   for (const auto& line : toml) {
     found.next_line();
@@ -128,16 +142,18 @@ void read_cargo(const Strings& lines, Collector& found) {
     const auto name = crate_of(line);
     if (name.empty()) continue;
 
-    const auto& [package, is_optional, has_default_features] = dependencies.at(name);
-    const auto scope = scope_of(is_optional && features.leave_out(name));
+    const auto& dependency = dependencies.at(name);
+    const auto& package = dependency.package;
+    const bool is_off = features.is_off(name, dependency);
+    const Scope scope{.is_conditional = is_off, .is_off = is_off && has_other_use};
     if (seen.insert(name).second) {
       found.add(stems_of(crates, package), scope);
-      if (has_default_features) found.add(stems_of(crates, package + "/default"), scope);
+      if (dependency.has_default_features) found.add(stems_of(crates, package + "/default"), scope);
     }
     for (const auto& text : strings_in(line.text)) {
       const auto feature = join({package, text}, "/");
       found.add(stems_of(crates, feature), scope);
-      take_major(feature, found);
+      if (!scope.is_off) take_major(feature, found);
     }
   }
 }

@@ -43,7 +43,7 @@ bool is_python_project_file(std::string_view name) {
   return name == "setup.py" || name == "pyproject.toml";
 }
 
-// Of the lists of Python packages, only the top's own are.
+// A list of Python packages in a subfolder belongs to a tool or an example.
 bool is_installed_with_the_project(const ScannedFile& file) { return !contains(file.path, "/"); }
 
 std::string place_of(const ScannedFile& file, std::size_t line) {
@@ -51,12 +51,10 @@ std::string place_of(const ScannedFile& file, std::size_t line) {
                      line);
 }
 
-// Which parts of a project its usual build leaves out. Bindings and Cargo's features are among
-// them only if the project has another use of CUDA.
+// Which parts of a project its usual build leaves out.
 class OptionalParts {
  public:
-  OptionalParts(const std::vector<ScannedFile>& files, bool has_other_use)
-      : has_other_use_(has_other_use) {
+  OptionalParts(const std::vector<ScannedFile>& files, bool may_have_bindings) {
     bool is_python = false;
     bool has_build_file = false;
     for (const auto& file : files) {
@@ -66,7 +64,7 @@ class OptionalParts {
       has_build_file |= file.language != Language::c && file.language != Language::python_packages;
     }
     add_derived_options(files);
-    has_bindings_ = has_other_use && has_build_file && !is_python;
+    has_bindings_ = may_have_bindings && has_build_file && !is_python;
     for (const auto& file : files) {
       const auto folder = file.path.substr(0, file.path.size() - name_of(file.path).size());
       for (const auto& [path, options] : file.mentions.subfolders) {
@@ -79,9 +77,8 @@ class OptionalParts {
   }
 
   bool has(const ScannedFile& file, const Mention& mention) const {
-    if (mention.is_off && (has_other_use_ || file.language != Language::cargo)) return true;
     if (mention.is_requirement && !is_installed_with_the_project(file)) return true;
-    return has_one_off(mention.options) || has(file);
+    return mention.is_off || has_one_off(mention.options) || has(file);
   }
 
   bool has(const ScannedFile& file) const {
@@ -121,7 +118,6 @@ class OptionalParts {
   // Whether each may be on, and whether each is built.
   std::map<std::string, bool> options_;
   std::map<std::string, bool> folders_;
-  bool has_other_use_;
   bool has_bindings_ = false;
 };
 
@@ -135,8 +131,8 @@ struct Placed {
 
 class Scales {
  public:
-  Scales(const std::vector<ScannedFile>& files, bool has_other_use)
-      : optional_(files, has_other_use) {
+  Scales(const std::vector<ScannedFile>& files, bool may_have_bindings)
+      : optional_(files, may_have_bindings) {
     for (const auto& file : files) {
       has_cuda_sources_ |= file.path.ends_with(".cu");
       for (const auto& mention : file.mentions.components)
@@ -275,7 +271,7 @@ class Scales {
 
 Detection weigh(const std::vector<ScannedFile>& files) {
   Scales scales(files, true);
-  // A binding or a feature that is the only use of CUDA is what the user has come to build.
+  // A binding that is the only use of CUDA is what the user has come to build.
   return scales.is_all_optional() ? Scales(files, false).weigh() : scales.weigh();
 }
 

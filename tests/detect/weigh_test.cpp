@@ -70,10 +70,11 @@ TEST_CASE("An optional crate counts as the features do that turn it on") {
   for (const auto* on : {"", "gpu = ['dep:cudarc']", "default = ['x']\nx = ['cudarc/f16']"})
     CHECK(verdict_on({{"Cargo.toml", manifest(on)}}) == all);
   const auto off = manifest("x = ['dep:cudarc']\ndefault = ['cudarc?/f16']");
-  CHECK(verdict_on({{"Cargo.toml", off}, {"a.cu", "#include <nvrtc.h>"}}) ==
-        "cudart nvrtc cublas? cudnn? curand?");
-  // It is then the only use of CUDA.
-  CHECK(verdict_on({{"Cargo.toml", off}}) == "cublas cudart curand nvrtc cudnn?");
+  for (const auto* other_use : {"\ncuda = []", "\n[build-dependencies]\ncust = '1'"})
+    CHECK(verdict_on({{"Cargo.toml", off + other_use}}) == "cudart nvrtc cublas? cudnn? curand?");
+  // With no other use of CUDA, x is what the user has come for. y is not.
+  CHECK(verdict_on({{"Cargo.toml", off + "\ny = ['x', 'cudarc/cufft']"}}) ==
+        "cublas cudart curand nvrtc cudnn? cufft?");
 }
 
 TEST_CASE("Torch counts only for a project that needs it") {
