@@ -19,8 +19,7 @@ constexpr auto python_packages = std::to_array<Package>({
 });
 // clang-format on
 
-}  // namespace
-
+// As "cupy-cuda12x>=13; sys_platform == 'linux'".
 void take_requirement(std::string_view text, bool is_off, Collector& found) {
   auto name = replace_all(lower_case(trim(text)), "_", "-");
   const auto major_of_extra = number_after(name, "numba-cuda[cu");
@@ -31,6 +30,33 @@ void take_requirement(std::string_view text, bool is_off, Collector& found) {
     if (!is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
   }
   found.add(stems_of(python_packages, name), {.is_off = is_off, .has_requirements = true});
+}
+
+// Whether a bracket after this text opens a list of the project's requirements.
+bool introduces_requirements(std::string_view before) {
+  constexpr std::size_t longest = 64;
+  const auto text =
+      lower_case(trim(before.substr(before.size() - std::min(before.size(), longest))));
+  const auto words = split(text, " \t\"'=:+,({");
+  return (text.ends_with('=') || text.ends_with(':')) && !words.empty() &&
+         is_among(words.back(), "install_requires setup_requires requirements dependencies");
+}
+
+}  // namespace
+
+void SetupRequirements::read(std::string_view line, Collector& found) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char c = line[at];
+    if (c == '"' || c == '\'') {
+      const auto end = std::min(line.find(c, at + 1), line.size());
+      if (depth_ == 1) take_requirement(line.substr(at + 1, end - at - 1), false, found);
+      at = end;
+    } else if (c == '[' || c == '(') {
+      if (depth_ > 0 || introduces_requirements(line.substr(0, at))) ++depth_;
+    } else if ((c == ']' || c == ')') && depth_ > 0) {
+      --depth_;
+    }
+  }
 }
 
 void read_python_packages(const Strings& lines, Collector& found) {

@@ -2,7 +2,6 @@
 #include <utility>
 #include <vector>
 
-#include "minictk/detect/package_lists.hpp"
 #include "minictk/detect/readers.hpp"
 
 namespace minictk::detect {
@@ -37,16 +36,6 @@ void take_strings(const std::string& line, Language language, const Scope& scope
   }
 }
 
-// The part of a line of setup.py that lists what the project depends on.
-std::string requirements_part(const std::string& line, Language language, const Scope& scope) {
-  if (scope.has_requirements) return line;
-  const auto key = std::min(line.find("install_requires"), line.find("setup_requires"));
-  if (language != Language::python || key == std::string::npos) return "";
-  const auto list = line.find_first_of("=:", key);
-  if (list == std::string::npos) return "";
-  return line.substr(list, line.find("],", list) - list);
-}
-
 }  // namespace
 
 // The indentation tells which lines a line lies under.
@@ -56,9 +45,11 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     Scope scope;
   };
   std::vector<Opener> openers;
+  SetupRequirements requirements;
   bool follows_cfg = false;
   for (const auto& line : lines) {
     found.next_line();
+    if (language == Language::python) requirements.read(line, found);
     const auto words = split(line, std::string(word_separators) + ".:!#");
     if (words.empty()) continue;
     const auto has_any = [&](std::string_view list) {
@@ -79,11 +70,8 @@ void read_script(const Strings& lines, Language language, Collector& found) {
         contains(line, "dependency(") || contains(line, "modules") ||
         (language == Language::lua && (contains(line, "links") || contains(line, "utils")));
     scope.has_tools = true;
-    const auto requirements = requirements_part(line, language, scope);
-    scope.has_requirements = contains(requirements, "[") || scope.has_requirements;
     openers.push_back({indentation, scope});
 
-    for (const auto& text : strings_in(requirements)) take_requirement(text, false, found);
     if (has_any("CUDAExtension")) found.add_torch("", scope);
     if (has_any("print message warning warn error panic raise eprintln description")) continue;
     // As in os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0", which no choice of the user's survives.

@@ -111,6 +111,13 @@ TEST_CASE("Cargo's and Python's lists of packages") {
         "torch:3");
   CHECK(found_in("setup.py", "setup(name='cupy', install_requires=['torch'], author='cupy')") ==
         "torch:1");
+  for (const auto* text : {"REQUIREMENTS = [\n'torch']", "x = {'install_requires': (\n'torch',\n)}",
+                           "install_requires=[\n\"jax[cuda12]\",'torch']"})
+    CHECK(found_in("setup.py", text) == "torch:2");
+  for (const auto* text :
+       {"setup(install_requires=['a'],\n  keywords=['torch'])",
+        "install_requires=a, extras_require={'b': ['torch']}", "test_requirements = ['torch']"})
+    CHECK(found_in("setup.py", text).empty());
   CHECK(found_in("requirements.txt", "# torch\nNumba_CUDA[cu12]>=0.2") ==
         "nvvm:2 nvrtc:2 nvjitlink:2");
   CHECK(found_in("pyproject.toml",

@@ -56,7 +56,16 @@ void read_script(const Strings& lines, Language language, Collector& found);
 void read_cargo(const Strings& lines, Collector& found);
 // pyproject.toml, or a requirements file.
 void read_python_packages(const Strings& lines, Collector& found);
-// As "cupy-cuda12x>=13; sys_platform == 'linux'".
-void take_requirement(std::string_view text, bool is_off, Collector& found);
+
+// The lists in which setup.py names what the project depends on, as `install_requires=[...]`.
+class SetupRequirements {
+ public:
+  // Gets every line in turn.
+  void read(std::string_view line, Collector& found);
+
+ private:
+  // Above zero within such a list.
+  std::size_t depth_ = 0;
+};
 
 }  // namespace minictk::detect
