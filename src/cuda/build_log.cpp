@@ -4,10 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "minictk/cuda/components.hpp"
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/outsiders.hpp"
-#include "minictk/cuda/products.hpp"
 #include "minictk/cuda/provides.hpp"
 
 namespace minictk::cuda {
@@ -41,11 +39,13 @@ bool has_the_shape_of_a_lack(const std::string& line, const std::string& word) {
   return contains(line, ": " + word + ": ");
 }
 
-// As in "Could NOT find CUDNN".
-bool is_name_of_a_package(const std::string& word) {
+// As in "Could NOT find CUDNN", and not in "Could not create cudnn handle".
+bool is_missed_as_a_package(const std::string& lowered_line, const std::string& word) {
   const auto name = lower_case(word);
-  return is_known_to_have_stub(name) || name == "tensorrt" ||
-         std::ranges::count(known_products(), name, &Product::name) > 0;
+  if (name == "cuda" || !owner_of_library(name)) return false;
+  const auto bare = join(split(lowered_line, " \t'\"`,:"), " ");
+  return contains(bare, "find " + name) || contains(bare, "package " + name) ||
+         contains(bare, name + " not found");
 }
 
 Strings names_missed_in(const std::string& line) {
@@ -55,7 +55,7 @@ Strings names_missed_in(const std::string& line) {
   if (!tells && !contains(line, ": ") && !contains(line, "CUDA")) return {};
 
   Strings names;
-  const auto words = split(replace_all(replace_all(line, ": ", " "), ". ", " "), " \t'\"`,()<>");
+  const auto words = split(replace_all(replace_all(line, ": ", " "), ". ", " "), " \t'\"`,()<>!");
   for (const auto& word : words) {
     // CMake gives the name a line of its own.
     const bool is_cmakes = word.starts_with("CUDA::") || word.starts_with("CUDA_");
@@ -63,7 +63,7 @@ Strings names_missed_in(const std::string& line) {
     if (!tells && !(is_cmakes && is_first) && !has_the_shape_of_a_lack(line, word)) continue;
     // A tool at the start of a line is the one that complains, and "cuda" is only a word.
     const bool is_file = is_cmakes || word.find_first_of("./-\\") != std::string::npos;
-    const bool is_package = tells && is_name_of_a_package(word);
+    const bool is_package = tells && is_missed_as_a_package(lowered, word);
     if (is_file || is_package || (!is_first && owner_of_tool(word))) names.push_back(word);
   }
   return names;

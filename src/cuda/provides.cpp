@@ -8,6 +8,7 @@
 #include "minictk/base/path.hpp"
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/outsiders.hpp"
+#include "minictk/cuda/version.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -29,6 +30,10 @@ std::string library_in(std::string name) {
   if (name.ends_with(".dll") || name.ends_with(".lib"))
     return name.substr(0, std::min(name.find("64_"), name.find('.')));
   if (name.starts_with("-l:")) name.erase(0, 3);
+  // pkg-config's name, as cublas-12.9.
+  if (const auto dash = name.rfind('-');
+      dash != std::string::npos && Version::parse(name.substr(dash + 1)))
+    name.resize(dash);
   return name.starts_with("lib") ? name.substr(3, name.find('.') - 3) : name;
 }
 

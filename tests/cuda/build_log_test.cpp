@@ -33,8 +33,11 @@ TEST_CASE("A build tool may miss a whole package") {
       "-- Found NCCL: /opt/libnccl.so\n"
       "  Could NOT find CUDNN (missing: CUDNN_LIBRARY CUDNN_INCLUDE_DIR)\n"
       "Package 'cufft', required by 'virtual:world', not found\n"
-      "-- Could NOT find CUDA\n-- Could NOT find TensorRT\n";
-  CHECK(join(read(log).missing(), " ") == "CUDNN cufft TensorRT");
+      "Package 'cublas-12.9', required by 'virtual:world', not found\n"
+      "Dependency \"cudart\" not found\nCannot find cuPTI!\n"
+      "-- Could NOT find CUDA\nCould not create nvjpeg handle\n"
+      "Could NOT find MPI, building without NCCL\n";
+  CHECK(join(read(log).missing(), " ") == "CUDNN cufft cublas-12.9 cudart cuPTI");
 }
 
 TEST_CASE("A log may be in any language") {
