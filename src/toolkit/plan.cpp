@@ -10,6 +10,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/products.hpp"
 #include "minictk/toolkit/compiler_plan.hpp"
 #include "minictk/toolkit/formats.hpp"
 #include "minictk/toolkit/rewrites.hpp"
@@ -75,7 +76,7 @@ class Planner {
     }
     if (largest) plan_.probes.push_back(*largest);
     if (!artifact.for_target) add_launchers(members);
-    if (artifact.is_installed()) add_pkg_config_files(members);
+    if (artifact.is_installed()) add_pkg_config_files(members, artifact);
   }
 
   TreePlan finish() {
@@ -225,14 +226,15 @@ class Planner {
     return &added.item.member;
   }
 
-  // A wheel has none. Like NVIDIA's own, these give CUDA's version and not the library's.
-  void add_pkg_config_files(const Members& members) {
+  // A wheel has none. As in NVIDIA's own, a library of the toolkit has CUDA's version there.
+  void add_pkg_config_files(const Members& members, const Artifact& wheel) {
     const auto line = selection_.cuda.line().label();
+    const auto version = cuda::WantedProduct::parse(stem_) ? wheel.info.version : line;
     for (const auto& member : members) {
       const auto file = inside(member.path, "lib/stubs/lib");
-      if (!file) continue;
+      if (!file || !lower_case(*file).starts_with(stem_)) continue;
       const auto library = file->substr(0, file->rfind(".so"));
-      auto text = pkg_config_for(library, line);
+      auto text = pkg_config_for(library, version);
       if (selection_.cuda[0] >= 13) text = with_cccl_in_cflags(text);
       const auto name = lower_case(library);
       for (auto& path : linux_places(fmt::format("pkg-config/{}-{}.pc", name, line)))

@@ -45,7 +45,10 @@ def test_the_wheels_serve_and_the_records_say_so(ctk, server, site):
 
 
 def test_pkg_config_knows_a_wheels_library(ctk, site):
+    install_cudnn(site)
     root = ctk.fetch(cuda="torch")
+    versions = ctk("run", "--cuda", "torch", "--", "pkg-config", "--modversion", "cublas", "cudnn")
+    assert versions.stdout.split() == ["12.9", "9.10.2.21"]
     for name in ("cublas", "cublas-12.9"):
         flags = ctk("run", "--cuda", "torch", "--", "pkg-config", "--libs", name).stdout
         assert flags.split() == [f"-L{root}/lib/pkgconfig/../../lib", "-lcublas"]
