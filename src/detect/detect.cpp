@@ -84,11 +84,8 @@ Detection scan(const Path& folder, unsigned threads) {
 }
 
 Detection scan_build_files(const Path& folder) {
-  std::vector<SourceFile> files;
-  for (const auto& name : os::list_folder(folder)) {
-    const auto language = language_of(name);
-    if (language && language != Language::c) files.push_back({folder / name, *language, nullptr});
-  }
+  auto files = files_in(folder);
+  std::erase_if(files, [](const SourceFile& file) { return file.language == Language::c; });
   return scan_files(files, folder, 1);
 }
 

@@ -8,18 +8,26 @@
 namespace minictk::detect {
 namespace {
 
-Strings matches_of(const Path& top, const std::string& pattern) {
+std::vector<SourceFile> matches_of(const Path& top, const std::string& pattern) {
   const auto name = name_of(pattern);
-  if (!name.starts_with('*')) return os::is_visible(top / pattern) ? Strings{pattern} : Strings();
-  Strings matches;
-  const std::string folder(folder_of(pattern));
+  const bool is_one_file = name != "include" && !name.starts_with('*');
+  if (is_one_file && !os::is_visible(top / pattern)) return {};
+  if (is_one_file) return {{top / pattern, Language::c, nullptr}};
+
+  // A pattern may be meant for the subfolders too, with or without a "**".
+  const auto folder = name == "include" ? pattern : replace_all(folder_of(pattern), "/**", "");
+  const auto ending = name == "include" ? "" : name.substr(1);
   try {
-    for (const auto& file : os::list_folder(top / folder)) {
-      if (file.ends_with(name.substr(1))) matches.push_back(join({folder, file}, "/"));
-    }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the build cannot read it either.
+    // Beneath a folder that holds the top lies too much.
+    auto files =
+        name_of(folder) == ".." ? files_in(top / folder) : list_sources(top / folder).files;
+    std::erase_if(files, [&](const SourceFile& file) {
+      return file.language != Language::c || !file.path.text().ends_with(ending);
+    });
+    return files;
+  } catch (const Error&) {
+    return {};
   }
-  return matches;
 }
 
 }  // namespace
@@ -31,8 +39,9 @@ Strings sources_named_above(std::string_view build_file, Language language) {
     for (auto word : split(line, word_separators)) {
       // As after ${CMAKE_CURRENT_SOURCE_DIR}.
       if (word.starts_with('/')) word.erase(0, 1);
-      if (word.starts_with("../") && language_of(name_of(word)) == Language::c)
-        paths.push_back(std::move(word));
+      if (word.ends_with('/')) word.pop_back();
+      const bool is_code = name_of(word) == "include" || language_of(name_of(word)) == Language::c;
+      if (word.starts_with("../") && is_code) paths.push_back(std::move(word));
     }
   }
   return paths;
@@ -45,13 +54,13 @@ std::vector<SourceFile> list_sources_above(const Path& top, const std::vector<So
     for (auto& pattern : sources_named_above(read_source(file.path), file.language))
       patterns.insert(std::move(pattern));
   }
-  std::set<std::string> paths;
-  for (const auto& pattern : patterns) {
-    for (auto& path : matches_of(top, pattern)) paths.insert(std::move(path));
-  }
+  std::set<std::string> seen;
   std::vector<SourceFile> sources;
-  sources.reserve(paths.size());
-  for (const auto& path : paths) sources.push_back({top / path, Language::c, nullptr});
+  for (const auto& pattern : patterns) {
+    for (auto& file : matches_of(top, pattern)) {
+      if (seen.insert(file.path.text()).second) sources.push_back(std::move(file));
+    }
+  }
   return sources;
 }
 

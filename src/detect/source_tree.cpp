@@ -149,6 +149,15 @@ bool IgnoreChain::ignores(const Path& path, bool is_folder) const {
 
 SourceTree list_sources(const Path& root) { return Walk(root).run(); }
 
+std::vector<SourceFile> files_in(const Path& folder) {
+  std::vector<SourceFile> files;
+  for (const auto& name : os::list_folder(folder)) {
+    if (const auto language = language_of(name))
+      files.push_back({folder / name, *language, nullptr});
+  }
+  return files;
+}
+
 std::string read_source(const Path& file) {
   std::string text;
   try {

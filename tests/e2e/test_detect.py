@@ -155,6 +155,14 @@ def test_a_binding_brings_the_sources_above_it_that_it_names(ctk, sources, name,
     assert found == {"cuda_nvcc": "../../src/b.cu:1", "libcublas": "../../src/b.cu:1"}
 
 
+def test_a_binding_brings_the_headers_and_the_subfolders_that_it_names(ctk, sources):
+    setup = 'glob("../src/**/*.cu"), glob("../*.cpp"), ["../include/"]'
+    files = {"src/deep/b.cu": "", "include/lib/c.h": "#include <cublas_v2.h>"}
+    write(sources, files | {"other/d.cpp": "#include <nvrtc.h>", "py/setup.py": setup})
+    found = reasons(ctk, sources / "py")
+    assert found == {"cuda_nvcc": "../src/deep/b.cu:1", "libcublas": "../include/lib/c.h:1"}
+
+
 @linux_only
 def test_it_follows_a_linked_folder_and_names_what_it_cannot_read(ctk, sources):
     write(ctk.folder, {"common/b.cpp": "#include <nvrtc.h>", "far/c.cpp": "#include <cublas_v2.h>"})

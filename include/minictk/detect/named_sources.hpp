@@ -9,7 +9,8 @@
 namespace minictk::detect {
 
 // The paths of sources that lead upwards, as they are written. The name in one may be a pattern
-// such as "*.cu". A folder does not count: it would bring in every neighbour's needs.
+// such as "*.cu", or the folder "include". Another folder does not count: one that many projects
+// share would bring in the needs of them all.
 Strings sources_named_above(std::string_view build_file, Language language);
 
 // Those that the top's own build files name, and that exist.

@@ -37,6 +37,8 @@ struct SourceTree {
 // environments, build folders and toolkits. A link to a folder outside is followed, but none beyond
 // it.
 SourceTree list_sources(const Path& root);
+// Those of that folder alone.
+std::vector<SourceFile> files_in(const Path& folder);
 
 // Empty for what is no readable text file. Of a huge one, the start.
 std::string read_source(const Path& file);
