@@ -49,7 +49,8 @@ cuda::Request request_for_listing(Context& context,
   if (!present || !means_the_active_toolkit(context))
     return request_for(decision, decision.platform);
   const auto& selection = present->selection;
-  return {.cuda = {selection.cuda}, .platform = decision.platform, .source = selection.source};
+  const auto source = decision.asked.source.empty() ? selection.source : decision.source;
+  return {.cuda = {selection.cuda}, .platform = decision.platform, .source = source};
 }
 
 bool has_that_release(const cuda::Selection& selection, const std::string& stem,
