@@ -93,7 +93,7 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
     if (auto manifest = index_.manifest("cuda", *meant, reach)) return std::move(*manifest);
   }
   const auto listed = index_.releases("cuda", is_wanted, reach);
-  if (std::ranges::none_of(listed, is_wanted)) index_.refuse_if_listing_is_whole(wanted, listed);
+  if (std::ranges::none_of(listed, is_wanted)) index_.refuse_unlisted_release(wanted, listed);
   auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == meant; });

@@ -70,8 +70,8 @@ Error Index::no_release_of(const std::string& product) const {
           "check the mirror's address"};
 }
 
-void Index::refuse_if_listing_is_whole(const cuda::WantedRelease& wanted,
-                                       const cuda::Versions& listed) const {
+void Index::refuse_unlisted_release(const cuda::WantedRelease& wanted,
+                                    const cuda::Versions& listed) const {
   if (lists_everything()) throw conda::no_such_release(wanted, listed, platform_names());
 }
 

@@ -34,9 +34,9 @@ class Index {
   Error no_release_of(const std::string& product) const;
   // A mirror may have no listing, or an old one. A channel's is whole.
   bool lists_everything() const { return channel_ != nullptr; }
-  // For a release that is not among `listed`, and that a mirror might have all the same.
-  void refuse_if_listing_is_whole(const cuda::WantedRelease& wanted,
-                                  const cuda::Versions& listed) const;
+  // Throws only if it lists everything. A mirror may have a release that its listing lacks.
+  void refuse_unlisted_release(const cuda::WantedRelease& wanted,
+                               const cuda::Versions& listed) const;
   // A channel may lack a release's build for one CUDA, and have that of an older release.
   bool has_every_build() const { return channel_ == nullptr; }
   bool is_within_reach() const;
