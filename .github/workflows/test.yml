@@ -11,9 +11,18 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    # The tests mount small disks and hide folders, which needs the privilege.
-    container: { image: "rust:1-bookworm", options: --privileged }
+    container:
+      image: rust:1-bookworm
+      # The tests mount small disks and hide folders, which needs the privilege.
+      options: --privileged
+      volumes:
+        - /usr/local/lib/android:/spare/android
+        - /usr/local/.ghcup:/spare/haskell
+        - /usr/share/dotnet:/spare/dotnet
+        - /usr/share/swift:/spare/swift
     steps:
+      - name: Make room for real CUDA packages, by removing SDKs that the runner comes with
+        run: find /spare -mindepth 2 -delete && df -h .
       - uses: actions/checkout@v5
       - uses: mamba-org/setup-micromamba@v3
         with:
