@@ -99,18 +99,19 @@ bool add_recorded_files(Wheel& wheel, const std::string& record, const std::stri
 
 // Some installers keep no list of the files.
 void add_files_by_name(Wheel& wheel, unsigned cuda_major) {
-  if (!os::is_folder(wheel.folder / "include")) return;
+  for (const auto& name : os::list_folder(wheel.folder / "lib")) {
+    if (is_library_of(wheel.stem, name) &&
+        cuda::cuda_major_of(name).value_or(cuda_major) == cuda_major)
+      wheel.libraries.push_back("lib/" + name);
+  }
+  // From CUDA 13 on, the folder of headers is shared and large.
+  if (wheel.libraries.empty() || !os::is_folder(wheel.folder / "include")) return;
   os::walk(wheel.folder / "include", [&](const Path& file, const os::FileInfo&) {
     const auto path = file.text().substr(wheel.folder.text().size() + 1);
     const bool is_its =
         lower_case(file.name()).starts_with(wheel.stem) || cuda::provider_of(path) == wheel.stem;
     if (is_its && contains(file.name(), ".h")) wheel.headers.push_back(path);
   });
-  for (const auto& name : os::list_folder(wheel.folder / "lib")) {
-    if (is_library_of(wheel.stem, name) &&
-        cuda::cuda_major_of(name).value_or(cuda_major) == cuda_major)
-      wheel.libraries.push_back("lib/" + name);
-  }
 }
 
 std::optional<Wheel> wheel_of(const Row& row, const Installations& installed, const Path& site,
