@@ -100,7 +100,7 @@ class Features {
   bool has_cuda_switch_ = false;
 };
 
-// If not, a feature that turns on a CUDA crate is the CUDA switch, whatever its name.
+// In a manifest that does not, a feature that turns on a CUDA crate is the CUDA switch.
 bool uses_cuda_anyway(const Dependencies& dependencies, const Features& features) {
   return features.has_cuda_switch() || std::ranges::any_of(dependencies, [&](const auto& one) {
            const auto& [name, dependency] = one;
