@@ -50,6 +50,15 @@ class OwnHeaders {
   std::unordered_multimap<std::string_view, const Path*> by_name_;
 };
 
+std::string path_from(Path folder, const Path& file) {
+  std::string way_up;
+  for (; !file.text().starts_with((folder / "").text()); folder = folder.parent()) {
+    if (folder == folder.parent()) return file.text();
+    way_up += "../";
+  }
+  return way_up + file.text().substr((folder / "").text().size());
+}
+
 Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, unsigned threads) {
   std::vector<FileMentions> mentions(files.size());
   for_each_parallel(files.size(), threads, [&](std::size_t i) {
@@ -65,8 +74,7 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
     auto& components = mentions[i].components;
     std::erase_if(components, [&](const Mention& one) { return own.have(one.header, path); });
     if (language != Language::c || !components.empty())
-      scanned.push_back(
-          {path.text().substr((folder / "").text().size()), language, std::move(mentions[i])});
+      scanned.push_back({path_from(folder, path), language, std::move(mentions[i])});
   }
   return weigh(scanned);
 }

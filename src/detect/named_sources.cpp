@@ -8,19 +8,27 @@
 namespace minictk::detect {
 namespace {
 
+// Windows takes no ".." in the long form of a path.
+Path resolved(const Path& top, const std::string& path) {
+  return os::absolute((top / path).text());
+}
+
 std::vector<SourceFile> matches_of(const Path& top, const std::string& pattern) {
   const auto name = name_of(pattern);
   const bool is_one_file = name != "include" && !name.starts_with('*');
-  if (is_one_file && !os::is_visible(top / pattern)) return {};
-  if (is_one_file) return {{top / pattern, Language::c, nullptr}};
+  if (is_one_file) {
+    const auto file = resolved(top, pattern);
+    if (!os::is_visible(file)) return {};
+    return {{file, Language::c, nullptr}};
+  }
 
   // A pattern may be meant for the subfolders too, with or without a "**".
-  const auto folder = name == "include" ? pattern : replace_all(folder_of(pattern), "/**", "");
+  const auto folder =
+      resolved(top, name == "include" ? pattern : replace_all(folder_of(pattern), "/**", ""));
   const auto ending = name == "include" ? "" : name.substr(1);
   try {
     // Beneath a folder that holds the top lies too much.
-    auto files =
-        name_of(folder) == ".." ? files_in(top / folder) : list_sources(top / folder).files;
+    auto files = os::is_within(top, folder) ? files_in(folder) : list_sources(folder).files;
     std::erase_if(files, [&](const SourceFile& file) {
       return file.language != Language::c || !file.path.text().ends_with(ending);
     });
