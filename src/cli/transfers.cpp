@@ -46,8 +46,9 @@ std::string Transfers::line_of(const std::string& name, const Transfer& transfer
   constexpr double longest_forecast = 6000;
   const std::chrono::duration<double> elapsed = now - transfer.start.value_or(now);
   const auto moved = static_cast<double>(transfer.bytes - transfer.first_bytes);
-  const auto rate = std::max(moved / std::max(elapsed.count(), 0.05), 1.0);
-  const auto seconds_left = static_cast<double>(transfer.total - transfer.bytes) / rate;
+  const auto rate = moved / std::max(elapsed.count(), 0.05);
+  const auto seconds_left =
+      static_cast<double>(transfer.total - transfer.bytes) / std::max(rate, 1.0);
 
   const auto filled = bar_width * transfer.bytes / std::max<std::uint64_t>(transfer.total, 1);
   const auto bar = with_bar ? fmt::format("[{:<{}}] ", std::string(filled, '='), bar_width) : "";
