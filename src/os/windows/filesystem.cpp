@@ -157,7 +157,12 @@ std::uint64_t free_space(const Path& folder) {
 }
 
 Path absolute(const std::string& path) {
-  auto text = replace_all(narrow(std::filesystem::absolute(widen(path)).wstring()), "\\", "/");
+  // libstdc++ would keep the ".." of an absolute path, and take //server/share for a folder.
+  std::wstring name(32768, L'\0');
+  name.resize(GetFullPathNameW(widen(path.empty() ? "." : path).c_str(),
+                               static_cast<DWORD>(name.size()), name.data(), nullptr));
+  if (name.empty() || name.front() == L'\0') fail("find", Path(path));
+  auto text = replace_all(narrow(name), "\\", "/");
   if (text.size() > 3 && text.ends_with('/')) text.pop_back();
   return Path(text);
 }
