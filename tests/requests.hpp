@@ -24,12 +24,11 @@ inline Settings settings_of(const std::string& flags, const os::Variables& varia
   return static_cast<const Settings&>(line.arguments);
 }
 
-inline cuda::Selection answer_to(const std::string& flags) {
+inline cuda::Tree answer_to(const std::string& flags) {
   const auto settings = settings_of(flags);
   const auto line = cuda::Version::of({12, 9});
   const auto request = settings.to_request(linux_64(), subset_of(settings.subsets), {line, line});
-  return cuda::resolve(request, {manifest_of({12, 9, 0}, "cuda_cccl cuda_nvrtc libcublas")})
-      .selection;
+  return cuda::resolve(request, {manifest_of({12, 9, 0}, "cuda_cccl cuda_nvrtc libcublas")}).tree;
 }
 
 inline project::LockFile lock_of(const std::string& flags) {

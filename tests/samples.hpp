@@ -16,9 +16,9 @@ inline cuda::Manifest manifest_of(const std::vector<unsigned>& release, const ch
   return manifest;
 }
 
-inline std::string names_of(const cuda::Selection& selection) {
+inline std::string names_of(const cuda::Tree& tree) {
   Strings names;
-  for (const auto& artifact : selection.artifacts) names.push_back(artifact.name());
+  for (const auto& artifact : tree.artifacts) names.push_back(artifact.name());
   return join(names, " ");
 }
 

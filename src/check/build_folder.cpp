@@ -24,12 +24,11 @@ std::string summary_of(const os::Outcome& outcome) {
 }
 
 std::string obstacle_to(const Setup& setup) {
-  const auto& selection = setup.toolkit.selection;
-  if (selection.platform != host::this_platform())
-    return fmt::format("this toolkit is for {}", selection.platform.name);
-  if (!selection.has("nvcc")) return "this toolkit has no nvcc";
-  if (!selection.has("cudart"))
-    return "this toolkit has no cudart, without which nvcc builds nothing";
+  const auto& tree = setup.toolkit.tree;
+  if (tree.platform != host::this_platform())
+    return fmt::format("this toolkit is for {}", tree.platform.name);
+  if (!tree.has("nvcc")) return "this toolkit has no nvcc";
+  if (!tree.has("cudart")) return "this toolkit has no cudart, without which nvcc builds nothing";
   return setup.host.is_usable() ? "" : setup.host.problem + "; " + setup.host.fix;
 }
 

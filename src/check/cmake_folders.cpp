@@ -70,10 +70,10 @@ std::optional<std::string> other_release(const Path& folder, const std::string& 
 }
 
 // CMake reads LDFLAGS at the first configure alone.
-bool misses_the_stubs(const std::string& cache, const cuda::Selection& selection) {
+bool misses_the_stubs(const std::string& cache, const cuda::Tree& tree) {
   const bool uses_cuda = std::ranges::any_of(
       toolkit_entries, [&](const char* name) { return !entry_of(cache, name).empty(); });
-  return uses_cuda && selection.has_only_stubs() && !selection.platform.is_windows() &&
+  return uses_cuda && tree.has_only_stubs() && !tree.platform.is_windows() &&
          !contains(entry_of(cache, "CMAKE_EXE_LINKER_FLAGS"), toolkit::link_stubs_folder);
 }
 
@@ -106,21 +106,21 @@ std::vector<Path> folders_to_look_at(const Path& start, const Strings& command) 
 Checks check_cmake_folders(const toolkit::Toolkit& toolkit, const Path& start,
                            const Strings& command) {
   Checks checks;
-  if (contains(command, "--fresh") || !toolkit.selection.is_for_builds()) return checks;
+  if (contains(command, "--fresh") || !toolkit.tree.is_for_builds()) return checks;
   for (const auto& folder : folders_to_look_at(start, command)) {
     try {
       const auto file = folder / "CMakeCache.txt";
       if (os::info(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file) continue;
       const auto cache = os::read_file(file, limits::document_bytes).value_or("");
       auto other = other_root(cache, toolkit.root);
-      if (!other) other = other_release(folder, cache, toolkit.selection.cuda);
+      if (!other) other = other_release(folder, cache, toolkit.tree.version);
       if (other) {
         checks.push_back(
             {"cmake", Check::Status::warning,
              fmt::format("{} was configured with {}, which CMake will mix with this toolkit",
                          os::native(folder), in_quotes(*other)),
              "configure it again with `cmake --fresh`, or remove it"});
-      } else if (misses_the_stubs(cache, toolkit.selection)) {
+      } else if (misses_the_stubs(cache, toolkit.tree)) {
         checks.push_back(
             {"cmake", Check::Status::warning,
              os::native(folder) + " was configured without this toolkit's LDFLAGS, so no "

@@ -93,7 +93,7 @@ Check check_gpus(const Toolkit& toolkit, const os::Variables& variables,
   Strings names;
   for (const auto& gpu : gpus) {
     names.push_back(fmt::format("{} (sm_{})", gpu.name, gpu.architecture));
-    const auto& release = toolkit.selection.cuda.label();
+    const auto& release = toolkit.tree.version.label();
     const auto lines = cuda::lines_for({gpu.architecture});
     if (gpu.architecture < std::ranges::min(known)) {
       return {
@@ -102,7 +102,7 @@ Check check_gpus(const Toolkit& toolkit, const os::Variables& variables,
           cuda::way_to(lines, gpu.architecture >= 50 ? "use --cuda 12" : "use --cuda 11", needs)};
     }
     if (gpu.architecture > std::ranges::max(known)) {
-      const bool can_move_on = driver && driver->cuda > toolkit.selection.cuda.line();
+      const bool can_move_on = driver && driver->cuda > toolkit.tree.version.line();
       return {
           "gpu", Status::warning,
           fmt::format("{} is newer than CUDA {}, and runs its code only from PTX", names.back(),
@@ -199,7 +199,7 @@ Check check_other_cuda(const Setup& setup) {
       if (stem.empty() ||
           contains({"libcuda.so", "libnvidia-ml.so", "libOpenCL.so", "libcheckpoint.so"}, name))
         continue;
-      if (contains(stems, stem) || setup.toolkit.selection.has(stem)) continue;
+      if (contains(stems, stem) || setup.toolkit.tree.has(stem)) continue;
       // A link that an uninstalled CUDA has left behind.
       if (!os::is_visible(folder / name)) continue;
       stems.push_back(stem);
@@ -219,14 +219,14 @@ Check check_torch(const Toolkit& toolkit, const host::Torch& torch,
                   const cuda::ReleaseNeeds& needs) {
   const auto name = "torch " + torch.version;
   if (!torch.cuda) return {"torch", Status::skipped, name + " is not built for CUDA"};
-  const auto& selection = toolkit.selection;
-  if (*torch.cuda == selection.cuda.line())
+  const auto& tree = toolkit.tree;
+  if (*torch.cuda == tree.version.line())
     return {"torch", Status::passed,
             fmt::format("{} is built for CUDA {} too", name, torch.cuda->label())};
-  const bool is_same_major = (*torch.cuda)[0] == selection.cuda[0];
-  return {"torch", selection.is_beside_torch && !is_same_major ? Status::failed : Status::warning,
+  const bool is_same_major = (*torch.cuda)[0] == tree.version[0];
+  return {"torch", tree.is_beside_torch && !is_same_major ? Status::failed : Status::warning,
           fmt::format("{} is built for CUDA {}, and this toolkit is {}{}", name,
-                      torch.cuda->label(), selection.cuda.label(),
+                      torch.cuda->label(), tree.version.label(),
                       is_same_major ? "" : ", with which torch refuses to build an extension"),
           cuda::way_to(needs.architectures, "use --cuda torch", {.torch = torch.cuda})};
 }
@@ -250,16 +250,15 @@ void add_findings(const cuda::Findings& findings, Checks& checks) {
 
 Checks diagnose_for_running(const Setup& setup, const os::Variables& variables) {
   const auto& toolkit = setup.toolkit;
-  const auto& selection = toolkit.selection;
+  const auto& tree = toolkit.tree;
   Checks checks{check_files(toolkit)};
   checks.push_back(
-      {std::string(row_of(selection.subset).name), Status::warning,
+      {std::string(row_of(tree.subset).name), Status::warning,
        "this toolkit has only shared libraries: programs run, and nothing can be built",
-       "to build, fetch " + how_to_switch_off(selection.subset) +
-           "; beside --for, add --with nvcc"});
+       "to build, fetch " + how_to_switch_off(tree.subset) + "; beside --for, add --with nvcc"});
   std::ranges::copy(load_each_library(toolkit, setup.variables), std::back_inserter(checks));
   if (!os::is_windows) checks.push_back(check_stubs(toolkit, variables));
-  checks.push_back(check_driver(host::find_driver(variables), selection.cuda, setup.needs));
+  checks.push_back(check_driver(host::find_driver(variables), tree.version, setup.needs));
   add_findings(setup.findings, checks);
   return checks;
 }
@@ -292,35 +291,34 @@ std::optional<Check> check_active_toolkit(const os::Variables& variables) {
                "run the `minictk env` that activated it again, or `minictk env --unset`"};
 }
 
-Checks diagnose_unfetched(const cuda::Selection& selection,
-                          const std::optional<host::Driver>& driver,
+Checks diagnose_unfetched(const cuda::Tree& tree, const std::optional<host::Driver>& driver,
                           const cuda::ReleaseNeeds& needs) {
-  return {{"files", Status::warning,
-           selection.description() + " is not fetched yet, so no build was tried",
-           "run `minictk fetch` with the same options, and ask again"},
-          check_driver(driver, selection.cuda, needs)};
+  return {
+      {"files", Status::warning, tree.description() + " is not fetched yet, so no build was tried",
+       "run `minictk fetch` with the same options, and ask again"},
+      check_driver(driver, tree.version, needs)};
 }
 
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate) {
   const auto& toolkit = setup.toolkit;
-  const auto& selection = toolkit.selection;
-  if (!selection.is_for_builds()) return diagnose_for_running(setup, variables);
+  const auto& tree = toolkit.tree;
+  if (!tree.is_for_builds()) return diagnose_for_running(setup, variables);
   Checks checks{check_files(toolkit)};
-  if (selection.has_only_stubs()) {
+  if (tree.has_only_stubs()) {
     checks.push_back(
-        {std::string(row_of(selection.subset).name), Status::warning,
+        {std::string(row_of(tree.subset).name), Status::warning,
          "this toolkit has stubs in place of the run-time libraries, and no static ones but the "
          "runtime's: programs link, and run only where the real libraries are",
-         "to run them here, or to link statically, fetch " + how_to_switch_off(selection.subset)});
+         "to run them here, or to link statically, fetch " + how_to_switch_off(tree.subset)});
   }
-  if (selection.platform != host::this_platform()) {
+  if (tree.platform != host::this_platform()) {
     checks.push_back(
         {"platform", Status::warning,
-         fmt::format("this toolkit is for {}, so it cannot build here", selection.platform.name),
+         fmt::format("this toolkit is for {}, so it cannot build here", tree.platform.name),
          "leave out --platform, or cross-compile with --target"});
     return checks;
   }
-  if (selection.has("nvcc")) {
+  if (tree.has("nvcc")) {
     checks.push_back(check_compiler(setup.host, variables, activate));
     const BuildFolder builds(setup);
     checks.push_back(check_build(setup, builds));
@@ -334,7 +332,7 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
     checks.push_back(check_stubs(toolkit, variables));
   }
   const auto driver = host::find_driver(variables);
-  checks.push_back(check_driver(driver, selection.cuda, setup.needs));
+  checks.push_back(check_driver(driver, tree.version, setup.needs));
   checks.push_back(check_gpus(toolkit, variables, driver, setup.needs));
   if (const auto& torch = setup.torch) {
     checks.push_back(check_torch(toolkit, *torch, setup.needs));

@@ -21,8 +21,8 @@ bool warn_if_untested(Context& context, const Checks& checks) {
 Checks examine_what_is_meant(Context& context, const ActivationCommand& activation_command) {
   const auto [location, is_used_through_run] = select::locate_for_doctor(context);
   if (!location.toolkit)
-    return diagnose_unfetched(location.selection, context.driver(),
-                              select::release_needs(context, location.selection));
+    return diagnose_unfetched(location.tree, context.driver(),
+                              select::release_needs(context, location.tree));
   auto setup = setup_of(context, *location.toolkit, Purpose::look);
   setup.torch = context.torch();
   // Someone who uses `run` builds under its exports, and has nothing to activate.
@@ -44,19 +44,18 @@ Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
           .variables = toolkit::with_exports(activated.exports, context.variables()),
           .cache = context.cache(),
           .findings = activated.findings,
-          .needs = select::release_needs(context, toolkit.selection),
+          .needs = select::release_needs(context, toolkit.tree),
           .in_use = activated.in_use,
           .fetched_compiler = activated.fetched_compiler};
 }
 
 Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {
-  const auto& selection = toolkit.selection;
-  if (selection.platform != context.machine()) return {};
+  const auto& tree = toolkit.tree;
+  if (tree.platform != context.machine()) return {};
   const auto& driver = context.driver();
-  const auto verdict =
-      check_driver(driver, selection.cuda, select::release_needs(context, selection));
+  const auto verdict = check_driver(driver, tree.version, select::release_needs(context, tree));
   if (!verdict.fix.empty()) context.progress().warn(verdict.detail + "; " + verdict.fix);
-  if (!with_self_test || !has_something_to_test(selection)) return {};
+  if (!with_self_test || !has_something_to_test(tree)) return {};
 
   const auto setup = setup_of(context, toolkit, Purpose::look);
   Checks checks;

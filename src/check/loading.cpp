@@ -79,7 +79,7 @@ Check judge_loading(const std::string& library, const os::Outcome& outcome) {
 }
 
 Checks load_each_library(const toolkit::Toolkit& toolkit, const os::Variables& variables) {
-  const auto& platform = toolkit.selection.platform;
+  const auto& platform = toolkit.tree.platform;
   if (platform != host::this_platform())
     return {{"load", Status::skipped, fmt::format("this toolkit is for {}", platform.name)}};
   const auto loader = find_loader();

@@ -33,20 +33,20 @@ constexpr auto maths_libraries = std::to_array<Library>({
 class SelfTest {
  public:
   explicit SelfTest(const Setup& setup)
-      : setup_(setup), selection_(setup.toolkit.selection), builds_(setup) {}
+      : setup_(setup), tree_(setup.toolkit.tree), builds_(setup) {}
 
   Checks run() {
     std::vector<std::function<Checks()>> jobs{[&] { return vector_add(); }};
-    if (selection_.has("nvrtc"))
+    if (tree_.has("nvrtc"))
       jobs.emplace_back([&] { return runtime_compile({"nvrtc", "nvrtc.h", "nvrtc"}); });
-    if (selection_.has("nvrtc") && selection_.has("nvjitlink"))
+    if (tree_.has("nvrtc") && tree_.has("nvjitlink"))
       jobs.emplace_back(
           [&] { return runtime_compile({"nvjitlink", "nvJitLink.h", "nvrtc nvJitLink"}); });
-    if (selection_.target)
-      jobs.emplace_back([&, target = *selection_.target] { return Checks{cross_build(target)}; });
+    if (tree_.target)
+      jobs.emplace_back([&, target = *tree_.target] { return Checks{cross_build(target)}; });
     const auto first_library = jobs.size();
     for (const auto& library : maths_libraries) {
-      if (selection_.has(std::string(library.stem)))
+      if (tree_.has(std::string(library.stem)))
         jobs.emplace_back([&] {
           return Checks{build_against(library, fmt::format("{}-build", library.stem),
                                       "library_call.cpp", fmt::format("-DWITH_{}", library.stem))};
@@ -74,9 +74,8 @@ class SelfTest {
     Strings needed{fmt::format("include/{}", library.header)};
     for (const auto& link : split(library.links, " ")) {
       flags.push_back("-l" + link);
-      needed.push_back(os::is_windows
-                           ? fmt::format("lib/{}/{}.lib", selection_.platform.folder, link)
-                           : fmt::format("lib/lib{}.so", link));
+      needed.push_back(os::is_windows ? fmt::format("lib/{}/{}.lib", tree_.platform.folder, link)
+                                      : fmt::format("lib/lib{}.so", link));
     }
     for (const auto& path : needed) {
       if (builds_.obstacle().empty() && !os::exists(setup_.toolkit.root / path))
@@ -93,7 +92,7 @@ class SelfTest {
   Check only_links(const std::string& name) const {
     return {name, Status::skipped,
             fmt::format("this toolkit is {}, and has stubs in place of libraries",
-                        row_of(selection_.subset).name)};
+                        row_of(tree_.subset).name)};
   }
 
   Checks vector_add() const {
@@ -114,8 +113,7 @@ class SelfTest {
     const auto built = build_against(library, name, "runtime_compile.cpp",
                                      name == "nvrtc" ? "-DWITH_NVRTC" : "-DWITH_NVJITLINK");
     if (built.status != Status::passed) return {built};
-    if (selection_.has_stubs())
-      return {{name + "-build", built.status, built.detail}, only_links(name)};
+    if (tree_.has_stubs()) return {{name + "-build", built.status, built.detail}, only_links(name)};
     return {builds_.run(name, name, {builds_.path_of("vector_add_kernel.cuh")})};
   }
 
@@ -124,9 +122,9 @@ class SelfTest {
     const auto compiler = os::find_program("aarch64-linux-gnu-g++", setup_.variables);
     if (!compiler)
       return {name, Status::skipped, "no cross compiler was found; install g++-aarch64-linux-gnu"};
-    auto built = builds_.build(
-        name, "vector_add.cu",
-        {"-ccbin", compiler->text(), "-target-dir", target.folder_in(selection_.cuda)});
+    auto built =
+        builds_.build(name, "vector_add.cu",
+                      {"-ccbin", compiler->text(), "-target-dir", target.folder_in(tree_.version)});
     if (built.status == Status::passed) built.detail = "with " + compiler->name();
     return built;
   }
@@ -134,30 +132,29 @@ class SelfTest {
   Check run_library(const Check& built, const Check& gpu) const {
     const auto name = replace_all(built.name, "-build", "-run");
     if (built.status != Status::passed) return not_run(name, built);
-    if (selection_.has_stubs()) return only_links(name);
+    if (tree_.has_stubs()) return only_links(name);
     return gpu.status == Status::passed ? builds_.run(name, built.name) : not_run(name, gpu);
   }
 
   const Setup& setup_;
-  const cuda::Selection& selection_;
+  const cuda::Tree& tree_;
   BuildFolder builds_;
 };
 
 }  // namespace
 
 Checks self_test(const Setup& setup) {
-  if (!setup.toolkit.selection.is_for_builds())
-    return load_each_library(setup.toolkit, setup.variables);
+  if (!setup.toolkit.tree.is_for_builds()) return load_each_library(setup.toolkit, setup.variables);
   return SelfTest(setup).run();
 }
 
-bool has_something_to_test(const cuda::Selection& selection) {
-  return selection.is_for_builds() ? selection.has("nvcc") : !selection.artifacts.empty();
+bool has_something_to_test(const cuda::Tree& tree) {
+  return tree.is_for_builds() ? tree.has("nvcc") : !tree.artifacts.empty();
 }
 
 Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& driver,
                       bool ignore_earlier_pass) {
-  auto setting = fmt::format("{} {} {} {} {} {}", MINICTK_VERSION, setup.toolkit.selection.key(),
+  auto setting = fmt::format("{} {} {} {} {} {}", MINICTK_VERSION, setup.toolkit.tree.key(),
                              setup.host.compiler.description(), setup.host.problem,
                              host::find_glibc(setup.variables).value_or(cuda::Version()).label(),
                              driver ? driver->version : "");

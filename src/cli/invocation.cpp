@@ -18,7 +18,7 @@ void Invocation::report(const check::Checks& checks) const {
 }
 
 void Invocation::say_ready(const toolkit::Toolkit& toolkit, const std::string& compiler) const {
-  console.ready(toolkit.selection.summary() + (compiler.empty() ? "" : ", with " + compiler));
+  console.ready(toolkit.tree.summary() + (compiler.empty() ? "" : ", with " + compiler));
 }
 
 void Invocation::say_ready_after_download(const toolkit::Toolkit& toolkit,

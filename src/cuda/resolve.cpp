@@ -33,12 +33,12 @@ class Resolver {
         misses_(request, manifests.cuda),
         tables_(tables),
         left_out_(left_out_by(request)),
-        selection_{.cuda = manifest_.release,
-                   .platform = request.platform,
-                   .target = request.target,
-                   .source = request.source,
-                   .subset = request.subset,
-                   .patch_glibc = request.patch_glibc && !request.platform.is_windows()} {
+        tree_{.version = manifest_.release,
+              .platform = request.platform,
+              .target = request.target,
+              .source = request.source,
+              .subset = request.subset,
+              .patch_glibc = request.patch_glibc && !request.platform.is_windows()} {
     for (const auto& name : manifest_.names()) offered_.emplace_back(name, stem_of(name));
   }
 
@@ -54,11 +54,10 @@ class Resolver {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
     }
     for (; !needs_.empty(); needs_.pop_front()) meet(needs_.front());
-    if (selection_.artifacts.empty() && request_.components.empty())
-      record_miss(misses_.no_defaults());
-    std::ranges::sort(selection_.artifacts, {}, &Artifact::label);
-    selection_.absent.assign(absent_.begin(), absent_.end());
-    return {selection_, miss_};
+    if (tree_.artifacts.empty() && request_.components.empty()) record_miss(misses_.no_defaults());
+    std::ranges::sort(tree_.artifacts, {}, &Artifact::label);
+    tree_.absent.assign(absent_.begin(), absent_.end());
+    return {tree_, miss_};
   }
 
  private:
@@ -117,7 +116,7 @@ class Resolver {
   bool brings_in(const Need& need, const Artifact& artifact, const std::string& needed) const {
     // The target's nvcc is fetched only for its crt/ headers.
     if (need.for_target && needed == "nvvm") return false;
-    const auto& kept = row_of(selection_.subset_of(artifact));
+    const auto& kept = row_of(tree_.subset_of(artifact));
     if (kept.has_stubs) return is_needed_by_a_stub(needed, request_.source);
     // No CUDA library loads libcudart.so. So run-only adds it only to what the user has named,
     // where no scan has shown what the program loads.
@@ -166,7 +165,7 @@ class Resolver {
 
   void meet_with_product(const Need& need, const WantedProduct& wanted) {
     const auto& platform = platform_of(need);
-    if (wanted.find_in(selection_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
+    if (wanted.find_in(tree_.manifest_of(wanted.product->name()), platform, cuda()) != nullptr)
       return;
     const auto* manifest = manifests_.find(wanted, platform);
     if (manifest == nullptr) {
@@ -181,7 +180,7 @@ class Resolver {
   void add(const Need& need, Artifact artifact, const Component* component) {
     artifact.for_target = need.for_target;
     artifact.reason = need.reason;
-    if (const auto* earlier = selection_.find(artifact.label())) {
+    if (const auto* earlier = tree_.find(artifact.label())) {
       if (earlier->sha256 == artifact.sha256) return;
       throw Error(ErrorKind::request,
                   fmt::format("{} is asked for as both {} and {}", artifact.name(),
@@ -194,7 +193,7 @@ class Resolver {
           needs_.push_back({needed, {Why::needed_by, artifact.name()}, need.for_target});
       }
     }
-    selection_.artifacts.push_back(std::move(artifact));
+    tree_.artifacts.push_back(std::move(artifact));
   }
 
   void go_without(const Need& need, const std::string& stem, const Error& error) {
@@ -224,7 +223,7 @@ class Resolver {
   Misses misses_;
   Tables tables_;
   std::set<std::string> left_out_;
-  Selection selection_;
+  Tree tree_;
   // Each of the manifest's names, with its stem.
   std::vector<std::pair<std::string, std::string>> offered_;
   std::deque<Need> needs_;
@@ -247,8 +246,8 @@ Resolution resolve(const Request& request, const Manifests& manifests) {
   return Resolver(request, manifests, Resolver::Tables::current).run();
 }
 
-std::optional<Selection> resolve_within(const Request& request, const Selection& known) {
-  if (known.is_compiler || !request.cuda.accepts(known.cuda) ||
+std::optional<Tree> resolve_within(const Request& request, const Tree& known) {
+  if (known.is_compiler || !request.cuda.accepts(known.version) ||
       request.platform != known.platform || request.target != known.target ||
       request.source != known.source || !includes(known.subset, request.subset))
     return std::nullopt;
@@ -263,7 +262,7 @@ std::optional<Selection> resolve_within(const Request& request, const Selection&
   return std::nullopt;
 }
 
-std::optional<Selection> resolve_as(const Request& request, const Selection& known) {
+std::optional<Tree> resolve_as(const Request& request, const Tree& known) {
   auto answer = resolve_within(request, known);
   return answer && answer->key() == known.key() ? answer : std::nullopt;
 }

@@ -11,15 +11,14 @@
 namespace minictk::cuda {
 namespace {
 
-const Artifact* artifact_of(const std::string& name, const Selection& selection) {
+const Artifact* artifact_of(const std::string& name, const Tree& tree) {
   const auto product = WantedProduct::parse(name);
-  const auto carrier =
-      shipped_in(stem_of(name), selection.cuda, selection.platform, selection.source);
-  const auto found = std::ranges::find_if(selection.artifacts, [&](const Artifact& artifact) {
+  const auto carrier = shipped_in(stem_of(name), tree.version, tree.platform, tree.source);
+  const auto found = std::ranges::find_if(tree.artifacts, [&](const Artifact& artifact) {
     return product ? artifact.product == product->product->name()
                    : stem_of(artifact.name()) == carrier;
   });
-  return found == selection.artifacts.end() ? nullptr : &*found;
+  return found == tree.artifacts.end() ? nullptr : &*found;
 }
 
 // `own` is the version of the artifact that was taken for this name.
@@ -50,16 +49,16 @@ std::optional<Version> release_stated_in(const Strings& names) {
   return std::nullopt;
 }
 
-Strings versions_unmet(const Strings& names, const Selection& selection) {
+Strings versions_unmet(const Strings& names, const Tree& tree) {
   Strings unmet;
   for (const auto& name : names) {
-    const auto* artifact = artifact_of(name, selection);
+    const auto* artifact = artifact_of(name, tree);
     const auto own = artifact != nullptr ? Version::parse(artifact->info.version) : std::nullopt;
-    if (is_met(name, own, selection.cuda)) continue;
+    if (is_met(name, own, tree.version)) continue;
     unmet.push_back(
         fmt::format("{} names another version than the one taken, which is {}CUDA {}; --cuda "
                     "chooses the release, and NAME@X.Y a product's",
-                    in_quotes(name), own ? own->label() + " for " : "", selection.cuda.label()));
+                    in_quotes(name), own ? own->label() + " for " : "", tree.version.label()));
   }
   return unmet;
 }

@@ -21,7 +21,7 @@ namespace {
 constexpr auto contents_folder = "minictk-bundle-v1";
 constexpr auto contents_file = "contents.json";
 
-std::string last_restored(const cuda::Selection& selection) { return "bundles/" + selection.key(); }
+std::string last_restored(const cuda::Tree& tree) { return "bundles/" + tree.key(); }
 
 // Twins next to each other fall within zstd's window.
 Members packing_order(const store::Entry& entry, Subset subset) {
@@ -64,16 +64,16 @@ class BundleReader {
                            "its table of contents", ErrorKind::untrusted);
     if (!contents_.is_object() || contents_["format"] != 1)
       throw archive::malformed("its format is unknown to this minictk, which may be too old");
-    selections_.push_back(cuda::Selection::from_json(contents_["selection"]));
+    trees_.push_back(cuda::Tree::from_json(contents_["selection"]));
     if (contents_.contains("compiler"))
-      selections_.push_back(cuda::Selection::from_json(contents_["compiler"]));
-    for (const auto& one : selections_)
+      trees_.push_back(cuda::Tree::from_json(contents_["compiler"]));
+    for (const auto& one : trees_)
       artifacts_.insert(artifacts_.end(), one.artifacts.begin(), one.artifacts.end());
-    if (contents_["key"] != selection().key() || frames_.size() != artifacts_.size() + 2)
+    if (contents_["key"] != tree().key() || frames_.size() != artifacts_.size() + 2)
       throw archive::malformed("it does not hold what its table of contents says");
   }
 
-  const cuda::Selection& selection() const { return selections_.front(); }
+  const cuda::Tree& tree() const { return trees_.front(); }
 
   Bundle restore(BundleSource source, unsigned threads) {
     std::deque<store::Staging> stagings;
@@ -88,10 +88,10 @@ class BundleReader {
       const auto listed = string_member(digests, artifacts_[i].label().c_str());
       // A subset may keep nothing of an archive, and no bytes are no tar.
       if (listed == store::contents_digest({}).hex()) return;
-      members[i] = unpack(frames_[i + 1], stagings[i],
-                          archive::Rules::for_archive(artifacts_[i].sha256, sizes[i],
-                                                      selection().platform.is_windows()),
-                          cancellation);
+      members[i] = unpack(
+          frames_[i + 1], stagings[i],
+          archive::Rules::for_archive(artifacts_[i].sha256, sizes[i], tree().platform.is_windows()),
+          cancellation);
       if (store::contents_digest(members[i]).hex() != listed)
         throw archive::malformed("the files of " + artifacts_[i].label() +
                                  " do not match their checksum");
@@ -100,7 +100,7 @@ class BundleReader {
 
     Bundle restored;
     std::size_t frame = 0;
-    for (const auto& one : selections_) {
+    for (const auto& one : trees_) {
       auto& entries = restored.emplace_back(Bundled{one, {}}).entries;
       Strings names;
       for (const auto& artifact : one.artifacts) {
@@ -122,7 +122,7 @@ class BundleReader {
     const auto ranges = contents_.value("ranges", Json());
     // An earlier minictk did not list them.
     const bool may_be_unlisted = ranges.is_null() && source == BundleSource::shared_cache &&
-                                 selection().has_stubs() && is_worth_reading_in_part(artifact);
+                                 tree().has_stubs() && is_worth_reading_in_part(artifact);
     if (!ranges.contains(artifact.label()) && !may_be_unlisted) return id;
 
     id.proof = store::Proof::bundled_ranges;
@@ -151,7 +151,7 @@ class BundleReader {
   os::File file_;
   std::vector<ByteRange> frames_;
   Json contents_;
-  std::vector<cuda::Selection> selections_;
+  std::vector<cuda::Tree> trees_;
   // Of all of them, in the order of their frames.
   std::vector<cuda::Artifact> artifacts_;
 };
@@ -184,15 +184,15 @@ void write_bundle(const Bundle& bundle, const Path& file, unsigned threads) {
   os::make_folders(file.parent());
   const os::LockedScratch scratch(file);
   std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
-  const auto& toolkit = bundle.front().selection;
+  const auto& toolkit = bundle.front().tree;
   Json contents = {{"format", 1}, {"key", toolkit.key()}, {"selection", toolkit.to_json()}};
-  if (bundle.size() > 1) contents["compiler"] = bundle.back().selection.to_json();
+  if (bundle.size() > 1) contents["compiler"] = bundle.back().tree.to_json();
   if (toolkit.has_stubs()) contents["ranges"] = Json::object();
   std::vector<std::uint64_t> sizes{0};
-  for (const auto& [selection, entries] : bundle) {
+  for (const auto& [tree, entries] : bundle) {
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const auto& artifact = selection.artifacts[i];
-      parts.push_back({entries[i].files(), packing_order(entries[i], selection.subset_of(artifact)),
+      const auto& artifact = tree.artifacts[i];
+      parts.push_back({entries[i].files(), packing_order(entries[i], tree.subset_of(artifact)),
                        artifact.label()});
       contents["listings"][artifact.label()] = store::contents_digest(parts.back().members).hex();
       if (entries[i].id.is_unverified_part())
@@ -231,8 +231,8 @@ void write_bundle(const Bundle& bundle, const Path& file, unsigned threads) {
   os::move(frame_path(0), file);
 }
 
-cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file) {
-  return reading(cache, file, [](const BundleReader& reader) { return reader.selection(); });
+cuda::Tree read_bundle_tree(const store::Cache& cache, const Path& file) {
+  return reading(cache, file, [](const BundleReader& reader) { return reader.tree(); });
 }
 
 Bundle restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
@@ -241,15 +241,15 @@ Bundle restore_bundle(const store::Cache& cache, const Path& file, BundleSource 
                  [&](BundleReader& reader) { return reader.restore(source, threads); });
 }
 
-store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection) {
+store::EntryIds restored_entries(const store::Cache& cache, const cuda::Tree& tree) {
   store::EntryIds ids;
-  for (const auto& name : split(cache.recall(last_restored(selection)).value_or(""), "\n")) {
+  for (const auto& name : split(cache.recall(last_restored(tree)).value_or(""), "\n")) {
     if (const auto id = store::EntryId::parse(name)) ids.push_back(*id);
   }
   if (!ids.empty()) return ids;
   // The first minictk named them by the key's digest, and kept no such record.
-  const auto digest = split(selection.key(), "-").back();
-  for (const auto& artifact : selection.artifacts)
+  const auto digest = split(tree.key(), "-").back();
+  for (const auto& artifact : tree.artifacts)
     ids.push_back({.archive = artifact.sha256, .proof = store::Proof::bundle, .contents = digest});
   return ids;
 }

@@ -35,8 +35,8 @@ class Job {
         cache_(cache),
         artifact_(artifact),
         options_(options),
-        subset_(options.selection.subset_of(artifact)),
-        unpacker_(options.selection, artifact, scheduler),
+        subset_(options.tree.subset_of(artifact)),
+        unpacker_(options.tree, artifact, scheduler),
         cancellation_(cancellation) {}
 
   Unpacked run() {
@@ -167,7 +167,7 @@ std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const 
                     [&](std::size_t i) { return artifacts[i].size; });
 
   // Ranges wait for the network, so more room would only hold more of them.
-  const auto memory = options.selection.has_stubs()
+  const auto memory = options.tree.has_stubs()
                           ? std::min(os::usable_memory(), 384 * limits::mebibyte)
                           : os::usable_memory();
   archive::Scheduler scheduler(options.threads, memory);

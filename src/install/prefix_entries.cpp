@@ -19,10 +19,10 @@ std::string original_name(std::uint64_t hash) { return fmt::format("{:016x}", ha
 // Begins the path of each of its members in the listing. A listing that a killed change has left
 // behind then says nothing of the artifacts that have changed.
 std::string listed_folder(const Toolkit& toolkit, std::size_t index) {
-  const auto& artifact = toolkit.selection.artifacts[index];
+  const auto& artifact = toolkit.tree.artifacts[index];
   return fmt::format(
       "{:x}/", content_hash(fmt::format("{} {} {}", artifact.label(), toolkit.entries[index].name(),
-                                        row_of(toolkit.selection.subset_of(artifact)).name)));
+                                        row_of(toolkit.tree.subset_of(artifact)).name)));
 }
 
 }  // namespace
@@ -48,17 +48,16 @@ std::optional<Path> PrefixEntries::find_intact(const Member& member) const {
   return std::nullopt;
 }
 
-std::optional<store::Entry> PrefixEntries::recover(const Toolkit& present,
-                                                   const cuda::Selection& next,
+std::optional<store::Entry> PrefixEntries::recover(const Toolkit& present, const cuda::Tree& next,
                                                    const cuda::Artifact& artifact) {
-  const auto* same = present.selection.find(artifact.label());
+  const auto* same = present.tree.find(artifact.label());
   if (same == nullptr || same->sha256 != artifact.sha256 ||
-      !present.selection.is_same_release_as(next) ||
-      !includes(present.selection.subset_of(*same), next.subset_of(artifact)))
+      !present.tree.is_same_release_as(next) ||
+      !includes(present.tree.subset_of(*same), next.subset_of(artifact)))
     return std::nullopt;
 
   load_records();
-  const auto index = static_cast<std::size_t>(same - present.selection.artifacts.data());
+  const auto index = static_cast<std::size_t>(same - present.tree.artifacts.data());
   const auto folder = listed_folder(present, index);
   store::Entry entry{present.entries[index], listing_path(root_) / artifact.label(), {}};
   std::map<std::string, Path> real_files;
@@ -116,7 +115,7 @@ void PrefixEntries::record(const Toolkit& toolkit, const store::Entries& entries
   Members listed;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto folder = listed_folder(toolkit, i);
-    const auto subset = toolkit.selection.subset_of(toolkit.selection.artifacts[i]);
+    const auto subset = toolkit.tree.subset_of(toolkit.tree.artifacts[i]);
     for (auto& member : toolkit::members_within(subset, entries[i].members)) {
       // No plan has a place for the rest, such as the programs of a --target.
       if (member.is_file() && !planned.contains(member.hash) && !originals_.contains(member.hash))

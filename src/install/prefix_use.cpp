@@ -4,9 +4,9 @@
 
 namespace minictk::install {
 
-using cuda::Selection;
+using cuda::Tree;
 
-bool disturbs_a_build(const Selection& present, const Selection& next) {
+bool disturbs_a_build(const Tree& present, const Tree& next) {
   if (!present.is_same_release_as(next) || present.patch_glibc != next.patch_glibc) return true;
   // A tree with stubs has folders of its own, which the build's variables name.
   if (!includes(next.subset, present.subset) || present.has_stubs() != next.has_stubs())
@@ -18,7 +18,7 @@ bool disturbs_a_build(const Selection& present, const Selection& next) {
   });
 }
 
-std::optional<Selection> grown_to_serve(const Selection& present, Selection wanted) {
+std::optional<Tree> grown_to_serve(const Tree& present, Tree wanted) {
   if (present.is_beside_torch != wanted.is_beside_torch) return std::nullopt;
   if (includes(present.subset, wanted.subset)) wanted.subset = present.subset;
   auto grown = wanted.extended_by(present);

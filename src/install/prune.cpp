@@ -52,9 +52,8 @@ std::optional<toolkit::Toolkit> open_if_allowed(const Path& root) {
 
 bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
   const auto release = cuda::Version::parse(word);
-  return word == toolkit.selection.key() || os::absolute(word) == toolkit.root ||
-         (release && !toolkit.selection.is_compiler &&
-          toolkit.selection.cuda.begins_with(*release));
+  return word == toolkit.tree.key() || os::absolute(word) == toolkit.root ||
+         (release && !toolkit.tree.is_compiler && toolkit.tree.version.begins_with(*release));
 }
 
 // Counts the names that each file has within the cache.
@@ -245,8 +244,7 @@ Strings keys_meant_by(const store::Cache& cache, const Strings& words) {
     bool is_known = false;
     for (const auto& one : cached) {
       if (!is_meant_by(word, one.toolkit)) continue;
-      if (auto key = one.toolkit.selection.key(); !contains(keys, key))
-        keys.push_back(std::move(key));
+      if (auto key = one.toolkit.tree.key(); !contains(keys, key)) keys.push_back(std::move(key));
       is_known = true;
     }
     if (!is_known)

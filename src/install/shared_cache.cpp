@@ -8,13 +8,13 @@
 namespace minictk::install {
 namespace {
 
-std::string bundle_name(const cuda::Selection& selection) { return selection.key() + ".tar.zst"; }
+std::string bundle_name(const cuda::Tree& tree) { return tree.key() + ".tar.zst"; }
 
 void download_bundle(const net::Client& client, const net::Url& url, const Path& path,
-                     const cuda::Selection& selection) {
+                     const cuda::Tree& tree) {
   // Generous, since zstd is at most some times worse than xz; it only stops an endless reply.
   std::uint64_t limit = 256 * limits::mebibyte;
-  for (const auto& artifact : selection.artifacts) limit += 10 * artifact.size;
+  for (const auto& artifact : tree.artifacts) limit += 10 * artifact.size;
   os::remove_file(path);
   const auto file = os::File::create(path);
   std::uint64_t size = 0;
@@ -109,23 +109,22 @@ bool SharedCache::has(const std::string& name) {
   }
 }
 
-std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
-                                                const cuda::Selection& selection,
+std::optional<store::Entries> SharedCache::load(const store::Cache& cache, const cuda::Tree& tree,
                                                 unsigned threads) {
-  const auto name = bundle_name(selection);
+  const auto name = bundle_name(tree);
   if (state_ == State::out_of_order || !client_->can_reach(url_)) return std::nullopt;
   try {
     cache.prepare();
     const os::Scratch download(cache.staging() / "shared");
     const auto path = (url_ / name).local_path().value_or(download.path());
     if (!url_.local_path())
-      in_its_region([&] { download_bundle(*client_, url_ / name, path, selection); });
+      in_its_region([&] { download_bundle(*client_, url_ / name, path, tree); });
     if (!os::exists(path)) return std::nullopt;
-    if (read_bundle_selection(cache, path).key() != selection.key())
+    if (read_bundle_tree(cache, path).key() != tree.key())
       throw Error(ErrorKind::untrusted, (url_ / name).text() + " holds another toolkit");
     auto restored = restore_bundle(cache, path, BundleSource::shared_cache, threads).front();
     // A folder's file may have been replaced between the two readings.
-    if (restored.selection.key() != selection.key()) return std::nullopt;
+    if (restored.tree.key() != tree.key()) return std::nullopt;
     return std::move(restored.entries);
   } catch (const net::NotFound& error) {
     progress_.detail(error.what());
@@ -140,17 +139,16 @@ std::optional<store::Entries> SharedCache::load(const store::Cache& cache,
   return std::nullopt;
 }
 
-void SharedCache::save(const store::Cache& cache, const cuda::Selection& selection,
+void SharedCache::save(const store::Cache& cache, const cuda::Tree& tree,
                        const store::Entries& entries, unsigned threads) {
-  const auto name = bundle_name(selection);
+  const auto name = bundle_name(tree);
   if (is_read_only_ || state_ == State::out_of_order || !client_->can_reach(url_)) return;
   try {
     if (state_ == State::unknown && has(name)) return;
     state_ = State::needs_ours;
     // Jobs that race write the same bytes, so whichever comes last does no harm.
     const os::Scratch upload(cache.staging() / "shared");
-    write_bundle({{selection, entries}}, (url_ / name).local_path().value_or(upload.path()),
-                 threads);
+    write_bundle({{tree, entries}}, (url_ / name).local_path().value_or(upload.path()), threads);
     if (!url_.local_path())
       in_its_region(
           [&] { client_->put(url_ / name, os::File::open(upload.path()), os::Cancellation()); });

@@ -23,9 +23,8 @@ void add_digest(cuda::Artifact& artifact, const store::Entry& entry, Subset subs
 }  // namespace
 
 void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cache,
-                        const std::vector<Subset>& subsets, cuda::Selection& selection,
-                        unsigned threads) {
-  auto part = selection;
+                        const std::vector<Subset>& subsets, cuda::Tree& tree, unsigned threads) {
+  auto part = tree;
   part.subset = subsets.front();
   for (const auto subset : subsets) {
     while (!includes(part.subset, subset)) part.subset = row_of(part.subset).parent;
@@ -33,7 +32,7 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
   std::vector<cuda::Artifact> lacking;
   std::vector<cuda::Artifact*> in_selection;
   std::uint64_t bytes = 0;
-  for (auto& artifact : selection.artifacts) {
+  for (auto& artifact : tree.artifacts) {
     const auto has_digest = [&](Subset subset) {
       return digests_of(artifact).contains(cuda::subset_for(artifact.role, subset));
     };
@@ -45,10 +44,10 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
   if (lacking.empty()) return;
 
   mirrors.progress().note(fmt::format("pinning the files of {} archives for {}, {}", lacking.size(),
-                                      selection.platform.name, human_size(bytes)));
+                                      tree.platform.name, human_size(bytes)));
   const auto whole = cache.lock_whole(os::Lock::Mode::shared, mirrors.progress());
   const auto unpacked =
-      download_and_unpack(mirrors, cache, lacking, {.selection = part, .threads = threads});
+      download_and_unpack(mirrors, cache, lacking, {.tree = part, .threads = threads});
   for_each_parallel(lacking.size(), threads, [&](std::size_t i) {
     for (const auto& row : subset_rows) {
       const bool is_named = std::ranges::count(subsets, row.subset) > 0;
@@ -59,13 +58,12 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
   });
 }
 
-void add_digests_of_stored_files(const store::Cache& cache, cuda::Selection& selection,
-                                 unsigned threads) {
+void add_digests_of_stored_files(const store::Cache& cache, cuda::Tree& tree, unsigned threads) {
   if (!cache.is_ours()) return;
   Progress silent;
   const auto whole = cache.lock_whole(os::Lock::Mode::shared, silent);
-  for_each_parallel(selection.artifacts.size(), threads, [&](std::size_t i) {
-    auto& artifact = selection.artifacts[i];
+  for_each_parallel(tree.artifacts.size(), threads, [&](std::size_t i) {
+    auto& artifact = tree.artifacts[i];
     if (!is_worth_reading_in_part(artifact)) return;
     for (const auto& row : subset_rows) {
       if (!row.is_for_builds || digests_of(artifact).contains(row.subset)) continue;

@@ -12,7 +12,7 @@
 namespace minictk::install {
 
 using cuda::Artifact;
-using cuda::Selection;
+using cuda::Tree;
 
 std::optional<store::Entry> Supply::find_here(const Artifact& artifact, const Trust& trust,
                                               const Recover& recover) const {
@@ -21,23 +21,22 @@ std::optional<store::Entry> Supply::find_here(const Artifact& artifact, const Tr
   return recover ? recover(artifact) : std::nullopt;
 }
 
-Downloads Supply::forecast(const Selection& selection, const Trust& trust,
-                           const Recover& recover) const {
+Downloads Supply::forecast(const Tree& tree, const Trust& trust, const Recover& recover) const {
   Downloads downloads;
-  for (const auto& artifact : selection.artifacts) {
+  for (const auto& artifact : tree.artifacts) {
     if (!artifact.is_installed() && !find_here(artifact, trust, recover))
-      downloads[artifact.label()] = selection.max_download_size_of(artifact);
+      downloads[artifact.label()] = tree.max_download_size_of(artifact);
   }
   return downloads;
 }
 
-std::optional<store::Entries> Supply::load_shared(const Selection& selection, const Trust& trust) {
+std::optional<store::Entries> Supply::load_shared(const Tree& tree, const Trust& trust) {
   if (!shared_ || options_.reinstall) return std::nullopt;
-  auto entries = shared_->load(cache_, selection, options_.threads());
+  auto entries = shared_->load(cache_, tree, options_.threads());
   if (!entries) return std::nullopt;
 
   for (std::size_t i = 0; i < entries->size(); ++i) {
-    const auto& artifact = selection.artifacts[i];
+    const auto& artifact = tree.artifacts[i];
     if (trust.check_and_note((*entries)[i].id, artifact)) continue;
     shared_->replace_on_save();
     progress().warn(fmt::format(
@@ -50,47 +49,46 @@ std::optional<store::Entries> Supply::load_shared(const Selection& selection, co
   return entries;
 }
 
-void Supply::announce(const Selection& selection, const std::vector<Artifact>& missing,
+void Supply::announce(const Tree& tree, const std::vector<Artifact>& missing,
                       const Trust& trust) const {
   std::uint64_t bytes = 0;
   bool has_parts = false;
   Strings unpinned;
   for (const auto& artifact : missing) {
-    bytes += selection.max_download_size_of(artifact);
-    progress().transfer_planned(artifact.label(), selection.max_download_size_of(artifact));
+    bytes += tree.max_download_size_of(artifact);
+    progress().transfer_planned(artifact.label(), tree.max_download_size_of(artifact));
     has_parts = has_parts || trust.may_read_ranges(artifact);
     if (trust.lacks_digest_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }
-  progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", selection.title(),
-                              selection.platform.name, missing.size(), selection.artifacts.size(),
+  progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", tree.title(),
+                              tree.platform.name, missing.size(), tree.artifacts.size(),
                               has_parts ? "parts of " : "", human_size(bytes)));
-  if (const auto cause = cuda::main_cause_of(missing, selection)) progress().hint(*cause);
+  if (const auto cause = cuda::main_cause_of(missing, tree)) progress().hint(*cause);
   if (unpinned.empty()) return;
   progress().hint(
       fmt::format("reading all of {}, since the lock has no digest of the files that are kept; "
                   "`minictk lock --{}` adds it",
-                  join(unpinned, ", "), row_of(selection.subset).name));
+                  join(unpinned, ", "), row_of(tree.subset).name));
 }
 
-std::vector<Unpacked> Supply::download(const Selection& selection,
-                                       const std::vector<Artifact>& missing, const Trust& trust) {
-  if (selection.source == cuda::Source::conda)
-    return source::conda::fetch_components(channel_, selection, missing, options_.reinstall,
+std::vector<Unpacked> Supply::download(const Tree& tree, const std::vector<Artifact>& missing,
+                                       const Trust& trust) {
+  if (tree.source == cuda::Source::conda)
+    return source::conda::fetch_components(channel_, tree, missing, options_.reinstall,
                                            options_.threads());
   return download_and_unpack(mirrors_, cache_, missing,
-                             {.selection = selection,
+                             {.tree = tree,
                               .trust = &trust,
                               .replace = options_.reinstall,
                               .threads = options_.threads()});
 }
 
-store::Entries Supply::get_entries(const Selection& selection, const Trust& trust,
-                                   const Recover& recover) {
-  store::Entries entries(selection.artifacts.size());
+store::Entries Supply::get_entries(const Tree& tree, const Trust& trust, const Recover& recover) {
+  store::Entries entries(tree.artifacts.size());
   std::vector<Artifact> missing;
   std::vector<std::size_t> slots;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    const auto& artifact = selection.artifacts[i];
+    const auto& artifact = tree.artifacts[i];
     auto entry = find_here(artifact, trust, recover);
     if (!entry) entry = source::take_if_installed(artifact, cache_);
     if (entry) {
@@ -102,13 +100,13 @@ store::Entries Supply::get_entries(const Selection& selection, const Trust& trus
   }
   if (missing.empty()) return entries;
 
-  if (auto shared = load_shared(selection, trust)) {
+  if (auto shared = load_shared(tree, trust)) {
     for (const auto slot : slots) entries[slot] = std::move((*shared)[slot]);
     return entries;
   }
 
-  announce(selection, missing, trust);
-  auto fresh = download(selection, missing, trust);
+  announce(tree, missing, trust);
+  auto fresh = download(tree, missing, trust);
   for (std::size_t i = 0; i < slots.size(); ++i) {
     entries[slots[i]] = std::move(fresh[i].entry);
     downloaded_[missing[i].label()] = fresh[i].bytes_read;
@@ -120,7 +118,7 @@ std::optional<store::Entries> Supply::find_stored(const toolkit::Toolkit& toolki
                                                   const Trust& trust) const {
   store::Entries entries;
   for (std::size_t i = 0; i < toolkit.entries.size(); ++i) {
-    auto entry = trust.find_entry(toolkit.selection.artifacts[i]);
+    auto entry = trust.find_entry(toolkit.tree.artifacts[i]);
     if (!entry) entry = store::open_entry(cache_, toolkit.entries[i]);
     if (!entry) return std::nullopt;
     entries.push_back(std::move(*entry));
@@ -135,7 +133,7 @@ void Supply::repair_store(const toolkit::Toolkit& toolkit, const Trust& trust) {
   if (std::ranges::none_of(toolkit.entries, is_damaged)) return;
   try {
     const auto cache_lock = lock_cache();
-    get_entries(toolkit.selection, trust);
+    get_entries(toolkit.tree, trust);
   } catch (const Error& error) {
     progress().warn(
         std::string("the toolkit is sound, but its damaged copy in the cache was not repaired: ") +
@@ -143,11 +141,11 @@ void Supply::repair_store(const toolkit::Toolkit& toolkit, const Trust& trust) {
   }
 }
 
-void Supply::share(const Selection& selection, const store::Entries& entries) {
+void Supply::share(const Tree& tree, const store::Entries& entries) {
   if (!shared_ || std::ranges::any_of(entries, &store::EntryId::is_from_bundle, &store::Entry::id))
     return;
   if (options_.reinstall) shared_->replace_on_save();
-  shared_->save(cache_, selection, entries, options_.threads());
+  shared_->save(cache_, tree, entries, options_.threads());
 }
 
 }  // namespace minictk::install

@@ -61,7 +61,7 @@ store::EntryIds Trust::ranges_read_of(const Artifact& artifact) const {
 }
 
 Origins Trust::origins_for(const Artifact& artifact) const {
-  Origins origins{.accepted = restored_entries(cache_, selection_)};
+  Origins origins{.accepted = restored_entries(cache_, tree_)};
   for (const auto& folder : folders_of(artifact))
     origins.mirrors.push_back(store::origin_tag(folder));
   // For an entry whose name has no origin, only these tell.
@@ -73,7 +73,7 @@ Origins Trust::origins_for(const Artifact& artifact) const {
 
 std::optional<Sha256> Trust::locked_digest_of(const Artifact& artifact) const {
   if (!artifact.locked) return std::nullopt;
-  const auto expected = artifact.locked->find(selection_.least_subset_of(artifact));
+  const auto expected = artifact.locked->find(tree_.least_subset_of(artifact));
   return expected == artifact.locked->end() ? std::nullopt : std::optional(expected->second);
 }
 
@@ -93,18 +93,18 @@ bool Trust::check_and_note(const EntryId& id, const Artifact& artifact) const {
                            artifact.locked.value_or(cuda::SubsetDigests())};
   const auto verdict = judge(id, origins_for(artifact), locked);
   if (verdict == Verdict::accepted_if_files_match && locked.needed)
-    return files_match(id, selection_.least_subset_of(artifact), *locked.needed);
+    return files_match(id, tree_.least_subset_of(artifact), *locked.needed);
   return verdict == Verdict::accepted;
 }
 
 bool Trust::check_and_note(const store::EntryIds& ids) const {
-  return std::ranges::equal(
-      ids, selection_.artifacts,
-      [&](const EntryId& id, const Artifact& artifact) { return check_and_note(id, artifact); });
+  return std::ranges::equal(ids, tree_.artifacts, [&](const EntryId& id, const Artifact& artifact) {
+    return check_and_note(id, artifact);
+  });
 }
 
 std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
-  const auto subset = selection_.least_subset_of(artifact);
+  const auto subset = tree_.least_subset_of(artifact);
   if (auto verified = store::find_entry(cache_, artifact.sha256, subset)) return verified;
 
   store::EntryIds ids;
@@ -113,7 +113,7 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
       ids.push_back(EntryId::of_part(artifact.sha256, locked_subset, proof, expected));
   }
   append(ids, ranges_read_of(artifact));
-  append(ids, restored_entries(cache_, selection_));
+  append(ids, restored_entries(cache_, tree_));
   // A bundle's entry does not say how much of the archive it holds, so it serves only its own key.
   std::ranges::remove_copy_if(in_prefix_, std::back_inserter(ids), &EntryId::is_from_bundle);
   std::erase_if(ids, [&](const EntryId& id) {
@@ -123,15 +123,15 @@ std::optional<store::Entry> Trust::find_entry(const Artifact& artifact) const {
 }
 
 bool Trust::has_part_to_read(const Artifact& artifact) const {
-  const auto subset = selection_.subset_of(artifact);
+  const auto subset = tree_.subset_of(artifact);
   // A subset digest would not cover what is kept beyond the least.
-  return subset != Subset::all && subset == selection_.least_subset_of(artifact) &&
+  return subset != Subset::all && subset == tree_.least_subset_of(artifact) &&
          is_worth_reading_in_part(artifact);
 }
 
 bool Trust::may_read_ranges(const Artifact& artifact) const {
   if (!has_part_to_read(artifact)) return false;
-  return artifact.locked ? locked_digest_of(artifact).has_value() : selection_.has_stubs();
+  return artifact.locked ? locked_digest_of(artifact).has_value() : tree_.has_stubs();
 }
 
 bool Trust::lacks_digest_for_ranges(const Artifact& artifact) const {
@@ -145,7 +145,7 @@ bool Trust::may_read_ranges_from(const Artifact& artifact, const std::string& ur
 }
 
 EntryId Trust::id_of_ranges(const Artifact& artifact, const Sha256& files) const {
-  const auto subset = selection_.subset_of(artifact);
+  const auto subset = tree_.subset_of(artifact);
   if (artifact.locked) return EntryId::of_part(artifact.sha256, subset, Proof::pinned, files);
   return EntryId::of_part(artifact.sha256, subset, Proof::ranges, files,
                           store::origin_tag(artifact.info.origin));

@@ -60,10 +60,10 @@ cuda::SubsetDigests read_subset_digests(const Json& files, const Sha256& archive
   return pins;
 }
 
-Json files_json(const std::vector<cuda::Selection>& selections) {
+Json files_json(const std::vector<cuda::Tree>& trees) {
   Json files;
-  for (const auto& selection : selections) {
-    for (const auto& artifact : selection.artifacts) {
+  for (const auto& tree : trees) {
+    for (const auto& artifact : tree.artifacts) {
       for (const auto& [subset, pin] : artifact.locked.value_or(cuda::SubsetDigests()))
         files[artifact.sha256.hex()][std::string(row_of(subset).name)] = pin.hex();
     }
@@ -71,23 +71,22 @@ Json files_json(const std::vector<cuda::Selection>& selections) {
   return files;
 }
 
-std::vector<cuda::Selection> read_selections(const Json& lock, const std::string& key) {
+std::vector<cuda::Tree> read_trees(const Json& lock, const std::string& key) {
   const auto listed = lock.value(key, Json::object());
   if (!listed.is_object()) throw BadValue({key}, fmt::format("'{}' must be an object", key));
-  std::vector<cuda::Selection> selections;
+  std::vector<cuda::Tree> trees;
   for (const auto& platform : listed.items()) {
     try {
-      selections.push_back(cuda::Selection::from_json(platform.value()));
-      if (selections.back().platform.name != platform.key())
+      trees.push_back(cuda::Tree::from_json(platform.value()));
+      if (trees.back().platform.name != platform.key())
         throw BadValue({"platform"}, "this is not the platform that it is listed under");
-      if (selections.back().is_compiler != (key == "compilers"))
-        throw BadValue(
-            {}, fmt::format("{} does not belong under '{}'", selections.back().title(), key));
+      if (trees.back().is_compiler != (key == "compilers"))
+        throw BadValue({}, fmt::format("{} does not belong under '{}'", trees.back().title(), key));
     } catch (const BadValue& error) {
       throw error.within({key, platform.key()});
     }
   }
-  return selections;
+  return trees;
 }
 
 LockFile read_lock(const Json& json) {
@@ -99,19 +98,19 @@ LockFile read_lock(const Json& json) {
   if (!platforms.is_object() || platforms.empty())
     throw BadValue({"platforms"}, "'platforms' must name at least one");
   LockFile lock;
-  lock.selections = read_selections(json, "platforms");
-  lock.compilers = read_selections(json, "compilers");
+  lock.trees = read_trees(json, "platforms");
+  lock.compilers = read_trees(json, "compilers");
   const auto files = json.value("files", Json::object());
   if (!files.is_object()) throw BadValue({"files"}, "'files' must be an object");
-  for (auto& selection : lock.selections) {
-    lock.is_slim_by_default |= selection.is_slim();
-    selection.subset = Subset::all;
-    for (auto& artifact : selection.artifacts)
+  for (auto& tree : lock.trees) {
+    lock.is_slim_by_default |= tree.is_slim();
+    tree.subset = Subset::all;
+    for (auto& artifact : tree.artifacts)
       artifact.locked = read_subset_digests(files, artifact.sha256);
   }
   lock.is_request_guessed = !json.contains("request");
   try {
-    lock.request = lock.is_request_guessed ? Spec::guess(lock.selections).normalized()
+    lock.request = lock.is_request_guessed ? Spec::guess(lock.trees).normalized()
                                            : read_request(json["request"]);
   } catch (const BadValue& error) {
     throw error.within({"request"});
@@ -119,9 +118,9 @@ LockFile read_lock(const Json& json) {
   return lock;
 }
 
-std::set<std::string> stems_in(const cuda::Selection& selection) {
+std::set<std::string> stems_in(const cuda::Tree& tree) {
   std::set<std::string> stems;
-  for (const auto& artifact : selection.artifacts) stems.insert(cuda::stem_of(artifact.name()));
+  for (const auto& artifact : tree.artifacts) stems.insert(cuda::stem_of(artifact.name()));
   return stems;
 }
 
@@ -146,35 +145,35 @@ std::string LockFile::to_text() const {
     std::visit([&](auto member) { value = request.*member; }, option.field);
   }
   if (is_slim_by_default) json["request"]["slim"] = true;
-  for (auto selection : selections) {
-    if (is_slim_by_default) selection.subset = Subset::slim;
-    json["platforms"][std::string(selection.platform.name)] = selection.to_json();
+  for (auto tree : trees) {
+    if (is_slim_by_default) tree.subset = Subset::slim;
+    json["platforms"][std::string(tree.platform.name)] = tree.to_json();
   }
   for (const auto& compiler : compilers)
     json["compilers"][std::string(compiler.platform.name)] = compiler.to_json();
-  if (auto files = files_json(selections); !files.is_null()) json["files"] = std::move(files);
+  if (auto files = files_json(trees); !files.is_null()) json["files"] = std::move(files);
   return json_text(json);
 }
 
-const cuda::Selection* LockFile::find(const cuda::Platform& platform) const {
-  const auto found = std::ranges::find(selections, platform, &cuda::Selection::platform);
-  return found == selections.end() ? nullptr : &*found;
+const cuda::Tree* LockFile::find(const cuda::Platform& platform) const {
+  const auto found = std::ranges::find(trees, platform, &cuda::Tree::platform);
+  return found == trees.end() ? nullptr : &*found;
 }
 
-const cuda::Selection* LockFile::find_compiler(const cuda::Platform& platform) const {
-  const auto found = std::ranges::find(compilers, platform, &cuda::Selection::platform);
+const cuda::Tree* LockFile::find_compiler(const cuda::Platform& platform) const {
+  const auto found = std::ranges::find(compilers, platform, &cuda::Tree::platform);
   return found == compilers.end() ? nullptr : &*found;
 }
 
-cuda::Selection LockFile::with_subset_digests(cuda::Selection selection) const {
-  for (auto& artifact : selection.artifacts) {
-    for (const auto& pinned : selections) {
+cuda::Tree LockFile::with_subset_digests(cuda::Tree tree) const {
+  for (auto& artifact : tree.artifacts) {
+    for (const auto& pinned : trees) {
       const auto same =
           std::ranges::find(pinned.artifacts, artifact.sha256, &cuda::Artifact::sha256);
       if (same != pinned.artifacts.end()) artifact.locked = same->locked;
     }
   }
-  return selection;
+  return tree;
 }
 
 bool LockFile::has_all_digests_of(Subset subset) const {
@@ -183,15 +182,15 @@ bool LockFile::has_all_digests_of(Subset subset) const {
     if (!artifact.is_archive()) return true;
     return artifact.locked && artifact.locked->contains(cuda::subset_for(artifact.role, subset));
   };
-  return std::ranges::all_of(selections, [&](const cuda::Selection& selection) {
-    return std::ranges::all_of(selection.artifacts, is_pinned);
+  return std::ranges::all_of(trees, [&](const cuda::Tree& tree) {
+    return std::ranges::all_of(tree.artifacts, is_pinned);
   });
 }
 
 bool LockFile::pins_the_same(const LockFile& other) const {
-  return std::ranges::is_permutation(selections, other.selections) &&
+  return std::ranges::is_permutation(trees, other.trees) &&
          std::ranges::is_permutation(compilers, other.compilers) &&
-         files_json(selections) == files_json(other.selections);
+         files_json(trees) == files_json(other.trees);
 }
 
 Strings LockFile::losses_in(const LockFile& next) const {
@@ -203,17 +202,16 @@ Strings LockFile::losses_in(const LockFile& next) const {
   }
   if (is_slim_by_default && !next.is_slim_by_default)
     losses.emplace_back("the lock no longer has --slim");
-  for (const auto& selection : selections) {
-    const auto& platform = selection.platform.name;
-    const auto* successor = next.find(selection.platform);
+  for (const auto& tree : trees) {
+    const auto& platform = tree.platform.name;
+    const auto* successor = next.find(tree.platform);
     if (successor == nullptr) {
       losses.push_back(
           fmt::format("{} is no longer among the platforms, so its pins are dropped", platform));
       continue;
     }
     Strings dropped;
-    std::ranges::set_difference(stems_in(selection), stems_in(*successor),
-                                std::back_inserter(dropped));
+    std::ranges::set_difference(stems_in(tree), stems_in(*successor), std::back_inserter(dropped));
     if (!dropped.empty())
       losses.push_back(
           fmt::format("the lock no longer has {} for {}", join(dropped, ", "), platform));
@@ -230,15 +228,15 @@ std::vector<LockChange> changes_between(const std::optional<LockFile>& earlier,
   // By platform and name; the old one first.
   std::map<std::pair<std::string, std::string>, std::array<Pin, 2>> pins;
   const auto enter = [&](const LockFile& lock, std::size_t side) {
-    for (const auto& selection : lock.selections) {
-      const std::string platform(selection.platform.name);
-      pins[{platform, "cuda"}].at(side) = {selection.cuda.label()};
-      for (const auto& artifact : selection.artifacts)
+    for (const auto& tree : lock.trees) {
+      const std::string platform(tree.platform.name);
+      pins[{platform, "cuda"}].at(side) = {tree.version.label()};
+      for (const auto& artifact : tree.artifacts)
         pins[{platform, artifact.label()}].at(side) = {artifact.info.version, artifact.sha256};
     }
     for (const auto& compiler : lock.compilers)
       pins[{std::string(compiler.platform.name), "gcc"}].at(side) = {
-          compiler.cuda.label(), compiler.artifacts.front().sha256};
+          compiler.version.label(), compiler.artifacts.front().sha256};
   };
   if (earlier) enter(*earlier, 0);
   enter(next, 1);

@@ -187,30 +187,29 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
           .detected = detected};
 }
 
-Spec Spec::guess(const std::vector<cuda::Selection>& selections) {
-  Spec spec{.cuda = selections.front().cuda.label(),
-            .source = source_name(selections.front().source)};
-  for (const auto& selection : selections) {
+Spec Spec::guess(const std::vector<cuda::Tree>& trees) {
+  Spec spec{.cuda = trees.front().version.label(), .source = source_name(trees.front().source)};
+  for (const auto& tree : trees) {
     Strings names;
-    for (const auto& artifact : selection.artifacts) {
+    for (const auto& artifact : tree.artifacts) {
       names.push_back(artifact.is_product()
                           ? artifact.product + "@" + artifact.release.line().label()
                           : lower_case(artifact.name()));
     }
     const cuda::Request with_deps{.cuda = {},
-                                  .platform = selection.platform,
-                                  .target = selection.target,
-                                  .source = selection.source,
+                                  .platform = tree.platform,
+                                  .target = tree.target,
+                                  .source = tree.source,
                                   .components = names,
-                                  .subset = selection.subset,
-                                  .patch_glibc = selection.patch_glibc};
+                                  .subset = tree.subset,
+                                  .patch_glibc = tree.patch_glibc};
     spec.components.insert(spec.components.end(), names.begin(), names.end());
-    if (selection.is_beside_torch) spec.cuda = "torch";
-    spec.no_deps |= !selection.is_beside_torch && !cuda::resolve_within(with_deps, selection);
+    if (tree.is_beside_torch) spec.cuda = "torch";
+    spec.no_deps |= !tree.is_beside_torch && !cuda::resolve_within(with_deps, tree);
     // One platform may have what another lacked.
-    spec.skip_missing |= selections.size() > 1 && !selection.absent.empty();
-    spec.no_patch_glibc |= !selection.patch_glibc && !selection.platform.is_windows();
-    if (const auto target = selection.target) spec.target = target->name;
+    spec.skip_missing |= trees.size() > 1 && !tree.absent.empty();
+    spec.no_patch_glibc |= !tree.patch_glibc && !tree.platform.is_windows();
+    if (const auto target = tree.target) spec.target = target->name;
   }
   return spec;
 }

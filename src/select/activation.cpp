@@ -40,10 +40,10 @@ void add_default_for_torch(Context& context, Activation& activation,
 }
 
 // They are the very files that torch loads. The toolkit's own come after them, and so shadow none.
-void let_the_loader_find_wheels(const cuda::Selection& selection, Activation& activation) {
-  const auto site = source::site_of(selection);
+void let_the_loader_find_wheels(const cuda::Tree& tree, Activation& activation) {
+  const auto site = source::site_of(tree);
   if (!site) return;
-  for (const auto& folder : source::wheel_library_folders(*site, selection.cuda[0])) {
+  for (const auto& folder : source::wheel_library_folders(*site, tree.version[0])) {
     // The loader gives these a meaning.
     if (folder.text().find_first_of(":;$") == std::string::npos)
       activation.own_library_folders.push_back(folder.text());
@@ -75,12 +75,12 @@ void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& p
 
 cuda::Findings findings_beside(Context& context, const Decision& decision, const Toolkit& toolkit) {
   const auto own = toolkit::without_activation(context.variables());
-  auto findings = find_other_headers(own, toolkit.selection, toolkit.root);
+  auto findings = find_other_headers(own, toolkit.tree, toolkit.root);
   const auto add = [&](const cuda::Findings& more) {
     findings.insert(findings.end(), more.begin(), more.end());
   };
-  if (const auto unmet = find_unmet_architecture(decision, toolkit.selection)) add({*unmet});
-  if (const auto changed = find_changed_wheels(toolkit.selection)) add({*changed});
+  if (const auto unmet = find_unmet_architecture(decision, toolkit.tree)) add({*unmet});
+  if (const auto changed = find_changed_wheels(toolkit.tree)) add({*changed});
   if (const auto native = find_native_architectures(decision);
       !native.empty() && !context.has_gpu())
     add(native);
@@ -113,10 +113,10 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   const auto& host = compiler.host;
   tell_of_substitute(context, host);
 
-  auto activation = Activation::of(toolkit.root, toolkit.selection);
-  if (!settings.no_ld_library_path) let_the_loader_find_wheels(toolkit.selection, activation);
+  auto activation = Activation::of(toolkit.root, toolkit.tree);
+  if (!settings.no_ld_library_path) let_the_loader_find_wheels(toolkit.tree, activation);
   if (!settings.no_ld_library_path) let_the_loader_find_own_libraries(decision, activation);
-  activation.is_empty = toolkit.selection.artifacts.empty() && !toolkit.selection.is_for_builds();
+  activation.is_empty = toolkit.tree.artifacts.empty() && !toolkit.tree.is_for_builds();
   activation.ld_library_path &= !settings.no_ld_library_path;
   activation.has_users_libraries = toolkit.has_users_libraries();
   activation.stubs = settings.stubs && !host::has_gpu_device();
@@ -129,14 +129,14 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   for (const auto& [name, place] : root_variables(decision.facts))
     activation.defaults.emplace(name, os::native(toolkit.root));
   add_architectures(decision, activation);
-  if ((toolkit.selection.is_beside_torch || decision.builds_against_torch()) && !context.has_gpu())
+  if ((toolkit.tree.is_beside_torch || decision.builds_against_torch()) && !context.has_gpu())
     add_default_for_torch(context, activation, context.variables());
 
   auto findings = findings_beside(context, decision, toolkit);
   findings.insert(findings.end(), compiler.findings.begin(), compiler.findings.end());
   return {toolkit::exports_for(activation, context.variables()), host,
-          compiler.tree ? compiler.tree->in_use : Toolkit::Locks(), std::move(findings),
-          compiler.tree ? compiler.tree->selection.title() : ""};
+          compiler.fetched ? compiler.fetched->in_use : Toolkit::Locks(), std::move(findings),
+          compiler.fetched ? compiler.fetched->tree.title() : ""};
 }
 
 void warn_of_other_toolkit(Context& context, const Toolkit& toolkit) {
@@ -149,18 +149,18 @@ void warn_of_other_toolkit(Context& context, const Toolkit& toolkit) {
 }
 
 // For a prefix that need not be on this machine.
-cuda::Selection as_requested(Context& context) {
+cuda::Tree as_requested(Context& context) {
   const auto& decision = context.decision();
-  cuda::Selection selection{.cuda = {}, .platform = decision.platform, .subset = decision.subset};
+  cuda::Tree tree{.version = {}, .platform = decision.platform, .subset = decision.subset};
   if (!decision.asked.is_empty())
-    selection.cuda = request_for(decision, decision.platform).cuda.start;
+    tree.version = request_for(decision, decision.platform).cuda.start;
   // The variables need only the first two numbers, which may spare reading a manifest.
-  if (selection.cuda.size() < 2) selection.cuda = resolve(context, decision).cuda;
-  if (decision.spec.means_torch()) selection = source::beside_torch(std::move(selection));
-  return selection;
+  if (tree.version.size() < 2) tree.version = resolve(context, decision).version;
+  if (decision.spec.means_torch()) tree = source::beside_torch(std::move(tree));
+  return tree;
 }
 
-// Of a prefix that is only named, just the root and the selection are known.
+// Of a prefix that is only named, just the root and the tree are known.
 Toolkit toolkit_elsewhere(Context& context) {
   const auto& settings = context.settings();
   std::optional<Toolkit> toolkit;
@@ -190,15 +190,14 @@ void refuse_place_for(Context& context, toolkit::Format format) {
 
 Activated activate_for_checks(Context& context, const Toolkit& toolkit, Purpose purpose) {
   const auto& decision = context.toolchain_decision();
-  return activate_for(context,
-                      toolkit.selection.is_for_builds() ? with_build_files(decision) : decision,
+  return activate_for(context, toolkit.tree.is_for_builds() ? with_build_files(decision) : decision,
                       toolkit, purpose);
 }
 
 Activated activate(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.toolchain_decision();
-  refuse_native_without_gpu(decision, toolkit.selection.platform);
-  require_named_architectures(decision, toolkit.selection);
+  refuse_native_without_gpu(decision, toolkit.tree.platform);
+  require_named_architectures(decision, toolkit.tree);
   auto activated = activate_for(context, decision, toolkit, Purpose::build);
   const auto& compiler = activated.compiler;
   if (!compiler.is_usable()) context.progress().warn(compiler.problem + "; " + compiler.fix);
@@ -208,8 +207,8 @@ Activated activate(Context& context, const Toolkit& toolkit) {
   return activated;
 }
 
-cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& selection) {
-  return release_needs(context.toolchain_decision(), selection);
+cuda::ReleaseNeeds release_needs(Context& context, const cuda::Tree& tree) {
+  return release_needs(context.toolchain_decision(), tree);
 }
 
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
@@ -226,20 +225,20 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   }
   const auto toolkit = toolkit_elsewhere(context);
   const auto& decision = context.toolchain_decision();
-  const auto& selection = toolkit.selection;
-  refuse_native_without_gpu(decision, selection.platform);
-  require_named_architectures(decision, selection);
-  if (compiler_policy(decision, selection.platform, Purpose::look).use_of_fetched ==
+  const auto& tree = toolkit.tree;
+  refuse_native_without_gpu(decision, tree.platform);
+  require_named_architectures(decision, tree);
+  if (compiler_policy(decision, tree.platform, Purpose::look).use_of_fetched ==
       CompilerPolicy::Use::always)
     context.progress().warn(
         "this format names no host compiler, since the one that is fetched lies in this machine's "
         "cache; use `minictk run` there");
 
-  auto activation = Activation::of(toolkit.root, selection);
+  auto activation = Activation::of(toolkit.root, tree);
   activation.ld_library_path &= !context.settings().no_ld_library_path;
   activation.stubs = context.settings().stubs;
   add_architectures(decision, activation);
-  if (selection.is_beside_torch || decision.builds_against_torch())
+  if (tree.is_beside_torch || decision.builds_against_torch())
     add_default_for_torch(context, activation, inherited);
   return toolkit::exports_for(activation, inherited);
 }
@@ -257,15 +256,14 @@ void check_program(Context& context, const Toolkit& toolkit, const std::string& 
                    const os::Variables& variables) {
   // A search of PATH passes over a program that cannot be run.
   const auto nvcc = toolkit.root / "bin/nvcc";
-  if (toolkit.selection.platform == context.machine() && os::exists(nvcc) &&
-      !os::can_execute(nvcc)) {
+  if (toolkit.tree.platform == context.machine() && os::exists(nvcc) && !os::can_execute(nvcc)) {
     throw Error(ErrorKind::not_executable,
                 os::native(nvcc) + " cannot be run: its mode forbids it, or it is mounted noexec",
                 "name another folder with --cache-dir or --prefix");
   }
 
   const auto stem = cuda::owner_of_tool(program);
-  if (!stem || toolkit.selection.has(*stem)) return;
+  if (!stem || toolkit.tree.has(*stem)) return;
   const auto hint =
       fmt::format("it is in the component {}; add it with {}", *stem, how_to_add(context, {*stem}));
   const auto found = os::find_program(program, variables);

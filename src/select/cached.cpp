@@ -11,45 +11,43 @@
 namespace minictk::select {
 namespace {
 
-using cuda::Selection;
+using cuda::Tree;
 
 // Not by ranges from another mirror, which would have to be read again.
-bool is_stored(Context& context, const Selection& selection) {
+bool is_stored(Context& context, const Tree& tree) {
   const auto cache = context.cache();
-  const auto root = install::cached_root(cache, selection);
-  if (const auto toolkit = selection.has_stubs() ? toolkit::Toolkit::open(root) : std::nullopt)
-    return install::Trust(cache, context.mirrors(), selection).check_and_note(toolkit->entries);
+  const auto root = install::cached_root(cache, tree);
+  if (const auto toolkit = tree.has_stubs() ? toolkit::Toolkit::open(root) : std::nullopt)
+    return install::Trust(cache, context.mirrors(), tree).check_and_note(toolkit->entries);
   return os::exists(root) ||
-         std::ranges::all_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
-           return store::find_entry(cache, artifact.sha256, selection.least_subset_of(artifact))
+         std::ranges::all_of(tree.artifacts, [&](const cuda::Artifact& artifact) {
+           return store::find_entry(cache, artifact.sha256, tree.least_subset_of(artifact))
                .has_value();
          });
 }
 
 // A cached toolkit can answer with no manifest: after a restore, or when only part of a cache came
 // back.
-std::optional<Selection> from_cached_toolkit(const source::Catalog& catalog,
-                                             const store::Cache& cache,
-                                             const cuda::Request& request, bool any_release) {
+std::optional<Tree> from_cached_toolkit(const source::Catalog& catalog, const store::Cache& cache,
+                                        const cuda::Request& request, bool any_release) {
   const auto settled = catalog.settled(request.cuda);
-  std::optional<Selection> newest;
+  std::optional<Tree> newest;
   for (const auto& name : os::list_folder(cache.toolkits())) {
     const auto toolkit = toolkit::Toolkit::open(cache.toolkits() / name);
     if (!toolkit) continue;
-    const bool is_meant = settled ? toolkit->selection.cuda == *settled
+    const bool is_meant = settled ? toolkit->tree.version == *settled
                                   : toolkit->rests_on_a_bundle() && !request.cuda.is_latest();
     if (!is_meant && !any_release) continue;
-    auto answer = cuda::resolve_as(request, as_it_was_resolved(toolkit->selection, request));
-    if (answer && (!newest || answer->cuda > newest->cuda)) newest = std::move(answer);
+    auto answer = cuda::resolve_as(request, as_it_was_resolved(toolkit->tree, request));
+    if (answer && (!newest || answer->version > newest->version)) newest = std::move(answer);
   }
-  if (newest && !settled) catalog.settle(request.cuda, newest->cuda);
+  if (newest && !settled) catalog.settle(request.cuda, newest->version);
   return newest;
 }
 
 }  // namespace
 
-Selection select_cached_first(Context& context, const cuda::Request& request,
-                              const Selection* pins) {
+Tree select_cached_first(Context& context, const cuda::Request& request, const Tree* pins) {
   const auto& catalog = context.catalog_for(request);
   if (!catalog.may_use_cache()) return catalog.select(request, pins);
   const auto cached_toolkit = [&](bool any_release) {
@@ -68,8 +66,8 @@ Selection select_cached_first(Context& context, const cuda::Request& request,
     if (error.kind() != ErrorKind::unavailable) throw;
     auto cached = recalled ? recalled : cached_toolkit(true);
     if (!cached) throw;
-    context.progress().warn(
-        fmt::format("{}; making do with the cached CUDA {}", error.what(), cached->cuda.label()));
+    context.progress().warn(fmt::format("{}; making do with the cached CUDA {}", error.what(),
+                                        cached->version.label()));
     return std::move(*cached);
   }
 }

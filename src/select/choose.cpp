@@ -9,12 +9,12 @@ namespace minictk::select {
 namespace {
 
 using cuda::Platform;
-using cuda::Selection;
+using cuda::Tree;
 using project::Spec;
 
 const cuda::Version& locked_release(const project::LockFile& lock, const Platform& platform) {
   const auto* pins = lock.find(platform);
-  return (pins != nullptr ? *pins : lock.selections.front()).cuda;
+  return (pins != nullptr ? *pins : lock.trees.front()).version;
 }
 
 // Nothing if every release builds for this machine's GPUs, or the toolkit is not for them.
@@ -55,9 +55,9 @@ cuda::Request to_request(const Spec& spec, const Decision& decision, const Platf
   return spec.to_request(platform, decision.subset, lines);
 }
 
-std::optional<Selection> pins_for(const Decision& decision, const Platform& platform) {
+std::optional<Tree> pins_for(const Decision& decision, const Platform& platform) {
   const auto& facts = decision.facts;
-  std::optional<Selection> pins;
+  std::optional<Tree> pins;
   if (const auto* lock = facts.lock_in_force(); lock != nullptr && lock->find(platform) != nullptr)
     pins = *lock->find(platform);
   if (!facts.lock && decision.asked.cuda.empty()) pins = facts.prefix;
@@ -67,7 +67,7 @@ std::optional<Selection> pins_for(const Decision& decision, const Platform& plat
 }
 
 // A lock has what the whole toolkit needs, which may be more than its subset does.
-Selection without_what_the_subset_spares(Selection pins, const Decision& decision) {
+Tree without_what_the_subset_spares(Tree pins, const Decision& decision) {
   const auto may_be_spared = [&](const cuda::Artifact& artifact) {
     const auto stem = cuda::stem_of(artifact.name());
     return !pins.is_for_builds() ||
@@ -120,9 +120,9 @@ cuda::Request request_before_architectures(const Decision& decision, const Platf
 }
 
 // It takes no manifest, so its release is only as exact as the sonames are.
-Selection empty_toolkit(const Decision& decision, const Platform& platform) {
+Tree empty_toolkit(const Decision& decision, const Platform& platform) {
   const auto major = decision.loads ? decision.loads->major.value_or(0) : 0;
-  return {.cuda = cuda::Version::of({major}), .platform = platform, .subset = Subset::run_only};
+  return {.version = cuda::Version::of({major}), .platform = platform, .subset = Subset::run_only};
 }
 
 ToResolve with_wider_release(ToResolve open, const Decision& decision) {
@@ -173,7 +173,7 @@ Choice choose(const Decision& decision, const Platform& platform) {
     auto answer =
         is_part_enough ? cuda::resolve_within(request, *pins) : cuda::resolve_as(request, *pins);
     if (answer) return std::move(*answer);
-    if (lock && request.cuda.accepts(pins->cuda) && is_what_was_locked(decision.spec, *lock))
+    if (lock && request.cuda.accepts(pins->version) && is_what_was_locked(decision.spec, *lock))
       return std::move(*pins);
   }
   if (must_fit) return Stale();
@@ -181,7 +181,7 @@ Choice choose(const Decision& decision, const Platform& platform) {
                             decision);
 }
 
-bool is_served_by(const Decision& decision, const Selection& present) {
+bool is_served_by(const Decision& decision, const Tree& present) {
   if (!decision.facts.settings.platform.empty() && decision.platform != present.platform)
     return false;
   if (!decision.asked.source.empty() && decision.source != present.source) return false;
@@ -196,11 +196,10 @@ bool is_served_by(const Decision& decision, const Selection& present) {
   return cuda::resolve_within(request, present).has_value();
 }
 
-cuda::ReleaseNeeds release_needs(const Decision& decision, const Selection& selection) {
-  cuda::ReleaseNeeds needs{.architectures =
-                               cuda::lines_meeting(decision.demands(selection.platform))};
+cuda::ReleaseNeeds release_needs(const Decision& decision, const Tree& tree) {
+  cuda::ReleaseNeeds needs{.architectures = cuda::lines_meeting(decision.demands(tree.platform))};
   const auto& torch = decision.facts.found.torch;
-  if (selection.is_beside_torch || decision.spec.means_torch()) needs.torch = selection.cuda.line();
+  if (tree.is_beside_torch || decision.spec.means_torch()) needs.torch = tree.version.line();
   if (decision.builds_against_torch() && torch && torch->cuda) needs.torch = torch->cuda;
   return needs;
 }

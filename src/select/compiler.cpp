@@ -13,7 +13,7 @@ namespace minictk::select {
 namespace {
 
 using cuda::GccRange;
-using cuda::Selection;
+using cuda::Tree;
 using host::CompilerLimits;
 using host::HostCompiler;
 using toolkit::Toolkit;
@@ -22,33 +22,33 @@ using Use = CompilerPolicy::Use;
 // So that a machine that cannot reach conda-forge does not wait for it at every command.
 constexpr auto failure_memo = "conda/gcc-failure";
 
-CompilerLimits limits_of(Context& context, const Decision& decision, const Selection& selection,
+CompilerLimits limits_of(Context& context, const Decision& decision, const Tree& tree,
                          const Path& root) {
-  auto limits = CompilerLimits::expected_of(selection.cuda);
-  if (selection.has("nvcc") && os::is_visible(toolkit::stamp_path(root)))
+  auto limits = CompilerLimits::expected_of(tree.version);
+  if (tree.has("nvcc") && os::is_visible(toolkit::stamp_path(root)))
     limits = CompilerLimits::of_nvcc(os::read_file(root / "include/crt/host_config.h").value_or(""),
-                                     selection.cuda);
-  if (!selection.is_beside_torch && !decision.builds_against_torch()) return limits;
+                                     tree.version);
+  if (!tree.is_beside_torch && !decision.builds_against_torch()) return limits;
   const auto& torch = context.torch();
-  return limits.with_torch(torch ? torch->read_cpp_extension() : "", selection.cuda);
+  return limits.with_torch(torch ? torch->read_cpp_extension() : "", tree.version);
 }
 
 // Finds which GCC is meant, and starts micromamba only if nothing else tells.
 class GccFinder {
  public:
-  GccFinder(Context& context, const Decision& decision, const Selection& toolkit,
+  GccFinder(Context& context, const Decision& decision, const Tree& toolkit,
             const CompilerLimits& limits)
       : context_(context),
         decision_(decision),
         platform_(source::conda::compiler_platform(toolkit.platform).value_or(toolkit.platform)),
-        range_(gcc_range(decision, limits, toolkit.cuda)),
+        range_(gcc_range(decision, limits, toolkit.version)),
         pinned_(pinned_gcc(decision, platform_, range_)) {}
 
   bool is_pinned() const { return pinned_.has_value(); }
 
   // Nothing unless its tree is in the cache.
-  std::optional<Selection> cached() const {
-    const auto has_tree = [&](const std::optional<Selection>& gcc) {
+  std::optional<Tree> cached() const {
+    const auto has_tree = [&](const std::optional<Tree>& gcc) {
       return gcc && Toolkit::open(install::cached_root(context_.cache(), *gcc));
     };
     if (pinned_) return has_tree(pinned_) ? pinned_ : std::nullopt;
@@ -56,7 +56,7 @@ class GccFinder {
     return has_tree(gcc) ? gcc : newest_in_cache();
   }
 
-  Selection find() const {
+  Tree find() const {
     if (pinned_) return *pinned_;
     const auto& settings = context_.settings();
     if (settings.refresh || settings.upgrade) return solve();
@@ -64,7 +64,7 @@ class GccFinder {
     // `gcc` means the newest, while for `auto` any that fits is worth more than a download.
     auto here = newest_in_cache();
     const bool is_named = cuda::WantedCompiler::parse(decision_.spec.compiler).is_gcc();
-    if (here && (!is_named || here->cuda[0] == range_.newest)) return std::move(*here);
+    if (here && (!is_named || here->version[0] == range_.newest)) return std::move(*here);
     try {
       return solve();
     } catch (const Error& error) {
@@ -80,33 +80,33 @@ class GccFinder {
     return fmt::format("conda/gcc-{}-{}-{}", platform_.name, range_.oldest, range_.newest);
   }
 
-  bool fits(const Selection& gcc) const {
-    return gcc.is_compiler && gcc.platform == platform_ && range_.has(gcc.cuda);
+  bool fits(const Tree& gcc) const {
+    return gcc.is_compiler && gcc.platform == platform_ && range_.has(gcc.version);
   }
 
-  std::optional<Selection> recalled() const {
+  std::optional<Tree> recalled() const {
     const auto text = context_.cache().recall(memo());
     if (!text) return std::nullopt;
     try {
-      auto gcc = Selection::from_json(parse_json(*text, memo(), ErrorKind::untrusted));
+      auto gcc = Tree::from_json(parse_json(*text, memo(), ErrorKind::untrusted));
       return fits(gcc) ? std::optional(std::move(gcc)) : std::nullopt;
     } catch (const Error&) {
       return std::nullopt;
     }
   }
 
-  std::optional<Selection> newest_in_cache() const {
-    const auto trees = context_.cache().toolkits();
-    std::optional<Selection> newest;
-    for (const auto& name : os::list_folder(trees)) {
-      auto tree = contains(name, "-gcc-") ? Toolkit::open(trees / name) : std::nullopt;
-      if (tree && fits(tree->selection) && (!newest || tree->selection.cuda > newest->cuda))
-        newest = std::move(tree->selection);
+  std::optional<Tree> newest_in_cache() const {
+    const auto folder = context_.cache().toolkits();
+    std::optional<Tree> newest;
+    for (const auto& name : os::list_folder(folder)) {
+      auto fetched = contains(name, "-gcc-") ? Toolkit::open(folder / name) : std::nullopt;
+      if (fetched && fits(fetched->tree) && (!newest || fetched->tree.version > newest->version))
+        newest = std::move(fetched->tree);
     }
     return newest;
   }
 
-  Selection solve() const {
+  Tree solve() const {
     auto gcc = context_.channel().compiler(platform_, range_);
     // One project's upgrade must not move the others.
     if (!context_.settings().upgrade) context_.cache().remember(memo(), json_text(gcc.to_json()));
@@ -117,12 +117,12 @@ class GccFinder {
   const Decision& decision_;
   cuda::Platform platform_;
   GccRange range_;
-  std::optional<Selection> pinned_;
+  std::optional<Tree> pinned_;
 };
 
 class CompilerChooser {
  public:
-  CompilerChooser(Context& context, const Selection& toolkit, const Path& root, Purpose purpose)
+  CompilerChooser(Context& context, const Tree& toolkit, const Path& root, Purpose purpose)
       : context_(context),
         decision_(context.toolchain_decision()),
         toolkit_(toolkit),
@@ -165,7 +165,7 @@ class CompilerChooser {
   void look_at_the_machine() {
     const auto& variables = context_.variables();
     const auto own = toolkit::without_activation(context_.variables());
-    named_ = toolkit::users_host_compiler(variables, toolkit_.cuda);
+    named_ = toolkit::users_host_compiler(variables, toolkit_.version);
     chosen_.host = host::choose_host_compiler(limits_, named_, own, context_.cache());
     // The user's own is then for the target, and the rest of the build may need one for this
     // machine.
@@ -223,7 +223,7 @@ class CompilerChooser {
     }
   }
 
-  void download(const Selection& gcc) {
+  void download(const Tree& gcc) {
     auto into_cache = installer();
     take(into_cache.install(gcc));
     chosen_.downloads = into_cache.downloaded();
@@ -236,20 +236,20 @@ class CompilerChooser {
     const auto root = install::cached_root(cache, *gcc);
     auto in_use =
         install::UseMarks(root, install::Place::Kind::cache, cache, context_.progress()).mark();
-    auto tree = Toolkit::open(root);
-    if (!tree || !tree->spot_check_and_restore_metadata()) return false;
-    tree->in_use = std::move(in_use);
-    tree->note_use();
-    take(std::move(*tree));
+    auto fetched = Toolkit::open(root);
+    if (!fetched || !fetched->spot_check_and_restore_metadata()) return false;
+    fetched->in_use = std::move(in_use);
+    fetched->note_use();
+    take(std::move(*fetched));
     return true;
   }
 
-  void take(Toolkit tree) {
-    const host::Compiler gxx{tree.root / toolkit::wrappers_folder / "g++",
-                             host::Compiler::Family::gcc, tree.selection.cuda[0]};
+  void take(Toolkit fetched) {
+    const host::Compiler gxx{fetched.root / toolkit::wrappers_folder / "g++",
+                             host::Compiler::Family::gcc, fetched.tree.version[0]};
     chosen_.host = {
         .origin = HostCompiler::Origin::fetched, .compiler = gxx, .replaces_default = true};
-    chosen_.tree = std::move(tree);
+    chosen_.fetched = std::move(fetched);
     if (chosen_.findings.empty()) return;
     // CXX=g++ now means this one, which the exports put first on PATH.
     auto variables = toolkit::without_activation(context_.variables());
@@ -259,7 +259,7 @@ class CompilerChooser {
 
   Context& context_;
   const Decision& decision_;
-  const Selection& toolkit_;
+  const Tree& toolkit_;
   Purpose purpose_;
   CompilerPolicy policy_;
   CompilerLimits limits_;
@@ -271,21 +271,20 @@ class CompilerChooser {
 
 ChosenCompiler choose_compiler(Context& context, const Toolkit& toolkit, Purpose purpose) {
   // `fetch` also fills a cache for another machine.
-  if (toolkit.selection.platform != context.machine() && purpose != Purpose::fetch) return {};
-  return CompilerChooser(context, toolkit.selection, toolkit.root, purpose).choose();
+  if (toolkit.tree.platform != context.machine() && purpose != Purpose::fetch) return {};
+  return CompilerChooser(context, toolkit.tree, toolkit.root, purpose).choose();
 }
 
-std::optional<install::Forecast> forecast_compiler(Context& context, const Selection& toolkit,
+std::optional<install::Forecast> forecast_compiler(Context& context, const Tree& toolkit,
                                                    const Path& root) {
   // A prefix may still hold another release, whose limits do not count.
   const auto present = Toolkit::open(root);
-  const bool has_release = present && present->selection.cuda == toolkit.cuda;
+  const bool has_release = present && present->tree.version == toolkit.version;
   const auto limits_root = has_release ? root : install::cached_root(context.cache(), toolkit);
   return CompilerChooser(context, toolkit, limits_root, Purpose::fetch).forecast();
 }
 
-std::optional<Selection> named_gcc(Context& context, const Decision& decision,
-                                   const Selection& toolkit) {
+std::optional<Tree> named_gcc(Context& context, const Decision& decision, const Tree& toolkit) {
   if (compiler_policy(decision, toolkit.platform, Purpose::fetch).use_of_fetched != Use::always)
     return std::nullopt;
   const auto limits =

@@ -44,11 +44,11 @@ cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& l
   return {*major, *major};
 }
 
-std::optional<cuda::Selection> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
-                                          const cuda::GccRange& range) {
+std::optional<cuda::Tree> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
+                                     const cuda::GccRange& range) {
   const auto* lock = decision.facts.lock_in_force();
   const auto* pinned = lock != nullptr ? lock->find_compiler(platform) : nullptr;
-  if (pinned != nullptr && range.has(pinned->cuda)) return *pinned;
+  if (pinned != nullptr && range.has(pinned->version)) return *pinned;
   if (decision.facts.settings.locked &&
       cuda::WantedCompiler::parse(decision.spec.compiler).is_gcc())
     throw Error(ErrorKind::request,

@@ -63,7 +63,7 @@ std::vector<Platform> platforms_in_force(const Platform& platform, const Facts& 
   if (all.empty() && !facts.settings.platform.empty()) add(platform);
   if (all.empty()) std::ranges::for_each(facts.file.platforms, add);
   if (all.empty() && facts.lock)
-    std::ranges::for_each(facts.lock->selections, add, &cuda::Selection::platform);
+    std::ranges::for_each(facts.lock->trees, add, &cuda::Tree::platform);
   if (all.empty()) add(platform);
   return all;
 }

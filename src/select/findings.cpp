@@ -31,24 +31,23 @@ std::optional<cuda::Version> release_of_headers(const Path& folder) {
 }
 
 // Before CUDA 13, nvcc's archive also has headers that the runtime needs.
-Remarks remarks_on_what_stays(const cuda::Selection& selection, const cuda::Request& request) {
+Remarks remarks_on_what_stays(const cuda::Tree& tree, const cuda::Request& request) {
   const auto left_out = cuda::left_out_by(request);
   Remarks remarks;
-  for (const auto& artifact : selection.artifacts) {
+  for (const auto& artifact : tree.artifacts) {
     const auto stem = cuda::stem_of(artifact.name());
     if (!left_out.contains(stem)) continue;
     Strings inside;
     for (const auto& component : cuda::known_components()) {
       const std::string other(component.stem);
-      const auto carrier =
-          cuda::shipped_in(other, selection.cuda, selection.platform, selection.source);
+      const auto carrier = cuda::shipped_in(other, tree.version, tree.platform, tree.source);
       if (carrier == stem && !left_out.contains(other)) inside.push_back(other);
     }
     remarks.push_back(
         {Remark::Level::warning,
          fmt::format("keeping {}, since in CUDA {} its archive also has {}; to do "
                      "without all of them, add --without {}",
-                     stem, selection.cuda.label(), join(inside, ", "), join(inside, ","))});
+                     stem, tree.version.label(), join(inside, ", "), join(inside, ","))});
   }
   return remarks;
 }
@@ -77,14 +76,14 @@ cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& 
   return findings;
 }
 
-cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Selection& selection,
+cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Tree& tree,
                                   const Path& root) {
   cuda::Findings findings;
   for (const std::string name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "INCLUDE"}) {
     if ((name == "INCLUDE") != os::is_windows) continue;
     for (const auto& entry : variables.list(name)) {
       const auto release = release_of_headers(os::absolute(entry));
-      if (!release || *release == selection.cuda.line() || os::is_within(os::absolute(entry), root))
+      if (!release || *release == tree.version.line() || os::is_within(os::absolute(entry), root))
         continue;
       // CPATH comes before -isystem, by which nvcc finds some of its own headers.
       const bool comes_first = name == "CPATH";
@@ -114,12 +113,12 @@ cuda::Findings find_missing_sonames(const Decision& decision, const Path& root) 
   return findings;
 }
 
-std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selection) {
-  const auto changed = source::changed_wheels(selection);
+std::optional<cuda::Finding> find_changed_wheels(const cuda::Tree& tree) {
+  const auto changed = source::changed_wheels(tree);
   if (changed.empty()) return std::nullopt;
   const auto problem =
       fmt::format("this toolkit takes {} from wheels in {}, which have changed or gone",
-                  join(changed, ", "), os::native(source::site_of(selection).value_or(Path())));
+                  join(changed, ", "), os::native(source::site_of(tree).value_or(Path())));
   return cuda::Finding{
       "wheels",
       {problem, "run `minictk fetch --cuda torch` again, with the same --prefix if it has one"},
@@ -127,44 +126,43 @@ std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selectio
 }
 
 std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
-                                                     const cuda::Selection& selection) {
-  const auto demands = decision.demands(selection.platform);
-  const auto* unmet = cuda::first_unmet(demands, selection.cuda);
+                                                     const cuda::Tree& tree) {
+  const auto demands = decision.demands(tree.platform);
+  const auto* unmet = cuda::first_unmet(demands, tree.version);
   if (unmet == nullptr) return std::nullopt;
   const bool is_locked = decision.facts.lock.has_value();
   return cuda::Finding{"architectures",
-                       cuda::advice_on_unmet(*unmet, demands, selection.cuda,
-                                             release_needs(decision, selection).torch, is_locked),
+                       cuda::advice_on_unmet(*unmet, demands, tree.version,
+                                             release_needs(decision, tree).torch, is_locked),
                        unmet->is_binding};
 }
 
-void require_named_architectures(const Decision& decision, const cuda::Selection& selection) {
-  const auto finding = find_unmet_architecture(decision, selection);
+void require_named_architectures(const Decision& decision, const cuda::Tree& tree) {
+  const auto finding = find_unmet_architecture(decision, tree);
   if (finding && finding->fails_the_build)
     throw Error(ErrorKind::request, finding->advice.problem, finding->advice.fix);
 }
 
-Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request) {
+Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request) {
   Strings gaps;
   Strings skipped;
-  for (const auto& name : selection.absent) {
+  for (const auto& name : tree.absent) {
     const auto stem = replace_all(name, "-target", "");
-    const auto& platform =
-        stem == name ? selection.platform : selection.target.value_or(selection.platform);
+    const auto& platform = stem == name ? tree.platform : tree.target.value_or(tree.platform);
     if (request.skip_missing || request.detected.contains(stem))
       skipped.push_back(name);
-    else if (cuda::is_published(stem, platform, selection.cuda))
+    else if (cuda::is_published(stem, platform, tree.version))
       gaps.push_back(name);
   }
 
-  const auto where = fmt::format("CUDA {} for {}", selection.cuda.label(), selection.platform.name);
+  const auto where = fmt::format("CUDA {} for {}", tree.version.label(), tree.platform.name);
   Remarks remarks;
   if (!skipped.empty()) {
     remarks.push_back({Remark::Level::note,
                        fmt::format("note: going on without {}, which the manifest of {} lacks",
                                    join(skipped, ", "), where)});
   }
-  if (!gaps.empty() && selection.source == cuda::Source::conda) {
+  if (!gaps.empty() && tree.source == cuda::Source::conda) {
     remarks.push_back(
         {Remark::Level::warning,
          fmt::format("going on without {}, which --source conda lacks for {}; with another "
@@ -176,8 +174,8 @@ Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& r
                                    "manifest of {} lacks; --refresh reads it again",
                                    join(gaps, ", "), where)});
   }
-  std::ranges::move(remarks_on_what_stays(selection, request), std::back_inserter(remarks));
-  if (remarks.empty() && selection.artifacts.empty())
+  std::ranges::move(remarks_on_what_stays(tree, request), std::back_inserter(remarks));
+  if (remarks.empty() && tree.artifacts.empty())
     remarks.push_back({Remark::Level::warning,
                        "this release has nothing of what was named, so the toolkit is empty"});
   return remarks;

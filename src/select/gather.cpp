@@ -45,8 +45,7 @@ Facts Context::read_facts(const Path& lock_path) const {
   if (os::is_visible(project::project_file_beside(lock_path)))
     facts.project_folder = lock_path.parent();
   if (const auto folder = prefix()) {
-    if (auto present = toolkit::Toolkit::intended(*folder))
-      facts.prefix = std::move(present->selection);
+    if (auto present = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(present->tree);
   }
   return facts;
 }

@@ -15,19 +15,19 @@ std::optional<Path> root_of_last_run(const store::Cache& cache) {
 
 // As after `run --link-only` in a project whose file names no subset.
 std::optional<toolkit::Toolkit> other_subset_of_last_run(Context& context,
-                                                         const cuda::Selection& wanted) {
+                                                         const cuda::Tree& wanted) {
   const auto root = root_of_last_run(context.cache());
   auto last = root ? toolkit::Toolkit::open(*root) : std::nullopt;
   if (!last || context.settings().name_a_toolkit()) return std::nullopt;
-  const auto& its = last->selection;
+  const auto& its = last->tree;
   return its.is_same_release_as(wanted) && its.subset != wanted.subset ? last : std::nullopt;
 }
 
 Examined as_of_last_run(Context& context, toolkit::Toolkit toolkit) {
   context.progress().note("examining the toolkit of the last `minictk run` here: " +
-                          toolkit.selection.summary());
+                          toolkit.tree.summary());
   toolkit.in_use = mark_in_use(context, toolkit.root);
-  return {{toolkit.selection, toolkit}, true};
+  return {{toolkit.tree, toolkit}, true};
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ Examined locate_for_doctor(Context& context) {
   auto toolkit = toolkit_of_last_run(context);
   if (toolkit) return as_of_last_run(context, std::move(*toolkit));
   auto location = locate_and_assemble(context);
-  if (!location.toolkit) toolkit = other_subset_of_last_run(context, location.selection);
+  if (!location.toolkit) toolkit = other_subset_of_last_run(context, location.tree);
   if (toolkit) return as_of_last_run(context, std::move(*toolkit));
   const bool is_that_one =
       location.toolkit && location.toolkit->root == root_of_last_run(context.cache());

@@ -17,7 +17,7 @@ using toolkit::Toolkit;
 
 bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
-  const auto& present = toolkit.selection;
+  const auto& present = toolkit.tree;
   warn_of_missing_lock(context, decision);
   auto pinned = resolve_each(context, decision, {present.platform}).front();
   if (!includes(present.subset, decision.subset)) return false;
@@ -29,9 +29,9 @@ bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
 
 bool has_what_is_asked(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
-  if (toolkit.selection.is_beside_torch && decision.spec.means_torch())
+  if (toolkit.tree.is_beside_torch && decision.spec.means_torch())
     return serves_beside_torch(toolkit, resolve(context, decision));
-  if (!is_served_by(decision, toolkit.selection)) return false;
+  if (!is_served_by(decision, toolkit.tree)) return false;
   return !context.settings().name_a_lock() || is_what_the_lock_pins(context, toolkit);
 }
 
@@ -39,11 +39,11 @@ void require_what_is_named(Context& context, const Toolkit& toolkit) {
   if (!context.settings().name_a_toolkit() || has_what_is_asked(context, toolkit)) return;
   throw Error(ErrorKind::request,
               fmt::format("{} holds {}, which is not what was asked for", os::native(toolkit.root),
-                          toolkit.selection.description()),
+                          toolkit.tree.description()),
               "give --prefix alone to use it as it is, or change it with `minictk fetch --prefix`");
 }
 
-bool has_all_of(const cuda::Selection& present, const cuda::Selection& wanted) {
+bool has_all_of(const cuda::Tree& present, const cuda::Tree& wanted) {
   const auto grown = install::grown_to_serve(present, wanted);
   return present.subset == wanted.subset && grown && grown->key() == present.key();
 }
@@ -115,7 +115,7 @@ std::optional<Toolkit> open_named_prefix(Context& context) {
   const auto prefix = context.prefix();
   auto toolkit = prefix ? Toolkit::open(*prefix) : std::nullopt;
   if (!toolkit) return std::nullopt;
-  warn_of_changed_wheels(context, toolkit->selection);
+  warn_of_changed_wheels(context, toolkit->tree);
   require_what_is_named(context, *toolkit);
   return toolkit;
 }
@@ -126,42 +126,39 @@ bool means_the_active_toolkit(Context& context) {
 
 Location locate(Context& context) {
   if (means_the_active_toolkit(context)) {
-    if (auto active = find_active(context.variables()))
-      return {active->selection, std::move(active)};
+    if (auto active = find_active(context.variables())) return {active->tree, std::move(active)};
   }
   const auto place = find_place(context);
   const install::Installer installer(place, context.supply());
   auto named = open_named_prefix(context);
-  if (named && !installer.is_prefix_unproved()) return {named->selection, std::move(named)};
+  if (named && !installer.is_prefix_unproved()) return {named->tree, std::move(named)};
 
   const auto& decision = context.decision();
-  auto [root, selection, downloads] = installer.forecast(
-      named ? with_subset_digests(named->selection, decision) : resolve(context, decision));
+  auto [root, tree, downloads] = installer.forecast(
+      named ? with_subset_digests(named->tree, decision) : resolve(context, decision));
   const auto present = Toolkit::open(root);
   const bool is_prefix = root == place.prefix;
-  const bool is_there = present && has_all_of(present->selection, selection);
-  if (is_there && !(is_prefix && installer.is_prefix_unproved()))
-    return {std::move(selection), present};
+  const bool is_there = present && has_all_of(present->tree, tree);
+  if (is_there && !(is_prefix && installer.is_prefix_unproved())) return {std::move(tree), present};
 
   // A shell may be using what the prefix holds now, and has no way to say so.
-  const bool would_change_prefix =
-      is_prefix && present && present->selection.key() != selection.key();
+  const bool would_change_prefix = is_prefix && present && present->tree.key() != tree.key();
   const bool would_leave_project = is_prefix && place.owner && !present;
-  return {std::move(selection), std::nullopt,
+  return {std::move(tree), std::nullopt,
           downloads.empty() && !would_change_prefix && !would_leave_project};
 }
 
 std::optional<Toolkit> find_present(Context& context) {
   if (const auto prefix = context.prefix()) {
     auto toolkit = Toolkit::open(*prefix);
-    if (toolkit) warn_of_changed_wheels(context, toolkit->selection);
+    if (toolkit) warn_of_changed_wheels(context, toolkit->tree);
     return toolkit;
   }
   try {
     auto location = locate(context);
     // `provides --cuda 12.9` under `run --cuda 12.9 --with cublas` speaks of that toolkit.
     auto active = find_active(context.variables());
-    if (active && active->selection.is_same_release_as(location.selection)) return active;
+    if (active && active->tree.is_same_release_as(location.tree)) return active;
     return std::move(location.toolkit);
   } catch (const Error& error) {
     context.progress().detail(error.what());
@@ -178,16 +175,16 @@ Location locate_and_assemble(Context& context) {
   return location;
 }
 
-void with_located(Context& context, const std::function<void(const cuda::Selection&)>& use) {
+void with_located(Context& context, const std::function<void(const cuda::Tree&)>& use) {
   const auto prefix = context.prefix();
   const auto present = prefix ? Toolkit::intended(*prefix) : std::nullopt;
   if (!present) {
     with_resolved(context, use);
     return;
   }
-  warn_of_changed_wheels(context, present->selection);
+  warn_of_changed_wheels(context, present->tree);
   require_what_is_named(context, *present);
-  use(present->selection);
+  use(present->tree);
 }
 
 Toolkit obtain(Context& context) {
@@ -202,8 +199,8 @@ Toolkit obtain(Context& context) {
     }
   }
   Toolkit toolkit;
-  with_located(context, [&](const cuda::Selection& selection) {
-    toolkit = installer.install(with_subset_digests(selection, context.decision()));
+  with_located(context, [&](const cuda::Tree& tree) {
+    toolkit = installer.install(with_subset_digests(tree, context.decision()));
   });
   return toolkit;
 }
@@ -215,7 +212,7 @@ void warn_if_the_project_differs(Context& context, const Toolkit& toolkit) {
       return;
     context.progress().warn(
         fmt::format("minictk.toml asks for something else than {} holds, which is {}",
-                    os::native(toolkit.root), toolkit.selection.description()));
+                    os::native(toolkit.root), toolkit.tree.description()));
   } catch (const Error& error) {
     context.progress().warn(error.what());
   }

@@ -20,18 +20,18 @@ std::vector<cuda::Platform> platforms_to_lock(const Decision& decision) {
   auto platforms = decision.platforms;
   // --platform names this job's platform, and says nothing against the others.
   if (!earlier || settings.platform.empty() || !settings.platforms.empty()) return platforms;
-  for (const auto& selection : earlier->selections) {
-    if (selection.platform != platforms.front()) platforms.push_back(selection.platform);
+  for (const auto& tree : earlier->trees) {
+    if (tree.platform != platforms.front()) platforms.push_back(tree.platform);
   }
   return platforms;
 }
 
-project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selection> selections) {
+project::LockFile next_lock(const Decision& decision, std::vector<cuda::Tree> trees) {
   // In a project the file says how much is wanted, and `lock --slim` only adds pins.
   const auto& switches =
       is_the_projects_lock(decision.facts) ? decision.facts.file.subsets : decision.switches;
   return {.request = decision.spec.as_locked(),
-          .selections = std::move(selections),
+          .trees = std::move(trees),
           .is_slim_by_default = is_on(switches, Subset::slim)};
 }
 
@@ -83,7 +83,7 @@ bool is_refused_by_project(const Decision& decision, const project::LockFile& lo
   // A word such as "torch" cannot be judged by a lock of a named release.
   const bool is_a_word = alone.spec.means_driver() || alone.spec.means_torch();
   if (is_a_word && alone.spec.normalized().cuda != lock.request.cuda) return true;
-  return std::holds_alternative<Stale>(choose(alone, lock.selections.front().platform));
+  return std::holds_alternative<Stale>(choose(alone, lock.trees.front().platform));
 }
 
 }  // namespace minictk::select

@@ -23,11 +23,11 @@ std::string component_in_release(Context& context, const std::string& stem) {
                               .source = decision.source,
                               .components = {stem},
                               .no_deps = true};
-  const auto selection = select_cached_first(context, request, nullptr);
-  if (!selection.artifacts.empty()) return selection.artifacts.front().name();
+  const auto tree = select_cached_first(context, request, nullptr);
+  if (!tree.artifacts.empty()) return tree.artifacts.front().name();
   throw Error(
       ErrorKind::request,
-      fmt::format("it belongs to {}, which is newer than CUDA {}", stem, selection.cuda.label()),
+      fmt::format("it belongs to {}, which is newer than CUDA {}", stem, tree.version.label()),
       "choose a later release");
 }
 
@@ -48,16 +48,15 @@ cuda::Request request_for_listing(Context& context,
   const auto& decision = context.decision();
   if (!present || !means_the_active_toolkit(context))
     return request_for(decision, decision.platform);
-  const auto& selection = present->selection;
-  const auto source = decision.asked.source.empty() ? selection.source : decision.source;
-  return {.cuda = {selection.cuda}, .platform = decision.platform, .source = source};
+  const auto& tree = present->tree;
+  const auto source = decision.asked.source.empty() ? tree.source : decision.source;
+  return {.cuda = {tree.version}, .platform = decision.platform, .source = source};
 }
 
-bool has_that_release(const cuda::Selection& selection, const std::string& stem,
-                      const std::string& name) {
+bool has_that_release(const cuda::Tree& tree, const std::string& stem, const std::string& name) {
   const auto product = cuda::WantedProduct::parse(name);
-  if (!product) return selection.has(stem);
-  return std::ranges::any_of(selection.artifacts, [&](const cuda::Artifact& artifact) {
+  if (!product) return tree.has(stem);
+  return std::ranges::any_of(tree.artifacts, [&](const cuda::Artifact& artifact) {
     return cuda::stem_of(artifact.name()) == stem && cuda::Version::parse(artifact.info.version)
                                                          .value_or(cuda::Version())
                                                          .begins_with(product->version);
@@ -67,7 +66,7 @@ bool has_that_release(const cuda::Selection& selection, const std::string& stem,
 std::string obstacle_to(const std::string& file, const std::string& stem, Subset subset,
                         const std::optional<toolkit::Toolkit>& present, bool is_present) {
   const auto major = cuda::cuda_major_of(file);
-  if (major && (!present || present->selection.cuda[0] != *major))
+  if (major && (!present || present->tree.version[0] != *major))
     return fmt::format("{0} belongs to CUDA {1}; use --cuda {1} --with {2}", file, *major, stem);
   if (toolkit::is_left_out_by(subset, file, stem))
     return fmt::format("--{} leaves out {}; fetch {} {}", row_of(subset).name, file, stem,
@@ -101,8 +100,7 @@ OfferedComponents list_components(Context& context) {
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
 
-  if (present &&
-      (present->selection.cuda != manifest.release || present->selection.platform != platform))
+  if (present && (present->tree.version != manifest.release || present->tree.platform != platform))
     present.reset();
   OfferedComponents offered{manifest.release, platform};
   for (const auto& name : manifest.names()) {
@@ -112,7 +110,7 @@ OfferedComponents list_components(Context& context) {
     offered.components.push_back({.name = name,
                                   .version = info->version,
                                   .size = parse_number(info->size).value_or(0),
-                                  .is_present = present && present->selection.find(name) != nullptr,
+                                  .is_present = present && present->tree.find(name) != nullptr,
                                   .summary = std::string(known != nullptr ? known->summary : "")});
   }
   return offered;
@@ -122,14 +120,14 @@ std::vector<Provider> find_providers(Context& context, const Strings& files) {
   auto subset = context.decision().subset;
   auto present = toolkit_of_last_run(context);
   if (!present) present = find_present(context);
-  if (subset == Subset::all && present) subset = present->selection.subset;
+  if (subset == Subset::all && present) subset = present->tree.subset;
 
   std::vector<Provider> providers;
   for (const auto& file : files) {
     const auto stem = cuda::provider_of(file);
     if (!stem) continue;
     const auto to_name = cuda::provider_with_release(file).value_or(*stem);
-    const bool is_present = present && has_that_release(present->selection, *stem, to_name);
+    const bool is_present = present && has_that_release(present->tree, *stem, to_name);
     providers.push_back({.file = file,
                          .to_name = to_name,
                          .component = component_in_release(context, *stem),

@@ -65,8 +65,8 @@ class ProgramDecider {
 
   std::optional<unsigned> locked_major() const {
     const auto* lock = facts_.lock_in_force();
-    if (lock == nullptr || lock->selections.front().artifacts.empty()) return std::nullopt;
-    return lock->selections.front().cuda[0];
+    if (lock == nullptr || lock->trees.front().artifacts.empty()) return std::nullopt;
+    return lock->trees.front().version[0];
   }
 
   detect::LoadSettings load_settings(const std::string& architecture) const {

@@ -39,32 +39,30 @@ std::string read_project_text(const Path& lock_path) {
   return std::move(*text);
 }
 
-void download_for_digests(Context& context, const std::vector<Subset>& subsets,
-                          cuda::Selection& selection) {
+void download_for_digests(Context& context, const std::vector<Subset>& subsets, cuda::Tree& tree) {
   try {
-    install::add_subset_digests(context.mirrors(), context.cache(), subsets, selection,
+    install::add_subset_digests(context.mirrors(), context.cache(), subsets, tree,
                                 context.threads());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unavailable) throw;
     context.progress().warn(fmt::format(
         "{}; until `minictk lock --{}` can read them, the archives for {} are fetched whole",
-        error.what(), row_of(subsets.front()).name, selection.platform.name));
+        error.what(), row_of(subsets.front()).name, tree.platform.name));
   }
 }
 
 LockUpdate plan_update(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
   auto next = next_lock(decision, resolve_each(context, decision, platforms_to_lock(decision)));
-  for (const auto& selection : next.selections) {
-    const auto gcc = named_gcc(context, decision, selection);
+  for (const auto& tree : next.trees) {
+    const auto gcc = named_gcc(context, decision, tree);
     if (gcc && next.find_compiler(gcc->platform) == nullptr) next.compilers.push_back(*gcc);
   }
   const auto to_digest = subsets_to_digest(decision);
-  for (auto& selection : next.selections) {
-    if (!to_digest.empty() && !settings.dry_run)
-      download_for_digests(context, to_digest, selection);
+  for (auto& tree : next.trees) {
+    if (!to_digest.empty() && !settings.dry_run) download_for_digests(context, to_digest, tree);
     if (!settings.locked)
-      install::add_digests_of_stored_files(context.cache(), selection, context.threads());
+      install::add_digests_of_stored_files(context.cache(), tree, context.threads());
   }
 
   const auto has_digests = [&](Subset subset) { return next.has_all_digests_of(subset); };
@@ -110,11 +108,11 @@ void report(const LockUpdate& update, Progress& progress) {
     progress.note(os::native(update.path) + " is up to date");
     return;
   }
-  for (const auto& selection : update.next.selections) {
-    progress.note(fmt::format("locked CUDA {} for {}: {} components", selection.cuda.label(),
-                              selection.platform.name, selection.artifacts.size()));
+  for (const auto& tree : update.next.trees) {
+    progress.note(fmt::format("locked CUDA {} for {}: {} components", tree.version.label(),
+                              tree.platform.name, tree.artifacts.size()));
     if (update.subset == Subset::all)
-      source::conda::warn_of_missing_static_libraries(selection, selection.artifacts, progress);
+      source::conda::warn_of_missing_static_libraries(tree, tree.artifacts, progress);
   }
 }
 
@@ -129,20 +127,20 @@ LockUpdate plan_for_text(Context& context, Facts facts, const std::string& text)
 // A guess at the release is written down, and what this release lacks is not.
 std::string first_text(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
-  const auto selections = resolve_each(context, decision, decision.platforms);
+  const auto trees = resolve_each(context, decision, decision.platforms);
   auto spec = decision.spec;
   const auto stated = cuda::release_stated_in(settings.names());
   const bool is_named = !settings.cuda.empty() || (stated && stated->label() == spec.cuda);
-  if (!is_named && !spec.means_torch()) spec.cuda = selections.front().cuda.line().label();
+  if (!is_named && !spec.means_torch()) spec.cuda = trees.front().version.line().label();
 
   spec = spec.normalized();
   // conda's cuda-version is no component, and `cuda` now says what it said.
   std::erase(spec.components, "version");
   std::erase_if(spec.components, [&](const std::string& name) {
-    const auto lacking = std::ranges::count_if(
-        selections, [&](const auto& selection) { return contains(selection.absent, name); });
-    spec.skip_missing |= lacking > 0 && std::cmp_less(lacking, selections.size());
-    return std::cmp_equal(lacking, selections.size());
+    const auto lacking =
+        std::ranges::count_if(trees, [&](const auto& tree) { return contains(tree.absent, name); });
+    spec.skip_missing |= lacking > 0 && std::cmp_less(lacking, trees.size());
+    return std::cmp_equal(lacking, trees.size());
   });
 
   Strings platforms;
@@ -173,7 +171,7 @@ toolkit::Toolkit edit_project(Context& context, const Edit& edit) {
   auto toolkit = obtain(context);
   // The new archives are at hand now, so their files can be pinned.
   write(plan(), context.progress());
-  if (toolkit.selection.key() != resolve(context, context.decision()).key())
+  if (toolkit.tree.key() != resolve(context, context.decision()).key())
     context.progress().note("note: the prefix keeps what it has until no command is using it");
   return toolkit;
 }
@@ -193,12 +191,12 @@ bool is_left_behind(Context& context, const std::string& name) {
   const auto held = place ? toolkit::Toolkit::intended(place->prefix) : std::nullopt;
   const bool is_half_changed = held && !toolkit::Toolkit::open(held->root);
   if (is_half_changed) return true;
-  const auto* pinned = held ? lock->find(held->selection.platform) : nullptr;
+  const auto* pinned = held ? lock->find(held->tree.platform) : nullptr;
   if (!held || pinned == nullptr) return false;
-  const auto names_in = [](const cuda::Selection& selection) {
-    return project::Spec::guess({selection}).components;
+  const auto names_in = [](const cuda::Tree& tree) {
+    return project::Spec::guess({tree}).components;
   };
-  return has_component(names_in(held->selection), name) && !has_component(names_in(*pinned), name);
+  return has_component(names_in(held->tree), name) && !has_component(names_in(*pinned), name);
 }
 
 }  // namespace

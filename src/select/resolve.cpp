@@ -16,9 +16,9 @@ namespace minictk::select {
 namespace {
 
 using cuda::Platform;
-using cuda::Selection;
-using AskManifests = std::function<Selection(const cuda::Request&, const Selection* pins)>;
-using Resolve = std::function<Selections()>;
+using cuda::Tree;
+using AskManifests = std::function<Tree(const cuda::Request&, const Tree* pins)>;
+using Resolve = std::function<Trees()>;
 
 std::string why_stale(const Facts& facts, const Platform& platform) {
   const auto* pins = facts.lock ? facts.lock->find(platform) : nullptr;
@@ -30,7 +30,7 @@ std::string why_stale(const Facts& facts, const Platform& platform) {
 
 // If no release that the architectures need can be had, the one that was asked for is still worth
 // more than that error: the user then hears which architecture it lacks.
-Selection ask_narrow_then_wide(Context& context, const ToResolve& open, const AskManifests& ask) {
+Tree ask_narrow_then_wide(Context& context, const ToResolve& open, const AskManifests& ask) {
   const auto* pins = open.pins ? &*open.pins : nullptr;
   try {
     return ask(open.request, pins);
@@ -47,54 +47,53 @@ Selection ask_narrow_then_wide(Context& context, const ToResolve& open, const As
 }
 
 // Nothing if the lock is stale.
-std::optional<Selection> carry_out(Context& context, Choice choice, const AskManifests& ask) {
-  if (auto* selection = std::get_if<Selection>(&choice)) return std::move(*selection);
+std::optional<Tree> carry_out(Context& context, Choice choice, const AskManifests& ask) {
+  if (auto* tree = std::get_if<Tree>(&choice)) return std::move(*tree);
   const auto* open = std::get_if<ToResolve>(&choice);
   if (open == nullptr) return std::nullopt;
   context.tell(open->remarks);
-  auto selection = ask_narrow_then_wide(context, *open, ask);
-  context.tell(remarks_on_gaps(selection, open->request));
-  return selection;
+  auto tree = ask_narrow_then_wide(context, *open, ask);
+  context.tell(remarks_on_gaps(tree, open->request));
+  return tree;
 }
 
 // So removing a component needs no manifest.
-std::optional<Selection> among_pins(const cuda::Request& request, const Selection* pins) {
+std::optional<Tree> among_pins(const cuda::Request& request, const Tree* pins) {
   return pins != nullptr ? cuda::resolve_within(request, *pins) : std::nullopt;
 }
 
-Selection resolve_for(Context& context, const Decision& decision, const Platform& platform,
-                      const AskManifests& ask) {
-  std::optional<Selection> selection;
+Tree resolve_for(Context& context, const Decision& decision, const Platform& platform,
+                 const AskManifests& ask) {
+  std::optional<Tree> tree;
   try {
-    selection = carry_out(context, choose(decision, platform), ask);
+    tree = carry_out(context, choose(decision, platform), ask);
   } catch (const Error& error) {
     throw decision.facts.file.located(error);
   }
-  if (!selection) {
+  if (!tree) {
     throw Error(ErrorKind::request, why_stale(decision.facts, platform),
                 fmt::format("update it with `minictk lock --platform {}{}`", platform.name,
                             source_option(decision.source)));
   }
-  require_named_architectures(decision, *selection);
-  if (const auto unmet = find_unmet_architecture(decision, *selection))
+  require_named_architectures(decision, *tree);
+  if (const auto unmet = find_unmet_architecture(decision, *tree))
     context.tell({{Remark::Level::warning, unmet->advice.text()}});
-  for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *selection))
+  for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *tree))
     context.progress().warn(unmet);
-  return std::move(*selection);
+  return std::move(*tree);
 }
 
-Selection extended(const Selection& selection, const Selection& present, const Decision& decision) {
-  if (source::site_of(present) && !decision.spec.means_torch() &&
-      selection.is_same_release_as(present))
+Tree extended(const Tree& tree, const Tree& present, const Decision& decision) {
+  if (source::site_of(present) && !decision.spec.means_torch() && tree.is_same_release_as(present))
     throw Error(ErrorKind::request,
                 "--extend cannot keep torch's wheels in a toolkit of a named release",
                 "give --cuda torch, or leave out --extend and name every component");
-  return selection.extended_by(present);
+  return tree.extended_by(present);
 }
 
-Selections by_fresh_manifests(Context& context, const Selections& missed, const Resolve& resolve) {
+Trees by_fresh_manifests(Context& context, const Trees& missed, const Resolve& resolve) {
   if (context.settings().locked) return missed;
-  for (const auto& selection : missed) context.catalog_for(selection).read_again(selection);
+  for (const auto& tree : missed) context.catalog_for(tree).read_again(tree);
   auto corrected = resolve();
   if (corrected != missed)
     context.progress().warn("the manifest has changed since it was read; trying the new one");
@@ -102,8 +101,8 @@ Selections by_fresh_manifests(Context& context, const Selections& missed, const 
 }
 
 // NVIDIA lists one path under two CUDA majors, and the archive there can be only one of them.
-Selections by_older_release(Context& context, const Selections& missed, const Sha256& archive,
-                            const Resolve& resolve) {
+Trees by_older_release(Context& context, const Trees& missed, const Sha256& archive,
+                       const Resolve& resolve) {
   if (!context.catalog_for(missed.front()).rule_out(missed, archive)) return missed;
   try {
     return resolve();
@@ -113,24 +112,24 @@ Selections by_older_release(Context& context, const Selections& missed, const Sh
 }
 
 void try_until_no_miss(Context& context, const Resolve& resolve,
-                       const std::function<void(const Selections&)>& use) {
-  auto selections = resolve();
+                       const std::function<void(const Trees&)>& use) {
+  auto trees = resolve();
   for (bool is_first_try = true;; is_first_try = false) {
-    const auto miss = source::miss_in([&] { use(selections); });
+    const auto miss = source::miss_in([&] { use(trees); });
     if (!miss) return;
-    auto next = is_first_try ? by_fresh_manifests(context, selections, resolve) : selections;
-    if (next == selections && miss->archive)
-      next = by_older_release(context, selections, *miss->archive, resolve);
-    if (next == selections) throw Error(miss->error);
-    selections = std::move(next);
+    auto next = is_first_try ? by_fresh_manifests(context, trees, resolve) : trees;
+    if (next == trees && miss->archive)
+      next = by_older_release(context, trees, *miss->archive, resolve);
+    if (next == trees) throw Error(miss->error);
+    trees = std::move(next);
   }
 }
 
 }  // namespace
 
-Selection with_subset_digests(Selection selection, const Decision& decision) {
+Tree with_subset_digests(Tree tree, const Decision& decision) {
   const auto& lock = decision.facts.lock;
-  return lock ? lock->with_subset_digests(std::move(selection)) : selection;
+  return lock ? lock->with_subset_digests(std::move(tree)) : tree;
 }
 
 void warn_of_missing_lock(Context& context, const Decision& decision) {
@@ -139,12 +138,12 @@ void warn_of_missing_lock(Context& context, const Decision& decision) {
                             ", so nothing is pinned");
 }
 
-void warn_of_changed_wheels(Context& context, const Selection& selection) {
-  if (const auto finding = find_changed_wheels(selection))
+void warn_of_changed_wheels(Context& context, const Tree& tree) {
+  if (const auto finding = find_changed_wheels(tree))
     context.tell({{Remark::Level::warning, finding->advice.text()}});
 }
 
-Selection resolve(Context& context, const Decision& decision) {
+Tree resolve(Context& context, const Decision& decision) {
   const auto& facts = decision.facts;
   warn_of_missing_lock(context, decision);
   if (const auto prefix = context.prefix(); prefix && decision.spec.cuda.empty())
@@ -155,7 +154,7 @@ Selection resolve(Context& context, const Decision& decision) {
   if (facts.prefix && decision.asked.cuda.empty()) warn_of_changed_wheels(context, *facts.prefix);
 
   const auto wheels = wheels_that_serve(decision);
-  const auto ask = [&](cuda::Request request, const Selection* pins) {
+  const auto ask = [&](cuda::Request request, const Tree* pins) {
     if (decision.spec.means_torch()) request = source::without_wheels(std::move(request), wheels);
     auto answer = among_pins(request, pins);
     if (!answer) answer = select_cached_first(context, request, pins);
@@ -163,39 +162,37 @@ Selection resolve(Context& context, const Decision& decision) {
       context.progress().warn(why_stale(facts, request.platform) + "; `minictk lock` updates it");
     return std::move(*answer);
   };
-  auto selection = resolve_for(context, decision, decision.platform, ask);
-  if (facts.settings.extend && facts.prefix)
-    selection = extended(selection, *facts.prefix, decision);
-  selection = with_subset_digests(std::move(selection), decision);
-  if (!decision.spec.means_torch()) return selection;
-  return with_wheels(std::move(selection), wheels, decision);
+  auto tree = resolve_for(context, decision, decision.platform, ask);
+  if (facts.settings.extend && facts.prefix) tree = extended(tree, *facts.prefix, decision);
+  tree = with_subset_digests(std::move(tree), decision);
+  if (!decision.spec.means_torch()) return tree;
+  return with_wheels(std::move(tree), wheels, decision);
 }
 
-Selections resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {
+Trees resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {
   decision.subset = Subset::all;
   // The first sets the release, and only this machine's is bound by its GPU.
   std::ranges::stable_partition(platforms,
                                 [&](const Platform& one) { return one == decision.facts.machine; });
-  Selections selections;
-  const auto ask = [&](cuda::Request request, const Selection* pins) {
-    if (!selections.empty() && request.cuda.accepts(selections.front().cuda))
-      request.cuda = {selections.front().cuda};
+  Trees trees;
+  const auto ask = [&](cuda::Request request, const Tree* pins) {
+    if (!trees.empty() && request.cuda.accepts(trees.front().version))
+      request.cuda = {trees.front().version};
     if (auto answer = among_pins(request, pins)) return std::move(*answer);
     return context.catalog_for(request).select(request, pins);
   };
   for (const auto& platform : platforms)
-    selections.push_back(
-        with_subset_digests(resolve_for(context, decision, platform, ask), decision));
-  return selections;
+    trees.push_back(with_subset_digests(resolve_for(context, decision, platform, ask), decision));
+  return trees;
 }
 
-void with_resolved(Context& context, const std::function<void(const Selection&)>& use) {
+void with_resolved(Context& context, const std::function<void(const Tree&)>& use) {
   try_until_no_miss(
-      context, [&] { return Selections{resolve(context, context.decision())}; },
-      [&](const Selections& one) { use(one.front()); });
+      context, [&] { return Trees{resolve(context, context.decision())}; },
+      [&](const Trees& one) { use(one.front()); });
 }
 
-void with_each_resolved(Context& context, const std::function<void(const Selections&)>& use) {
+void with_each_resolved(Context& context, const std::function<void(const Trees&)>& use) {
   const auto& decision = context.decision();
   warn_of_missing_lock(context, decision);
   try_until_no_miss(

@@ -6,13 +6,13 @@
 
 namespace minictk::select {
 
-using cuda::Selection;
+using cuda::Tree;
 
 namespace {
 
 // The stamp does not say that --link-only was asked for. Its stubs do.
-void keep_stubs_of(const Selection& prefix, Selection& selection) {
-  for (auto& artifact : selection.artifacts) {
+void keep_stubs_of(const Tree& prefix, Tree& tree) {
+  for (auto& artifact : tree.artifacts) {
     if (const auto* present = prefix.find(artifact.label()))
       artifact.keeps_library &= present->keeps_library;
   }
@@ -29,22 +29,22 @@ source::Wheels wheels_that_serve(const Decision& decision) {
   return source::wheels_for(request, torch->site);
 }
 
-Selection with_wheels(Selection selection, const source::Wheels& wheels, const Decision& decision) {
+Tree with_wheels(Tree tree, const source::Wheels& wheels, const Decision& decision) {
   // With no wheel there may be no torch to ask, and only the subset matters.
-  const auto request = wheels.empty() ? cuda::Request{.cuda = {selection.cuda},
-                                                      .platform = selection.platform,
+  const auto request = wheels.empty() ? cuda::Request{.cuda = {tree.version},
+                                                      .platform = tree.platform,
                                                       .subset = decision.subset}
                                       : request_for(decision, decision.platform);
   // A prefix that answers by itself may be for another CUDA than this torch.
-  if (request.cuda.start[0] != selection.cuda[0]) return source::beside_torch(std::move(selection));
-  selection = source::beside_torch(std::move(selection), wheels, request);
+  if (request.cuda.start[0] != tree.version[0]) return source::beside_torch(std::move(tree));
+  tree = source::beside_torch(std::move(tree), wheels, request);
   const auto& prefix = decision.facts.prefix;
   if (prefix && prefix->is_beside_torch && decision.asked.cuda.empty())
-    keep_stubs_of(*prefix, selection);
-  return selection;
+    keep_stubs_of(*prefix, tree);
+  return tree;
 }
 
-Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
+Tree as_it_was_resolved(Tree cached, const cuda::Request& request) {
   if (!cached.is_beside_torch || !request.is_beside_torch) return cached;
   std::erase_if(cached.artifacts, [](const cuda::Artifact& one) { return one.is_installed(); });
   for (auto& artifact : cached.artifacts) artifact.keeps_library = false;
@@ -54,8 +54,8 @@ Selection as_it_was_resolved(Selection cached, const cuda::Request& request) {
 }
 
 // An earlier minictk took only the wheels that were asked for.
-bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Selection& wanted) {
-  const auto& present = toolkit.selection;
+bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Tree& wanted) {
+  const auto& present = toolkit.tree;
   // Up to layout 2 a stub was all that a library beside torch could be, and builds rest on that.
   const bool could_keep_libraries = toolkit.layout > 2;
   return present.is_same_release_as(wanted) &&

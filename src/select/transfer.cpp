@@ -14,7 +14,7 @@
 namespace minictk::select {
 namespace {
 
-using cuda::Selection;
+using cuda::Tree;
 
 // Naming the project's own prefix with --prefix is how a user allows what its file asks for.
 void give_named_prefix_to_project(Context& context, const Path& root) {
@@ -29,26 +29,25 @@ Fetched fetch(Context& context) {
   install::Installer installer(find_place(context), context.supply(true));
   if (context.prefix()) installer.claim_prefix();
   toolkit::Toolkit toolkit;
-  with_resolved(context,
-                [&](const Selection& selection) { toolkit = installer.install(selection); });
+  with_resolved(context, [&](const Tree& tree) { toolkit = installer.install(tree); });
   give_named_prefix_to_project(context, toolkit.root);
   for (const auto& finding : find_missing_sonames(context.toolchain_decision(), toolkit.root))
     context.tell({{Remark::Level::warning, finding.advice.text()}});
   const auto compiler = choose_compiler(context, toolkit, Purpose::fetch);
   Fetched fetched{std::move(toolkit), installer.downloaded()};
-  if (compiler.tree)
-    fetched.compiler = {compiler.tree->root, compiler.tree->selection, compiler.downloads};
+  if (compiler.fetched)
+    fetched.compiler = {compiler.fetched->root, compiler.fetched->tree, compiler.downloads};
   return fetched;
 }
 
 FetchForecast forecast_fetch(Context& context) {
   const install::Installer installer(find_place(context), context.supply(true));
   const auto toolkit = installer.forecast(resolve(context, context.decision()));
-  auto missing = toolkit.selection.artifacts;
+  auto missing = toolkit.tree.artifacts;
   std::erase_if(missing, [&](const auto& one) { return !toolkit.downloads.contains(one.label()); });
-  if (const auto cause = cuda::main_cause_of(missing, toolkit.selection))
+  if (const auto cause = cuda::main_cause_of(missing, toolkit.tree))
     context.progress().hint(*cause);
-  return {toolkit, forecast_compiler(context, toolkit.selection, toolkit.root)};
+  return {toolkit, forecast_compiler(context, toolkit.tree, toolkit.root)};
 }
 
 std::string address_of(Context& context, const cuda::Artifact& artifact) {
@@ -61,15 +60,15 @@ Packed pack(Context& context, const std::string& output) {
                            ? std::nullopt
                            : toolkit::Toolkit::intended(place.prefix);
   Packed packed;
-  with_located(context, [&](const Selection& selection) {
-    if (const auto site = source::site_of(selection))
+  with_located(context, [&](const Tree& tree) {
+    if (const auto site = source::site_of(tree))
       context.progress().warn(fmt::format(
           "this bundle lacks torch's libraries, and works only where their wheels lie in {}",
           os::native(*site)));
-    packed.key = selection.key();
+    packed.key = tree.key();
     packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
-    install::pack(selection, present ? present->entries : store::EntryIds(),
-                  named_gcc(context, context.toolchain_decision(), selection), packed.file,
+    install::pack(tree, present ? present->entries : store::EntryIds(),
+                  named_gcc(context, context.toolchain_decision(), tree), packed.file,
                   context.supply());
   });
   return packed;
@@ -81,7 +80,7 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
   const auto place =
       prefix ? install::Place{install::Place::Kind::named_prefix, *prefix} : install::Place();
   auto toolkit = install::Installer(place, context.supply()).restore(bundle);
-  warn_of_changed_wheels(context, toolkit.selection);
+  warn_of_changed_wheels(context, toolkit.tree);
   return toolkit;
 }
 
@@ -89,9 +88,8 @@ void write_mirror(Context& context, const Path& folder) {
   if (context.decision().source != cuda::Source::nvidia)
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",
                 "carry this toolkit as a bundle, with `minictk pack`, or use --source nvidia");
-  with_each_resolved(context, [&](const Selections& selections) {
-    source::write_mirror(context.mirrors(), selections, folder);
-  });
+  with_each_resolved(
+      context, [&](const Trees& trees) { source::write_mirror(context.mirrors(), trees, folder); });
 }
 
 }  // namespace minictk::select

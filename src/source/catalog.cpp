@@ -9,7 +9,7 @@ namespace minictk::source {
 namespace {
 
 using cuda::Manifest;
-using cuda::Selection;
+using cuda::Tree;
 using cuda::Version;
 
 std::string cuda_memo(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.id(); }
@@ -42,9 +42,9 @@ std::optional<Manifest> first_present(const Index& index, const cuda::Versions& 
 }
 
 cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Manifests& manifests,
-                                   const Selection* pins) {
+                                   const Tree* pins) {
   auto resolution = cuda::resolve(request, manifests);
-  for (auto& artifact : resolution.selection.artifacts) {
+  for (auto& artifact : resolution.tree.artifacts) {
     const auto* pinned = pins != nullptr ? pins->find(artifact.label()) : nullptr;
     if (pinned == nullptr || pinned->release != artifact.release ||
         pinned->info.platform_key != artifact.info.platform_key)
@@ -123,10 +123,10 @@ bool Catalog::has_stated_size(const Manifest& manifest, const cuda::ArchiveInfo&
   return false;
 }
 
-bool Catalog::rule_out(const std::vector<Selection>& selections, const Sha256& archive) const {
-  for (const auto& selection : selections) {
-    const auto found = std::ranges::find(selection.artifacts, archive, &cuda::Artifact::sha256);
-    if (found == selection.artifacts.end() || found->locked || !found->release.cuda_major() ||
+bool Catalog::rule_out(const std::vector<Tree>& trees, const Sha256& archive) const {
+  for (const auto& tree : trees) {
+    const auto found = std::ranges::find(tree.artifacts, archive, &cuda::Artifact::sha256);
+    if (found == tree.artifacts.end() || found->locked || !found->release.cuda_major() ||
         contains(ruled_out_, archive.hex()))
       continue;
     warn_of_other_cuda(found->product, found->release, mirrors_.progress());
@@ -177,7 +177,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
   return std::nullopt;
 }
 
-cuda::Resolution Catalog::resolve(const cuda::Request& request, const Selection* pins,
+cuda::Resolution Catalog::resolve(const cuda::Request& request, const Tree* pins,
                                   Reach reach) const {
   cuda::Manifests manifests{find_cuda(request.cuda, reach)};
   if (pins != nullptr) manifests.products = pins->product_manifests();
@@ -190,8 +190,7 @@ cuda::Resolution Catalog::resolve(const cuda::Request& request, const Selection*
   return resolve_with_pins(request, manifests, pins);
 }
 
-std::optional<Selection> Catalog::recall(const cuda::Request& request,
-                                         const Selection* pins) const {
+std::optional<Tree> Catalog::recall(const cuda::Request& request, const Tree* pins) const {
   const auto release = settled(request.cuda);
   auto cuda =
       release && ruled_out_.empty() ? index_.recall_manifest("cuda", *release) : std::nullopt;
@@ -205,28 +204,27 @@ std::optional<Selection> Catalog::recall(const cuda::Request& request,
     if (auto manifest = index_.recall_manifest(wanted.product->name(), *meant))
       manifests.products.push_back(std::move(*manifest));
   }
-  auto [selection, miss] = resolve_with_pins(request, manifests, pins);
-  return miss ? std::nullopt : std::optional(std::move(selection));
+  auto [tree, miss] = resolve_with_pins(request, manifests, pins);
+  return miss ? std::nullopt : std::optional(std::move(tree));
 }
 
 // What a manifest lacks may be on a later mirror, or on one that has grown since it was cached.
-Selection Catalog::select(const cuda::Request& request, const Selection* pins) const {
-  auto [selection, miss] = resolve(request, pins, usual_reach());
-  if (!miss && (selection.absent.empty() || index_.has_heard_all(selection.cuda))) return selection;
+Tree Catalog::select(const cuda::Request& request, const Tree* pins) const {
+  auto [tree, miss] = resolve(request, pins, usual_reach());
+  if (!miss && (tree.absent.empty() || index_.has_heard_all(tree.version))) return tree;
   try {
     auto wider = resolve(request, pins, Reach::every_mirror);
-    if (!wider.miss) return wider.selection;
+    if (!wider.miss) return wider.tree;
   } catch (const Error& error) {
     mirrors_.progress().detail(error.what());
   }
   if (miss) throw Error(*miss);
-  return selection;
+  return tree;
 }
 
-void Catalog::read_again(const Selection& selection) const {
+void Catalog::read_again(const Tree& tree) const {
   std::set<std::pair<std::string, Version>> manifests;
-  for (const auto& artifact : selection.artifacts)
-    manifests.emplace(artifact.product, artifact.release);
+  for (const auto& artifact : tree.artifacts) manifests.emplace(artifact.product, artifact.release);
   try {
     for (const auto& [product, release] : manifests)
       index_.manifest(product, release, Reach::every_mirror);

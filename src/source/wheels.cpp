@@ -120,48 +120,47 @@ cuda::Request without_wheels(cuda::Request request, const Wheels& wheels) {
   return request;
 }
 
-cuda::Selection beside_torch(cuda::Selection selection) {
-  selection.subset = Subset::link_only;
-  selection.is_beside_torch = true;
-  return selection;
+cuda::Tree beside_torch(cuda::Tree tree) {
+  tree.subset = Subset::link_only;
+  tree.is_beside_torch = true;
+  return tree;
 }
 
-cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
-                             const cuda::Request& request) {
-  selection = beside_torch(std::move(selection));
+cuda::Tree beside_torch(cuda::Tree tree, const Wheels& wheels, const cuda::Request& request) {
+  tree = beside_torch(std::move(tree));
   for (const auto& wheel : wheels) {
-    std::erase_if(selection.artifacts,
+    std::erase_if(tree.artifacts,
                   [&](const Artifact& other) { return cuda::stem_of(other.name()) == wheel.stem; });
-    selection.artifacts.emplace_back(artifact_of(wheel, selection.cuda)).reason =
+    tree.artifacts.emplace_back(artifact_of(wheel, tree.version)).reason =
         reason_for(wheel, request);
   }
-  std::ranges::sort(selection.artifacts, {}, &Artifact::label);
+  std::ranges::sort(tree.artifacts, {}, &Artifact::label);
   // A wheel's library finds the ones that it needs by itself.
-  const auto* cusparse = selection.find("libcusparse");
+  const auto* cusparse = tree.find("libcusparse");
   if (cusparse != nullptr && cusparse->is_installed()) {
-    std::erase_if(selection.artifacts, [](const Artifact& artifact) {
+    std::erase_if(tree.artifacts, [](const Artifact& artifact) {
       return artifact.name() == "libnvjitlink" && !artifact.is_installed() &&
              artifact.reason.kind == cuda::Reason::Kind::needed_by;
     });
   }
-  if (!selection.target && !row_of(request.subset).has_stubs) {
-    for (auto& artifact : selection.artifacts)
+  if (!tree.target && !row_of(request.subset).has_stubs) {
+    for (auto& artifact : tree.artifacts)
       artifact.keeps_library = would_be_only_a_stub(artifact, wheels);
   }
-  return selection;
+  return tree;
 }
 
-std::optional<Path> site_of(const cuda::Selection& selection) {
-  const auto wheel = std::ranges::find_if(selection.artifacts, &Artifact::is_installed);
-  return wheel == selection.artifacts.end() ? std::nullopt : std::optional(site_around(*wheel));
+std::optional<Path> site_of(const cuda::Tree& tree) {
+  const auto wheel = std::ranges::find_if(tree.artifacts, &Artifact::is_installed);
+  return wheel == tree.artifacts.end() ? std::nullopt : std::optional(site_around(*wheel));
 }
 
-Strings changed_wheels(const cuda::Selection& selection) {
-  const auto site = site_of(selection);
+Strings changed_wheels(const cuda::Tree& tree) {
+  const auto site = site_of(tree);
   if (!site) return {};
-  const auto wheels = find_wheels(*site, selection.cuda[0]);
+  const auto wheels = find_wheels(*site, tree.version[0]);
   Strings changed;
-  for (const auto& artifact : selection.artifacts) {
+  for (const auto& artifact : tree.artifacts) {
     const auto* wheel = find_again(artifact, wheels);
     if (artifact.is_installed() && (wheel == nullptr || wheel->version != artifact.info.version))
       changed.push_back(artifact.name());

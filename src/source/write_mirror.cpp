@@ -78,11 +78,11 @@ void write_index(const Path& redist_folder) {
 
 }  // namespace
 
-void write_mirror(const Mirrors& mirrors, const std::vector<cuda::Selection>& selections,
+void write_mirror(const Mirrors& mirrors, const std::vector<cuda::Tree>& trees,
                   const Path& folder) {
   std::map<std::string, const Artifact*> by_path;
-  for (const auto& selection : selections) {
-    for (const auto& artifact : selection.artifacts) by_path[artifact.location] = &artifact;
+  for (const auto& tree : trees) {
+    for (const auto& artifact : tree.artifacts) by_path[artifact.location] = &artifact;
   }
   std::vector<const Artifact*> archives;
   archives.reserve(by_path.size());
@@ -97,8 +97,8 @@ void write_mirror(const Mirrors& mirrors, const std::vector<cuda::Selection>& se
       archives.size(), 6,
       [&](std::size_t i) { copy_archive(mirrors, *archives[i], folder, cancellation); },
       [&] { cancellation.cancel(); });
-  for (const auto& selection : selections) {
-    for (const auto& artifact : selection.artifacts) {
+  for (const auto& tree : trees) {
+    for (const auto& artifact : tree.artifacts) {
       enter_in_manifest(artifact, folder / artifact.product / "redist", mirrors.progress());
       write_index(folder / artifact.product / "redist");
     }

@@ -122,7 +122,7 @@ Members read_records(const Toolkit& toolkit, const TreePlan& plan) {
   }
   // The stamp of this very toolkit vouches for its paths as well as a receipt would.
   const auto earlier = records.empty() ? Toolkit::open(toolkit.root) : std::nullopt;
-  if (earlier && earlier->selection.key() == toolkit.selection.key()) {
+  if (earlier && earlier->tree.key() == toolkit.tree.key()) {
     for (const auto& item : plan.items) records.push_back(item.member);
   }
   return records;

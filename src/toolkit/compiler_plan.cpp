@@ -136,9 +136,8 @@ class CompilerPlanner {
 
 }  // namespace
 
-TreePlan plan_compiler(const cuda::Selection& selection, const store::Entry& entry,
-                       const ReadFile& read) {
-  CompilerPlanner planner(selection.platform);
+TreePlan plan_compiler(const cuda::Tree& tree, const store::Entry& entry, const ReadFile& read) {
+  CompilerPlanner planner(tree.platform);
   planner.add_files(entry, read);
   return planner.finish();
 }

@@ -36,14 +36,13 @@ struct Owned {
 
 class Planner {
  public:
-  Planner(const cuda::Selection& selection, const ReadFile& read)
-      : selection_(selection), read_(read) {}
+  Planner(const cuda::Tree& tree, const ReadFile& read) : tree_(tree), read_(read) {}
 
   void add_component(const Artifact& artifact, const store::Entry& entry) {
     owner_ = artifact.label();
     stem_ = cuda::stem_of(artifact.name());
     const auto files = entry.files();
-    const auto subset = selection_.subset_of(artifact);
+    const auto subset = tree_.subset_of(artifact);
     auto members = members_within(subset, entry.members);
     drop_what_was_left_out(members);
     const auto exports = subset == Subset::all
@@ -56,7 +55,7 @@ class Planner {
     });
     if (row_of(subset).has_stubs && has_only_real_libraries(members))
       plan_.without_stub.push_back(owner_);
-    const auto links = selection_.platform.is_windows() ? links_among(members) : Links();
+    const auto links = tree_.platform.is_windows() ? links_among(members) : Links();
     std::optional<Member> largest;
     for (const auto& listed : members) {
       const auto* member =
@@ -82,7 +81,7 @@ class Planner {
   TreePlan finish() {
     owner_ = "minictk";
     add_version_files();
-    if (!selection_.platform.is_windows()) add_linux_links();
+    if (!tree_.platform.is_windows()) add_linux_links();
     if (const auto nvcc = items_.find("bin/nvcc");
         nvcc != items_.end() && nvcc->second.item.member.is_file())
       plan_.probes.push_back(nvcc->second.item.member);
@@ -124,21 +123,18 @@ class Planner {
     link.path = fmt::format("{}/{}", link_stubs_folder, name_of(link.path));
   }
 
-  std::string host_folder() const {
-    return "targets/" + selection_.platform.folder_in(selection_.cuda);
-  }
+  std::string host_folder() const { return "targets/" + tree_.platform.folder_in(tree_.version); }
 
   std::string target_folder() const {
-    return "targets/" + selection_.target.value_or(selection_.platform).folder_in(selection_.cuda) +
-           "/";
+    return "targets/" + tree_.target.value_or(tree_.platform).folder_in(tree_.version) + "/";
   }
 
   Strings places_of(const std::string& path, const Artifact& artifact) const {
     if (path == "LICENSE") return {"licenses/" + artifact.label() + "/LICENSE"};
     if (path == "version.json" || path == "version.txt") return {};
-    auto places = selection_.platform.is_windows() ? windows_places(path) : linux_places(path);
+    auto places = tree_.platform.is_windows() ? windows_places(path) : linux_places(path);
     // The code that nvcc generates includes this from the target's folder.
-    if (selection_.target && !artifact.for_target && path == "include/fatbinary_section.h")
+    if (tree_.target && !artifact.for_target && path == "include/fatbinary_section.h")
       places.push_back(target_folder() + path);
     if (!artifact.for_target) return places;
     std::erase_if(places, [](const std::string& place) {
@@ -150,7 +146,7 @@ class Planner {
 
   // Old releases of some products hold a folder of libraries for each CUDA major.
   std::optional<std::string> for_this_major(const std::string& path) const {
-    return path.starts_with("lib/1") ? inside(path, fmt::format("lib/{}/", selection_.cuda[0]))
+    return path.starts_with("lib/1") ? inside(path, fmt::format("lib/{}/", tree_.version[0]))
                                      : std::nullopt;
   }
 
@@ -176,15 +172,15 @@ class Planner {
     if (folder_of(path) == "lib" || for_this_major(path)) {
       const auto name = name_of(path);
       if (name.ends_with(".lib"))
-        places.push_back(fmt::format("lib/{}/{}", selection_.platform.folder, name));
+        places.push_back(fmt::format("lib/{}/{}", tree_.platform.folder, name));
       if (name.ends_with(".dll")) places.push_back(fmt::format("bin/{}", name));
     }
     if (stem_ == "cupti" && path.starts_with("lib/")) {
       // The installer's folder was renamed in 13.4.
       const auto name = name_of(path);
       places.push_back(fmt::format("extras/CUPTI/lib64/{}", name));
-      if (selection_.cuda >= cuda::Version::of({13, 4}))
-        places.push_back(fmt::format("extras/CUPTI/lib/{}/{}", selection_.platform.folder, name));
+      if (tree_.version >= cuda::Version::of({13, 4}))
+        places.push_back(fmt::format("extras/CUPTI/lib/{}/{}", tree_.platform.folder, name));
       if (name.ends_with(".dll")) places.push_back(fmt::format("bin/{}", name));
     }
     if (stem_ == "cupti" && path.starts_with("include/")) places.push_back("extras/CUPTI/" + path);
@@ -196,14 +192,13 @@ class Planner {
     if (!item.source || member.size > limits::document_bytes) return item;
     const bool is_pc =
         member.path.ends_with(".pc") && folder_of(member.path).ends_with("lib/pkgconfig");
-    const bool is_math =
-        selection_.patch_glibc && member.path.ends_with("include/crt/math_functions.h");
+    const bool is_math = tree_.patch_glibc && member.path.ends_with("include/crt/math_functions.h");
     if (!is_pc && !is_math) return item;
     const auto original = read_(*item.source);
     auto text =
         is_math ? patch_math_header(original)
                 : make_pkg_config_movable(original, artifact.for_target ? "../../../.." : "../..");
-    if (is_pc && selection_.cuda[0] >= 13) text = with_cccl_in_cflags(text);
+    if (is_pc && tree_.version[0] >= 13) text = with_cccl_in_cflags(text);
     if (text == original) return item;
     if (is_math) plan_.patched.push_back(member.path);
     return text_item(member.path, std::move(text), member.mtime);
@@ -211,7 +206,7 @@ class Planner {
 
   // Null if the path was taken.
   const Member* add(Item item) {
-    auto key = selection_.platform.is_windows() ? lower_case(item.member.path) : item.member.path;
+    auto key = tree_.platform.is_windows() ? lower_case(item.member.path) : item.member.path;
     if (const auto earlier = items_.find(key); earlier != items_.end()) {
       const auto& [kept, owner] = earlier->second;
       if (kept.member.hash != item.member.hash ||
@@ -228,14 +223,14 @@ class Planner {
 
   // A wheel has none. As in NVIDIA's own, a library of the toolkit has CUDA's version there.
   void add_pkg_config_files(const Members& members, const Artifact& wheel) {
-    const auto line = selection_.cuda.line().label();
+    const auto line = tree_.version.line().label();
     const auto version = cuda::WantedProduct::parse(stem_) ? wheel.info.version : line;
     for (const auto& member : members) {
       const auto file = inside(member.path, "lib/stubs/lib");
       if (!file || !lower_case(*file).starts_with(stem_)) continue;
       const auto library = file->substr(0, file->rfind(".so"));
       auto text = pkg_config_for(library, version);
-      if (selection_.cuda[0] >= 13) text = with_cccl_in_cflags(text);
+      if (tree_.version[0] >= 13) text = with_cccl_in_cflags(text);
       const auto name = lower_case(library);
       for (auto& path : linux_places(fmt::format("pkg-config/{}-{}.pc", name, line)))
         add(text_item(std::move(path), text, member.mtime));
@@ -243,23 +238,23 @@ class Planner {
   }
 
   void add_version_files() {
-    Json versions = {{"cuda", {{"name", "CUDA SDK"}, {"version", selection_.cuda.label()}}}};
-    for (const auto& artifact : selection_.artifacts) {
+    Json versions = {{"cuda", {{"name", "CUDA SDK"}, {"version", tree_.version.label()}}}};
+    for (const auto& artifact : tree_.artifacts) {
       versions.emplace(artifact.name(),
                        Json{{"name", artifact.name()}, {"version", artifact.info.version}});
     }
     add(text_item("version.json", json_text(versions), plan_.mtime));
-    add(text_item("version.txt", "CUDA Version " + selection_.cuda.label() + "\n", plan_.mtime));
+    add(text_item("version.txt", "CUDA Version " + tree_.version.label() + "\n", plan_.mtime));
   }
 
   void add_linux_links() {
     plan_.folders = {"lib"};
     add(link_item("lib64", "lib"));
-    if (!selection_.is_for_builds()) return;
+    if (!tree_.is_for_builds()) return;
     add_installers_links();
     add_linker_links();
     add_links_for_compilers();
-    if (selection_.has_stubs()) add_links_beside_stubs();
+    if (tree_.has_stubs()) add_links_beside_stubs();
   }
 
   void add_installers_links() {
@@ -269,7 +264,7 @@ class Planner {
     for (const std::string stub : {"stubs/libcuda.so", "stubs/libnvidia-ml.so"}) {
       if (items_.contains("lib/" + stub)) add(link_item(stub + ".1", "../lib/" + stub));
     }
-    if (selection_.has("cupti")) {
+    if (tree_.has("cupti")) {
       add(link_item("extras/CUPTI/include", "../../include"));
       add(link_item("extras/CUPTI/lib64", "../../lib"));
     }
@@ -325,7 +320,7 @@ class Planner {
   // For the tools that an archive keeps outside bin/, as Nsight's does. A link would hide from them
   // where they lie.
   void add_launchers(Members members) {
-    const bool for_windows = selection_.platform.is_windows();
+    const bool for_windows = tree_.platform.is_windows();
     std::erase_if(members, [&](const Member& member) {
       const auto& path = member.path;
       const bool is_program =
@@ -355,7 +350,7 @@ class Planner {
     plan_.folders.emplace_back(runtime_folder);
     plan_.folders.emplace_back(link_stubs_folder);
     std::vector<Item> links;
-    const auto stubs = (selection_.target ? target_folder() : "") + "lib/stubs";
+    const auto stubs = (tree_.target ? target_folder() : "") + "lib/stubs";
     for (const auto& [path, owned] : items_) {
       const auto name = name_of(path);
       if (folder_of(path) == "lib" && is_shared_library(path) &&
@@ -367,7 +362,7 @@ class Planner {
     for (auto& link : links) add(std::move(link));
   }
 
-  const cuda::Selection& selection_;
+  const cuda::Tree& tree_;
   const ReadFile& read_;
   std::string owner_;
   std::string stem_;
@@ -386,12 +381,11 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
   return {member, std::nullopt, std::move(text)};
 }
 
-TreePlan plan_tree(const cuda::Selection& selection, const store::Entries& entries,
-                   const ReadFile& read) {
-  if (selection.is_compiler) return plan_compiler(selection, entries.at(0), read);
-  Planner planner(selection, read);
+TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read) {
+  if (tree.is_compiler) return plan_compiler(tree, entries.at(0), read);
+  Planner planner(tree, read);
   for (std::size_t i = 0; i < entries.size(); ++i)
-    planner.add_component(selection.artifacts[i], entries[i]);
+    planner.add_component(tree.artifacts[i], entries[i]);
   return planner.finish();
 }
 

@@ -148,10 +148,10 @@ bool is_left_out_by(Subset subset, const std::string& name, const std::string& s
   return found == kept.end() || (is_link_to_stub(*found) && !file.ends_with(".so"));
 }
 
-std::string what_is_kept(const cuda::Selection& selection, const cuda::Artifact& artifact) {
+std::string what_is_kept(const cuda::Tree& tree, const cuda::Artifact& artifact) {
   if (artifact.is_installed()) return "headers of the wheel in " + artifact.location;
-  if (selection.subset_of(artifact) == Subset::slim) return "as with --slim";
-  if (selection.platform.is_windows()) return "headers, import library";
+  if (tree.subset_of(artifact) == Subset::slim) return "as with --slim";
+  if (tree.platform.is_windows()) return "headers, import library";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
   return cuda::is_known_to_have_stub(cuda::stem_of(artifact.name())) ? "headers, stub"
                                                                      : "what builds read";

@@ -27,7 +27,7 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
   try {
     const auto json = parse_json(*text, os::native(file), ErrorKind::untrusted);
     Toolkit toolkit{root,
-                    cuda::Selection::from_json(json.at("selection")),
+                    cuda::Tree::from_json(json.at("selection")),
                     {},
                     json.at("copied").get<bool>(),
                     json.at("mended_for_glibc").get<Strings>()};
@@ -37,8 +37,8 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
     }
     for (const auto& probe : json.at("probes").items())
       toolkit.probes.push_back({.path = probe.key(), .size = probe.value().get<std::uint64_t>()});
-    const bool is_sound = json.at("format") == 1 && json.at("key") == toolkit.selection.key() &&
-                          toolkit.entries.size() == toolkit.selection.artifacts.size();
+    const bool is_sound = json.at("format") == 1 && json.at("key") == toolkit.tree.key() &&
+                          toolkit.entries.size() == toolkit.tree.artifacts.size();
     return is_sound ? std::optional(std::move(toolkit)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
@@ -73,8 +73,8 @@ std::optional<Toolkit> Toolkit::intended(const Path& root) {
 std::string Toolkit::stamp_text() const {
   Json json = {{"format", 1},
                {"layout", layout},
-               {"key", selection.key()},
-               {"selection", selection.to_json()},
+               {"key", tree.key()},
+               {"selection", tree.to_json()},
                {"entries", Json::array()},
                {"copied", is_copied},
                {"mended_for_glibc", patched},
@@ -123,9 +123,9 @@ void Toolkit::note_use() const {
 }
 
 bool Toolkit::has_users_libraries() const {
-  if (selection.platform.is_windows()) return false;
+  if (tree.platform.is_windows()) return false;
   const auto linked =
-      os::list_folder(root / "targets" / selection.platform.folder_in(selection.cuda) / "lib");
+      os::list_folder(root / "targets" / tree.platform.folder_in(tree.version) / "lib");
   return std::ranges::any_of(os::list_folder(root / "lib"),
                              [&](const std::string& name) { return !contains(linked, name); });
 }

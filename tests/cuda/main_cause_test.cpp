@@ -15,23 +15,22 @@ Artifact sized(const std::string& name, std::uint64_t megabytes, Reason reason) 
 }
 
 TEST_CASE("A large download is laid at the file that causes most of it") {
-  Selection selection{.cuda = {}, .platform = Platform::parse("linux-64")};
-  selection.artifacts = {sized("libcublas", 900, {Reason::Kind::needed_by, "libcusolver"}),
-                         sized("libcufft", 400, {Reason::Kind::detected, "fft.cu:1"}),
-                         sized("libcusolver", 100, {Reason::Kind::detected, "solve.cu:7"})};
-  selection.artifacts.insert(selection.artifacts.begin(),
-                             sized("cuda_cudart", 2, {Reason::Kind::detected, "solve.cu:1"}));
-  const auto line = main_cause_of(selection.artifacts, selection).value_or("");
+  Tree tree{.version = {}, .platform = Platform::parse("linux-64")};
+  tree.artifacts = {sized("libcublas", 900, {Reason::Kind::needed_by, "libcusolver"}),
+                    sized("libcufft", 400, {Reason::Kind::detected, "fft.cu:1"}),
+                    sized("libcusolver", 100, {Reason::Kind::detected, "solve.cu:7"})};
+  tree.artifacts.insert(tree.artifacts.begin(),
+                        sized("cuda_cudart", 2, {Reason::Kind::detected, "solve.cu:1"}));
+  const auto line = main_cause_of(tree.artifacts, tree).value_or("");
   CHECK(line.starts_with("solve.cu causes 1"));
   CHECK(line.ends_with("--without cusolver"));
-  CHECK(!main_cause_of({selection.artifacts.back()}, selection));
+  CHECK(!main_cause_of({tree.artifacts.back()}, tree));
 }
 
 TEST_CASE("All that a built program loads is not offered to be left out") {
-  Selection selection{
-      .cuda = {}, .platform = Platform::parse("linux-64"), .subset = Subset::run_only};
-  selection.artifacts = {sized("libcublas", 900, {Reason::Kind::detected, "app"})};
-  CHECK(!main_cause_of(selection.artifacts, selection));
+  Tree tree{.version = {}, .platform = Platform::parse("linux-64"), .subset = Subset::run_only};
+  tree.artifacts = {sized("libcublas", 900, {Reason::Kind::detected, "app"})};
+  CHECK(!main_cause_of(tree.artifacts, tree));
 }
 
 }  // namespace

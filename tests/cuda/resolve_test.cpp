@@ -11,10 +11,10 @@ Request request_for(const char* components) {
       .cuda = {}, .platform = Platform::parse("linux-64"), .components = split(components, " ")};
 }
 
-Selection select(const Request& request, const Manifest& manifest) {
-  const auto [selection, miss] = resolve(request, {manifest});
+Tree select(const Request& request, const Manifest& manifest) {
+  const auto [tree, miss] = resolve(request, {manifest});
   if (miss) throw Error(*miss);
-  return selection;
+  return tree;
 }
 
 Manifest cuda_12() {

@@ -6,14 +6,13 @@
 namespace minictk::install {
 namespace {
 
-cuda::Selection toolkit_of(const std::string& flags) {
+cuda::Tree toolkit_of(const std::string& flags) {
   return select::answer_to("--cuda 12.9 -c " + flags);
 }
 
 std::string grown(const std::string& held, const std::string& wanted) {
-  const auto selection = grown_to_serve(toolkit_of(held), toolkit_of(wanted));
-  return selection ? names_of(*selection) + " " + std::string(row_of(selection->subset).name)
-                   : "none";
+  const auto tree = grown_to_serve(toolkit_of(held), toolkit_of(wanted));
+  return tree ? names_of(*tree) + " " + std::string(row_of(tree->subset).name) : "none";
 }
 
 TEST_CASE("Only adding files leaves a build undisturbed") {

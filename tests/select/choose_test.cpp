@@ -13,9 +13,9 @@ std::string outcome_of(const Facts& facts) {
   if (std::holds_alternative<Stale>(choice)) return "stale";
 
   Strings words;
-  if (const auto* selection = std::get_if<cuda::Selection>(&choice)) {
-    words = {"pinned", names_of(*selection)};
-    if (selection->subset != Subset::all) words.emplace_back(row_of(selection->subset).name);
+  if (const auto* tree = std::get_if<cuda::Tree>(&choice)) {
+    words = {"pinned", names_of(*tree)};
+    if (tree->subset != Subset::all) words.emplace_back(row_of(tree->subset).name);
     return join(words, " ");
   }
   const auto& [request, pins, remarks, wider_release] = std::get<ToResolve>(choice);
@@ -70,7 +70,7 @@ TEST_CASE("Flags, variables, the project file, the lock and the prefix decide in
   for (const auto& [given, outcome] : rows) {
     INFO("format 1; flags: " << given.flags << "; toml: " << given.toml);
     auto facts = facts_of(given);
-    if (facts.lock) facts.lock->request = project::Spec::guess(facts.lock->selections).normalized();
+    if (facts.lock) facts.lock->request = project::Spec::guess(facts.lock->trees).normalized();
     CHECK(outcome_of(facts) == outcome);
   }
   CHECK(contains(error_of([] { outcome_of(facts_of({.flags = "--slim"})); }), "no CUDA release"));
@@ -145,7 +145,7 @@ TEST_CASE("A prefix serves a request for no more than it has") {
 TEST_CASE("Extending keeps only what is of the same release") {
   auto earlier = answer_to("--cuda 12.9 -c nvrtc");
   CHECK(names_of(answer_to("--cuda 12.9 -c cccl").extended_by(earlier)) == "cuda_cccl cuda_nvrtc");
-  earlier.cuda = cuda::Version::of({12, 8, 0});
+  earlier.version = cuda::Version::of({12, 8, 0});
   CHECK(names_of(answer_to("--cuda 12.9 -c cccl").extended_by(earlier)) == "cuda_cccl");
 }
 

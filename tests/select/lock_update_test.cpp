@@ -14,7 +14,7 @@ Decision in_project(const std::string& flags) {
 }
 
 project::LockFile next_for(const Decision& decision, const std::string& answered = locked_request) {
-  return next_lock(decision, lock_of(answered).selections);
+  return next_lock(decision, lock_of(answered).trees);
 }
 
 TEST_CASE("One job's platform is added to a lock, and a list of platforms replaces its own") {
@@ -42,7 +42,7 @@ TEST_CASE("Files are downloaded to be pinned when a subset is named, or all were
 
   auto lock = lock_of("--cuda 12.9 -c nvrtc,cccl");
   Facts facts = facts_of({});
-  for (auto& artifact : lock.selections.front().artifacts) {
+  for (auto& artifact : lock.trees.front().artifacts) {
     facts.lock = lock;
     CHECK(subsets_to_digest(decide(facts)).empty());
     artifact.locked = {{{Subset::link_only, Sha256::of("files")}}};

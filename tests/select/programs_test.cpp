@@ -43,7 +43,7 @@ TEST_CASE("Within the sonames' major, the driver bounds the release unless one i
 TEST_CASE("A lock that has more than a program loads serves it") {
   const auto decision = for_app("libnvrtc.so.12", {.flags = "--for app --locked",
                                                    .lock = "--cuda 12.9 -c nvrtc,cublas,cccl"});
-  CHECK(names_of(std::get<cuda::Selection>(choose(decision, linux_64()))) == "cuda_nvrtc");
+  CHECK(names_of(std::get<cuda::Tree>(choose(decision, linux_64()))) == "cuda_nvrtc");
 }
 
 TEST_CASE("A flag for one subset overrides the project's for its sibling") {

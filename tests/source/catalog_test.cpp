@@ -33,8 +33,8 @@ class Folders {
                                 .components = split(components, " ")};
     std::string answer;
     const auto error = error_of([&] {
-      const auto selection = catalog.select(request, nullptr);
-      answer = selection.cuda.label() + " " + names_of(selection);
+      const auto tree = catalog.select(request, nullptr);
+      answer = tree.version.label() + " " + names_of(tree);
     });
     return answer.empty() ? error : answer;
   }

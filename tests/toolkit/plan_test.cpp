@@ -12,9 +12,8 @@ namespace {
 TreePlan plan_for(const char* platform, const Members& first, const Members& second = {}) {
   const cuda::Request request{
       .cuda = {}, .platform = cuda::Platform::parse(platform), .components = {"cccl", "nvrtc"}};
-  const auto selection =
-      cuda::resolve(request, {manifest_of({12, 9, 1}, "cuda_cccl cuda_nvrtc")}).selection;
-  return plan_tree(selection, {{{}, Path("/first"), first}, {{}, Path("/second"), second}},
+  const auto tree = cuda::resolve(request, {manifest_of({12, 9, 1}, "cuda_cccl cuda_nvrtc")}).tree;
+  return plan_tree(tree, {{{}, Path("/first"), first}, {{}, Path("/second"), second}},
                    [](const Path&) { return "cudaroot=/usr/local/cuda\n"; });
 }
 

@@ -15,8 +15,7 @@ Check check_driver(const std::optional<host::Driver>& driver, const cuda::Versio
 // `activate` is the command that a fix tells the user to run.
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate);
 // As much as can be said with no tree.
-Checks diagnose_unfetched(const cuda::Selection& selection,
-                          const std::optional<host::Driver>& driver,
+Checks diagnose_unfetched(const cuda::Tree& tree, const std::optional<host::Driver>& driver,
                           const cuda::ReleaseNeeds& needs);
 // A failure if the toolkit that these variables name is gone.
 std::optional<Check> check_active_toolkit(const os::Variables& variables);

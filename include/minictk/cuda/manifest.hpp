@@ -33,7 +33,7 @@ struct ArchiveInfo {
   void set_packages(Packages all);
 };
 
-// Why an archive is in a selection.
+// Why an archive is in a tree.
 struct Reason {
   enum class Kind : std::uint8_t {
     pinned,
@@ -103,7 +103,7 @@ struct Artifact {
   bool is_installed() const { return kind == Kind::wheel; }
   // Such as cuDNN, which has releases of its own.
   bool is_product() const { return !is_installed() && product != "cuda"; }
-  // Unique within a selection.
+  // Unique within a tree.
   std::string label() const { return for_target ? name() + "-target" : name(); }
 };
 

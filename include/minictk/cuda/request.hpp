@@ -5,7 +5,7 @@
 #include <set>
 
 #include "minictk/cuda/products.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 
 namespace minictk::cuda {
 

@@ -15,7 +15,7 @@ struct Manifests {
 };
 
 struct Resolution {
-  Selection selection;
+  Tree tree;
   // Something named that these manifests lack, and that another mirror's may have.
   std::optional<Error> miss = {};
 };
@@ -23,8 +23,8 @@ struct Resolution {
 [[nodiscard]] Resolution resolve(const Request& request, const Manifests& manifests);
 
 // The request's answer, if `known` has every archive of it. Needs no manifest.
-std::optional<Selection> resolve_within(const Request& request, const Selection& known);
+std::optional<Tree> resolve_within(const Request& request, const Tree& known);
 // The same, if that answer is all of `known`.
-std::optional<Selection> resolve_as(const Request& request, const Selection& known);
+std::optional<Tree> resolve_as(const Request& request, const Tree& known);
 
 }  // namespace minictk::cuda

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 
 namespace minictk::cuda {
 
@@ -10,7 +10,7 @@ namespace minictk::cuda {
 
 // The CUDA release that the first such name is for; nothing if none says.
 std::optional<Version> release_stated_in(const Strings& names);
-// A sentence for each name whose version is not the selection's.
-Strings versions_unmet(const Strings& names, const Selection& selection);
+// A sentence for each name whose version is not the tree's.
+Strings versions_unmet(const Strings& names, const Tree& tree);
 
 }  // namespace minictk::cuda

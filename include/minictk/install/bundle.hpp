@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/store/entry.hpp"
 
 // A bundle is one tar in several zstd frames: minictk-bundle-v1/contents.json, then a frame for
@@ -13,7 +13,7 @@
 namespace minictk::install {
 
 struct Bundled {
-  cuda::Selection selection;
+  cuda::Tree tree;
   // One for each artifact.
   store::Entries entries;
 };
@@ -24,13 +24,13 @@ using Bundle = std::vector<Bundled>;
 void write_bundle(const Bundle& bundle, const Path& file, unsigned threads);
 
 // Both throw ErrorKind::untrusted for a damaged bundle.
-cuda::Selection read_bundle_selection(const store::Cache& cache, const Path& file);
+cuda::Tree read_bundle_tree(const store::Cache& cache, const Path& file);
 // A file that the user names is taken at its word. One from a shared cache may be anyone's.
 enum class BundleSource : std::uint8_t { user, shared_cache };
 // Publishes nothing unless all of it is sound. The caller holds the cache's shared lock.
 Bundle restore_bundle(const store::Cache& cache, const Path& file, BundleSource source,
                       unsigned threads);
 // Those of the last bundle of this key. They serve no other key, as nothing proves them.
-store::EntryIds restored_entries(const store::Cache& cache, const cuda::Selection& selection);
+store::EntryIds restored_entries(const store::Cache& cache, const cuda::Tree& tree);
 
 }  // namespace minictk::install

@@ -2,16 +2,16 @@
 
 #include "minictk/install/supply.hpp"
 
-// A toolkit in the cache. Its key names its root, so that root only ever holds one selection.
+// A toolkit in the cache. Its key names its root, so that root only ever holds one tree.
 namespace minictk::install {
 
-Path cached_root(const store::Cache& cache, const cuda::Selection& selection);
+Path cached_root(const store::Cache& cache, const cuda::Tree& tree);
 
-Downloads forecast_in_cache(const cuda::Selection& selection, const Supply& supply);
+Downloads forecast_in_cache(const cuda::Tree& tree, const Supply& supply);
 // The caller has marked the root as in use.
-toolkit::Toolkit install_in_cache(const cuda::Selection& selection, Supply& supply);
+toolkit::Toolkit install_in_cache(const cuda::Tree& tree, Supply& supply);
 // The caller holds the cache's lock.
-toolkit::Toolkit assemble_in_cache(const cuda::Selection& selection, const store::Entries& entries,
+toolkit::Toolkit assemble_in_cache(const cuda::Tree& tree, const store::Entries& entries,
                                    const Supply& supply, const Options& options);
 
 }  // namespace minictk::install

@@ -11,12 +11,12 @@ namespace minictk::install {
 // What `Installer::install` would do.
 struct Forecast {
   Path root;
-  cuda::Selection selection;
+  cuda::Tree tree;
   // At most.
   Downloads downloads;
 };
 
-// Makes a selection's toolkit exist in a place, doing only what is not done yet.
+// Makes a tree's toolkit exist in a place, doing only what is not done yet.
 //
 // Locks are taken in one order, so no two runs wait for each other: the prefix, the cache as a
 // whole, then an archive or a key.
@@ -27,14 +27,14 @@ class Installer {
   Installer(const Installer&) = delete;
   Installer& operator=(const Installer&) = delete;
 
-  // Whoever builds a selection on what a prefix holds calls this before reading that.
+  // Whoever builds a tree on what a prefix holds calls this before reading that.
   void claim_prefix();
   // Whether --locked forbids using the prefix as it is, until `install` has looked at it.
   bool is_prefix_unproved() const { return prefix_ && prefix_->is_unproved(); }
-  Forecast forecast(const cuda::Selection& selection) const;
+  Forecast forecast(const cuda::Tree& tree) const;
 
   // The toolkit that these give is marked as in use.
-  toolkit::Toolkit install(const cuda::Selection& selection);
+  toolkit::Toolkit install(const cuda::Tree& tree);
   toolkit::Toolkit restore(const Path& bundle);
 
   const Downloads& downloaded() const { return supply_.downloaded(); }
@@ -46,8 +46,8 @@ class Installer {
   std::optional<Prefix> prefix_;
 };
 
-// `in_prefix` are the entries of the prefix that holds the selection, if one does.
-void pack(const cuda::Selection& selection, const store::EntryIds& in_prefix,
-          const std::optional<cuda::Selection>& compiler, const Path& file, Supply supply);
+// `in_prefix` are the entries of the prefix that holds the tree, if one does.
+void pack(const cuda::Tree& tree, const store::EntryIds& in_prefix,
+          const std::optional<cuda::Tree>& compiler, const Path& file, Supply supply);
 
 }  // namespace minictk::install

@@ -8,7 +8,7 @@
 namespace minictk::install {
 
 struct Unpacking {
-  const cuda::Selection& selection;
+  const cuda::Tree& tree;
   // Null for verified archives alone.
   const Trust* trust = nullptr;
   // Even if the store has an intact entry.
@@ -18,7 +18,7 @@ struct Unpacking {
 
 using source::Unpacked;
 
-// Downloads some of a selection's artifacts side by side, unpacks each while it arrives, and
+// Downloads some of a tree's artifacts side by side, unpacks each while it arrives, and
 // publishes it once it has passed its checks. The caller holds the cache's shared lock.
 std::vector<Unpacked> download_and_unpack(const source::Mirrors& mirrors, const store::Cache& cache,
                                           const std::vector<cuda::Artifact>& artifacts,

@@ -9,7 +9,7 @@
 
 namespace minictk::install {
 
-// A toolkit in a folder of the user's, which holds one selection after another.
+// A toolkit in a folder of the user's, which holds one tree after another.
 //
 // Whoever changes it has claimed it, and whoever builds on it has marked it as in use. A change
 // that would disturb a build also waits until there is no such mark, and keeps new ones out. A
@@ -31,32 +31,30 @@ class Prefix {
   bool is_unproved() const;
   // What it is to hold for this request: that itself, or more while builds use it. Nothing if it
   // cannot be had, and the cache must serve.
-  std::optional<cuda::Selection> selection_for(const cuda::Selection& wanted) const;
-  Downloads forecast(const cuda::Selection& selection) const;
+  std::optional<cuda::Tree> tree_for(const cuda::Tree& wanted) const;
+  Downloads forecast(const cuda::Tree& tree) const;
 
   // Both give a toolkit that is marked as in use. The first gives none if the cache must serve.
-  std::optional<toolkit::Toolkit> install(const cuda::Selection& wanted);
+  std::optional<toolkit::Toolkit> install(const cuda::Tree& wanted);
   // The caller holds the cache's lock.
-  toolkit::Toolkit assemble(const cuda::Selection& selection, const store::Entries& entries);
+  toolkit::Toolkit assemble(const cuda::Tree& tree, const store::Entries& entries);
 
  private:
   enum class IfInUse : std::uint8_t { give_up, wait };
 
   UseMarks marks() const { return {root(), place_.kind, supply_.cache(), supply_.progress()}; }
-  bool would_disturb(const cuda::Selection& selection) const;
-  bool would_wait(const cuda::Selection& selection) const;
-  Trust trust_for(const cuda::Selection& selection) const;
-  Supply::Recover recovery_by(PrefixEntries& own, const cuda::Selection& selection,
-                              const Trust& trust) const;
-  std::optional<toolkit::Toolkit> find_sound(const cuda::Selection& selection,
-                                             const Trust& trust) const;
+  bool would_disturb(const cuda::Tree& tree) const;
+  bool would_wait(const cuda::Tree& tree) const;
+  Trust trust_for(const cuda::Tree& tree) const;
+  Supply::Recover recovery_by(PrefixEntries& own, const cuda::Tree& tree, const Trust& trust) const;
+  std::optional<toolkit::Toolkit> find_sound(const cuda::Tree& tree, const Trust& trust) const;
 
-  void try_to_prove(const cuda::Selection& selection);
-  std::optional<toolkit::Toolkit> use_unchanged(const cuda::Selection& selection);
+  void try_to_prove(const cuda::Tree& tree);
+  std::optional<toolkit::Toolkit> use_unchanged(const cuda::Tree& tree);
   // The caller has claimed it, as for `change`.
-  std::optional<toolkit::Toolkit> bring_to(const cuda::Selection& selection, IfInUse if_in_use);
+  std::optional<toolkit::Toolkit> bring_to(const cuda::Tree& tree, IfInUse if_in_use);
   // The caller also keeps out the builds that this would disturb.
-  toolkit::Toolkit change(const cuda::Selection& selection, const store::Entries& entries,
+  toolkit::Toolkit change(const cuda::Tree& tree, const store::Entries& entries,
                           PrefixEntries& own);
   toolkit::Toolkit ready(toolkit::Toolkit toolkit, const Trust& trust);
 

@@ -20,7 +20,7 @@ class PrefixEntries {
   explicit PrefixEntries(Path root) : root_(std::move(root)) {}
 
   // Nothing unless `present` has intact files for as much of the artifact as `next` keeps.
-  std::optional<store::Entry> recover(const toolkit::Toolkit& present, const cuda::Selection& next,
+  std::optional<store::Entry> recover(const toolkit::Toolkit& present, const cuda::Tree& next,
                                       const cuda::Artifact& artifact);
   bool has_recovered_any() const { return !real_files_.empty(); }
 

@@ -15,7 +15,7 @@ class WrongDigest : public Error {
               "lock again") {}
 };
 
-// Takes what a selection keeps of one archive into the store, by ranges.
+// Takes what a tree keeps of one archive into the store, by ranges.
 //
 // Ranges only ever save time. Whatever goes wrong with them, short of a failure of this machine,
 // is a warning, and the caller downloads the archive: only its digest tells whose fault it was.
@@ -29,7 +29,7 @@ class RangeAttempt {
         cache_(cache),
         artifact_(artifact),
         options_(options),
-        subset_(options.selection.subset_of(artifact)),
+        subset_(options.tree.subset_of(artifact)),
         unpacker_(unpacker),
         is_locked_(is_locked) {}
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/net/client.hpp"
 #include "minictk/os/process.hpp"
 #include "minictk/store/entry.hpp"
@@ -19,11 +19,11 @@ class SharedCache {
               Progress& progress, bool is_read_only = false);
 
   const net::Url& url() const { return url_; }
-  std::optional<store::Entries> load(const store::Cache& cache, const cuda::Selection& selection,
+  std::optional<store::Entries> load(const store::Cache& cache, const cuda::Tree& tree,
                                      unsigned threads);
   // Unless it is there already, or the place has failed.
-  void save(const store::Cache& cache, const cuda::Selection& selection,
-            const store::Entries& entries, unsigned threads);
+  void save(const store::Cache& cache, const cuda::Tree& tree, const store::Entries& entries,
+            unsigned threads);
   // What was loaded is no good, and is to be saved over.
   void replace_on_save() { state_ = State::needs_ours; }
 

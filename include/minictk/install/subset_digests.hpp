@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/source/mirrors.hpp"
 #include "minictk/store/cache.hpp"
 
@@ -12,11 +12,9 @@ namespace minictk::install {
 // smaller subset for builds gets its digest too. The others get one only when they are named, since
 // an earlier minictk refuses a lock that has their key.
 void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cache,
-                        const std::vector<Subset>& subsets, cuda::Selection& selection,
-                        unsigned threads);
+                        const std::vector<Subset>& subsets, cuda::Tree& tree, unsigned threads);
 
 // The same for every subset for builds, but only of stored archives that are worth reading in part.
-void add_digests_of_stored_files(const store::Cache& cache, cuda::Selection& selection,
-                                 unsigned threads);
+void add_digests_of_stored_files(const store::Cache& cache, cuda::Tree& tree, unsigned threads);
 
 }  // namespace minictk::install

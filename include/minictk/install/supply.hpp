@@ -16,7 +16,7 @@ namespace minictk::install {
 // Bytes, by the artifact's label.
 using Downloads = std::map<std::string, std::uint64_t>;
 
-// Gets an entry for each artifact of a selection, from the first of these that has it: the store,
+// Gets an entry for each artifact of a tree, from the first of these that has it: the store,
 // this machine's own files, the shared cache, the source.
 class Supply {
  public:
@@ -34,16 +34,15 @@ class Supply {
   const store::Cache& cache() const { return cache_; }
   const Options& options() const { return options_; }
   Progress& progress() const { return mirrors_.progress(); }
-  Trust trust(const cuda::Selection& selection, store::EntryIds in_prefix = {}) const {
-    return {cache_, mirrors_, selection, std::move(in_prefix)};
+  Trust trust(const cuda::Tree& tree, store::EntryIds in_prefix = {}) const {
+    return {cache_, mirrors_, tree, std::move(in_prefix)};
   }
   // Keeps `cache prune` away. The caller of `get_entries` or `share` holds it.
   os::Lock lock_cache() const { return cache_.lock_whole(os::Lock::Mode::shared, progress()); }
 
   // What `get_entries` would download at most.
-  Downloads forecast(const cuda::Selection& selection, const Trust& trust,
-                     const Recover& recover = {}) const;
-  store::Entries get_entries(const cuda::Selection& selection, const Trust& trust,
+  Downloads forecast(const cuda::Tree& tree, const Trust& trust, const Recover& recover = {}) const;
+  store::Entries get_entries(const cuda::Tree& tree, const Trust& trust,
                              const Recover& recover = {});
   // What this object has downloaded.
   const Downloads& downloaded() const { return downloaded_; }
@@ -54,15 +53,15 @@ class Supply {
   // Replaces the damaged entries of a sound tree. A failure is only a warning.
   void repair_store(const toolkit::Toolkit& toolkit, const Trust& trust);
   // Writes them to the shared cache, unless they came from a bundle.
-  void share(const cuda::Selection& selection, const store::Entries& entries);
+  void share(const cuda::Tree& tree, const store::Entries& entries);
 
  private:
   std::optional<store::Entry> find_here(const cuda::Artifact& artifact, const Trust& trust,
                                         const Recover& recover) const;
-  std::optional<store::Entries> load_shared(const cuda::Selection& selection, const Trust& trust);
-  std::vector<Unpacked> download(const cuda::Selection& selection,
-                                 const std::vector<cuda::Artifact>& missing, const Trust& trust);
-  void announce(const cuda::Selection& selection, const std::vector<cuda::Artifact>& missing,
+  std::optional<store::Entries> load_shared(const cuda::Tree& tree, const Trust& trust);
+  std::vector<Unpacked> download(const cuda::Tree& tree, const std::vector<cuda::Artifact>& missing,
+                                 const Trust& trust);
+  void announce(const cuda::Tree& tree, const std::vector<cuda::Artifact>& missing,
                 const Trust& trust) const;
 
   const source::Mirrors& mirrors_;

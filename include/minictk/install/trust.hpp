@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/install/verdict.hpp"
 #include "minictk/source/mirrors.hpp"
 #include "minictk/store/entry.hpp"
@@ -15,15 +15,15 @@ Sha256 kept_files_digest(const Path& files, const Members& members, Subset subse
 // Whether reading only a part of this archive could save anything.
 bool is_worth_reading_in_part(const cuda::Artifact& artifact);
 
-// Applies `judge` to the entries of one cache, for one selection.
+// Applies `judge` to the entries of one cache, for one tree.
 class Trust {
  public:
   // `in_prefix` are the entries of the prefix that is being changed.
-  Trust(store::Cache cache, const source::Mirrors& mirrors, const cuda::Selection& selection,
+  Trust(store::Cache cache, const source::Mirrors& mirrors, const cuda::Tree& tree,
         store::EntryIds in_prefix = {})
       : cache_(std::move(cache)),
         mirrors_(mirrors),
-        selection_(selection),
+        tree_(tree),
         in_prefix_(std::move(in_prefix)) {}
 
   // Whether the entry may serve. The cache notes a bundle whose files were read and found to match.
@@ -55,7 +55,7 @@ class Trust {
 
   store::Cache cache_;
   const source::Mirrors& mirrors_;
-  const cuda::Selection& selection_;
+  const cuda::Tree& tree_;
   store::EntryIds in_prefix_;
 };
 

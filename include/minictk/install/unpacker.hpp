@@ -4,7 +4,7 @@
 #include "minictk/archive/scheduler.hpp"
 #include "minictk/archive/writer.hpp"
 #include "minictk/base/progress.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 
 namespace minictk::archive {
 struct XzIndex;
@@ -12,17 +12,16 @@ struct XzIndex;
 
 namespace minictk::install {
 
-// Writes what a selection keeps of one archive into a folder, which it empties first. A tar's
+// Writes what a tree keeps of one archive into a folder, which it empties first. A tar's
 // members come in any order, so it guesses what to keep, and reads again if it was wrong.
 //
 // Both ways throw source::UnsafeArchive for one that is refused.
 class Unpacker {
  public:
-  Unpacker(const cuda::Selection& selection, const cuda::Artifact& artifact,
-           archive::Scheduler& scheduler)
+  Unpacker(const cuda::Tree& tree, const cuda::Artifact& artifact, archive::Scheduler& scheduler)
       : artifact_(artifact),
-        subset_(selection.subset_of(artifact)),
-        for_windows_(selection.platform.is_windows()),
+        subset_(tree.subset_of(artifact)),
+        for_windows_(tree.platform.is_windows()),
         scheduler_(scheduler) {}
 
   bool is_zip() const;

@@ -9,22 +9,22 @@ namespace minictk::project {
 // minictk.lock: a request, and its answer for each platform. The same archives serve every subset.
 struct LockFile {
   Spec request;
-  std::vector<cuda::Selection> selections;
-  // Counts only where the lock stands in for the request. The selections here are always whole.
+  std::vector<cuda::Tree> trees;
+  // Counts only where the lock stands in for the request. The trees here are always whole.
   bool is_slim_by_default = false;
   // Format 1 kept only the answers.
   bool is_request_guessed = false;
   // For each of its Linux platforms, where the request names gcc.
-  std::vector<cuda::Selection> compilers = {};
+  std::vector<cuda::Tree> compilers = {};
 
   // A mistake is an ErrorKind::request with its line.
   static LockFile parse(const std::string& text, const std::string& origin);
   std::string to_text() const;
 
-  const cuda::Selection* find(const cuda::Platform& platform) const;
-  const cuda::Selection* find_compiler(const cuda::Platform& platform) const;
+  const cuda::Tree* find(const cuda::Platform& platform) const;
+  const cuda::Tree* find_compiler(const cuda::Platform& platform) const;
   // Enters in each artifact that this lock names what it pins of its files.
-  [[nodiscard]] cuda::Selection with_subset_digests(cuda::Selection selection) const;
+  [[nodiscard]] cuda::Tree with_subset_digests(cuda::Tree tree) const;
   // Whether every archive has a pin for what a toolkit of this subset keeps.
   bool has_all_digests_of(Subset subset) const;
   bool pins_the_same(const LockFile& other) const;

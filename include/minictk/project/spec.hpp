@@ -51,7 +51,7 @@ struct Spec {
   cuda::Request to_request(const cuda::Platform& platform, Subset subset,
                            const MachineLines& lines) const;
   // For a prefix, and a lock of format 1, which keep only the answer.
-  static Spec guess(const std::vector<cuda::Selection>& selections);
+  static Spec guess(const std::vector<cuda::Tree>& trees);
 };
 
 // One member of a Spec: a flag, a key of the project file and a key of the lock's request.

@@ -28,7 +28,7 @@ Activated activate(Context& context, const toolkit::Toolkit& toolkit);
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
 
 // What the build here asks of the release.
-cuda::ReleaseNeeds release_needs(Context& context, const cuda::Selection& selection);
+cuda::ReleaseNeeds release_needs(Context& context, const cuda::Tree& tree);
 
 // The whole environment in which `run` starts its command.
 os::Variables variables_for_command(Context& context, const Activated& activated);

@@ -6,7 +6,7 @@ namespace minictk::select {
 
 // As `Catalog::select`, for a toolkit that is to be used. What the cache holds already is the
 // answer, wherever it came from, so a toolkit stays the same one when its mirror is gone.
-cuda::Selection select_cached_first(Context& context, const cuda::Request& request,
-                                    const cuda::Selection* pins);
+cuda::Tree select_cached_first(Context& context, const cuda::Request& request,
+                               const cuda::Tree* pins);
 
 }  // namespace minictk::select

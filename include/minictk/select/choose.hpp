@@ -10,7 +10,7 @@ namespace minictk::select {
 struct ToResolve {
   cuda::Request request;
   // Its archives are kept wherever the answer has them.
-  std::optional<cuda::Selection> pins = {};
+  std::optional<cuda::Tree> pins = {};
   Remarks remarks = {};
   // The release as it was asked for, where architectures have narrowed it.
   std::optional<cuda::WantedRelease> wider_release = {};
@@ -19,8 +19,8 @@ struct ToResolve {
 // The lock had to fit, and does not.
 struct Stale {};
 
-// A selection, if the lock or the prefix is the whole answer.
-using Choice = std::variant<cuda::Selection, ToResolve, Stale>;
+// A tree, if the lock or the prefix is the whole answer.
+using Choice = std::variant<cuda::Tree, ToResolve, Stale>;
 
 [[nodiscard]] Choice choose(const Decision& decision, const cuda::Platform& platform);
 
@@ -28,9 +28,9 @@ using Choice = std::variant<cuda::Selection, ToResolve, Stale>;
 cuda::Request request_for(const Decision& decision, const cuda::Platform& platform);
 
 // Whether a prefix that holds this has all that is asked for, whatever a lock says.
-bool is_served_by(const Decision& decision, const cuda::Selection& present);
+bool is_served_by(const Decision& decision, const cuda::Tree& present);
 
 // What the build asks of the release, so that no hint leads to one that it cannot use.
-cuda::ReleaseNeeds release_needs(const Decision& decision, const cuda::Selection& selection);
+cuda::ReleaseNeeds release_needs(const Decision& decision, const cuda::Tree& tree);
 
 }  // namespace minictk::select

@@ -15,16 +15,16 @@ struct ChosenCompiler {
   host::HostCompiler host = {};
   cuda::Findings findings = {};
   // Of a fetched one. It is marked as in use.
-  std::optional<toolkit::Toolkit> tree = {};
+  std::optional<toolkit::Toolkit> fetched = {};
   install::Downloads downloads = {};
 };
 
 ChosenCompiler choose_compiler(Context& context, const toolkit::Toolkit& toolkit, Purpose purpose);
 // What that would download for `fetch`; nothing if it takes the machine's. `root` need not exist.
-std::optional<install::Forecast> forecast_compiler(Context& context, const cuda::Selection& toolkit,
+std::optional<install::Forecast> forecast_compiler(Context& context, const cuda::Tree& toolkit,
                                                    const Path& root);
 // What a lock or a bundle holds beside this toolkit; nothing unless gcc is named.
-std::optional<cuda::Selection> named_gcc(Context& context, const Decision& decision,
-                                         const cuda::Selection& toolkit);
+std::optional<cuda::Tree> named_gcc(Context& context, const Decision& decision,
+                                    const cuda::Tree& toolkit);
 
 }  // namespace minictk::select

@@ -37,7 +37,7 @@ cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& l
                          const cuda::Version& cuda);
 
 // The lock's, if that is in the range. Throws if --locked needs one, and it is not.
-std::optional<cuda::Selection> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
-                                          const cuda::GccRange& range);
+std::optional<cuda::Tree> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
+                                     const cuda::GccRange& range);
 
 }  // namespace minictk::select

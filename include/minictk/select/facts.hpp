@@ -47,7 +47,7 @@ struct Facts {
   project::ProjectFile file = {};
   std::optional<project::LockFile> lock = {};
   // What --prefix holds, or was about to.
-  std::optional<cuda::Selection> prefix = {};
+  std::optional<cuda::Tree> prefix = {};
   Answers found = {};
   // Where to detect, if that is not for `detect::find_top` to say.
   std::optional<Path> project_folder = {};

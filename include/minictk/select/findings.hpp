@@ -15,18 +15,18 @@ cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& 
 cuda::Findings find_missing_sonames(const Decision& decision, const Path& root);
 
 // Nothing unless a toolkit's wheels have moved or changed since it was made.
-std::optional<cuda::Finding> find_changed_wheels(const cuda::Selection& selection);
+std::optional<cuda::Finding> find_changed_wheels(const cuda::Tree& tree);
 // Another release's headers, on CPATH or its kin. `variables` are the user's own.
-cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Selection& selection,
+cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Tree& tree,
                                   const Path& root);
 
-// Nothing if the selection compiles for every architecture that the build asks for.
+// Nothing if the tree compiles for every architecture that the build asks for.
 std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
-                                                     const cuda::Selection& selection);
+                                                     const cuda::Tree& tree);
 // Throws if that is one of --arch.
-void require_named_architectures(const Decision& decision, const cuda::Selection& selection);
+void require_named_architectures(const Decision& decision, const cuda::Tree& tree);
 
 // What the manifests lacked of the request.
-Remarks remarks_on_gaps(const cuda::Selection& selection, const cuda::Request& request);
+Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request);
 
 }  // namespace minictk::select

@@ -10,12 +10,12 @@
 //
 // 1. With --prefix, what that folder holds. It must have whatever else is named. Only `fetch`
 //    changes it to that.
-// 2. Otherwise the decision's selection, in the project's prefix or else in the cache.
+// 2. Otherwise the decision's tree, in the project's prefix or else in the cache.
 // 3. If nothing names a release, a command that only looks takes the active toolkit.
 namespace minictk::select {
 
 struct Location {
-  cuda::Selection selection;
+  cuda::Tree tree;
   // Nothing if it is not assembled yet.
   std::optional<toolkit::Toolkit> toolkit = {};
   // It would take no download, no change to a prefix, and no new folder outside the project.
@@ -29,7 +29,7 @@ std::optional<toolkit::Toolkit> find_present(Context& context);
 // The same, but a tree that is free to assemble is made. The toolkit is marked as in use.
 Location locate_and_assemble(Context& context);
 // Steps 1 and 2, for a command that may download. `use` is called again if a manifest has changed.
-void with_located(Context& context, const std::function<void(const cuda::Selection&)>& use);
+void with_located(Context& context, const std::function<void(const cuda::Tree&)>& use);
 // Fetches if needed. The toolkit is marked as in use.
 toolkit::Toolkit obtain(Context& context);
 

@@ -8,7 +8,7 @@
 namespace minictk::select {
 
 std::vector<cuda::Platform> platforms_to_lock(const Decision& decision);
-project::LockFile next_lock(const Decision& decision, std::vector<cuda::Selection> selections);
+project::LockFile next_lock(const Decision& decision, std::vector<cuda::Tree> trees);
 
 // Those whose files must be pinned even if that takes a download; the largest first.
 std::vector<Subset> subsets_to_digest(const Decision& decision);

@@ -9,10 +9,9 @@ namespace minictk::select {
 
 // None unless the decision means torch, and the installed torch is for that CUDA.
 source::Wheels wheels_that_serve(const Decision& decision);
-cuda::Selection with_wheels(cuda::Selection selection, const source::Wheels& wheels,
-                            const Decision& decision);
+cuda::Tree with_wheels(cuda::Tree tree, const source::Wheels& wheels, const Decision& decision);
 // Undoes `with_wheels`, so that a cached toolkit can answer a request.
-cuda::Selection as_it_was_resolved(cuda::Selection cached, const cuda::Request& request);
-bool serves_beside_torch(const toolkit::Toolkit& toolkit, const cuda::Selection& wanted);
+cuda::Tree as_it_was_resolved(cuda::Tree cached, const cuda::Request& request);
+bool serves_beside_torch(const toolkit::Toolkit& toolkit, const cuda::Tree& wanted);
 
 }  // namespace minictk::select

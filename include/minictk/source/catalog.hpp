@@ -25,15 +25,14 @@ class Catalog {
         freshness_(freshness) {}
 
   // From these mirrors' own manifests. What `pins` has of the answer is kept as it is there.
-  cuda::Selection select(const cuda::Request& request, const cuda::Selection* pins) const;
+  cuda::Tree select(const cuda::Request& request, const cuda::Tree* pins) const;
   // The same from the cache alone, of whatever origin.
-  std::optional<cuda::Selection> recall(const cuda::Request& request,
-                                        const cuda::Selection* pins) const;
+  std::optional<cuda::Tree> recall(const cuda::Request& request, const cuda::Tree* pins) const;
   // From now on passes over the product's release that has this archive, unless it is pinned. False
   // if it is no archive that another release's could be taken for.
-  bool rule_out(const std::vector<cuda::Selection>& selections, const Sha256& archive) const;
+  bool rule_out(const std::vector<cuda::Tree>& trees, const Sha256& archive) const;
   // Reads its manifests anew, if they can be had.
-  void read_again(const cuda::Selection& selection) const;
+  void read_again(const cuda::Tree& tree) const;
 
   cuda::Manifest cuda_manifest(const cuda::WantedRelease& wanted) const {
     return find_cuda(wanted, usual_reach());
@@ -55,8 +54,7 @@ class Catalog {
   std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,
                                              const cuda::Platform& platform,
                                              const cuda::Version& cuda, Reach reach) const;
-  cuda::Resolution resolve(const cuda::Request& request, const cuda::Selection* pins,
-                           Reach reach) const;
+  cuda::Resolution resolve(const cuda::Request& request, const cuda::Tree* pins, Reach reach) const;
 
   const Mirrors& mirrors_;
   store::Cache cache_;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "minictk/cuda/resolve.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/source/installed_wheels.hpp"
 #include "minictk/store/entry.hpp"
 
@@ -19,16 +19,15 @@ Wheels wheels_for(const cuda::Request& request, const Path& site);
 // The same request, for the archives that are still needed.
 cuda::Request without_wheels(cuda::Request request, const Wheels& wheels);
 // Link-only, since torch brings the libraries.
-cuda::Selection beside_torch(cuda::Selection selection);
+cuda::Tree beside_torch(cuda::Tree tree);
 // The same, with the wheels in place of any archives that they stand for. A library that is asked
 // for and that torch does not bring stays real, so that what links to it also starts.
-cuda::Selection beside_torch(cuda::Selection selection, const Wheels& wheels,
-                             const cuda::Request& request);
+cuda::Tree beside_torch(cuda::Tree tree, const Wheels& wheels, const cuda::Request& request);
 
 // The folder of the environment's packages; nothing for a toolkit that has no wheel.
-std::optional<Path> site_of(const cuda::Selection& selection);
+std::optional<Path> site_of(const cuda::Tree& tree);
 // The components whose wheels have moved, gone or been replaced by another version.
-Strings changed_wheels(const cuda::Selection& selection);
+Strings changed_wheels(const cuda::Tree& tree);
 
 // Throws if the wheel is no longer what the artifact says.
 store::Entry take_from_wheel(const store::Cache& cache, const cuda::Artifact& artifact);

@@ -15,7 +15,6 @@ namespace minictk::toolkit {
 //   lacks. Linking all of it statically was rejected, since a Python extension would then have
 //   other streams and exceptions than the libraries around it.
 // - OpenMP is the machine's libgomp too, or else the static one.
-TreePlan plan_compiler(const cuda::Selection& selection, const store::Entry& entry,
-                       const ReadFile& read);
+TreePlan plan_compiler(const cuda::Tree& tree, const store::Entry& entry, const ReadFile& read);
 
 }  // namespace minictk::toolkit

@@ -6,7 +6,7 @@
 #include "minictk/base/subset.hpp"
 #include "minictk/cuda/nvcc.hpp"
 #include "minictk/cuda/platform.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/os/process.hpp"
 
 namespace minictk::toolkit {
@@ -47,8 +47,8 @@ struct Activation {
   // Then only those folders are exported: a tool that took this root for a toolkit would fail.
   bool is_empty = false;
 
-  static Activation of(const Path& root, const cuda::Selection& selection) {
-    return {root, selection.cuda, selection.platform, selection.subset, !selection.is_beside_torch};
+  static Activation of(const Path& root, const cuda::Tree& tree) {
+    return {root, tree.version, tree.platform, tree.subset, !tree.is_beside_torch};
   }
 };
 

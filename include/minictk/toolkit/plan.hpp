@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/store/entry.hpp"
 
 namespace minictk::toolkit {
@@ -60,9 +60,8 @@ struct TreePlan {
 
 using ReadFile = std::function<std::string(const Path&)>;
 
-// `entries` go with `selection.artifacts`, one for one. Where components ship different files at
+// `entries` go with `tree.artifacts`, one for one. Where components ship different files at
 // one path, the component whose name sorts first wins, with a warning.
-TreePlan plan_tree(const cuda::Selection& selection, const store::Entries& entries,
-                   const ReadFile& read);
+TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read);
 
 }  // namespace minictk::toolkit

@@ -2,7 +2,7 @@
 
 #include "minictk/base/member.hpp"
 #include "minictk/base/subset.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 
 namespace minictk::toolkit {
 
@@ -23,7 +23,7 @@ bool has_all_of(Subset subset, const Members& members);
 // For a file of that component, as a user or an error message names it.
 bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem);
 // For the plan of a toolkit with stubs, as far as is known before the archive is read.
-std::string what_is_kept(const cuda::Selection& selection, const cuda::Artifact& artifact);
+std::string what_is_kept(const cuda::Tree& tree, const cuda::Artifact& artifact);
 
 bool is_shared_library(const std::string& path);
 bool is_link_to_stub(const Member& member);

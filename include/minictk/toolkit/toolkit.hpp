@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/os/lock.hpp"
 #include "minictk/store/entry.hpp"
 
@@ -14,7 +14,7 @@ struct Toolkit {
   using Locks = std::vector<std::shared_ptr<os::Lock>>;
 
   Path root;
-  cuda::Selection selection;
+  cuda::Tree tree;
   // One for each artifact.
   store::EntryIds entries = {};
   bool is_copied = false;

@@ -12,11 +12,11 @@ void run_restore(const Invocation& invocation) {
   auto& context = invocation.context;
   const auto toolkit =
       select::restore(context, context.path_of(invocation.arguments.operands.front()));
-  const auto& selection = toolkit.selection;
+  const auto& tree = toolkit.tree;
   const auto root = os::native(toolkit.root);
-  invocation.report({{"cuda", selection.cuda.label()},
-                     {"platform", selection.platform.name},
-                     {"key", selection.key()},
+  invocation.report({{"cuda", tree.version.label()},
+                     {"platform", tree.platform.name},
+                     {"key", tree.key()},
                      {"root", root}},
                     root + "\n");
 }

@@ -62,11 +62,11 @@ std::string ago(std::int64_t then) {
 }
 
 std::string remarks_on(const toolkit::Toolkit& toolkit) {
-  const auto subset = toolkit.selection.subset;
+  const auto subset = toolkit.tree.subset;
   if (subset == Subset::all) return "";
   Strings remarks{std::string(row_of(subset).name)};
   if (toolkit.rests_on_unverified_ranges()) remarks.emplace_back("unverified ranges");
-  if (toolkit.selection.has_stubs() && toolkit.rests_on_a_bundle())
+  if (toolkit.tree.has_stubs() && toolkit.rests_on_a_bundle())
     remarks.emplace_back("from a bundle");
   return " (" + join(remarks, ", ") + ")";
 }
@@ -100,24 +100,24 @@ void run_cache_list(const Invocation& invocation) {
   std::vector<Strings> rows{{"KEY", "SIZE", "LAST USE", "COMPONENTS"}};
   Json json = {{"toolkits", Json::array()}};
   for (const auto& [toolkit, size, last_use] : install::list_toolkits(cache)) {
-    const auto& selection = toolkit.selection;
+    const auto& tree = toolkit.tree;
     Strings names;
-    for (const auto& artifact : selection.artifacts) names.push_back(artifact.label());
+    for (const auto& artifact : tree.artifacts) names.push_back(artifact.label());
     rows.push_back(
-        {selection.key(), human_size(size), ago(last_use), join(names, ",") + remarks_on(toolkit)});
-    Json listed = {{"key", selection.key()},
-                   {selection.is_compiler ? "gcc" : "cuda", selection.cuda.label()},
-                   {"platform", selection.platform.name},
+        {tree.key(), human_size(size), ago(last_use), join(names, ",") + remarks_on(toolkit)});
+    Json listed = {{"key", tree.key()},
+                   {tree.is_compiler ? "gcc" : "cuda", tree.version.label()},
+                   {"platform", tree.platform.name},
                    {"verified", toolkit.is_verified()},
                    {"root", os::native(toolkit.root)},
                    {"size", size},
                    {"last_use", last_use}};
-    if (selection.is_compiler) {
+    if (tree.is_compiler) {
       json["compilers"].push_back(std::move(listed));
       continue;
     }
     listed["components"] = names;
-    for (const auto& row : subset_rows) listed[row.json_key()] = selection.subset == row.subset;
+    for (const auto& row : subset_rows) listed[row.json_key()] = tree.subset == row.subset;
     json["toolkits"].push_back(std::move(listed));
   }
   const auto stored = install::store_size(cache);

@@ -41,8 +41,8 @@ toolkit::Exports append_for_github(const Invocation& invocation) {
   append("GITHUB_ENV", toolkit::render(exports, Format::github));
   append("GITHUB_PATH", toolkit::github_path_lines(exports));
   append("GITHUB_OUTPUT", toolkit::render({{"CUDA_PATH", os::native(toolkit.root)},
-                                           {"cuda", toolkit.selection.cuda.label()},
-                                           {"key", toolkit.selection.key()}},
+                                           {"cuda", toolkit.tree.version.label()},
+                                           {"key", toolkit.tree.key()}},
                                           Format::github));
   return exports;
 }

@@ -11,7 +11,7 @@
 namespace minictk::cli {
 namespace {
 
-using cuda::Selection;
+using cuda::Tree;
 using install::Downloads;
 
 std::uint64_t total_of(const Downloads& downloads) {
@@ -20,16 +20,19 @@ std::uint64_t total_of(const Downloads& downloads) {
   return total;
 }
 
-Json plan_json(const Invocation& invocation, const Selection& selection, const Path& root,
+Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
                const Downloads& downloads) {
-  Json json = {{"cuda", selection.cuda.label()}, {"platform", selection.platform.name},
-               {"key", selection.key()},         {"root", os::native(root)},
-               {"slim", selection.is_slim()},    {"download_bytes", total_of(downloads)}};
+  Json json = {{"cuda", tree.version.label()},
+               {"platform", tree.platform.name},
+               {"key", tree.key()},
+               {"root", os::native(root)},
+               {"slim", tree.is_slim()},
+               {"download_bytes", total_of(downloads)}};
   json["components"] = Json::array();
-  if (selection.source != cuda::Source::nvidia) json["source"] = source_name(selection.source);
-  if (selection.target) json["target"] = selection.target->name;
-  if (selection.subset != Subset::all) json[row_of(selection.subset).json_key()] = true;
-  for (const auto& artifact : selection.artifacts) {
+  if (tree.source != cuda::Source::nvidia) json["source"] = source_name(tree.source);
+  if (tree.target) json["target"] = tree.target->name;
+  if (tree.subset != Subset::all) json[row_of(tree.subset).json_key()] = true;
+  for (const auto& artifact : tree.artifacts) {
     const auto download = downloads.find(artifact.label());
     Json component = {{"name", artifact.name()},
                       {"version", artifact.info.version},
@@ -41,9 +44,9 @@ Json plan_json(const Invocation& invocation, const Selection& selection, const P
     if (artifact.for_target) component["for_target"] = true;
     if (!artifact.info.packages.empty()) {
       component["packages"] =
-          packages_to_json(packages_within(selection.subset_of(artifact), artifact.info.packages));
+          packages_to_json(packages_within(tree.subset_of(artifact), artifact.info.packages));
     }
-    if (selection.has_stubs()) component["keeps"] = toolkit::what_is_kept(selection, artifact);
+    if (tree.has_stubs()) component["keeps"] = toolkit::what_is_kept(tree, artifact);
     if (download != downloads.end() && download->second != artifact.size)
       component["download_bytes"] = download->second;
     json["components"].push_back(std::move(component));
@@ -53,8 +56,8 @@ Json plan_json(const Invocation& invocation, const Selection& selection, const P
 
 Json with_compiler(Json plan, const std::optional<install::Forecast>& compiler) {
   if (!compiler) return plan;
-  plan["compiler"] = {{"gcc", compiler->selection.cuda.label()},
-                      {"key", compiler->selection.key()},
+  plan["compiler"] = {{"gcc", compiler->tree.version.label()},
+                      {"key", compiler->tree.key()},
                       {"root", os::native(compiler->root)},
                       {"download_bytes", total_of(compiler->downloads)}};
   return plan;
@@ -62,22 +65,22 @@ Json with_compiler(Json plan, const std::optional<install::Forecast>& compiler) 
 
 std::string compiler_line(const std::optional<install::Forecast>& compiler) {
   if (!compiler) return "";
-  return fmt::format("{} from conda-forge: {} to download\n", compiler->selection.title(),
+  return fmt::format("{} from conda-forge: {} to download\n", compiler->tree.title(),
                      human_size(total_of(compiler->downloads)));
 }
 
-std::string plan_table(const Selection& selection, const Downloads& downloads) {
+std::string plan_table(const Tree& tree, const Downloads& downloads) {
   std::vector<Strings> rows{{"COMPONENT", "VERSION", "SIZE", "STATE", "REASON"}};
-  if (selection.has_stubs()) rows.back().emplace_back("KEEPS");
-  for (const auto& artifact : selection.artifacts) {
+  if (tree.has_stubs()) rows.back().emplace_back("KEEPS");
+  for (const auto& artifact : tree.artifacts) {
     const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
     rows.push_back({artifact.label(), artifact.info.version,
-                    human_size(selection.max_download_size_of(artifact)),
+                    human_size(tree.max_download_size_of(artifact)),
                     artifact.is_installed() ? "installed" : state, artifact.reason.text()});
-    if (selection.has_stubs()) rows.back().push_back(toolkit::what_is_kept(selection, artifact));
+    if (tree.has_stubs()) rows.back().push_back(toolkit::what_is_kept(tree, artifact));
   }
-  return fmt::format("{} for {}: {}{} to download\n{}", selection.title(), selection.platform.name,
-                     selection.has_stubs() ? "at most " : "", human_size(total_of(downloads)),
+  return fmt::format("{} for {}: {}{} to download\n{}", tree.title(), tree.platform.name,
+                     tree.has_stubs() ? "at most " : "", human_size(total_of(downloads)),
                      table(rows));
 }
 
@@ -104,27 +107,26 @@ void run_fetch(const Invocation& invocation) {
   const auto& arguments = invocation.arguments;
   if (arguments.dry_run) {
     const auto [toolkit, compiler] = select::forecast_fetch(context);
-    const auto& [root, selection, downloads] = toolkit;
-    invocation.report(with_compiler(plan_json(invocation, selection, root, downloads), compiler),
-                      plan_table(selection, downloads) + compiler_line(compiler));
+    const auto& [root, tree, downloads] = toolkit;
+    invocation.report(with_compiler(plan_json(invocation, tree, root, downloads), compiler),
+                      plan_table(tree, downloads) + compiler_line(compiler));
     return;
   }
 
   const auto [toolkit, downloads, compiler] = select::fetch(context);
-  const auto& selection = toolkit.selection;
+  const auto& tree = toolkit.tree;
   report_self_test(check::after_fetch(context, toolkit, !arguments.no_self_test), toolkit,
                    invocation.console);
-  invocation.say_ready(toolkit, compiler ? compiler->selection.title() : "");
-  if (selection.platform == context.machine())
+  invocation.say_ready(toolkit, compiler ? compiler->tree.title() : "");
+  if (tree.platform == context.machine())
     invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   if (!arguments.with.empty() && !context.prefix() &&
       !context.decision().facts.file.spec.is_empty())
     invocation.console.hint("--with lasts for one command; to keep it: minictk add " +
                             toolkit::shell_word(join(arguments.with, ",")));
   context.remember_remarks();
-  invocation.report(
-      with_compiler(plan_json(invocation, selection, toolkit.root, downloads), compiler),
-      os::native(toolkit.root) + "\n");
+  invocation.report(with_compiler(plan_json(invocation, tree, toolkit.root, downloads), compiler),
+                    os::native(toolkit.root) + "\n");
 }
 
 }  // namespace minictk::cli

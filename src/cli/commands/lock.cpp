@@ -11,10 +11,10 @@ void run_lock(const Invocation& invocation) {
   Json json = {{"lock", os::native(update.path)},
                {"changed", update.is_needed || update.project_text},
                {"changes", Json::array()}};
-  for (auto selection : update.next.selections) {
-    selection.subset = update.subset;
-    json["platforms"][std::string(selection.platform.name)] = {{"cuda", selection.cuda.label()},
-                                                               {"key", selection.key()}};
+  for (auto tree : update.next.trees) {
+    tree.subset = update.subset;
+    json["platforms"][std::string(tree.platform.name)] = {{"cuda", tree.version.label()},
+                                                          {"key", tree.key()}};
   }
   std::vector<Strings> rows{{"PLATFORM", "COMPONENT", "OLD", "NEW"}};
   for (const auto& [platform, name, was, is] :

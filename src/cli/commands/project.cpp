@@ -16,11 +16,10 @@ Strings names_in(const Strings& operands) {
 void report_change(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   const auto file = project::project_file_beside(invocation.context.lock_path());
   invocation.say_ready_after_download(toolkit);
-  invocation.console.note("the toolkit is now " + toolkit.selection.description());
-  invocation.report({{"file", os::native(file)},
-                     {"key", toolkit.selection.key()},
-                     {"root", os::native(toolkit.root)}},
-                    "");
+  invocation.console.note("the toolkit is now " + toolkit.tree.description());
+  invocation.report(
+      {{"file", os::native(file)}, {"key", toolkit.tree.key()}, {"root", os::native(toolkit.root)}},
+      "");
 }
 
 }  // namespace

@@ -36,8 +36,7 @@ std::optional<cuda::Manifest> Channel::manifest(const std::string& product,
   return manifest;
 }
 
-cuda::Selection Channel::compiler(const cuda::Platform& platform,
-                                  const cuda::GccRange& range) const {
+cuda::Tree Channel::compiler(const cuda::Platform& platform, const cuda::GccRange& range) const {
   try {
     const auto solution = micromamba().solve(compiler_specs(platform, range), subdir_of(platform));
     return compiler_among(parse_records(solution), platform);

@@ -86,8 +86,7 @@ Strings compiler_specs(const cuda::Platform& platform, const cuda::GccRange& ran
           fmt::format("sysroot_{}=2.17", platform.name)};
 }
 
-cuda::Selection compiler_among(const std::vector<Record>& solution,
-                               const cuda::Platform& platform) {
+cuda::Tree compiler_among(const std::vector<Record>& solution, const cuda::Platform& platform) {
   cuda::Packages packages;
   std::optional<cuda::Version> version;
   for (const auto& record : solution) {
@@ -101,7 +100,7 @@ cuda::Selection compiler_among(const std::vector<Record>& solution,
   std::ranges::sort(packages, {}, &cuda::Package::file);
   cuda::ArchiveInfo info{"gcc", version->label(), std::string(platform.key), "", "", "", ""};
   info.set_packages(std::move(packages));
-  return {.cuda = *version,
+  return {.version = *version,
           .platform = platform,
           .source = cuda::Source::conda,
           .patch_glibc = false,

@@ -12,8 +12,8 @@
 namespace minictk::source::conda {
 namespace {
 
-cuda::Packages packages_to_take(const cuda::Selection& selection, const cuda::Artifact& artifact) {
-  return packages_within(selection.subset_of(artifact), artifact.info.packages);
+cuda::Packages packages_to_take(const cuda::Tree& tree, const cuda::Artifact& artifact) {
+  return packages_within(tree.subset_of(artifact), artifact.info.packages);
 }
 
 // The largest subset that takes no more than these.
@@ -26,12 +26,12 @@ Subset subset_served_by(const cuda::Packages& taken, const cuda::Packages& all) 
 }
 
 store::Entry take_component(const Micromamba& micromamba, const store::Cache& cache,
-                            const cuda::Selection& selection, const cuda::Artifact& artifact,
+                            const cuda::Tree& tree, const cuda::Artifact& artifact,
                             const cuda::Packages& packages, bool replace) {
   const auto subset = subset_served_by(packages, artifact.info.packages);
   auto files = list_files(micromamba, packages);
-  files = selection.is_compiler ? in_compiler_layout(files)
-                                : in_nvidia_layout(files, row_of(subset).has_stubs);
+  files = tree.is_compiler ? in_compiler_layout(files)
+                           : in_nvidia_layout(files, row_of(subset).has_stubs);
   for (auto& file : files) {
     if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);
   }
@@ -41,17 +41,16 @@ store::Entry take_component(const Micromamba& micromamba, const store::Cache& ca
 }
 
 // micromamba downloads for one platform at a time.
-void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Selection& selection,
+void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Tree& tree,
                 const std::map<const cuda::Artifact*, Unpacked*>& wanted, bool replace,
                 unsigned threads) {
   if (wanted.empty()) return;
   std::vector<std::pair<const cuda::Artifact*, Unpacked*>> jobs(wanted.begin(), wanted.end());
   Micromamba::Groups groups;
   for (const auto& [artifact, result] : jobs)
-    groups[artifact->label()] = packages_to_take(selection, *artifact);
-  const auto target = selection.target.value_or(selection.platform);
-  micromamba.download(groups,
-                      subdir_of(jobs.front().first->for_target ? target : selection.platform));
+    groups[artifact->label()] = packages_to_take(tree, *artifact);
+  const auto target = tree.target.value_or(tree.platform);
+  micromamba.download(groups, subdir_of(jobs.front().first->for_target ? target : tree.platform));
 
   std::ranges::sort(jobs, std::greater<>(),
                     [&](const auto& job) { return size_of(groups.at(job.first->label())); });
@@ -59,9 +58,8 @@ void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Sele
     for_each_parallel(jobs.size(), threads, [&](std::size_t i) {
       const auto& [artifact, result] = jobs[i];
       const auto& packages = groups.at(artifact->label());
-      *result = {
-          take_component(micromamba, channel.cache(), selection, *artifact, packages, replace),
-          size_of(packages)};
+      *result = {take_component(micromamba, channel.cache(), tree, *artifact, packages, replace),
+                 size_of(packages)};
     });
   } catch (const Error&) {
     micromamba.remove_packages();
@@ -72,14 +70,13 @@ void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Sele
 
 }  // namespace
 
-void warn_of_missing_static_libraries(const cuda::Selection& selection,
+void warn_of_missing_static_libraries(const cuda::Tree& tree,
                                       const std::vector<cuda::Artifact>& artifacts,
                                       Progress& progress) {
   Strings lacking;
   for (const auto& artifact : artifacts) {
     const auto& packages = artifact.info.packages;
-    if (selection.subset == Subset::all && !packages.empty() &&
-        has_static_package(artifact.name()) &&
+    if (tree.subset == Subset::all && !packages.empty() && has_static_package(artifact.name()) &&
         std::ranges::count(packages, Subset::all, &cuda::Package::subset) == 0)
       lacking.push_back(artifact.label());
   }
@@ -90,11 +87,11 @@ void warn_of_missing_static_libraries(const cuda::Selection& selection,
                   join(lacking, ", ")));
 }
 
-std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Selection& selection,
+std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Tree& tree,
                                        const std::vector<cuda::Artifact>& artifacts, bool replace,
                                        unsigned threads) {
   auto micromamba = channel.micromamba();
-  warn_of_missing_static_libraries(selection, artifacts, channel.progress());
+  warn_of_missing_static_libraries(tree, artifacts, channel.progress());
   std::vector<Unpacked> results(artifacts.size());
   for (const bool for_target : {false, true}) {
     std::map<const cuda::Artifact*, Unpacked*> wanted;
@@ -102,14 +99,13 @@ std::vector<Unpacked> fetch_components(const Channel& channel, const cuda::Selec
       const auto& artifact = artifacts[i];
       if (artifact.for_target != for_target) continue;
       // Another minictk may have fetched it while this one waited.
-      auto stored =
-          store::find_entry(channel.cache(), artifact.sha256, selection.subset_of(artifact));
+      auto stored = store::find_entry(channel.cache(), artifact.sha256, tree.subset_of(artifact));
       if (stored && !replace)
         results[i] = {std::move(*stored)};
       else
         wanted[&artifact] = &results[i];
     }
-    fetch_side(micromamba, channel, selection, wanted, replace, threads);
+    fetch_side(micromamba, channel, tree, wanted, replace, threads);
   }
   return results;
 }

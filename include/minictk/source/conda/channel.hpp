@@ -3,7 +3,7 @@
 #include <map>
 
 #include "minictk/cuda/compilers.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/source/conda/listing.hpp"
 #include "minictk/source/conda/micromamba.hpp"
 
@@ -26,7 +26,7 @@ class Channel {
   std::optional<cuda::Manifest> manifest(const std::string& product, const cuda::Version& release,
                                          const std::vector<cuda::Platform>& platforms);
   // The newest in that range.
-  cuda::Selection compiler(const cuda::Platform& platform, const cuda::GccRange& range) const;
+  cuda::Tree compiler(const cuda::Platform& platform, const cuda::GccRange& range) const;
 
  private:
   const Listing& listing(const cuda::Platform& platform);

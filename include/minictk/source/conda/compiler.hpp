@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "minictk/cuda/compilers.hpp"
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 #include "minictk/source/conda/layout.hpp"
 #include "minictk/source/conda/listing.hpp"
 
@@ -18,7 +18,7 @@ std::optional<cuda::Platform> compiler_platform(const cuda::Platform& platform);
 // What micromamba is asked to solve.
 Strings compiler_specs(const cuda::Platform& platform, const cuda::GccRange& range);
 // From its solution, without the packages that no build opens.
-cuda::Selection compiler_among(const std::vector<Record>& solution, const cuda::Platform& platform);
+cuda::Tree compiler_among(const std::vector<Record>& solution, const cuda::Platform& platform);
 
 // Leaves out what no build opens, and whatever would tie a program to the compiler's folder.
 std::vector<PackageFile> in_compiler_layout(const std::vector<PackageFile>& files);

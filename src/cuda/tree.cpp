@@ -1,4 +1,4 @@
-#include "minictk/cuda/selection.hpp"
+#include "minictk/cuda/tree.hpp"
 
 #include <fmt/format.h>
 
@@ -63,8 +63,8 @@ Artifact read_artifact(const Json& json, Source source) {
 
 }  // namespace
 
-std::string Selection::key() const {
-  auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", cuda.label(),
+std::string Tree::key() const {
+  auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", version.label(),
                               platform.name, target ? target->name : "", is_slim(), patch_glibc);
   if (subset != Subset::all && !is_slim()) identity += row_of(subset).json_key() + "\n";
   if (source != Source::nvidia) identity += source_name(source) + "\n";
@@ -73,44 +73,44 @@ std::string Selection::key() const {
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
     if (artifact.keeps_library) identity += "keeps_library\n";
   }
-  return fmt::format("minictk-v1-{}{}-{}-{}", is_compiler ? "gcc-" : "", cuda.label(),
+  return fmt::format("minictk-v1-{}{}-{}-{}", is_compiler ? "gcc-" : "", version.label(),
                      platform.name, Sha256::of(identity).hex().substr(0, 20));
 }
 
-Subset Selection::subset_of(const Artifact& artifact) const {
+Subset Tree::subset_of(const Artifact& artifact) const {
   return wider_subset_for(stem_of(artifact.name()), subset, platform.is_windows())
       .value_or(least_subset_of(artifact));
 }
 
-Subset Selection::least_subset_of(const Artifact& artifact) const {
+Subset Tree::least_subset_of(const Artifact& artifact) const {
   if (artifact.keeps_library && has_stubs()) return row_of(subset).parent;
   return subset_for(artifact.role, subset);
 }
 
-std::uint64_t Selection::max_download_size_of(const Artifact& artifact) const {
+std::uint64_t Tree::max_download_size_of(const Artifact& artifact) const {
   const auto& packages = artifact.info.packages;
   return packages.empty() ? artifact.size : size_of(packages_within(subset_of(artifact), packages));
 }
 
-const Artifact* Selection::find(const std::string& label) const {
+const Artifact* Tree::find(const std::string& label) const {
   const auto found = std::ranges::find(artifacts, label, &Artifact::label);
   return found == artifacts.end() ? nullptr : &*found;
 }
 
-bool Selection::has(const std::string& stem) const {
+bool Tree::has(const std::string& stem) const {
   if (!is_of_use_in(subset, stem)) return false;
-  const auto carrier = shipped_in(stem, cuda, platform, source);
+  const auto carrier = shipped_in(stem, version, platform, source);
   return std::ranges::any_of(artifacts, [&](const Artifact& artifact) {
     return !artifact.for_target && stem_of(artifact.name()) == carrier;
   });
 }
 
-bool Selection::is_same_release_as(const Selection& other) const {
-  return cuda == other.cuda && platform == other.platform && target == other.target &&
+bool Tree::is_same_release_as(const Tree& other) const {
+  return version == other.version && platform == other.platform && target == other.target &&
          source == other.source;
 }
 
-Selection Selection::extended_by(const Selection& other) const {
+Tree Tree::extended_by(const Tree& other) const {
   auto extended = *this;
   if (!is_same_release_as(other)) return extended;
   for (const auto& artifact : other.artifacts) {
@@ -121,8 +121,8 @@ Selection Selection::extended_by(const Selection& other) const {
   return extended;
 }
 
-Manifest Selection::manifest_of(const std::string& product) const {
-  Manifest manifest{product, cuda};
+Manifest Tree::manifest_of(const std::string& product) const {
+  Manifest manifest{product, version};
   for (const auto& artifact : artifacts) {
     if (artifact.product != product) continue;
     manifest.release = artifact.release;
@@ -131,7 +131,7 @@ Manifest Selection::manifest_of(const std::string& product) const {
   return manifest;
 }
 
-std::vector<Manifest> Selection::product_manifests() const {
+std::vector<Manifest> Tree::product_manifests() const {
   std::vector<Manifest> manifests;
   for (const auto& artifact : artifacts) {
     if (artifact.product != "cuda") manifests.push_back(manifest_of(artifact.product));
@@ -139,27 +139,27 @@ std::vector<Manifest> Selection::product_manifests() const {
   return manifests;
 }
 
-std::string Selection::title() const {
-  if (cuda[0] == 0) return "an empty toolkit";
-  return (is_compiler ? "GCC " : "CUDA ") + cuda.label();
+std::string Tree::title() const {
+  if (version[0] == 0) return "an empty toolkit";
+  return (is_compiler ? "GCC " : "CUDA ") + version.label();
 }
 
-std::string Selection::summary() const {
+std::string Tree::summary() const {
   return fmt::format("{} for {}{}{}", title(), platform.name,
                      source == Source::conda ? " from conda-forge" : "",
                      subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name));
 }
 
-std::string Selection::description() const {
+std::string Tree::description() const {
   Strings labels;
   for (const auto& artifact : artifacts) labels.push_back(artifact.label());
   return fmt::format("{} ({})", summary(), join(labels, ", "));
 }
 
-bool Selection::operator==(const Selection& other) const { return to_json() == other.to_json(); }
+bool Tree::operator==(const Tree& other) const { return to_json() == other.to_json(); }
 
-Json Selection::to_json() const {
-  Json json = {{is_compiler ? "gcc" : "cuda", cuda.label()},
+Json Tree::to_json() const {
+  Json json = {{is_compiler ? "gcc" : "cuda", version.label()},
                {"platform", platform.name},
                {"slim", is_slim()},
                {"patch_glibc", patch_glibc}};
@@ -173,7 +173,7 @@ Json Selection::to_json() const {
   return json;
 }
 
-Selection Selection::from_json(const Json& json) {
+Tree Tree::from_json(const Json& json) {
   Strings keys{"cuda",   "platform",   "target", "beside_torch", "patch_glibc",
                "absent", "components", "source", "gcc"};
   for (const auto& row : subset_rows) keys.push_back(row.json_key());
@@ -186,21 +186,20 @@ Selection Selection::from_json(const Json& json) {
     }
   };
   const bool is_compiler = json.contains("gcc");
-  Selection selection{version_member(json, is_compiler ? "gcc" : "cuda"),
-                      platform_member("platform")};
-  selection.is_compiler = is_compiler;
+  Tree tree{version_member(json, is_compiler ? "gcc" : "cuda"), platform_member("platform")};
+  tree.is_compiler = is_compiler;
   if (json.contains("source") && json["source"] != source_name(Source::conda))
     throw BadValue({"source"}, "its source is unknown to this minictk, which may be too old");
-  selection.source = parse_source(string_member(json, "source"));
-  if (json.contains("target")) selection.target = platform_member("target");
+  tree.source = parse_source(string_member(json, "source"));
+  if (json.contains("target")) tree.target = platform_member("target");
   for (const auto& row : subset_rows) {
-    if (flag_member(json, row.json_key().c_str())) selection.subset = row.subset;
+    if (flag_member(json, row.json_key().c_str())) tree.subset = row.subset;
   }
-  selection.is_beside_torch = flag_member(json, "beside_torch");
-  selection.patch_glibc = flag_member(json, "patch_glibc");
+  tree.is_beside_torch = flag_member(json, "beside_torch");
+  tree.patch_glibc = flag_member(json, "patch_glibc");
   for (const auto& name : json.value("absent", Json::array())) {
     if (!name.is_string()) throw BadValue({"absent"}, "'absent' must list names");
-    selection.absent.push_back(name.get<std::string>());
+    tree.absent.push_back(name.get<std::string>());
   }
   const auto components = json.find("components");
   if (components == json.end() || !components->is_array() || components->size() > 1000) {
@@ -208,20 +207,20 @@ Selection Selection::from_json(const Json& json) {
   }
   for (const auto& entry : *components) {
     try {
-      auto artifact = read_artifact(entry, selection.source);
-      if (selection.find(artifact.label()) != nullptr)
+      auto artifact = read_artifact(entry, tree.source);
+      if (tree.find(artifact.label()) != nullptr)
         throw BadValue({"name"}, in_quotes(artifact.name()) + " is listed twice");
-      if (artifact.for_target && !selection.target)
+      if (artifact.for_target && !tree.target)
         throw BadValue({"for_target"}, "'for_target' needs a target");
-      selection.artifacts.push_back(std::move(artifact));
+      tree.artifacts.push_back(std::move(artifact));
     } catch (const BadValue& error) {
-      throw error.within({"components", std::to_string(selection.artifacts.size())});
+      throw error.within({"components", std::to_string(tree.artifacts.size())});
     }
   }
-  if (is_compiler && (selection.source != Source::conda || selection.artifacts.size() != 1))
+  if (is_compiler && (tree.source != Source::conda || tree.artifacts.size() != 1))
     throw BadValue({"components"}, "a compiler is one component from conda-forge");
-  std::ranges::sort(selection.artifacts, {}, &Artifact::label);
-  return selection;
+  std::ranges::sort(tree.artifacts, {}, &Artifact::label);
+  return tree;
 }
 
 }  // namespace minictk::cuda

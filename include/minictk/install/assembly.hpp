@@ -9,8 +9,8 @@
 // The steps that a tree in the cache and a prefix have in common.
 namespace minictk::install {
 
-// The tree at `root`, if it is the selection's, its entries may serve, and its files are there.
-std::optional<toolkit::Toolkit> find_sound(const Path& root, const cuda::Selection& selection,
+// The tree at `root`, if it is the tree's, its entries may serve, and its files are there.
+std::optional<toolkit::Toolkit> find_sound(const Path& root, const cuda::Tree& tree,
                                            const Trust& trust, const Supply& supply);
 
 // Whether the store can make a better one of a sound tree: in today's layout, or of better proved
@@ -30,9 +30,8 @@ struct Assembly {
 };
 
 // The caller holds the root's lock.
-Assembly plan_assembly(const Path& root, const cuda::Selection& selection,
-                       const store::Entries& entries, const toolkit::ReadFile& read,
-                       const Options& options, Progress& progress);
+Assembly plan_assembly(const Path& root, const cuda::Tree& tree, const store::Entries& entries,
+                       const toolkit::ReadFile& read, const Options& options, Progress& progress);
 
 std::string read_whole(const Path& file);
 std::string assembler_of(const Path& root);

@@ -1,4 +1,4 @@
-#include "minictk/install/tree.hpp"
+#include "minictk/install/assembly.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 namespace minictk::install {
 namespace {
 
-using cuda::Selection;
+using cuda::Tree;
 using toolkit::Toolkit;
 
 // Before it, headers were hard links into the store.
@@ -25,12 +25,12 @@ bool is_intact(const Toolkit& toolkit, const Supply& supply) {
 bool has_better_entry(const Toolkit& toolkit, const Trust& trust, const Supply& supply) {
   for (std::size_t i = 0; i < toolkit.entries.size(); ++i) {
     if (toolkit.entries[i].is_verified()) continue;
-    const auto& artifact = toolkit.selection.artifacts[i];
+    const auto& artifact = toolkit.tree.artifacts[i];
     // Seeking only a verified one costs next to nothing where there is none.
     const auto best = supply.options().check_every_file
                           ? trust.find_entry(artifact)
                           : store::find_entry(supply.cache(), artifact.sha256,
-                                              toolkit.selection.least_subset_of(artifact));
+                                              toolkit.tree.least_subset_of(artifact));
     if (best && best->id != toolkit.entries[i]) return true;
   }
   return false;
@@ -44,15 +44,15 @@ bool loses_unverified_entry(const Toolkit& earlier, const Toolkit& next) {
 
 }  // namespace
 
-std::optional<Toolkit> find_sound(const Path& root, const Selection& selection, const Trust& trust,
+std::optional<Toolkit> find_sound(const Path& root, const Tree& tree, const Trust& trust,
                                   const Supply& supply) {
   if (supply.options().reinstall) return std::nullopt;
   auto toolkit = Toolkit::open(root);
-  if (!toolkit || toolkit->selection.key() != selection.key()) return std::nullopt;
+  if (!toolkit || toolkit->tree.key() != tree.key()) return std::nullopt;
   if (supply.options().copy && !toolkit->is_copied) return std::nullopt;
   if (!trust.check_and_note(toolkit->entries) || !is_intact(*toolkit, supply)) return std::nullopt;
   // A stamp keeps no reasons, origins or pins.
-  toolkit->selection = selection;
+  toolkit->tree = tree;
   return toolkit;
 }
 
@@ -74,15 +74,15 @@ Toolkit updated(Toolkit toolkit, const Trust& trust, const Supply& supply,
   return toolkit;
 }
 
-Assembly plan_assembly(const Path& root, const Selection& selection, const store::Entries& entries,
+Assembly plan_assembly(const Path& root, const Tree& tree, const store::Entries& entries,
                        const toolkit::ReadFile& read, const Options& options, Progress& progress) {
-  auto plan = toolkit::plan_tree(selection, entries, read);
+  auto plan = toolkit::plan_tree(tree, entries, read);
   for (const auto& warning : plan.warnings) progress.warn(warning);
   for (const auto& label : plan.without_stub)
     progress.note(fmt::format("note: {} has no stub, so it keeps its real library", label));
 
   Toolkit toolkit{.root = root,
-                  .selection = selection,
+                  .tree = tree,
                   .is_copied = options.copy,
                   .patched = plan.patched,
                   .probes = plan.probes};

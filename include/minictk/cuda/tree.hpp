@@ -14,11 +14,10 @@ namespace minictk::cuda {
 // A toolkit, named by its archives. It is the dry run, a lock's entry, a tree's stamp, a bundle's
 // table of contents and, hashed, the key.
 //
-// A fetched host compiler is a selection too, with one artifact. So it is stored, verified, packed
+// A fetched host compiler is a tree too, with one artifact. So it is stored, verified, packed
 // and pruned by the same code.
-struct Selection {
-  // For a compiler, its own version.
-  Version cuda;
+struct Tree {
+  Version version;
   Platform platform;
   std::optional<Platform> target = {};
   Source source = Source::nvidia;
@@ -28,7 +27,7 @@ struct Selection {
   bool is_beside_torch = false;
   // Sorted by label.
   std::vector<Artifact> artifacts = {};
-  // What was looked for and is not in the release. With it, a selection can tell without the
+  // What was looked for and is not in the release. With it, a tree can tell without the
   // manifest whether it is the whole answer to a request.
   Strings absent = {};
   bool is_compiler = false;
@@ -49,9 +48,9 @@ struct Selection {
   // Whether the build machine's side has this component, in whatever archive the release keeps it.
   bool has(const std::string& stem) const;
   // Also for the same platforms, and from the same source.
-  bool is_same_release_as(const Selection& other) const;
+  bool is_same_release_as(const Tree& other) const;
   // Adds the artifacts of `other`, if both are of the same release.
-  [[nodiscard]] Selection extended_by(const Selection& other) const;
+  [[nodiscard]] Tree extended_by(const Tree& other) const;
   // A manifest of these artifacts alone.
   Manifest manifest_of(const std::string& product) const;
   std::vector<Manifest> product_manifests() const;
@@ -63,10 +62,10 @@ struct Selection {
   std::string summary() const;
 
   // Both leave out the reasons, which depend on how the toolkit was asked for.
-  bool operator==(const Selection& other) const;
+  bool operator==(const Tree& other) const;
   nlohmann::json to_json() const;
   // Throws BadValue.
-  static Selection from_json(const nlohmann::json& json);
+  static Tree from_json(const nlohmann::json& json);
 };
 
 }  // namespace minictk::cuda
