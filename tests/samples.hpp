@@ -18,7 +18,7 @@ inline cuda::Manifest manifest_of(const std::vector<unsigned>& release, const ch
 
 inline std::string names_of(const cuda::Tree& tree) {
   Strings names;
-  for (const auto& artifact : tree.artifacts) names.push_back(artifact.name());
+  for (const auto& artifact : tree.artifacts) names.push_back(artifact.name);
   return join(names, " ");
 }
 

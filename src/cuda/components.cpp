@@ -185,8 +185,8 @@ bool is_known_to_have_stub(const std::string& stem) {
 }
 
 bool is_known_to_lack_stub(const Artifact& artifact) {
-  const auto stem = stem_of(artifact.name());
-  if (stem == "nvjitlink") return artifact.kind == Artifact::Kind::packages;
+  const auto stem = stem_of(artifact.name);
+  if (stem == "nvjitlink") return !artifact.packages().empty();
   return artifact.product != "cuda" || contains(split(without_stubs, " "), stem);
 }
 

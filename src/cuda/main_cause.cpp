@@ -16,7 +16,7 @@ constexpr std::uint64_t large_download = 300'000'000;
 Artifact first_cause_of(const Artifact& artifact, const Tree& tree) {
   if (artifact.reason.kind != Reason::Kind::needed_by) return artifact;
   const auto* needer = tree.find(artifact.reason.cause);
-  if (needer == nullptr || needer->name() == artifact.name()) return artifact;
+  if (needer == nullptr || needer->name == artifact.name) return artifact;
   return first_cause_of(*needer, tree);
 }
 
@@ -32,7 +32,7 @@ std::optional<std::string> main_cause_of(const std::vector<Artifact>& missing, c
   for (const auto& artifact : missing) {
     total += tree.max_download_size_of(artifact);
     const auto& cause = first_cause_of(artifact, tree);
-    const auto stem = stem_of(cause.name());
+    const auto stem = stem_of(cause.name);
     const bool is_always_needed = stem == "nvcc" || stem == "cudart";
     if (cause.reason.kind != Reason::Kind::detected || is_always_needed) continue;
     auto& share = by_file[cause.reason.cause.substr(0, cause.reason.cause.rfind(':'))];

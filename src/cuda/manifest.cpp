@@ -3,22 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
-#include "minictk/cuda/components.hpp"
 
 namespace minictk::cuda {
 namespace {
-
-bool is_plain_name(const std::string& name) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789_.+-";
-  const auto path = RelativePath::parse(name);
-  return path && path->fits_windows() && name.size() <= 100 && name[0] != '.' &&
-         lower_case(name).find_first_not_of(allowed) == std::string::npos;
-}
 
 bool is_archive_entry(const Json& entry) {
   return entry.contains("relative_path") || entry.contains("sha256");
@@ -31,7 +22,7 @@ ArchiveInfo read_entry(ArchiveInfo info, const Json& entry, Source source) {
   }
   info.path = string_member(entry, "relative_path");
   info.sha256 = string_member(entry, "sha256");
-  info.origin = string_member(entry, "origin");
+  info.listed_in = string_member(entry, "origin");
   const auto size = entry.find("size");
   info.size =
       size != entry.end() && size->is_number() ? size->dump() : string_member(entry, "size");
@@ -48,54 +39,6 @@ int fit_of(const std::string& variant, const Version& cuda) {
 }
 
 }  // namespace
-
-std::string Reason::text() const {
-  constexpr std::array words = {"pinned",     "requested", "default",        "part of ",
-                                "needed by ", "",          "came with torch"};
-  return words.at(static_cast<std::size_t>(kind)) + cause;
-}
-
-void ArchiveInfo::set_packages(Packages all) {
-  packages = std::move(all);
-  path = packages.front().file;
-  sha256 = digest_of(packages).hex();
-  size = std::to_string(size_of(packages));
-}
-
-Artifact Artifact::check(ArchiveInfo info, const std::string& product, const Version& release) {
-  const auto refuse = [&](const char* key, const std::string& fault) {
-    return BadValue({key},
-                    fmt::format("the entry for {} in {} {} {}", in_quotes(info.name),
-                                in_quotes(product), release.label(), fault),
-                    "try again with --refresh, or with another mirror");
-  };
-  if (!is_plain_name(info.name) || !is_plain_name(product))
-    throw refuse("name", "has an unsafe name");
-  const auto path = RelativePath::parse(info.path);
-  if (!path || !path->fits_windows())
-    throw refuse("path", "has the unsafe relative_path " + in_quotes(info.path));
-  const auto sha256 = Sha256::parse(info.sha256);
-  if (!sha256) throw refuse("sha256", "has no valid sha256");
-  const auto size = parse_number(info.size);
-  if (!size) throw refuse("size", "has no valid size");
-  if (*size > limits::unpacked_bytes)
-    throw refuse("size", "has a size past the limit of " + human_size(limits::unpacked_bytes));
-  if (has_control_character(info.version)) throw refuse("version", "has an unsafe version");
-  info.path = path->text();
-  info.sha256 = sha256->hex();
-  Artifact artifact{std::move(info), product, release, *sha256, *size};
-  artifact.role = role_of(artifact.name(), product != "cuda");
-  if (!artifact.info.packages.empty()) {
-    artifact.kind = Kind::packages;
-    artifact.location = "conda-forge/" + artifact.info.path;
-  } else if (product == wheel_product) {
-    artifact.kind = Kind::wheel;
-    artifact.location = "/" + artifact.info.path;
-  } else {
-    artifact.location = product + "/redist/" + artifact.info.path;
-  }
-  return artifact;
-}
 
 Manifest Manifest::parse(std::string_view text, const std::string& product, const Version& release,
                          const std::string& origin, Source source) {
@@ -146,7 +89,7 @@ std::string Manifest::to_text() const {
     auto& platform = json[info.name][info.platform_key];
     auto& entry = info.variant.empty() ? platform : platform[info.variant];
     entry = {{"relative_path", info.path}, {"sha256", info.sha256}, {"size", info.size}};
-    if (!info.origin.empty()) entry["origin"] = info.origin;
+    if (!info.listed_in.empty()) entry["origin"] = info.listed_in;
     if (!info.packages.empty()) entry["packages"] = packages_to_json(info.packages);
   }
   for (const auto& info : archives) json[info.name].emplace("version", info.version);

@@ -183,14 +183,14 @@ class Resolver {
     if (const auto* earlier = tree_.find(artifact.label())) {
       if (earlier->sha256 == artifact.sha256) return;
       throw Error(ErrorKind::request,
-                  fmt::format("{} is asked for as both {} and {}", artifact.name(),
-                              earlier->info.version, artifact.info.version),
+                  fmt::format("{} is asked for as both {} and {}", artifact.name, earlier->version,
+                              artifact.version),
                   "name one version of it");
     }
     if (component != nullptr && !request_.no_deps) {
       for (const auto& needed : needs_of(*component, cuda())) {
         if (brings_in(need, artifact, needed) && is_in_tables(component->stem, needed))
-          needs_.push_back({needed, {Why::needed_by, artifact.name()}, need.for_target});
+          needs_.push_back({needed, {Why::needed_by, artifact.name}, need.for_target});
       }
     }
     tree_.artifacts.push_back(std::move(artifact));

@@ -16,7 +16,7 @@ const Artifact* artifact_of(const std::string& name, const Tree& tree) {
   const auto carrier = shipped_in(stem_of(name), tree.version, tree.platform, tree.source);
   const auto found = std::ranges::find_if(tree.artifacts, [&](const Artifact& artifact) {
     return product ? artifact.product == product->product->name()
-                   : stem_of(artifact.name()) == carrier;
+                   : stem_of(artifact.name) == carrier;
   });
   return found == tree.artifacts.end() ? nullptr : &*found;
 }
@@ -53,7 +53,7 @@ Strings versions_unmet(const Strings& names, const Tree& tree) {
   Strings unmet;
   for (const auto& name : names) {
     const auto* artifact = artifact_of(name, tree);
-    const auto own = artifact != nullptr ? Version::parse(artifact->info.version) : std::nullopt;
+    const auto own = artifact != nullptr ? Version::parse(artifact->version) : std::nullopt;
     if (is_met(name, own, tree.version)) continue;
     unmet.push_back(
         fmt::format("{} names another version than the one taken, which is {}CUDA {}; --cuda "

@@ -5,11 +5,15 @@
 #include <algorithm>
 
 #include "minictk/base/json.hpp"
+#include "minictk/base/overloaded.hpp"
 #include "minictk/cuda/components.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::cuda {
 namespace {
+
+// A wheel is stored like an archive, of this product and platform.
+constexpr auto wheel_mark = "wheel";
 
 Version version_member(const Json& object, const char* key) {
   const auto text = string_member(object, key);
@@ -25,17 +29,24 @@ bool flag_member(const Json& object, const char* key) {
 }
 
 Json artifact_json(const Artifact& artifact) {
-  const auto& info = artifact.info;
-  Json json = {{"name", info.name},
-               {"version", info.version},
+  Json json = {{"name", artifact.name},
+               {"version", artifact.version},
                {"product", artifact.product},
                {"release", artifact.release.label()},
-               {"platform", info.platform_key}};
-  if (info.packages.empty())
-    json.update({{"path", info.path}, {"sha256", info.sha256}, {"size", artifact.size}});
-  else
-    json["packages"] = packages_to_json(info.packages);
-  if (!info.variant.empty()) json["variant"] = info.variant;
+               {"platform", artifact.platform_key}};
+  const auto add_file = [&](const std::string& path) {
+    json.update({{"path", path}, {"sha256", artifact.sha256.hex()}, {"size", artifact.size}});
+  };
+  std::visit(Overloaded{[&](const Archive& archive) { add_file(archive.path); },
+                        [&](const CondaPackages& conda) {
+                          json["packages"] = packages_to_json(conda.packages);
+                        },
+                        [&](const InstalledWheel& wheel) {
+                          json.update({{"product", wheel_mark}, {"platform", wheel_mark}});
+                          add_file(wheel.folder.text().substr(1));
+                        }},
+             artifact.origin);
+  if (!artifact.variant.empty()) json["variant"] = artifact.variant;
   if (artifact.for_target) json["for_target"] = true;
   if (artifact.keeps_library) json["keeps_library"] = true;
   return json;
@@ -53,9 +64,16 @@ Artifact read_artifact(const Json& json, Source source) {
                    text("path"),
                    text("sha256"),
                    size.is_string() ? text("size") : size.dump()};
-  if (source == Source::conda && text("product") != wheel_product)
+  const bool is_wheel = text("product") == wheel_mark;
+  if (source == Source::conda && !is_wheel)
     info.set_packages(packages_from_json(json.value("packages", Json())));
-  auto artifact = Artifact::check(info, text("product"), version_member(json, "release"));
+  const auto release = version_member(json, "release");
+  auto artifact = Artifact::check(info, text("product"), release);
+  if (is_wheel) {
+    artifact = Artifact::of_wheel(info.name, info.version, Path("/" + artifact.archive().path),
+                                  artifact.sha256);
+    artifact.release = release;
+  }
   artifact.for_target = flag_member(json, "for_target");
   artifact.keeps_library = flag_member(json, "keeps_library");
   return artifact;
@@ -78,7 +96,7 @@ std::string Tree::key() const {
 }
 
 Subset Tree::subset_of(const Artifact& artifact) const {
-  return wider_subset_for(stem_of(artifact.name()), subset, platform.is_windows())
+  return wider_subset_for(stem_of(artifact.name), subset, platform.is_windows())
       .value_or(least_subset_of(artifact));
 }
 
@@ -88,8 +106,7 @@ Subset Tree::least_subset_of(const Artifact& artifact) const {
 }
 
 std::uint64_t Tree::max_download_size_of(const Artifact& artifact) const {
-  const auto& packages = artifact.info.packages;
-  return packages.empty() ? artifact.size : size_of(packages_within(subset_of(artifact), packages));
+  return artifact.is_archive() ? artifact.size : size_of(artifact.packages(subset_of(artifact)));
 }
 
 const Artifact* Tree::find(const std::string& label) const {
@@ -101,7 +118,7 @@ bool Tree::has(const std::string& stem) const {
   if (!is_of_use_in(subset, stem)) return false;
   const auto carrier = shipped_in(stem, version, platform, source);
   return std::ranges::any_of(artifacts, [&](const Artifact& artifact) {
-    return !artifact.for_target && stem_of(artifact.name()) == carrier;
+    return !artifact.for_target && stem_of(artifact.name) == carrier;
   });
 }
 
@@ -126,7 +143,7 @@ Manifest Tree::manifest_of(const std::string& product) const {
   for (const auto& artifact : artifacts) {
     if (artifact.product != product) continue;
     manifest.release = artifact.release;
-    manifest.archives.push_back(artifact.info);
+    manifest.archives.push_back(artifact.as_listed());
   }
   return manifest;
 }
@@ -134,7 +151,7 @@ Manifest Tree::manifest_of(const std::string& product) const {
 std::vector<Manifest> Tree::product_manifests() const {
   std::vector<Manifest> manifests;
   for (const auto& artifact : artifacts) {
-    if (artifact.product != "cuda") manifests.push_back(manifest_of(artifact.product));
+    if (artifact.is_product()) manifests.push_back(manifest_of(artifact.product));
   }
   return manifests;
 }
@@ -209,7 +226,7 @@ Tree Tree::from_json(const Json& json) {
     try {
       auto artifact = read_artifact(entry, tree.source);
       if (tree.find(artifact.label()) != nullptr)
-        throw BadValue({"name"}, in_quotes(artifact.name()) + " is listed twice");
+        throw BadValue({"name"}, in_quotes(artifact.name) + " is listed twice");
       if (artifact.for_target && !tree.target)
         throw BadValue({"for_target"}, "'for_target' needs a target");
       tree.artifacts.push_back(std::move(artifact));

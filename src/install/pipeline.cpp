@@ -42,7 +42,7 @@ class Job {
   Unpacked run() {
     const auto& digest = artifact_.sha256.hex();
     const auto lock = os::Lock::wait(cache_.lock(digest), os::Lock::Mode::exclusive,
-                                     "another minictk that is fetching " + artifact_.name(),
+                                     "another minictk that is fetching " + artifact_.name,
                                      mirrors_.progress(), cancellation_);
     if (auto entry = options_.replace ? std::nullopt : find_entry()) return {std::move(*entry)};
     if (lock.is_held()) cache_.sweep_staging(digest);
@@ -52,7 +52,7 @@ class Job {
     std::optional<Unpacked> result;
     // Of the archive that the manifest names, so that no other mirror can do better.
     std::exception_ptr refusal;
-    mirrors_.try_each(artifact_.location, [&](const net::Url& url) {
+    mirrors_.try_each(artifact_.path_on_mirror(), [&](const net::Url& url) {
       result = ranges.try_mirror(url, cancellation_);
       if (result) return true;
       if (!partial) partial.emplace(partial_path(cache_, artifact_), lock.is_held());

@@ -8,6 +8,7 @@
 #include "minictk/install/pipeline.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/source/conda/components.hpp"
+#include "minictk/source/wheels.hpp"
 
 namespace minictk::install {
 
@@ -73,7 +74,8 @@ void Supply::announce(const Tree& tree, const std::vector<Artifact>& missing,
 
 std::vector<Unpacked> Supply::download(const Tree& tree, const std::vector<Artifact>& missing,
                                        const Trust& trust) {
-  if (tree.source == cuda::Source::conda)
+  // One tree has one source.
+  if (!missing.front().is_archive())
     return source::conda::fetch_components(channel_, tree, missing, options_.reinstall,
                                            options_.threads());
   return download_and_unpack(mirrors_, cache_, missing,
@@ -90,7 +92,7 @@ store::Entries Supply::get_entries(const Tree& tree, const Trust& trust, const R
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto& artifact = tree.artifacts[i];
     auto entry = find_here(artifact, trust, recover);
-    if (!entry) entry = source::take_if_installed(artifact, cache_);
+    if (!entry && artifact.is_installed()) entry = source::take_from_wheel(cache_, artifact);
     if (entry) {
       entries[i] = std::move(*entry);
     } else {

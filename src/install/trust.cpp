@@ -139,7 +139,7 @@ bool Trust::lacks_digest_for_ranges(const Artifact& artifact) const {
 }
 
 bool Trust::may_read_ranges_from(const Artifact& artifact, const std::string& url) const {
-  const auto& origin = artifact.info.origin;
+  const auto& origin = artifact.archive().listed_in;
   const bool served_the_manifest = !origin.empty() && url.starts_with(origin + "/");
   return may_read_ranges(artifact) && (artifact.locked || served_the_manifest);
 }
@@ -148,12 +148,12 @@ EntryId Trust::id_of_ranges(const Artifact& artifact, const Sha256& files) const
   const auto subset = tree_.subset_of(artifact);
   if (artifact.locked) return EntryId::of_part(artifact.sha256, subset, Proof::pinned, files);
   return EntryId::of_part(artifact.sha256, subset, Proof::ranges, files,
-                          store::origin_tag(artifact.info.origin));
+                          store::origin_tag(artifact.archive().listed_in));
 }
 
 void Trust::remember_ranges(const EntryId& id, const Artifact& artifact) const {
   if (id.proof == Proof::ranges)
-    cache_.remember(ranges_memo(artifact, artifact.info.origin), id.name());
+    cache_.remember(ranges_memo(artifact, artifact.archive().listed_in), id.name());
 }
 
 }  // namespace minictk::install

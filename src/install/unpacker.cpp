@@ -37,7 +37,7 @@ Members trimmed(Subset subset, Members members, const Path& folder) {
 
 }  // namespace
 
-bool Unpacker::is_zip() const { return lower_case(artifact_.info.path).ends_with(".zip"); }
+bool Unpacker::is_zip() const { return lower_case(artifact_.archive().path).ends_with(".zip"); }
 
 Unpacker::LeaveOut Unpacker::guess(bool expects_stubs) const {
   return [=, this](const Member& member) {
@@ -61,8 +61,8 @@ Members Unpacker::read(archive::Input& input, const archive::XzIndex* index, con
     return writer.finish();
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::untrusted) throw;
-    throw source::UnsafeArchive(
-        fmt::format("the archive {} is refused: {}", name_of(artifact_.info.path), error.what()));
+    throw source::UnsafeArchive(fmt::format("the archive {} is refused: {}",
+                                            name_of(artifact_.archive().path), error.what()));
   }
 }
 
@@ -70,7 +70,7 @@ Members Unpacker::read_whole(archive::Input& input, const Path& folder,
                              const os::Cancellation& cancellation) const {
   auto members =
       read(input, nullptr, folder,
-           guess(cuda::is_known_to_have_stub(cuda::stem_of(artifact_.name()))), cancellation);
+           guess(cuda::is_known_to_have_stub(cuda::stem_of(artifact_.name))), cancellation);
   if (!toolkit::has_all_of(subset_, members))
     members = read(input, nullptr, folder, {}, cancellation);
   return row_of(subset_).has_stubs ? trimmed(subset_, std::move(members), folder) : members;

@@ -120,7 +120,7 @@ LockFile read_lock(const Json& json) {
 
 std::set<std::string> stems_in(const cuda::Tree& tree) {
   std::set<std::string> stems;
-  for (const auto& artifact : tree.artifacts) stems.insert(cuda::stem_of(artifact.name()));
+  for (const auto& artifact : tree.artifacts) stems.insert(cuda::stem_of(artifact.name));
   return stems;
 }
 
@@ -232,7 +232,7 @@ std::vector<LockChange> changes_between(const std::optional<LockFile>& earlier,
       const std::string platform(tree.platform.name);
       pins[{platform, "cuda"}].at(side) = {tree.version.label()};
       for (const auto& artifact : tree.artifacts)
-        pins[{platform, artifact.label()}].at(side) = {artifact.info.version, artifact.sha256};
+        pins[{platform, artifact.label()}].at(side) = {artifact.version, artifact.sha256};
     }
     for (const auto& compiler : lock.compilers)
       pins[{std::string(compiler.platform.name), "gcc"}].at(side) = {

@@ -194,7 +194,7 @@ Spec Spec::guess(const std::vector<cuda::Tree>& trees) {
     for (const auto& artifact : tree.artifacts) {
       names.push_back(artifact.is_product()
                           ? artifact.product + "@" + artifact.release.line().label()
-                          : lower_case(artifact.name()));
+                          : lower_case(artifact.name));
     }
     const cuda::Request with_deps{.cuda = {},
                                   .platform = tree.platform,

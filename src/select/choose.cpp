@@ -69,7 +69,7 @@ std::optional<Tree> pins_for(const Decision& decision, const Platform& platform)
 // A lock has what the whole toolkit needs, which may be more than its subset does.
 Tree without_what_the_subset_spares(Tree pins, const Decision& decision) {
   const auto may_be_spared = [&](const cuda::Artifact& artifact) {
-    const auto stem = cuda::stem_of(artifact.name());
+    const auto stem = cuda::stem_of(artifact.name);
     return !pins.is_for_builds() ||
            (pins.has_stubs() && !cuda::is_needed_by_a_stub(stem, pins.source));
   };

@@ -35,7 +35,7 @@ Remarks remarks_on_what_stays(const cuda::Tree& tree, const cuda::Request& reque
   const auto left_out = cuda::left_out_by(request);
   Remarks remarks;
   for (const auto& artifact : tree.artifacts) {
-    const auto stem = cuda::stem_of(artifact.name());
+    const auto stem = cuda::stem_of(artifact.name);
     if (!left_out.contains(stem)) continue;
     Strings inside;
     for (const auto& component : cuda::known_components()) {

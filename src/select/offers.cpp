@@ -24,7 +24,7 @@ std::string component_in_release(Context& context, const std::string& stem) {
                               .components = {stem},
                               .no_deps = true};
   const auto tree = select_cached_first(context, request, nullptr);
-  if (!tree.artifacts.empty()) return tree.artifacts.front().name();
+  if (!tree.artifacts.empty()) return tree.artifacts.front().name;
   throw Error(
       ErrorKind::request,
       fmt::format("it belongs to {}, which is newer than CUDA {}", stem, tree.version.label()),
@@ -57,9 +57,9 @@ bool has_that_release(const cuda::Tree& tree, const std::string& stem, const std
   const auto product = cuda::WantedProduct::parse(name);
   if (!product) return tree.has(stem);
   return std::ranges::any_of(tree.artifacts, [&](const cuda::Artifact& artifact) {
-    return cuda::stem_of(artifact.name()) == stem && cuda::Version::parse(artifact.info.version)
-                                                         .value_or(cuda::Version())
-                                                         .begins_with(product->version);
+    return cuda::stem_of(artifact.name) == stem && cuda::Version::parse(artifact.version)
+                                                       .value_or(cuda::Version())
+                                                       .begins_with(product->version);
   });
 }
 

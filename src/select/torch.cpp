@@ -63,9 +63,10 @@ bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Tree& wanted) {
            const auto* own = present.find(artifact.label());
            if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
            if (could_keep_libraries && artifact.keeps_library && !own->keeps_library) return false;
-           return artifact.is_installed() ? own->location == artifact.location &&
-                                                own->info.version == artifact.info.version
-                                          : own->sha256 == artifact.sha256;
+           return artifact.is_installed()
+                      ? own->is_installed() && own->wheel_folder() == artifact.wheel_folder() &&
+                            own->version == artifact.version
+                      : own->sha256 == artifact.sha256;
          });
 }
 

@@ -1,24 +1,19 @@
 #include "minictk/source/artifacts.hpp"
 
-#include "minictk/source/wheels.hpp"
+#include "minictk/base/overloaded.hpp"
 
 namespace minictk::source {
 
-using Kind = cuda::Artifact::Kind;
-
 std::string address_of(const cuda::Artifact& artifact, const Mirrors& mirrors) {
-  return artifact.is_archive() ? (mirrors.urls().front() / artifact.location).text()
-                               : artifact.location;
-}
-
-std::optional<store::Entry> take_if_installed(const cuda::Artifact& artifact,
-                                              const store::Cache& cache) {
-  switch (artifact.kind) {
-    case Kind::wheel: return take_from_wheel(cache, artifact);
-    case Kind::archive:
-    case Kind::packages: break;
-  }
-  return std::nullopt;
+  return std::visit(
+      Overloaded{[&](const cuda::Archive&) {
+                   return (mirrors.urls().front() / artifact.path_on_mirror()).text();
+                 },
+                 [](const cuda::CondaPackages& conda) {
+                   return "conda-forge/" + conda.packages.front().file;
+                 },
+                 [](const cuda::InstalledWheel& wheel) { return wheel.folder.text(); }},
+      artifact.origin);
 }
 
 }  // namespace minictk::source

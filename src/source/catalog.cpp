@@ -46,10 +46,11 @@ cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Man
   auto resolution = cuda::resolve(request, manifests);
   for (auto& artifact : resolution.tree.artifacts) {
     const auto* pinned = pins != nullptr ? pins->find(artifact.label()) : nullptr;
-    if (pinned == nullptr || pinned->release != artifact.release ||
-        pinned->info.platform_key != artifact.info.platform_key)
+    if (pinned == nullptr || pinned->is_installed() || pinned->release != artifact.release ||
+        pinned->platform_key != artifact.platform_key)
       continue;
-    if (pinned->sha256 == artifact.sha256 && pinned->info.path == artifact.info.path) continue;
+    if (pinned->sha256 == artifact.sha256 && pinned->as_listed().path == artifact.as_listed().path)
+      continue;
     const auto reason = artifact.reason;
     artifact = *pinned;
     artifact.reason = reason;
@@ -114,7 +115,8 @@ bool Catalog::has_stated_size(const Manifest& manifest, const cuda::ArchiveInfo&
   if (!manifest.release.cuda_major()) return true;
   try {
     const auto artifact = cuda::Artifact::check(info, manifest.product, manifest.release);
-    const auto size = mirrors_.client().size_of(mirrors_.urls().front() / artifact.location);
+    const auto size =
+        mirrors_.client().size_of(mirrors_.urls().front() / artifact.path_on_mirror());
     if (size == 0 || size == artifact.size) return true;
   } catch (const Error&) {
     return true;

@@ -26,7 +26,7 @@ std::string origin_memo(const std::string& product, const Version& release) {
 
 Manifest served_from(const net::Url& folder, Manifest manifest) {
   const auto origin = folder.identity();
-  for (auto& info : manifest.archives) info.origin = origin;
+  for (auto& info : manifest.archives) info.listed_in = origin;
   return manifest;
 }
 

@@ -71,21 +71,17 @@ bool is_ruled_out(const Wheel& wheel, const cuda::Request& request) {
 }
 
 Artifact artifact_of(const Wheel& wheel, const cuda::Version& cuda) {
-  return Artifact::check({.name = wheel.name,
-                          .version = wheel.version,
-                          .platform_key = "wheel",
-                          .variant = "",
-                          .path = wheel.folder.text().substr(1),
-                          .sha256 = digest_of(files_of(wheel)).hex(),
-                          .size = "0"},
-                         cuda::wheel_product, cuda);
+  auto artifact =
+      Artifact::of_wheel(wheel.name, wheel.version, wheel.folder, digest_of(files_of(wheel)));
+  artifact.release = cuda;
+  return artifact;
 }
 
-Path site_around(const Artifact& wheel) { return Path(wheel.location).parent().parent(); }
+Path site_around(const Artifact& wheel) { return wheel.wheel_folder().parent().parent(); }
 
 // Null if it is gone.
 const Wheel* find_again(const Artifact& artifact, const Wheels& wheels) {
-  const auto found = std::ranges::find(wheels, cuda::stem_of(artifact.name()), &Wheel::stem);
+  const auto found = std::ranges::find(wheels, cuda::stem_of(artifact.name), &Wheel::stem);
   return found == wheels.end() ? nullptr : &*found;
 }
 
@@ -96,7 +92,7 @@ bool comes_with_torch(const std::string& stem, const Wheels& wheels) {
 }
 
 bool would_be_only_a_stub(const Artifact& artifact, const Wheels& wheels) {
-  const auto stem = cuda::stem_of(artifact.name());
+  const auto stem = cuda::stem_of(artifact.name);
   return !artifact.is_installed() && cuda::is_known_to_have_stub(stem) &&
          !comes_with_torch(stem, wheels) && artifact.reason.kind != cuda::Reason::Kind::needed_by;
 }
@@ -130,7 +126,7 @@ cuda::Tree beside_torch(cuda::Tree tree, const Wheels& wheels, const cuda::Reque
   tree = beside_torch(std::move(tree));
   for (const auto& wheel : wheels) {
     std::erase_if(tree.artifacts,
-                  [&](const Artifact& other) { return cuda::stem_of(other.name()) == wheel.stem; });
+                  [&](const Artifact& other) { return cuda::stem_of(other.name) == wheel.stem; });
     tree.artifacts.emplace_back(artifact_of(wheel, tree.version)).reason =
         reason_for(wheel, request);
   }
@@ -139,7 +135,7 @@ cuda::Tree beside_torch(cuda::Tree tree, const Wheels& wheels, const cuda::Reque
   const auto* cusparse = tree.find("libcusparse");
   if (cusparse != nullptr && cusparse->is_installed()) {
     std::erase_if(tree.artifacts, [](const Artifact& artifact) {
-      return artifact.name() == "libnvjitlink" && !artifact.is_installed() &&
+      return artifact.name == "libnvjitlink" && !artifact.is_installed() &&
              artifact.reason.kind == cuda::Reason::Kind::needed_by;
     });
   }
@@ -162,21 +158,21 @@ Strings changed_wheels(const cuda::Tree& tree) {
   Strings changed;
   for (const auto& artifact : tree.artifacts) {
     const auto* wheel = find_again(artifact, wheels);
-    if (artifact.is_installed() && (wheel == nullptr || wheel->version != artifact.info.version))
-      changed.push_back(artifact.name());
+    if (artifact.is_installed() && (wheel == nullptr || wheel->version != artifact.version))
+      changed.push_back(artifact.name);
   }
   return changed;
 }
 
 store::Entry take_from_wheel(const store::Cache& cache, const Artifact& artifact) {
-  const Path folder(artifact.location);
+  const auto& folder = artifact.wheel_folder();
   const auto wheels = find_wheels(site_around(artifact), artifact.release[0]);
   const auto* wheel = find_again(artifact, wheels);
   const auto files = wheel != nullptr ? files_of(*wheel) : Files();
   if (digest_of(files) != artifact.sha256) {
     throw Error(ErrorKind::unavailable,
-                fmt::format("{} came from a wheel in {}, which has changed or gone",
-                            artifact.name(), folder.text()),
+                fmt::format("{} came from a wheel in {}, which has changed or gone", artifact.name,
+                            folder.text()),
                 "fetch it again with --cuda torch");
   }
   cache.prepare();

@@ -26,11 +26,11 @@ bool is_copy_of(const Path& path, const Artifact& artifact) {
 
 void copy_archive(const Mirrors& mirrors, const Artifact& artifact, const Path& folder,
                   const os::Cancellation& cancellation) {
-  const auto path = folder / artifact.location;
+  const auto path = folder / artifact.path_on_mirror();
   if (is_copy_of(path, artifact)) return;
   os::make_folders(path.parent());
   Partial partial(path + ".part", true);
-  mirrors.try_each(artifact.location, [&](const net::Url& url) {
+  mirrors.try_each(artifact.path_on_mirror(), [&](const net::Url& url) {
     partial.fill(mirrors, url, artifact, [&] {
       partial.download(mirrors, url, artifact, [](std::uint64_t) {}, cancellation);
     });
@@ -53,7 +53,7 @@ cuda::Manifest read_own_manifest(const Path& path, const Artifact& artifact, Pro
 void enter_in_manifest(const Artifact& artifact, const Path& redist_folder, Progress& progress) {
   const auto path = redist_folder / cuda::manifest_name(artifact.release);
   auto manifest = read_own_manifest(path, artifact, progress);
-  const auto& info = artifact.info;
+  const auto info = artifact.as_listed();
   const auto is_its_place = [&](const cuda::ArchiveInfo& other) {
     return other.name == info.name && other.platform_key == info.platform_key &&
            (other.variant == info.variant || other.variant.empty() || info.variant.empty());
@@ -64,7 +64,7 @@ void enter_in_manifest(const Artifact& artifact, const Path& redist_folder, Prog
       }))
     return;
   std::erase_if(manifest.archives, is_its_place);
-  manifest.archives.emplace_back(info).origin.clear();
+  manifest.archives.emplace_back(info).listed_in.clear();
   os::write_file(path, manifest.to_text());
 }
 
@@ -82,7 +82,7 @@ void write_mirror(const Mirrors& mirrors, const std::vector<cuda::Tree>& trees,
                   const Path& folder) {
   std::map<std::string, const Artifact*> by_path;
   for (const auto& tree : trees) {
-    for (const auto& artifact : tree.artifacts) by_path[artifact.location] = &artifact;
+    for (const auto& artifact : tree.artifacts) by_path[artifact.path_on_mirror()] = &artifact;
   }
   std::vector<const Artifact*> archives;
   archives.reserve(by_path.size());

@@ -40,7 +40,7 @@ class Planner {
 
   void add_component(const Artifact& artifact, const store::Entry& entry) {
     owner_ = artifact.label();
-    stem_ = cuda::stem_of(artifact.name());
+    stem_ = cuda::stem_of(artifact.name);
     const auto files = entry.files();
     const auto subset = tree_.subset_of(artifact);
     auto members = members_within(subset, entry.members);
@@ -224,7 +224,7 @@ class Planner {
   // A wheel has none. As in NVIDIA's own, a library of the toolkit has CUDA's version there.
   void add_pkg_config_files(const Members& members, const Artifact& wheel) {
     const auto line = tree_.version.line().label();
-    const auto version = cuda::WantedProduct::parse(stem_) ? wheel.info.version : line;
+    const auto version = cuda::WantedProduct::parse(stem_) ? wheel.version : line;
     for (const auto& member : members) {
       const auto file = inside(member.path, "lib/stubs/lib");
       if (!file || !lower_case(*file).starts_with(stem_)) continue;
@@ -240,8 +240,7 @@ class Planner {
   void add_version_files() {
     Json versions = {{"cuda", {{"name", "CUDA SDK"}, {"version", tree_.version.label()}}}};
     for (const auto& artifact : tree_.artifacts) {
-      versions.emplace(artifact.name(),
-                       Json{{"name", artifact.name()}, {"version", artifact.info.version}});
+      versions.emplace(artifact.name, Json{{"name", artifact.name}, {"version", artifact.version}});
     }
     add(text_item("version.json", json_text(versions), plan_.mtime));
     add(text_item("version.txt", "CUDA Version " + tree_.version.label() + "\n", plan_.mtime));

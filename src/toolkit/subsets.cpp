@@ -149,12 +149,12 @@ bool is_left_out_by(Subset subset, const std::string& name, const std::string& s
 }
 
 std::string what_is_kept(const cuda::Tree& tree, const cuda::Artifact& artifact) {
-  if (artifact.is_installed()) return "headers of the wheel in " + artifact.location;
+  if (artifact.is_installed()) return "headers of the wheel in " + artifact.wheel_folder().text();
   if (tree.subset_of(artifact) == Subset::slim) return "as with --slim";
   if (tree.platform.is_windows()) return "headers, import library";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
-  return cuda::is_known_to_have_stub(cuda::stem_of(artifact.name())) ? "headers, stub"
-                                                                     : "what builds read";
+  return cuda::is_known_to_have_stub(cuda::stem_of(artifact.name)) ? "headers, stub"
+                                                                   : "what builds read";
 }
 
 bool is_link_to_stub(const Member& member) { return member.link_target.starts_with("stubs/"); }

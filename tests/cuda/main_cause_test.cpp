@@ -6,12 +6,8 @@ namespace minictk::cuda {
 namespace {
 
 Artifact sized(const std::string& name, std::uint64_t megabytes, Reason reason) {
-  return {.info = {name, "", "", "", "", "", ""},
-          .product = "cuda",
-          .release = {},
-          .sha256 = {},
-          .size = megabytes * 1'000'000,
-          .reason = std::move(reason)};
+  return {
+      .name = name, .product = "cuda", .size = megabytes * 1'000'000, .reason = std::move(reason)};
 }
 
 TEST_CASE("A large download is laid at the file that causes most of it") {

@@ -34,18 +34,16 @@ Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
   if (tree.subset != Subset::all) json[row_of(tree.subset).json_key()] = true;
   for (const auto& artifact : tree.artifacts) {
     const auto download = downloads.find(artifact.label());
-    Json component = {{"name", artifact.name()},
-                      {"version", artifact.info.version},
+    Json component = {{"name", artifact.name},
+                      {"version", artifact.version},
                       {"url", select::address_of(invocation.context, artifact)},
                       {"sha256", artifact.sha256.hex()},
                       {"size", artifact.size},
                       {"reason", artifact.reason.text()},
                       {"cached", download == downloads.end()}};
     if (artifact.for_target) component["for_target"] = true;
-    if (!artifact.info.packages.empty()) {
-      component["packages"] =
-          packages_to_json(packages_within(tree.subset_of(artifact), artifact.info.packages));
-    }
+    if (const auto packages = artifact.packages(tree.subset_of(artifact)); !packages.empty())
+      component["packages"] = packages_to_json(packages);
     if (tree.has_stubs()) component["keeps"] = toolkit::what_is_kept(tree, artifact);
     if (download != downloads.end() && download->second != artifact.size)
       component["download_bytes"] = download->second;
@@ -74,7 +72,7 @@ std::string plan_table(const Tree& tree, const Downloads& downloads) {
   if (tree.has_stubs()) rows.back().emplace_back("KEEPS");
   for (const auto& artifact : tree.artifacts) {
     const auto* state = downloads.contains(artifact.label()) ? "download" : "cached";
-    rows.push_back({artifact.label(), artifact.info.version,
+    rows.push_back({artifact.label(), artifact.version,
                     human_size(tree.max_download_size_of(artifact)),
                     artifact.is_installed() ? "installed" : state, artifact.reason.text()});
     if (tree.has_stubs()) rows.back().push_back(toolkit::what_is_kept(tree, artifact));

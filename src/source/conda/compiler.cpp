@@ -104,7 +104,7 @@ cuda::Tree compiler_among(const std::vector<Record>& solution, const cuda::Platf
           .platform = platform,
           .source = cuda::Source::conda,
           .patch_glibc = false,
-          .artifacts = {cuda::Artifact::check(std::move(info), "gcc", *version)},
+          .artifacts = {cuda::Artifact::check(info, "gcc", *version)},
           .is_compiler = true};
 }
 

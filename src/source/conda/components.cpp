@@ -13,7 +13,7 @@ namespace minictk::source::conda {
 namespace {
 
 cuda::Packages packages_to_take(const cuda::Tree& tree, const cuda::Artifact& artifact) {
-  return packages_within(tree.subset_of(artifact), artifact.info.packages);
+  return artifact.packages(tree.subset_of(artifact));
 }
 
 // The largest subset that takes no more than these.
@@ -28,7 +28,7 @@ Subset subset_served_by(const cuda::Packages& taken, const cuda::Packages& all) 
 store::Entry take_component(const Micromamba& micromamba, const store::Cache& cache,
                             const cuda::Tree& tree, const cuda::Artifact& artifact,
                             const cuda::Packages& packages, bool replace) {
-  const auto subset = subset_served_by(packages, artifact.info.packages);
+  const auto subset = subset_served_by(packages, artifact.packages());
   auto files = list_files(micromamba, packages);
   files = tree.is_compiler ? in_compiler_layout(files)
                            : in_nvidia_layout(files, row_of(subset).has_stubs);
@@ -75,8 +75,8 @@ void warn_of_missing_static_libraries(const cuda::Tree& tree,
                                       Progress& progress) {
   Strings lacking;
   for (const auto& artifact : artifacts) {
-    const auto& packages = artifact.info.packages;
-    if (tree.subset == Subset::all && !packages.empty() && has_static_package(artifact.name()) &&
+    const auto packages = artifact.packages();
+    if (tree.subset == Subset::all && !packages.empty() && has_static_package(artifact.name) &&
         std::ranges::count(packages, Subset::all, &cuda::Package::subset) == 0)
       lacking.push_back(artifact.label());
   }

@@ -64,9 +64,7 @@ store::Entry download_program(const net::Url& url, const cuda::Artifact& program
 
 Path fetch_pinned(const std::string& address, const Mirrors& mirrors, const store::Cache& cache) {
   const auto& pinned = pinned_program();
-  const cuda::Artifact program{.info = {"micromamba", "", "", "", "", "", ""},
-                               .product = "",
-                               .release = {},
+  const cuda::Artifact program{.name = "micromamba",
                                .sha256 = Sha256::parse(pinned.sha256).value_or(Sha256()),
                                .size = pinned.size};
   auto entry = store::open_entry(cache, {program.sha256});
