@@ -24,12 +24,11 @@ bool is_inside(const std::string& path, const Path& root) {
 
 Check check_files(const Toolkit& toolkit) {
   auto damaged = toolkit.find_damage(store::Depth::every_byte);
-  if (damaged.empty() && toolkit.layout == 1)
-    return {
-        "files", Status::warning,
-        "every file is intact, but an earlier minictk made this toolkit, so plain `cc -lcudart` "
-        "cannot link on it",
-        "run `minictk fetch` with the same options and --reinstall"};
+  if (damaged.empty() && !toolkit.has_own_headers)
+    return {"files", Status::warning,
+            "every file is intact, but this toolkit has an old layout, so plain `cc -lcudart` "
+            "cannot link on it",
+            "run `minictk fetch` with the same options and --reinstall"};
   if (damaged.empty() && toolkit.rests_on_a_bundle())
     return {"files", Status::passed,
             "every file is as it came from a bundle, which is only as good as its writer"};

@@ -11,6 +11,7 @@ namespace {
 constexpr auto library = Component::Kind::library;
 constexpr auto tool = Component::Kind::tool;
 
+// Whatever is added to a released row of these two is added to `later_additions` too.
 // clang-format off
 constexpr auto components = std::to_array<Component>({
     {"nvcc", "The compiler", tool, "cudart cccl crt nvvm"},
@@ -74,14 +75,6 @@ constexpr auto groups = std::to_array<std::pair<std::string_view, std::string_vi
     {"torch", "nvcc cublas cusparse cusolver"},
 });
 
-// Whatever is added to a released row of the two tables above is added here too.
-constexpr auto later_additions = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"tileiras", "nvcc nvvm nvjitlink"}, {"profiler_api", "cudart nvprof"}, {"cupti", "cudart"},
-    {"cuobjclient", "cufile"}, {"cuobjdump", "nvdisasm"}, {"nvprof", "cupti"},
-    {"nvvp", "nvprof nvdisasm"}, {"cublas", "nvrtc"}, {"cufft", "nvjitlink"},
-    {"compiler", "ctadvisor tileiras"}, {"libraries", "cufile cuobjclient nvfatbin opencl"},
-    {"command_line", "nvprof"}, {"visual", "nvvp"}, {"tools", "cufile"},
-});
 // clang-format on
 
 constexpr std::string_view with_stubs =
@@ -134,13 +127,6 @@ Strings group_members(std::string_view stem) {
     if (name == stem) return split(members, " ");
   }
   return {};
-}
-
-bool is_later_addition(std::string_view owner, std::string_view stem) {
-  return std::ranges::any_of(later_additions, [&](const auto& row) {
-    const auto& [row_owner, added] = row;
-    return row_owner == owner && contains(split(added, " "), stem);
-  });
 }
 
 std::optional<std::string_view> why_not_a_component(std::string_view stem) {

@@ -24,14 +24,16 @@ struct Need {
 // Breadth first, so that what the user named keeps that as its reason.
 class Resolver {
  public:
-  enum class Tables : std::uint8_t { current, as_first_released };
+  using Needs = std::set<std::pair<std::string, std::string>>;
 
-  Resolver(const Request& request, const Manifests& manifests, Tables tables)
+  // `waived` are needs that are not followed, each after what has it.
+
+  Resolver(const Request& request, const Manifests& manifests, Needs waived = {})
       : request_(request),
         manifests_(manifests),
         manifest_(manifests.cuda),
         misses_(request, manifests.cuda),
-        tables_(tables),
+        waived_(std::move(waived)),
         left_out_(left_out_by(request)),
         tree_{.version = manifest_.release,
               .platform = request.platform,
@@ -72,8 +74,8 @@ class Resolver {
     return {place->second.empty() ? Why::by_default : Why::detected, place->second};
   }
 
-  bool is_in_tables(std::string_view owner, const std::string& stem) const {
-    return tables_ == Tables::current || !is_later_addition(owner, stem);
+  bool is_followed(std::string_view owner, const std::string& stem) const {
+    return !waived_.contains({std::string(owner), stem});
   }
 
   // In a cross toolkit the tools are this machine's, and everything else is the target's.
@@ -83,7 +85,7 @@ class Resolver {
     if (stem == "version") return;
     const auto members = offered_name(name) ? Strings() : group_members(stem);
     for (const auto& member : members) {
-      if (is_in_tables(stem, member)) ask_for(member, {Why::part_of, name});
+      if (is_followed(stem, member)) ask_for(member, {Why::part_of, name});
     }
     if (!members.empty()) return;
     const auto* component = find_component(stem);
@@ -150,7 +152,7 @@ class Resolver {
     }
     if (!name || manifest_.find(*name, platform, cuda()) == nullptr) {
       const auto carrier = shipped_in(stem, cuda(), platform, request_.source);
-      if (!carrier || !is_in_tables(stem, *carrier)) return;
+      if (!carrier || !is_followed(stem, *carrier)) return;
       // Before 11.8, nvprof's archive has cuda_profiler_api.h. That needs none of nvprof's needs.
       if (*carrier != "nvprof") component = find_component(*carrier);
       if (*carrier != stem) name = offered_name(*carrier);
@@ -189,7 +191,7 @@ class Resolver {
     }
     if (component != nullptr && !request_.no_deps) {
       for (const auto& needed : needs_of(*component, cuda())) {
-        if (brings_in(need, artifact, needed) && is_in_tables(component->stem, needed))
+        if (brings_in(need, artifact, needed) && is_followed(component->stem, needed))
           needs_.push_back({needed, {Why::needed_by, artifact.name}, need.for_target});
       }
     }
@@ -221,7 +223,7 @@ class Resolver {
   const Manifests& manifests_;
   const Manifest& manifest_;
   Misses misses_;
-  Tables tables_;
+  Needs waived_;
   std::set<std::string> left_out_;
   Tree tree_;
   // Each of the manifest's names, with its stem.
@@ -243,23 +245,21 @@ const Manifest* Manifests::find(const WantedProduct& wanted, const Platform& pla
 Resolution resolve(const Request& request, const Manifests& manifests) {
   if (const auto platform = absent_platform(request, manifests.cuda))
     return {{}, no_such_platform(manifests.cuda.release, *platform)};
-  return Resolver(request, manifests, Resolver::Tables::current).run();
+  return Resolver(request, manifests).run();
 }
 
 std::optional<Tree> resolve_within(const Request& request, const Tree& known) {
-  if (known.is_compiler || !request.cuda.accepts(known.version) ||
+  if (known.kind != TreeKind::cuda || !request.cuda.accepts(known.version) ||
       request.platform != known.platform || request.target != known.target ||
       request.source != known.source || !includes(known.subset, request.subset))
     return std::nullopt;
   const Manifests manifests{known.manifest_of("cuda"), known.product_manifests()};
   const auto was_absent = [&](const std::string& name) { return contains(known.absent, name); };
-  for (const auto tables : {Resolver::Tables::current, Resolver::Tables::as_first_released}) {
-    const auto [answer, miss] = Resolver(request, manifests, tables).run();
-    if (!miss && std::ranges::all_of(answer.absent, was_absent) &&
-        answer.patch_glibc == known.patch_glibc)
-      return answer;
-  }
-  return std::nullopt;
+  auto [answer, miss] = Resolver(request, manifests, known.later_needs).run();
+  if (miss || !std::ranges::all_of(answer.absent, was_absent) ||
+      answer.patch_glibc != known.patch_glibc)
+    return std::nullopt;
+  return std::move(answer);
 }
 
 std::optional<Tree> resolve_as(const Request& request, const Tree& known) {

@@ -10,9 +10,6 @@ namespace {
 using cuda::Tree;
 using toolkit::Toolkit;
 
-// Before it, headers were hard links into the store.
-constexpr int first_layout_with_own_headers = 2;
-
 bool is_intact(const Toolkit& toolkit, const Supply& supply) {
   if (!supply.options().check_every_file) return toolkit.spot_check_and_restore_metadata();
   const auto damaged = toolkit.find_damage(store::Depth::quick);
@@ -57,8 +54,7 @@ std::optional<Toolkit> find_sound(const Path& root, const Tree& tree, const Trus
 }
 
 bool can_update(const Toolkit& toolkit, const Trust& trust, const Supply& supply) {
-  const bool is_outdated =
-      toolkit.layout < Toolkit::current_layout || has_better_entry(toolkit, trust, supply);
+  const bool is_outdated = toolkit.is_outdated || has_better_entry(toolkit, trust, supply);
   return is_outdated && supply.find_stored(toolkit, trust);
 }
 
@@ -95,8 +91,7 @@ Assembly plan_assembly(const Path& root, const Tree& tree, const store::Entries&
   if (const auto earlier = Toolkit::intended(root)) {
     toolkit.is_copied |= earlier->is_copied;
     // Files give way to better proved ones even where their XXH3 agree, which can be forged.
-    policy.replace_all |= earlier->layout < first_layout_with_own_headers ||
-                          toolkit.is_copied != earlier->is_copied ||
+    policy.replace_all |= !earlier->has_own_headers || toolkit.is_copied != earlier->is_copied ||
                           loses_unverified_entry(*earlier, toolkit);
   }
   policy.copy = toolkit.is_copied;

@@ -65,8 +65,10 @@ class BundleReader {
     if (!contents_.is_object() || contents_["format"] != 1)
       throw archive::malformed("its format is unknown to this minictk, which may be too old");
     trees_.push_back(cuda::Tree::from_json(contents_["selection"]));
-    if (contents_.contains("compiler"))
-      trees_.push_back(cuda::Tree::from_json(contents_["compiler"]));
+    for (const auto& row : cuda::tool_rows) {
+      const std::string role(row.role);
+      if (contents_.contains(role)) trees_.push_back(cuda::Tree::from_json(contents_[role]));
+    }
     for (const auto& one : trees_)
       artifacts_.insert(artifacts_.end(), one.artifacts.begin(), one.artifacts.end());
     if (contents_["key"] != tree().key() || frames_.size() != artifacts_.size() + 2)
@@ -120,7 +122,7 @@ class BundleReader {
                        BundleSource source) const {
     auto id = store::EntryId::of_bundle(artifact.sha256, members);
     const auto ranges = contents_.value("ranges", Json());
-    // An earlier minictk did not list them.
+    // The first bundles did not list them.
     const bool may_be_unlisted = ranges.is_null() && source == BundleSource::shared_cache &&
                                  tree().has_stubs() && is_worth_reading_in_part(artifact);
     if (!ranges.contains(artifact.label()) && !may_be_unlisted) return id;
@@ -186,7 +188,8 @@ void write_bundle(const Bundle& bundle, const Path& file, unsigned threads) {
   std::vector<Part> parts{{scratch.path(), {}, contents_folder}};
   const auto& toolkit = bundle.front().tree;
   Json contents = {{"format", 1}, {"key", toolkit.key()}, {"selection", toolkit.to_json()}};
-  if (bundle.size() > 1) contents["compiler"] = bundle.back().tree.to_json();
+  for (const auto& [tree, entries] : std::span(bundle).subspan(1))
+    contents[std::string(tree.tool()->role)] = tree.to_json();
   if (toolkit.has_stubs()) contents["ranges"] = Json::object();
   std::vector<std::uint64_t> sizes{0};
   for (const auto& [tree, entries] : bundle) {
@@ -247,7 +250,7 @@ store::EntryIds restored_entries(const store::Cache& cache, const cuda::Tree& tr
     if (const auto id = store::EntryId::parse(name)) ids.push_back(*id);
   }
   if (!ids.empty()) return ids;
-  // The first minictk named them by the key's digest, and kept no such record.
+  // The first caches have no such record, and name them by the key's digest.
   const auto digest = split(tree.key(), "-").back();
   for (const auto& artifact : tree.artifacts)
     ids.push_back({.archive = artifact.sha256, .proof = store::Proof::bundle, .contents = digest});

@@ -83,18 +83,18 @@ Toolkit Installer::restore(const Path& bundle) {
   options.copy = options.copy && !prefix_;
   auto toolkit = assemble_in_cache(tree, entries, supply_, options);
   toolkit.in_use = mark_cached(toolkit.root);
-  for (const auto& compiler : std::span(restored).subspan(1))
-    mark_cached(assemble_in_cache(compiler.tree, compiler.entries, supply_, options).root);
+  for (const auto& tool : std::span(restored).subspan(1))
+    mark_cached(assemble_in_cache(tool.tree, tool.entries, supply_, options).root);
   if (prefix_) return prefix_->assemble(tree, entries);
   return toolkit;
 }
 
-void pack(const Tree& tree, const store::EntryIds& in_prefix, const std::optional<Tree>& compiler,
+void pack(const Tree& tree, const store::EntryIds& in_prefix, const cuda::Trees& tools,
           const Path& file, Supply supply) {
   const auto cache_lock = supply.lock_cache();
   Bundle bundle{{tree, supply.get_entries(tree, supply.trust(tree, in_prefix))}};
-  if (compiler)
-    bundle.push_back({*compiler, supply.get_entries(*compiler, supply.trust(*compiler))});
+  for (const auto& tool : tools)
+    bundle.push_back({tool, supply.get_entries(tool, supply.trust(tool))});
   write_bundle(bundle, file, supply.options().threads());
 }
 

@@ -12,7 +12,6 @@ namespace {
 using toolkit::records_folder;
 
 constexpr std::string_view ignore_everything = "*\n";
-constexpr int first_layout_with_owner = 3;
 
 Path owner_path(const Path& prefix) { return prefix / records_folder / "project"; }
 
@@ -32,14 +31,14 @@ Strings names_of_substance(const Path& prefix) {
   return names;
 }
 
-// It was made for a project, which has been moved since, or of which an earlier minictk kept no
-// record. One that lies beside a project file is that project's.
+// It was made for a project, which has been moved since, or which its layout does not record.
+// One that lies beside a project file is that project's.
 bool has_lost_its_project(const Path& prefix) {
   if (const auto owner = os::read_file(owner_path(prefix), limits::source_bytes))
     return !os::is_visible(Path(*owner));
   const auto held = toolkit::Toolkit::intended(prefix);
   const auto real = os::real_path(prefix).value_or(prefix);
-  return held && held->layout < first_layout_with_owner && is_hidden_from_git(prefix) &&
+  return held && !held->would_name_its_project && is_hidden_from_git(prefix) &&
          !os::is_visible(real.parent() / "minictk.toml");
 }
 

@@ -53,7 +53,7 @@ std::optional<toolkit::Toolkit> open_if_allowed(const Path& root) {
 bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
   const auto release = cuda::Version::parse(word);
   return word == toolkit.tree.key() || os::absolute(word) == toolkit.root ||
-         (release && !toolkit.tree.is_compiler && toolkit.tree.version.begins_with(*release));
+         (release && toolkit.tree.tool() == nullptr && toolkit.tree.version.begins_with(*release));
 }
 
 // Counts the names that each file has within the cache.

@@ -71,16 +71,18 @@ Json files_json(const std::vector<cuda::Tree>& trees) {
   return files;
 }
 
-std::vector<cuda::Tree> read_trees(const Json& lock, const std::string& key) {
+// `tool` is null for the toolkits.
+cuda::Trees read_trees(const Json& lock, const cuda::ToolRow* tool) {
+  const std::string key(tool != nullptr ? tool->roles : "platforms");
   const auto listed = lock.value(key, Json::object());
   if (!listed.is_object()) throw BadValue({key}, fmt::format("'{}' must be an object", key));
-  std::vector<cuda::Tree> trees;
+  cuda::Trees trees;
   for (const auto& platform : listed.items()) {
     try {
       trees.push_back(cuda::Tree::from_json(platform.value()));
       if (trees.back().platform.name != platform.key())
         throw BadValue({"platform"}, "this is not the platform that it is listed under");
-      if (trees.back().is_compiler != (key == "compilers"))
+      if (trees.back().tool() != tool)
         throw BadValue({}, fmt::format("{} does not belong under '{}'", trees.back().title(), key));
     } catch (const BadValue& error) {
       throw error.within({key, platform.key()});
@@ -93,13 +95,16 @@ LockFile read_lock(const Json& json) {
   const auto format = json.is_object() ? json.value("format", Json(1)) : Json(1);
   if (format != 1 && format != current_format)
     throw BadValue({"format"}, "its format is unknown to this minictk, which may be too old");
-  require_only(json, {"compilers", "files", "format", "platforms", "request"});
+  Strings keys{"files", "format", "platforms", "request"};
+  for (const auto& row : cuda::tool_rows) keys.emplace_back(row.roles);
+  require_only(json, keys);
   const auto platforms = json.value("platforms", Json());
   if (!platforms.is_object() || platforms.empty())
     throw BadValue({"platforms"}, "'platforms' must name at least one");
   LockFile lock;
-  lock.trees = read_trees(json, "platforms");
-  lock.compilers = read_trees(json, "compilers");
+  lock.trees = read_trees(json, nullptr);
+  for (const auto& row : cuda::tool_rows)
+    std::ranges::move(read_trees(json, &row), std::back_inserter(lock.tools));
   const auto files = json.value("files", Json::object());
   if (!files.is_object()) throw BadValue({"files"}, "'files' must be an object");
   for (auto& tree : lock.trees) {
@@ -149,8 +154,8 @@ std::string LockFile::to_text() const {
     if (is_slim_by_default) tree.subset = Subset::slim;
     json["platforms"][std::string(tree.platform.name)] = tree.to_json();
   }
-  for (const auto& compiler : compilers)
-    json["compilers"][std::string(compiler.platform.name)] = compiler.to_json();
+  for (const auto& tree : tools)
+    json[std::string(tree.tool()->roles)][std::string(tree.platform.name)] = tree.to_json();
   if (auto files = files_json(trees); !files.is_null()) json["files"] = std::move(files);
   return json_text(json);
 }
@@ -160,9 +165,11 @@ const cuda::Tree* LockFile::find(const cuda::Platform& platform) const {
   return found == trees.end() ? nullptr : &*found;
 }
 
-const cuda::Tree* LockFile::find_compiler(const cuda::Platform& platform) const {
-  const auto found = std::ranges::find(compilers, platform, &cuda::Tree::platform);
-  return found == compilers.end() ? nullptr : &*found;
+const cuda::Tree* LockFile::find_tool(cuda::TreeKind kind, const cuda::Platform& platform) const {
+  const auto found = std::ranges::find_if(tools, [&](const cuda::Tree& tree) {
+    return tree.kind == kind && tree.platform == platform;
+  });
+  return found == tools.end() ? nullptr : &*found;
 }
 
 cuda::Tree LockFile::with_subset_digests(cuda::Tree tree) const {
@@ -189,7 +196,7 @@ bool LockFile::has_all_digests_of(Subset subset) const {
 
 bool LockFile::pins_the_same(const LockFile& other) const {
   return std::ranges::is_permutation(trees, other.trees) &&
-         std::ranges::is_permutation(compilers, other.compilers) &&
+         std::ranges::is_permutation(tools, other.tools) &&
          files_json(trees) == files_json(other.trees);
 }
 
@@ -234,9 +241,9 @@ std::vector<LockChange> changes_between(const std::optional<LockFile>& earlier,
       for (const auto& artifact : tree.artifacts)
         pins[{platform, artifact.label()}].at(side) = {artifact.version, artifact.sha256};
     }
-    for (const auto& compiler : lock.compilers)
-      pins[{std::string(compiler.platform.name), "gcc"}].at(side) = {
-          compiler.version.label(), compiler.artifacts.front().sha256};
+    for (const auto& tree : lock.tools)
+      pins[{std::string(tree.platform.name), std::string(tree.tool()->name)}].at(side) = {
+          tree.version.label(), tree.artifacts.front().sha256};
   };
   if (earlier) enter(*earlier, 0);
   enter(next, 1);

@@ -61,7 +61,9 @@ std::optional<Tree> pins_for(const Decision& decision, const Platform& platform)
   if (const auto* lock = facts.lock_in_force(); lock != nullptr && lock->find(platform) != nullptr)
     pins = *lock->find(platform);
   if (!facts.lock && decision.asked.cuda.empty()) pins = facts.prefix;
-  if (pins && pins->source != decision.source) return std::nullopt;
+  if (pins &&
+      (pins->source != decision.source || (facts.lock && pins->kind == cuda::TreeKind::empty)))
+    return std::nullopt;
   if (pins) pins->subset = decision.subset;
   return pins;
 }
@@ -109,7 +111,8 @@ ToResolve with_cudnn_for_the_gpu(ToResolve open, const Decision& decision) {
 
 cuda::Request request_before_architectures(const Decision& decision, const Platform& platform) {
   const auto* lock = decision.facts.lock_in_force();
-  if (lock == nullptr) return to_request(decision.spec, decision, platform);
+  if (lock == nullptr || lock->trees.front().kind == cuda::TreeKind::empty)
+    return to_request(decision.spec, decision, platform);
 
   const auto& locked = locked_release(*lock, platform);
   auto spec = decision.spec;
@@ -121,8 +124,11 @@ cuda::Request request_before_architectures(const Decision& decision, const Platf
 
 // It takes no manifest, so its release is only as exact as the sonames are.
 Tree empty_toolkit(const Decision& decision, const Platform& platform) {
-  const auto major = decision.loads ? decision.loads->major.value_or(0) : 0;
-  return {.version = cuda::Version::of({major}), .platform = platform, .subset = Subset::run_only};
+  const auto major = decision.loads ? decision.loads->major : std::nullopt;
+  return {.kind = cuda::TreeKind::empty,
+          .version = major ? cuda::Version::of({*major}) : cuda::Version(),
+          .platform = platform,
+          .subset = Subset::run_only};
 }
 
 ToResolve with_wider_release(ToResolve open, const Decision& decision) {

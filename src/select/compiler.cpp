@@ -81,7 +81,7 @@ class GccFinder {
   }
 
   bool fits(const Tree& gcc) const {
-    return gcc.is_compiler && gcc.platform == platform_ && range_.has(gcc.version);
+    return gcc.kind == cuda::TreeKind::gcc && gcc.platform == platform_ && range_.has(gcc.version);
   }
 
   std::optional<Tree> recalled() const {
@@ -284,12 +284,12 @@ std::optional<install::Forecast> forecast_compiler(Context& context, const Tree&
   return CompilerChooser(context, toolkit, limits_root, Purpose::fetch).forecast();
 }
 
-std::optional<Tree> named_gcc(Context& context, const Decision& decision, const Tree& toolkit) {
+cuda::Trees named_tools(Context& context, const Decision& decision, const Tree& toolkit) {
   if (compiler_policy(decision, toolkit.platform, Purpose::fetch).use_of_fetched != Use::always)
-    return std::nullopt;
+    return {};
   const auto limits =
       limits_of(context, decision, toolkit, install::cached_root(context.cache(), toolkit));
-  return GccFinder(context, decision, toolkit, limits).find();
+  return {GccFinder(context, decision, toolkit, limits).find()};
 }
 
 }  // namespace minictk::select

@@ -47,7 +47,7 @@ cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& l
 std::optional<cuda::Tree> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
                                      const cuda::GccRange& range) {
   const auto* lock = decision.facts.lock_in_force();
-  const auto* pinned = lock != nullptr ? lock->find_compiler(platform) : nullptr;
+  const auto* pinned = lock != nullptr ? lock->find_tool(cuda::TreeKind::gcc, platform) : nullptr;
   if (pinned != nullptr && range.has(pinned->version)) return *pinned;
   if (decision.facts.settings.locked &&
       cuda::WantedCompiler::parse(decision.spec.compiler).is_gcc())

@@ -27,6 +27,7 @@ std::vector<cuda::Platform> platforms_to_lock(const Decision& decision) {
 }
 
 project::LockFile next_lock(const Decision& decision, std::vector<cuda::Tree> trees) {
+  for (auto& tree : trees) tree.subset = Subset::all;
   // In a project the file says how much is wanted, and `lock --slim` only adds pins.
   const auto& switches =
       is_the_projects_lock(decision.facts) ? decision.facts.file.subsets : decision.switches;

@@ -65,7 +65,7 @@ class ProgramDecider {
 
   std::optional<unsigned> locked_major() const {
     const auto* lock = facts_.lock_in_force();
-    if (lock == nullptr || lock->trees.front().artifacts.empty()) return std::nullopt;
+    if (lock == nullptr || lock->trees.front().kind == cuda::TreeKind::empty) return std::nullopt;
     return lock->trees.front().version[0];
   }
 

@@ -55,8 +55,10 @@ LockUpdate plan_update(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
   auto next = next_lock(decision, resolve_each(context, decision, platforms_to_lock(decision)));
   for (const auto& tree : next.trees) {
-    const auto gcc = named_gcc(context, decision, tree);
-    if (gcc && next.find_compiler(gcc->platform) == nullptr) next.compilers.push_back(*gcc);
+    for (auto& tool : named_tools(context, decision, tree)) {
+      if (next.find_tool(tool.kind, tool.platform) == nullptr)
+        next.tools.push_back(std::move(tool));
+    }
   }
   const auto to_digest = subsets_to_digest(decision);
   for (auto& tree : next.trees) {

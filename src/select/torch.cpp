@@ -56,13 +56,12 @@ Tree as_it_was_resolved(Tree cached, const cuda::Request& request) {
 // An earlier minictk took only the wheels that were asked for.
 bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Tree& wanted) {
   const auto& present = toolkit.tree;
-  // Up to layout 2 a stub was all that a library beside torch could be, and builds rest on that.
-  const bool could_keep_libraries = toolkit.layout > 2;
   return present.is_same_release_as(wanted) &&
          std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
            const auto* own = present.find(artifact.label());
            if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
-           if (could_keep_libraries && artifact.keeps_library && !own->keeps_library) return false;
+           if (toolkit.could_keep_libraries && artifact.keeps_library && !own->keeps_library)
+             return false;
            return artifact.is_installed()
                       ? own->is_installed() && own->wheel_folder() == artifact.wheel_folder() &&
                             own->version == artifact.version

@@ -68,7 +68,7 @@ Packed pack(Context& context, const std::string& output) {
     packed.key = tree.key();
     packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
     install::pack(tree, present ? present->entries : store::EntryIds(),
-                  named_gcc(context, context.toolchain_decision(), tree), packed.file,
+                  named_tools(context, context.toolchain_decision(), tree), packed.file,
                   context.supply());
   });
   return packed;

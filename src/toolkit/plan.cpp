@@ -103,10 +103,10 @@ class Planner {
  private:
   void drop_what_was_left_out(Members& members) {
     if (std::erase_if(members, is_left_out) == 0) return;
-    plan_.warnings.push_back(fmt::format(
-        "an earlier minictk stored {} without files that some builds need; `minictk fetch "
-        "--reinstall` gets them",
-        owner_));
+    plan_.warnings.push_back(
+        fmt::format("the cache has {} without files that some builds need; `minictk fetch "
+                    "--reinstall` gets them",
+                    owner_));
   }
 
   // A Windows tree has no links: each becomes the file that it leads to.
@@ -381,7 +381,7 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
 }
 
 TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read) {
-  if (tree.is_compiler) return plan_compiler(tree, entries.at(0), read);
+  if (tree.kind == cuda::TreeKind::gcc) return plan_compiler(tree, entries.at(0), read);
   Planner planner(tree, read);
   for (std::size_t i = 0; i < entries.size(); ++i)
     planner.add_component(tree.artifacts[i], entries[i]);

@@ -14,6 +14,9 @@
 namespace minictk::toolkit {
 namespace {
 
+// Raised whenever the same archives make another tree, so that a cached one is brought up to date.
+constexpr int current_layout = 4;
+
 Path boot_path(const Path& root) { return root / records_folder / "boot"; }
 
 bool was_used_since_boot(const Path& root) {
@@ -31,7 +34,11 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
                     {},
                     json.at("copied").get<bool>(),
                     json.at("mended_for_glibc").get<Strings>()};
-    toolkit.layout = json.value("layout", 1);
+    const auto layout = json.value("layout", 1);
+    toolkit.is_outdated = layout < current_layout;
+    toolkit.has_own_headers = layout >= 2;
+    toolkit.could_keep_libraries = layout >= 3;
+    toolkit.would_name_its_project = layout >= 3;
     for (const auto& name : json.at("entries").get<Strings>()) {
       if (const auto id = store::EntryId::parse(name)) toolkit.entries.push_back(*id);
     }
@@ -72,7 +79,7 @@ std::optional<Toolkit> Toolkit::intended(const Path& root) {
 
 std::string Toolkit::stamp_text() const {
   Json json = {{"format", 1},
-               {"layout", layout},
+               {"layout", current_layout},
                {"key", tree.key()},
                {"selection", tree.to_json()},
                {"entries", Json::array()},
@@ -154,7 +161,7 @@ void refuse_unusable_root(const Path& root, bool on_windows) {
   if (at != std::string::npos) refuse_for(in_quotes(text.substr(at, 1)));
   if (has_control_character(text)) refuse_for("a newline or other control character");
 
-  // What an earlier minictk has put in one of these places may stay.
+  // A toolkit that lies in one of these places already may stay.
   const auto is_new = [&] {
     return !os::exists(root / records_folder) && !os::exists(store::Cache(root).toolkits());
   };

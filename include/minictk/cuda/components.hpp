@@ -23,14 +23,11 @@ struct Component {
 
 std::span<const Component> known_components();
 const Component* find_component(std::string_view stem);
-// Its `needs`, and those that came with a later minictk.
+// Its `needs`, and those that it has only in some releases.
 Strings needs_of(const Component& component, const Version& cuda);
 Strings default_components();
 // The members of a name such as apt's cuda-compiler; empty for any other.
 Strings group_members(std::string_view stem);
-// Whether `stem` became a need or member of `owner` after the first minictk, so that a lock or a
-// tree may lack it and still be the answer to its request.
-bool is_later_addition(std::string_view owner, std::string_view stem);
 // Why an installer's package is no component, if it is such a one.
 std::optional<std::string_view> why_not_a_component(std::string_view stem);
 Artifact::Role role_of(const std::string& name, bool is_product);

@@ -3,20 +3,22 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "minictk/base/subset.hpp"
 #include "minictk/cuda/manifest.hpp"
+#include "minictk/cuda/tree_kind.hpp"
 
 namespace minictk::cuda {
 
-// A toolkit, named by its archives. It is the dry run, a lock's entry, a tree's stamp, a bundle's
-// table of contents and, hashed, the key.
-//
-// A fetched host compiler is a tree too, with one artifact. So it is stored, verified, packed
-// and pruned by the same code.
+// A toolkit or a tool, named by its artifacts. It is the dry run, a lock's entry, a folder's stamp,
+// a bundle's table of contents and, hashed, the key.
 struct Tree {
+  TreeKind kind = TreeKind::cuda;
+  // An empty tree has at most a major.
   Version version;
   Platform platform;
   std::optional<Platform> target = {};
@@ -30,8 +32,12 @@ struct Tree {
   // What was looked for and is not in the release. With it, a tree can tell without the
   // manifest whether it is the whole answer to a request.
   Strings absent = {};
-  bool is_compiler = false;
+  // Needs that minictk learned of after this tree was stored, each with the component or group
+  // that has it. The tree still answers its request without them.
+  std::set<std::pair<std::string, std::string>> later_needs = {};
 
+  // Null for a toolkit.
+  const ToolRow* tool() const;
   std::string key() const;
   bool is_slim() const { return subset == Subset::slim; }
   bool has_stubs() const { return row_of(subset).has_stubs; }
@@ -40,8 +46,8 @@ struct Tree {
   bool has_only_stubs() const { return has_stubs() && !is_beside_torch; }
   // What is kept of that artifact.
   Subset subset_of(const Artifact& artifact) const;
-  // The same, but for a few components of which an earlier minictk kept less. Locks pin this much,
-  // and a stored entry that has this much still serves.
+  // The same before `wider_subset_for`. Locks pin this much, and a stored entry that has this much
+  // serves.
   Subset least_subset_of(const Artifact& artifact) const;
   std::uint64_t max_download_size_of(const Artifact& artifact) const;
   const Artifact* find(const std::string& label) const;
@@ -63,9 +69,12 @@ struct Tree {
 
   // Both leave out the reasons, which depend on how the toolkit was asked for.
   bool operator==(const Tree& other) const;
+  // These two are in stored_tree.cpp.
   nlohmann::json to_json() const;
   // Throws BadValue.
   static Tree from_json(const nlohmann::json& json);
 };
+
+using Trees = std::vector<Tree>;
 
 }  // namespace minictk::cuda

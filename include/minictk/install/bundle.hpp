@@ -17,7 +17,7 @@ struct Bundled {
   // One for each artifact.
   store::Entries entries;
 };
-// A toolkit, and perhaps a fetched compiler, whose frame comes last.
+// A toolkit, and then its tools in the order of their rows.
 using Bundle = std::vector<Bundled>;
 
 // Readers of `file` see the old one or the whole new one.

@@ -47,7 +47,7 @@ class Installer {
 };
 
 // `in_prefix` are the entries of the prefix that holds the tree, if one does.
-void pack(const cuda::Tree& tree, const store::EntryIds& in_prefix,
-          const std::optional<cuda::Tree>& compiler, const Path& file, Supply supply);
+void pack(const cuda::Tree& tree, const store::EntryIds& in_prefix, const cuda::Trees& tools,
+          const Path& file, Supply supply);
 
 }  // namespace minictk::install

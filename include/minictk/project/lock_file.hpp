@@ -14,15 +14,15 @@ struct LockFile {
   bool is_slim_by_default = false;
   // Format 1 kept only the answers.
   bool is_request_guessed = false;
-  // For each of its Linux platforms, where the request names gcc.
-  std::vector<cuda::Tree> compilers = {};
+  // Those that the request names, for each platform that has them.
+  cuda::Trees tools = {};
 
   // A mistake is an ErrorKind::request with its line.
   static LockFile parse(const std::string& text, const std::string& origin);
   std::string to_text() const;
 
   const cuda::Tree* find(const cuda::Platform& platform) const;
-  const cuda::Tree* find_compiler(const cuda::Platform& platform) const;
+  const cuda::Tree* find_tool(cuda::TreeKind kind, const cuda::Platform& platform) const;
   // Enters in each artifact that this lock names what it pins of its files.
   [[nodiscard]] cuda::Tree with_subset_digests(cuda::Tree tree) const;
   // Whether every archive has a pin for what a toolkit of this subset keeps.

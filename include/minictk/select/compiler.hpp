@@ -24,7 +24,6 @@ ChosenCompiler choose_compiler(Context& context, const toolkit::Toolkit& toolkit
 std::optional<install::Forecast> forecast_compiler(Context& context, const cuda::Tree& toolkit,
                                                    const Path& root);
 // What a lock or a bundle holds beside this toolkit; nothing unless gcc is named.
-std::optional<cuda::Tree> named_gcc(Context& context, const Decision& decision,
-                                    const cuda::Tree& toolkit);
+cuda::Trees named_tools(Context& context, const Decision& decision, const cuda::Tree& toolkit);
 
 }  // namespace minictk::select

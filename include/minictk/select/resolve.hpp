@@ -8,7 +8,7 @@
 // open.
 namespace minictk::select {
 
-using Trees = std::vector<cuda::Tree>;
+using cuda::Trees;
 
 // For a toolkit that is to be used.
 cuda::Tree resolve(Context& context, const Decision& decision);

@@ -20,10 +20,14 @@ struct Toolkit {
   bool is_copied = false;
   Strings patched = {};
   Members probes = {};
-  // Raised whenever the same archives make another tree, so that a cached one is brought up to
-  // date.
-  static constexpr int current_layout = 4;
-  int layout = current_layout;
+  // What the stamp's layout says of the folder. The defaults are those of today's.
+  bool is_outdated = false;
+  // Otherwise they are hard links into the store, and there is no folder of links for the linker.
+  bool has_own_headers = true;
+  // Otherwise a library beside torch could only be a stub, and builds rest on that.
+  bool could_keep_libraries = true;
+  // Otherwise a prefix may have been made for a project, and not say so.
+  bool would_name_its_project = true;
   // Keeps it from being removed or changed for another while this object, or a copy, lives.
   Locks in_use = {};
 

@@ -106,14 +106,14 @@ void run_cache_list(const Invocation& invocation) {
     rows.push_back(
         {tree.key(), human_size(size), ago(last_use), join(names, ",") + remarks_on(toolkit)});
     Json listed = {{"key", tree.key()},
-                   {tree.is_compiler ? "gcc" : "cuda", tree.version.label()},
+                   {tree.tool() != nullptr ? tree.tool()->name : "cuda", tree.version.label()},
                    {"platform", tree.platform.name},
                    {"verified", toolkit.is_verified()},
                    {"root", os::native(toolkit.root)},
                    {"size", size},
                    {"last_use", last_use}};
-    if (tree.is_compiler) {
-      json["compilers"].push_back(std::move(listed));
+    if (const auto* tool = tree.tool()) {
+      json[std::string(tool->roles)].push_back(std::move(listed));
       continue;
     }
     listed["components"] = names;

@@ -100,12 +100,12 @@ cuda::Tree compiler_among(const std::vector<Record>& solution, const cuda::Platf
   std::ranges::sort(packages, {}, &cuda::Package::file);
   cuda::ArchiveInfo info{"gcc", version->label(), std::string(platform.key), "", "", "", ""};
   info.set_packages(std::move(packages));
-  return {.version = *version,
+  return {.kind = cuda::TreeKind::gcc,
+          .version = *version,
           .platform = platform,
           .source = cuda::Source::conda,
           .patch_glibc = false,
-          .artifacts = {cuda::Artifact::check(info, "gcc", *version)},
-          .is_compiler = true};
+          .artifacts = {cuda::Artifact::check(info, "gcc", *version)}};
 }
 
 std::vector<PackageFile> in_compiler_layout(const std::vector<PackageFile>& files) {

@@ -30,8 +30,8 @@ store::Entry take_component(const Micromamba& micromamba, const store::Cache& ca
                             const cuda::Packages& packages, bool replace) {
   const auto subset = subset_served_by(packages, artifact.packages());
   auto files = list_files(micromamba, packages);
-  files = tree.is_compiler ? in_compiler_layout(files)
-                           : in_nvidia_layout(files, row_of(subset).has_stubs);
+  files = tree.kind == cuda::TreeKind::gcc ? in_compiler_layout(files)
+                                           : in_nvidia_layout(files, row_of(subset).has_stubs);
   for (auto& file : files) {
     if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);
   }
