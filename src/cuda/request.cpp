@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "minictk/cuda/installed.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::cuda {
@@ -49,7 +50,8 @@ std::optional<Platform> absent_platform(const Request& request, const Manifest& 
 
 std::vector<WantedProduct> wanted_products(const Request& request, const Manifest& cuda) {
   if (absent_platform(request, cuda)) return {};
-  const auto left_out = left_out_by(request);
+  auto left_out = left_out_by(request);
+  left_out.merge(installed_stems(request));
   std::vector<WantedProduct> wanted;
   for (const auto& name : named_in(request)) {
     const auto product = product_named(name, cuda);

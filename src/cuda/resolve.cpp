@@ -7,6 +7,7 @@
 #include <set>
 
 #include "minictk/cuda/availability.hpp"
+#include "minictk/cuda/installed.hpp"
 #include "minictk/cuda/misses.hpp"
 #include "minictk/cuda/names.hpp"
 
@@ -35,6 +36,7 @@ class Resolver {
         misses_(request, manifests.cuda),
         waived_(std::move(waived)),
         left_out_(left_out_by(request)),
+        installed_(installed_stems(request)),
         tree_{.version = manifest_.release,
               .platform = request.platform,
               .target = request.target,
@@ -52,6 +54,9 @@ class Resolver {
       if (!is_known) record_unknown(name);
     }
     for (const auto& name : named_in(request_)) ask_for(name, reason_for_naming(name));
+    // The wheels' headers include the runtime's.
+    if (!installed_.empty() && !request_.no_deps && !stems_of(request_.components).contains("nvcc"))
+      ask_for("cudart", {Why::requested});
     if (request_.components.empty()) {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
     }
@@ -59,7 +64,7 @@ class Resolver {
     if (tree_.artifacts.empty() && request_.components.empty()) record_miss(misses_.no_defaults());
     std::ranges::sort(tree_.artifacts, {}, &Artifact::label);
     tree_.absent.assign(absent_.begin(), absent_.end());
-    return {tree_, miss_};
+    return {with_installed(tree_, request_), miss_};
   }
 
  private:
@@ -128,7 +133,9 @@ class Resolver {
   }
 
   void meet(const Need& need) {
-    if (left_out_.contains(component_stem(need.name))) return;
+    if (const auto stem = component_stem(need.name);
+        left_out_.contains(stem) || installed_.contains(stem))
+      return;
     if (!row_of(request_.subset).is_for_builds && !is_needed_to_run(need)) return;
     if (const auto product = product_named(need.name, manifest_)) {
       meet_with_product(need, *product);
@@ -225,6 +232,7 @@ class Resolver {
   Misses misses_;
   Needs waived_;
   std::set<std::string> left_out_;
+  std::set<std::string> installed_;
   Tree tree_;
   // Each of the manifest's names, with its stem.
   std::vector<std::pair<std::string, std::string>> offered_;
@@ -232,6 +240,14 @@ class Resolver {
   std::set<std::string> absent_;
   std::optional<Error> miss_;
 };
+
+Strings downloads_of(const Tree& tree) {
+  Strings labels;
+  for (const auto& artifact : tree.artifacts) {
+    if (!artifact.is_installed()) labels.push_back(artifact.label());
+  }
+  return labels;
+}
 
 }  // namespace
 
@@ -249,9 +265,12 @@ Resolution resolve(const Request& request, const Manifests& manifests) {
 }
 
 std::optional<Tree> resolve_within(const Request& request, const Tree& known) {
+  // Beside torch, every subset comes to the same archives.
+  const bool has_subset =
+      includes(known.subset, request.subset) || (request.beside_torch && known.is_beside_torch);
   if (known.kind != TreeKind::cuda || !request.cuda.accepts(known.version) ||
       request.platform != known.platform || request.target != known.target ||
-      request.source != known.source || !includes(known.subset, request.subset))
+      request.source != known.source || !has_subset)
     return std::nullopt;
   const Manifests manifests{known.manifest_of("cuda"), known.product_manifests()};
   const auto was_absent = [&](const std::string& name) { return contains(known.absent, name); };
@@ -264,7 +283,11 @@ std::optional<Tree> resolve_within(const Request& request, const Tree& known) {
 
 std::optional<Tree> resolve_as(const Request& request, const Tree& known) {
   auto answer = resolve_within(request, known);
-  return answer && answer->key() == known.key() ? answer : std::nullopt;
+  if (!answer) return std::nullopt;
+  // The wheels may be other ones by now.
+  const bool is_all = request.beside_torch ? downloads_of(*answer) == downloads_of(known)
+                                           : answer->key() == known.key();
+  return is_all ? answer : std::nullopt;
 }
 
 }  // namespace minictk::cuda

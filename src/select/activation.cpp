@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/files.hpp"
+#include "minictk/cuda/installed.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/findings.hpp"
@@ -156,7 +157,9 @@ cuda::Tree as_requested(Context& context) {
     tree.version = request_for(decision, decision.platform).cuda.start;
   // The variables need only the first two numbers, which may spare reading a manifest.
   if (tree.version.size() < 2) tree.version = resolve(context, decision).version;
-  if (decision.spec.means_torch()) tree = source::beside_torch(std::move(tree));
+  if (decision.spec.means_torch())
+    tree = cuda::with_installed(
+        tree, {.cuda = {}, .platform = tree.platform, .beside_torch = cuda::BesideTorch()});
   return tree;
 }
 

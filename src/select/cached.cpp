@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "minictk/install/cached_tree.hpp"
-#include "minictk/select/torch.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::select {
@@ -38,7 +37,7 @@ std::optional<Tree> from_cached_toolkit(const source::Catalog& catalog, const st
     const bool is_meant = settled ? toolkit->tree.version == *settled
                                   : toolkit->rests_on_a_bundle() && !request.cuda.is_latest();
     if (!is_meant && !any_release) continue;
-    auto answer = cuda::resolve_as(request, as_it_was_resolved(toolkit->tree, request));
+    auto answer = cuda::resolve_as(request, toolkit->tree);
     if (answer && (!newest || answer->version > newest->version)) newest = std::move(answer);
   }
   if (newest && !settled) catalog.settle(request.cuda, newest->version);

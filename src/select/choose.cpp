@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/availability.hpp"
+#include "minictk/cuda/installed.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::select {
@@ -148,22 +149,7 @@ ToResolve with_wider_release(ToResolve open, const Decision& decision) {
   return open;
 }
 
-}  // namespace
-
-cuda::Request request_for(const Decision& decision, const Platform& platform) {
-  auto request = request_before_architectures(decision, platform);
-  request.cuda = cuda::narrowed(request.cuda, cuda::lines_meeting(decision.demands(platform)));
-  const auto& driver = decision.facts.found.driver;
-  const auto& start = request.cuda.start;
-  if (decision.is_bounded_by_driver && driver && start.size() == 1 && start[0] == driver->cuda[0])
-    request.cuda.newest_line = driver->cuda;
-  const auto bound = decision.loads ? decision.loads->newest_line : std::nullopt;
-  if (bound && start.size() == 1 && start[0] == (*bound)[0])
-    request.cuda.newest_line = std::min(*bound, request.cuda.newest_line.value_or(*bound));
-  return request;
-}
-
-Choice choose(const Decision& decision, const Platform& platform) {
+Choice choose_archives(const Decision& decision, const Platform& platform) {
   if (decision.needs_no_component) return empty_toolkit(decision, platform);
   const auto& lock = decision.facts.lock;
   const bool must_fit = decision.facts.settings.locked && !decision.facts.settings.upgrade;
@@ -187,6 +173,63 @@ Choice choose(const Decision& decision, const Platform& platform) {
                             decision);
 }
 
+cuda::BesideTorch beside_torch(const Decision& decision, std::vector<cuda::Artifact> wheels) {
+  cuda::BesideTorch beside{std::move(wheels)};
+  const auto& prefix = decision.facts.prefix;
+  if (!prefix || !prefix->is_beside_torch || !decision.asked.cuda.empty()) return beside;
+  for (const auto& artifact : prefix->artifacts) {
+    if (!artifact.keeps_library) beside.stubs.push_back(artifact.label());
+  }
+  return beside;
+}
+
+Tree with_wheels(Tree tree, const Decision& decision, const std::vector<cuda::Artifact>& wheels) {
+  // With no wheel there may be no torch to ask, and only the subset matters.
+  auto request =
+      wheels.empty()
+          ? cuda::Request{.cuda = {}, .platform = tree.platform, .subset = decision.subset}
+          : request_for(decision, tree.platform);
+  request.beside_torch = beside_torch(decision, wheels);
+  return cuda::with_installed(std::move(tree), request);
+}
+
+}  // namespace
+
+cuda::Request request_for(const Decision& decision, const Platform& platform) {
+  auto request = request_before_architectures(decision, platform);
+  request.cuda = cuda::narrowed(request.cuda, cuda::lines_meeting(decision.demands(platform)));
+  const auto& driver = decision.facts.found.driver;
+  const auto& start = request.cuda.start;
+  if (decision.is_bounded_by_driver && driver && start.size() == 1 && start[0] == driver->cuda[0])
+    request.cuda.newest_line = driver->cuda;
+  const auto bound = decision.loads ? decision.loads->newest_line : std::nullopt;
+  if (bound && start.size() == 1 && start[0] == (*bound)[0])
+    request.cuda.newest_line = std::min(*bound, request.cuda.newest_line.value_or(*bound));
+  return request;
+}
+
+Choice choose(const Decision& decision, const Platform& platform, const Wheels& wheels) {
+  auto choice = choose_archives(decision, platform);
+  if (!wheels) return choice;
+  if (auto* open = std::get_if<ToResolve>(&choice))
+    open->request.beside_torch = beside_torch(decision, *wheels);
+  if (auto* tree = std::get_if<Tree>(&choice))
+    *tree = with_wheels(std::move(*tree), decision, *wheels);
+  return choice;
+}
+
+Tree extended(const Tree& tree, const Decision& decision, const Wheels& wheels) {
+  const auto& present = decision.facts.prefix;
+  if (!present) return tree;
+  if (wheels) return with_wheels(tree.extended_by(*present), decision, *wheels);
+  if (tree.is_same_release_as(*present) &&
+      std::ranges::any_of(present->artifacts, &cuda::Artifact::is_installed))
+    throw Error(ErrorKind::request,
+                "--extend cannot keep torch's wheels in a toolkit of a named release",
+                "give --cuda torch, or leave out --extend and name every component");
+  return tree.extended_by(*present);
+}
+
 bool is_served_by(const Decision& decision, const Tree& present) {
   if (!decision.facts.settings.platform.empty() && decision.platform != present.platform)
     return false;
@@ -200,6 +243,21 @@ bool is_served_by(const Decision& decision, const Tree& present) {
   // Either source serves a request that names none.
   request.source = present.source;
   return cuda::resolve_within(request, present).has_value();
+}
+
+bool serves_beside_torch(const toolkit::Toolkit& toolkit, const Tree& wanted) {
+  const auto& present = toolkit.tree;
+  return present.is_same_release_as(wanted) &&
+         std::ranges::all_of(wanted.artifacts, [&](const cuda::Artifact& artifact) {
+           const auto* own = present.find(artifact.label());
+           if (own == nullptr) return artifact.reason.kind == cuda::Reason::Kind::installed;
+           if (toolkit.could_keep_libraries && artifact.keeps_library && !own->keeps_library)
+             return false;
+           return artifact.is_installed()
+                      ? own->is_installed() && own->wheel_folder() == artifact.wheel_folder() &&
+                            own->version == artifact.version
+                      : own->sha256 == artifact.sha256;
+         });
 }
 
 cuda::ReleaseNeeds release_needs(const Decision& decision, const Tree& tree) {

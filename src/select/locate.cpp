@@ -6,7 +6,6 @@
 #include "minictk/select/choose.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/resolve.hpp"
-#include "minictk/select/torch.hpp"
 #include "minictk/toolkit/environment.hpp"
 
 namespace minictk::select {

@@ -8,7 +8,6 @@
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/findings.hpp"
-#include "minictk/select/torch.hpp"
 #include "minictk/source/miss.hpp"
 #include "minictk/source/wheels.hpp"
 
@@ -63,10 +62,10 @@ std::optional<Tree> among_pins(const cuda::Request& request, const Tree* pins) {
 }
 
 Tree resolve_for(Context& context, const Decision& decision, const Platform& platform,
-                 const AskManifests& ask) {
+                 const Wheels& wheels, const AskManifests& ask) {
   std::optional<Tree> tree;
   try {
-    tree = carry_out(context, choose(decision, platform), ask);
+    tree = carry_out(context, choose(decision, platform, wheels), ask);
   } catch (const Error& error) {
     throw decision.facts.file.located(error);
   }
@@ -83,12 +82,11 @@ Tree resolve_for(Context& context, const Decision& decision, const Platform& pla
   return std::move(*tree);
 }
 
-Tree extended(const Tree& tree, const Tree& present, const Decision& decision) {
-  if (source::site_of(present) && !decision.spec.means_torch() && tree.is_same_release_as(present))
-    throw Error(ErrorKind::request,
-                "--extend cannot keep torch's wheels in a toolkit of a named release",
-                "give --cuda torch, or leave out --extend and name every component");
-  return tree.extended_by(present);
+Wheels wheels_beside(const Decision& decision) {
+  if (!decision.spec.means_torch()) return std::nullopt;
+  const auto& torch = decision.facts.found.torch;
+  if (os::is_windows || !torch || !torch->cuda) return std::vector<cuda::Artifact>();
+  return source::wheel_artifacts(torch->site, *torch->cuda);
 }
 
 Trees by_fresh_manifests(Context& context, const Trees& missed, const Resolve& resolve) {
@@ -153,20 +151,17 @@ Tree resolve(Context& context, const Decision& decision) {
 
   if (facts.prefix && decision.asked.cuda.empty()) warn_of_changed_wheels(context, *facts.prefix);
 
-  const auto wheels = wheels_that_serve(decision);
-  const auto ask = [&](cuda::Request request, const Tree* pins) {
-    if (decision.spec.means_torch()) request = source::without_wheels(std::move(request), wheels);
+  const auto wheels = wheels_beside(decision);
+  const auto ask = [&](const cuda::Request& request, const Tree* pins) {
     auto answer = among_pins(request, pins);
     if (!answer) answer = select_cached_first(context, request, pins);
     if (facts.lock)
       context.progress().warn(why_stale(facts, request.platform) + "; `minictk lock` updates it");
     return std::move(*answer);
   };
-  auto tree = resolve_for(context, decision, decision.platform, ask);
-  if (facts.settings.extend && facts.prefix) tree = extended(tree, *facts.prefix, decision);
-  tree = with_subset_digests(std::move(tree), decision);
-  if (!decision.spec.means_torch()) return tree;
-  return with_wheels(std::move(tree), wheels, decision);
+  auto tree = resolve_for(context, decision, decision.platform, wheels, ask);
+  if (facts.settings.extend) tree = extended(tree, decision, wheels);
+  return with_subset_digests(std::move(tree), decision);
 }
 
 Trees resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {
@@ -182,7 +177,8 @@ Trees resolve_each(Context& context, Decision decision, std::vector<Platform> pl
     return context.catalog_for(request).select(request, pins);
   };
   for (const auto& platform : platforms)
-    trees.push_back(with_subset_digests(resolve_for(context, decision, platform, ask), decision));
+    trees.push_back(
+        with_subset_digests(resolve_for(context, decision, platform, {}, ask), decision));
   return trees;
 }
 

@@ -46,14 +46,15 @@ cuda::Resolution resolve_with_pins(const cuda::Request& request, const cuda::Man
   auto resolution = cuda::resolve(request, manifests);
   for (auto& artifact : resolution.tree.artifacts) {
     const auto* pinned = pins != nullptr ? pins->find(artifact.label()) : nullptr;
-    if (pinned == nullptr || pinned->is_installed() || pinned->release != artifact.release ||
-        pinned->platform_key != artifact.platform_key)
+    if (pinned == nullptr || pinned->is_installed() || artifact.is_installed() ||
+        pinned->release != artifact.release || pinned->platform_key != artifact.platform_key)
       continue;
     if (pinned->sha256 == artifact.sha256 && pinned->as_listed().path == artifact.as_listed().path)
       continue;
-    const auto reason = artifact.reason;
-    artifact = *pinned;
-    artifact.reason = reason;
+    auto kept = *pinned;
+    kept.reason = artifact.reason;
+    kept.keeps_library = artifact.keeps_library;
+    artifact = std::move(kept);
   }
   return resolution;
 }
@@ -179,8 +180,8 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
   return std::nullopt;
 }
 
-cuda::Resolution Catalog::resolve(const cuda::Request& request, const Tree* pins,
-                                  Reach reach) const {
+cuda::Resolution Catalog::from_manifests(const cuda::Request& request, const Tree* pins,
+                                         Reach reach) const {
   cuda::Manifests manifests{find_cuda(request.cuda, reach)};
   if (pins != nullptr) manifests.products = pins->product_manifests();
   const auto platform = request.target.value_or(request.platform);
@@ -212,10 +213,10 @@ std::optional<Tree> Catalog::recall(const cuda::Request& request, const Tree* pi
 
 // What a manifest lacks may be on a later mirror, or on one that has grown since it was cached.
 Tree Catalog::select(const cuda::Request& request, const Tree* pins) const {
-  auto [tree, miss] = resolve(request, pins, usual_reach());
+  auto [tree, miss] = from_manifests(request, pins, usual_reach());
   if (!miss && (tree.absent.empty() || index_.has_heard_all(tree.version))) return tree;
   try {
-    auto wider = resolve(request, pins, Reach::every_mirror);
+    auto wider = from_manifests(request, pins, Reach::every_mirror);
     if (!wider.miss) return wider.tree;
   } catch (const Error& error) {
     mirrors_.progress().detail(error.what());

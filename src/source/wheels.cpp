@@ -6,7 +6,6 @@
 #include <map>
 
 #include "minictk/archive/writer.hpp"
-#include "minictk/cuda/components.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -39,44 +38,6 @@ Sha256 digest_of(const Files& files) {
   return hasher.finish();
 }
 
-cuda::Reason reason_for(const Wheel& wheel, const cuda::Request& request) {
-  using Kind = cuda::Reason::Kind;
-  for (const auto* names : {&request.components, &request.with}) {
-    for (const auto& name : *names) {
-      const auto place = request.detected.find(name);
-      const bool is_detected = place != request.detected.end() && !place->second.empty();
-      if (cuda::component_stem(name) == wheel.stem)
-        return is_detected ? cuda::Reason{Kind::detected, place->second}
-                           : cuda::Reason{Kind::requested};
-      if (contains(cuda::group_members(cuda::stem_of(name)), wheel.stem))
-        return {Kind::part_of, name};
-    }
-  }
-  return {Kind::installed};
-}
-
-bool is_ruled_out(const Wheel& wheel, const cuda::Request& request) {
-  const auto version = cuda::Version::parse(wheel.version).value_or(cuda::Version());
-  const auto is_another_release = [&](const std::string& name) {
-    const auto product = cuda::WantedProduct::parse(name);
-    return product && product->product->name() == wheel.stem &&
-           !version.begins_with(product->version);
-  };
-  // A stamp keeps its folder as a relative path.
-  const auto path = RelativePath::parse(wheel.folder.text().substr(1));
-  return !path || !path->fits_windows() || cuda::stems_of(request.without).contains(wheel.stem) ||
-         std::ranges::any_of(request.components, is_another_release) ||
-         std::ranges::any_of(request.with, is_another_release) ||
-         (request.no_deps && reason_for(wheel, request).kind == cuda::Reason::Kind::installed);
-}
-
-Artifact artifact_of(const Wheel& wheel, const cuda::Version& cuda) {
-  auto artifact =
-      Artifact::of_wheel(wheel.name, wheel.version, wheel.folder, digest_of(files_of(wheel)));
-  artifact.release = cuda;
-  return artifact;
-}
-
 Path site_around(const Artifact& wheel) { return wheel.wheel_folder().parent().parent(); }
 
 // Null if it is gone.
@@ -85,65 +46,19 @@ const Wheel* find_again(const Artifact& artifact, const Wheels& wheels) {
   return found == wheels.end() ? nullptr : &*found;
 }
 
-// With no wheel to look at, as before torch is installed, this goes by what every torch brings.
-bool comes_with_torch(const std::string& stem, const Wheels& wheels) {
-  if (contains(cuda::group_members("torch"), stem)) return true;
-  return wheels.empty() && !contains({"npp", "nvfatbin", "nvjpeg"}, stem);
-}
-
-bool would_be_only_a_stub(const Artifact& artifact, const Wheels& wheels) {
-  const auto stem = cuda::stem_of(artifact.name);
-  return !artifact.is_installed() && cuda::is_known_to_have_stub(stem) &&
-         !comes_with_torch(stem, wheels) && artifact.reason.kind != cuda::Reason::Kind::needed_by;
-}
-
 }  // namespace
 
-Wheels wheels_for(const cuda::Request& request, const Path& site) {
-  // On Windows torch carries the DLLs itself, with no headers.
-  if (os::is_windows || request.platform.is_windows() || request.target) return {};
-  auto wheels = find_wheels(site, request.cuda.start[0]);
-  std::erase_if(wheels, [&](const Wheel& wheel) { return is_ruled_out(wheel, request); });
-  return wheels;
-}
-
-cuda::Request without_wheels(cuda::Request request, const Wheels& wheels) {
-  request.is_beside_torch = true;
-  for (const auto& wheel : wheels) request.without.push_back(wheel.stem);
-  // Their headers include the runtime's.
-  if (!wheels.empty() && !request.no_deps && !cuda::stems_of(request.components).contains("nvcc"))
-    request.with.emplace_back("cudart");
-  return request;
-}
-
-cuda::Tree beside_torch(cuda::Tree tree) {
-  tree.subset = Subset::link_only;
-  tree.is_beside_torch = true;
-  return tree;
-}
-
-cuda::Tree beside_torch(cuda::Tree tree, const Wheels& wheels, const cuda::Request& request) {
-  tree = beside_torch(std::move(tree));
-  for (const auto& wheel : wheels) {
-    std::erase_if(tree.artifacts,
-                  [&](const Artifact& other) { return cuda::stem_of(other.name) == wheel.stem; });
-    tree.artifacts.emplace_back(artifact_of(wheel, tree.version)).reason =
-        reason_for(wheel, request);
+std::vector<Artifact> wheel_artifacts(const Path& site, const cuda::Version& cuda) {
+  std::vector<Artifact> artifacts;
+  for (const auto& wheel : find_wheels(site, cuda[0])) {
+    // A stamp keeps its folder as a relative path.
+    const auto path = RelativePath::parse(wheel.folder.text().substr(1));
+    if (!path || !path->fits_windows() || has_control_character(wheel.version)) continue;
+    artifacts.push_back(
+        Artifact::of_wheel(wheel.name, wheel.version, wheel.folder, digest_of(files_of(wheel))));
+    artifacts.back().release = cuda;
   }
-  std::ranges::sort(tree.artifacts, {}, &Artifact::label);
-  // A wheel's library finds the ones that it needs by itself.
-  const auto* cusparse = tree.find("libcusparse");
-  if (cusparse != nullptr && cusparse->is_installed()) {
-    std::erase_if(tree.artifacts, [](const Artifact& artifact) {
-      return artifact.name == "libnvjitlink" && !artifact.is_installed() &&
-             artifact.reason.kind == cuda::Reason::Kind::needed_by;
-    });
-  }
-  if (!tree.target && !row_of(request.subset).has_stubs) {
-    for (auto& artifact : tree.artifacts)
-      artifact.keeps_library = would_be_only_a_stub(artifact, wheels);
-  }
-  return tree;
+  return artifacts;
 }
 
 std::optional<Path> site_of(const cuda::Tree& tree) {

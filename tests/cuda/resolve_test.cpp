@@ -1,5 +1,6 @@
 #include "minictk/cuda/resolve.hpp"
 
+#include "minictk/base/json.hpp"
 #include "samples.hpp"
 #include "testing.hpp"
 
@@ -75,12 +76,12 @@ TEST_CASE("A selection answers a request only if it lacks nothing of it") {
   CHECK_FALSE(resolve_as(request_for("nvrtc"), whole));
 }
 
-TEST_CASE("A selection from before a dependency was known still answers its request") {
+TEST_CASE("A tree stored before a dependency was known still answers its request") {
   const auto cuda_13_2 = manifest_of({13, 2, 0}, "cuda_tileiras cuda_nvcc libnvvm libnvjitlink");
   auto bare = request_for("tileiras");
   CHECK(contains(names_of(select(bare, cuda_13_2)), "libnvvm"));
   bare.no_deps = true;
-  CHECK(resolve_as(request_for("tileiras"), select(bare, cuda_13_2)));
+  CHECK(resolve_as(request_for("tileiras"), Tree::from_json(select(bare, cuda_13_2).to_json())));
 }
 
 TEST_CASE("The key of a selection never changes") {

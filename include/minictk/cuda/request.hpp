@@ -9,6 +9,15 @@
 
 namespace minictk::cuda {
 
+// torch brings NVIDIA's libraries as wheels, so a toolkit beside it is link-only and takes those.
+struct BesideTorch {
+  // All that the environment has for torch's CUDA.
+  std::vector<Artifact> wheels = {};
+  // The labels of libraries that a prefix holds as stubs. Its stamp does not say that --link-only
+  // was asked for, so they stay stubs.
+  Strings stubs = {};
+};
+
 struct Request {
   WantedRelease cuda;
   Platform platform;
@@ -22,8 +31,8 @@ struct Request {
   bool skip_missing = false;
   Subset subset = Subset::all;
   bool patch_glibc = true;
-  // Its answer is then made link-only, and gets torch's wheels.
-  bool is_beside_torch = false;
+  // Only for a toolkit beside torch.
+  std::optional<BesideTorch> beside_torch = {};
   // For the components that were found in sources: where, or empty if it is always taken.
   std::map<std::string, std::string> detected = {};
 };

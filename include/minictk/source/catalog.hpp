@@ -54,7 +54,8 @@ class Catalog {
   std::optional<cuda::Manifest> find_product(const cuda::WantedProduct& wanted,
                                              const cuda::Platform& platform,
                                              const cuda::Version& cuda, Reach reach) const;
-  cuda::Resolution resolve(const cuda::Request& request, const cuda::Tree* pins, Reach reach) const;
+  cuda::Resolution from_manifests(const cuda::Request& request, const cuda::Tree* pins,
+                                  Reach reach) const;
 
   const Mirrors& mirrors_;
   store::Cache cache_;
