@@ -38,14 +38,14 @@ include(cmake/module.cmake)
 
 # A module may include those that it USES, and theirs, but for those that it HIDES from itself.
 # scripts/lint holds it to that.
-minictk_module(base LIBRARIES xxhash crypto PUBLIC_LIBRARIES json)
+minictk_module(base LIBRARIES xxhash crypto PUBLIC_LIBRARIES json toml)
 minictk_module(os USES base LIBRARIES system)
 minictk_module(cuda USES base)
 minictk_module(net USES os LIBRARIES curl)
 minictk_module(archive USES os LIBRARIES archive isal zstd PUBLIC_LIBRARIES lzma)
 minictk_module(store USES os)
 minictk_module(source USES archive cuda net store)
-minictk_module(project USES cuda os LIBRARIES toml)
+minictk_module(project USES cuda os)
 minictk_module(detect USES cuda os)
 minictk_module(toolkit USES cuda store)
 minictk_module(host USES cuda store)

@@ -42,6 +42,9 @@ def faults_in(file: Path, allowed: set[str], hidden: list[str]) -> list[str]:
     text = file.read_text()
     includes = re.findall(r'^#include ["<](.*)[">]', text, re.M)
     allowed = allowed - {f"minictk/{name}/" for name in hidden}
+    if file != Path("include/minictk/base/toml.hpp"):
+        # That header holds the settings without which toml++ is unsafe.
+        allowed -= {LIBRARY_HEADERS["toml"]}
     named = [name for name in hidden if re.search(rf"\b{name}::|namespace [\w:]*\b{name}\b", text)]
     return [f"{file}: may not name {name}::" for name in named] + [
         f"{file}: may not include {header}"

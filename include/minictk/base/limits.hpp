@@ -9,6 +9,7 @@ namespace minictk::limits {
 constexpr std::uint64_t mebibyte = 1U << 20U;
 constexpr std::uint64_t document_bytes = 16 * mebibyte;
 constexpr int document_nesting = 32;
+constexpr std::size_t toml_dots_a_line = 256;
 constexpr std::size_t manifest_archives = 5000;
 constexpr std::size_t manifest_word_bytes = 100;
 constexpr std::size_t listed_releases = 1000;
