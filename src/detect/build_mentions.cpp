@@ -31,7 +31,7 @@ constexpr auto kinds = std::to_array<Kind>({
     {"build.zig", Language::rust_or_zig},
     {"*.go", Language::go},
     {"Cargo.toml", Language::cargo},
-    {"pyproject.toml", Language::python_packages},
+    {"pyproject.toml", Language::pyproject},
 });
 
 bool is_named(std::string_view name, std::string_view pattern) {
@@ -48,7 +48,7 @@ std::optional<Language> language_of(std::string_view name) {
   constexpr std::array sources = {"cu",  "cuh", "c",   "h",   "cc",  "hh",  "cpp", "hpp",
                                   "cxx", "hxx", "c++", "inl", "inc", "ipp", "tpp", "cppm"};
   if (std::ranges::find(sources, extension) != sources.end()) return Language::c;
-  if (name.starts_with("requirements") && extension == "txt") return Language::python_packages;
+  if (name.starts_with("requirements") && extension == "txt") return Language::requirements;
   for (const auto& kind : kinds) {
     if (is_named(name, kind.name)) return kind.language;
   }
@@ -57,16 +57,17 @@ std::optional<Language> language_of(std::string_view name) {
 
 FileMentions mentions_in_build_file(std::string_view text, Language language) {
   if (language == Language::go && !contains(text, "import \"C\"")) return {};
-  const auto lines = code_lines(text, language);
+  const auto lines = [&] { return code_lines(text, language); };
   Collector found;
   switch (language) {
-    case Language::cmake: read_cmake(lines, found); break;
-    case Language::make: read_make(lines, found); break;
-    case Language::autoconf: read_autoconf(lines, found); break;
-    case Language::go: read_go(lines, found); break;
-    case Language::cargo: read_cargo(lines, found); break;
-    case Language::python_packages: read_python_packages(lines, found); break;
-    default: read_script(lines, language, found);
+    case Language::cmake: read_cmake(lines(), found); break;
+    case Language::make: read_make(lines(), found); break;
+    case Language::autoconf: read_autoconf(lines(), found); break;
+    case Language::go: read_go(lines(), found); break;
+    case Language::cargo: read_cargo(text, found); break;
+    case Language::pyproject: read_pyproject(text, found); break;
+    case Language::requirements: read_requirements(lines(), found); break;
+    default: read_script(lines(), language, found);
   }
   return std::move(found.found());
 }

@@ -68,15 +68,21 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
 
   const OwnHeaders own(files);
   std::vector<ScannedFile> scanned;
+  Strings malformed;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto& path = files[i].path;
     const auto language = files[i].language;
+    // Those further down are often templates or test data.
+    if (mentions[i].is_malformed && path.parent() == folder)
+      malformed.push_back("the malformed " + in_quotes(path.name()));
     auto& components = mentions[i].components;
     std::erase_if(components, [&](const Mention& one) { return own.have(one.header, path); });
     if (language != Language::c || !components.empty())
       scanned.push_back({path_from(folder, path), language, std::move(mentions[i])});
   }
-  return weigh(scanned);
+  auto found = weigh(scanned);
+  found.unread = std::move(malformed);
+  return found;
 }
 
 }  // namespace
@@ -85,7 +91,7 @@ Detection scan(const Path& folder, unsigned threads) {
   auto tree = list_sources(folder);
   std::ranges::move(list_sources_above(folder, tree.files), std::back_inserter(tree.files));
   auto found = scan_files(tree.files, folder, threads);
-  found.unread = std::move(tree.unread);
+  std::ranges::move(tree.unread, std::back_inserter(found.unread));
   found.has_python_lock =
       os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
   return found;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "minictk/base/limits.hpp"
+#include "minictk/detect/package_lists.hpp"
 #include "minictk/detect/readers.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -19,6 +20,45 @@ Line line_after(std::string_view text, std::string_view mark) {
                                         : std::nullopt;
 }
 
+// A lock of 2 MB takes 50 ms to parse, at every start. Each package's table is valid TOML by
+// itself, so those that name neither torch nor the runtime are left out.
+std::string packages_worth_parsing(std::string_view lock) {
+  const auto* header = contains(lock, "\n[[package]]") ? "\n[[package]]" : "\n[[packages]]";
+  std::string kept;
+  while (!lock.empty()) {
+    const auto package = lock.substr(0, std::min(lock.find(header), lock.size()) + 1);
+    if (contains(package, "torch") || contains(package, "nvidia-cuda-runtime")) kept += package;
+    lock.remove_prefix(package.size());
+  }
+  return kept;
+}
+
+// From an index's address, or from a version of torch's such as 2.8.0+cu128.
+Line line_in_requirement(std::string_view text, bool is_of_torch) {
+  Line newest;
+  for (const auto* mark : {"/whl/cu", "/nightly/cu", "/test/cu"})
+    newest = std::max(newest, line_after(text, mark));
+  return is_of_torch || contains(text, "torch") ? std::max(newest, line_after(text, "+cu"))
+                                                : newest;
+}
+
+// Each installer has keys of its own for these, so every string counts.
+Line line_in_value(const toml::node& value, bool is_of_torch) {
+  Line newest;
+  if (const auto* table = value.as_table()) {
+    for (const auto& [key, item] : *table)
+      newest = std::max(newest, line_in_value(item, is_of_torch || contains(key.str(), "torch")));
+  } else if (const auto* array = value.as_array()) {
+    for (const auto& item : *array) newest = std::max(newest, line_in_value(item, is_of_torch));
+  } else {
+    const auto text = value.value_or(std::string_view());
+    // As torch-backend = "cu128".
+    if (is_of_torch && text.starts_with("cu")) newest = line_after(text, "cu");
+    newest = std::max(newest, line_in_requirement(text, is_of_torch));
+  }
+  return newest;
+}
+
 std::optional<PlannedTorch> planned_in(const Path& folder) {
   for (const auto* name : {"uv.lock", "pylock.toml"}) {
     if (os::info(folder / name).value_or(os::FileInfo()).type != os::FileInfo::Type::file) continue;
@@ -28,9 +68,12 @@ std::optional<PlannedTorch> planned_in(const Path& folder) {
   auto names = os::list_folder(folder);
   std::ranges::sort(names);
   for (const auto& name : names) {
-    if (language_of(name) != Language::python_packages) continue;
-    if (const auto line = torchs_cuda_in_requirements(read_source(folder / name)))
-      return PlannedTorch{*line, name};
+    const auto language = language_of(name);
+    if (language != Language::pyproject && language != Language::requirements) continue;
+    const auto text = read_source(folder / name);
+    const auto line = language == Language::pyproject ? torchs_cuda_in_pyproject(text)
+                                                      : torchs_cuda_in_requirements(text);
+    if (line) return PlannedTorch{*line, name};
   }
   return std::nullopt;
 }
@@ -38,35 +81,36 @@ std::optional<PlannedTorch> planned_in(const Path& folder) {
 }  // namespace
 
 Line torchs_cuda_in_lock(std::string_view text) {
+  // As pylock.toml and uv.lock call the list.
+  const auto lock = try_parse_toml(packages_worth_parsing(text)).value_or(toml::table());
+  const auto* packages = lock[lock.contains("packages") ? "packages" : "package"].as_array();
+  if (packages == nullptr) return std::nullopt;
+
   Line of_torch;
   Line of_runtime;
   bool has_torch = false;
-  std::string package;
-  for (const auto& line : split(text, "\r\n")) {
-    if (!line.starts_with("name") && !line.starts_with("version")) continue;
-    const auto words = split(line, " =\"'");
-    if (words.size() != 2) continue;
-    if (words[0] == "name") package = words[1];
-    has_torch |= package == "torch";
-    if (words[0] != "version") continue;
-    if (package == "torch") of_torch = std::max(of_torch, line_after(words[1], "+cu"));
+  for (const auto& package : *packages) {
+    const auto name = TomlView(package)["name"].value_or(std::string_view());
+    const auto version = TomlView(package)["version"].value_or(std::string_view());
+    has_torch |= name == "torch";
+    if (name == "torch") of_torch = std::max(of_torch, line_after(version, "+cu"));
     // The usual index has no mark in torch's version, but torch pins this package.
     const auto runtime =
-        package.starts_with("nvidia-cuda-runtime") ? cuda::Version::parse(words[1]) : std::nullopt;
+        name.starts_with("nvidia-cuda-runtime") ? cuda::Version::parse(version) : std::nullopt;
     if (runtime) of_runtime = std::max(of_runtime, Line(runtime->line()));
   }
   if (!has_torch) return std::nullopt;
   return of_torch ? of_torch : of_runtime;
 }
 
+Line torchs_cuda_in_pyproject(std::string_view text) {
+  return line_in_value(try_parse_toml(text).value_or(toml::table()), false);
+}
+
 Line torchs_cuda_in_requirements(std::string_view text) {
   Line newest;
-  for (const auto& line : code_lines(text, Language::python_packages)) {
-    for (const auto* mark : {"/whl/cu", "/nightly/cu", "/test/cu"})
-      newest = std::max(newest, line_after(line, mark));
-    if (contains(line, "torch"))
-      newest = std::max({newest, line_after(line, "+cu"), line_after(line, "\"cu")});
-  }
+  for (const auto& line : code_lines(text, Language::requirements))
+    newest = std::max(newest, line_in_requirement(line, false));
   return newest;
 }
 

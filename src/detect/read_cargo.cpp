@@ -28,34 +28,42 @@ constexpr auto crates = std::to_array<Package>({
 });
 // clang-format on
 
-// The crate of which this line speaks; empty if it is no dependency's.
-std::string crate_of(const TomlLine& line) {
-  if (line.table.ends_with("dependencies")) return line.key.substr(0, line.key.find('.'));
-  const auto at = line.table.rfind("dependencies.");
-  return at == std::string::npos ? "" : line.table.substr(line.table.find('.', at) + 1);
-}
-
-// What the manifest says of one crate that it depends on.
+// What the manifest says of one crate that it depends on, in all of its tables together.
 struct Dependency {
   // The crate's own name. The manifest may call it by another.
   std::string package;
+  // The first that names it.
+  std::size_t line = 0;
   bool is_optional = false;
   bool has_default_features = true;
+  std::vector<TomlString> features = {};
 };
 using Dependencies = std::map<std::string, Dependency>;
 
-Dependencies dependencies_in(const std::vector<TomlLine>& lines) {
+void add_dependencies(const toml::table& table, Dependencies& dependencies) {
+  for (const auto& [key, value] : table) {
+    const std::string name(key.str());
+    const std::size_t line = key.source().begin.line;
+    const TomlView details(value);
+    auto& one = dependencies.try_emplace(name, Dependency{name, line}).first->second;
+    one.line = std::min(one.line, line);
+    one.package = details["package"].value_or(one.package);
+    one.is_optional = details["optional"].value_or(one.is_optional);
+    for (const auto* spelling : {"default-features", "default_features"})
+      one.has_default_features = details[spelling].value_or(one.has_default_features);
+    std::ranges::move(strings_in(details["features"]), std::back_inserter(one.features));
+  }
+}
+
+Dependencies dependencies_in(const toml::table& manifest) {
+  std::vector<TomlView> sections{manifest["workspace"], TomlView(manifest)};
+  for (const auto& [platform, section] : table_at(manifest["target"]))
+    sections.emplace_back(section);
   Dependencies dependencies;
-  for (const auto& line : lines) {
-    const auto name = crate_of(line);
-    if (name.empty()) continue;
-    auto& dependency = dependencies.try_emplace(name, Dependency{name}).first->second;
-    const auto words = split(line.text, " \t{},.=\"'");
-    for (std::size_t i = 1; i < words.size(); ++i) {
-      const auto key = replace_all(words[i - 1], "_", "-");
-      if (key == "package") dependency.package = words[i];
-      if (key == "optional") dependency.is_optional = words[i] == "true";
-      if (key == "default-features") dependency.has_default_features = words[i] == "true";
+  for (const auto section : sections) {
+    for (const auto& [key, table] : table_at(section)) {
+      if (key.str().ends_with("dependencies"))
+        add_dependencies(table_at(TomlView(table)), dependencies);
     }
   }
   return dependencies;
@@ -64,16 +72,15 @@ Dependencies dependencies_in(const std::vector<TomlLine>& lines) {
 // A feature names a crate as "cudarc", "dep:cudarc", "cudarc/cublas" or "cudarc?/cublas".
 class Features {
  public:
-  explicit Features(const std::vector<TomlLine>& lines) {
+  explicit Features(const toml::table& table) {
     std::multimap<std::string, std::string> turns_on;
     Strings pending{"default"};
-    for (const auto& line : lines) {
-      if (line.table != "features") continue;
-      if (is_cuda_switch(line.key)) pending.push_back(line.key);
-      has_cuda_switch_ |= is_cuda_switch(line.key);
-      for (const auto& text : strings_in(line.text)) {
+    for (const auto& [key, list] : table) {
+      if (is_cuda_switch(key.str())) pending.emplace_back(key.str());
+      has_cuda_switch_ |= is_cuda_switch(key.str());
+      for (const auto& [text, line] : strings_in(TomlView(list))) {
         const auto name = replace_all(text.substr(0, text.find('/')), "dep:", "");
-        turns_on.emplace(line.key, name);
+        turns_on.emplace(key.str(), name);
         named_.insert(name);
       }
     }
@@ -109,52 +116,54 @@ bool uses_cuda_anyway(const Dependencies& dependencies, const Features& features
          });
 }
 
-// As the feature cuda-12090 does.
-void take_major(const std::string& feature, Collector& found) {
-  if (const auto release = number_after(feature, "cudarc/cuda-"))
-    found.found().cuda_major = *release / 1000;
-}
+// A crate, or one of its features, as the table of crates spells it.
+struct CrateUse {
+  std::string name;
+  std::size_t line;
+  Scope scope;
+};
 
-void take_feature_list(const TomlLine& line, const Dependencies& dependencies,
-                       const Features& features, Collector& found) {
-  for (const auto& text : strings_in(line.text)) {
-    const auto steps = split(text, "?/");
-    if (steps.size() != 2) continue;
-    const auto dependency = dependencies.find(steps[0]);
-    const auto package = dependency == dependencies.end() ? steps[0] : dependency->second.package;
-    const auto feature = join({package, steps[1]}, "/");
-    found.add(stems_of(crates, feature), {.is_off = !features.is_on(line.key)});
-    if (features.is_on(line.key)) take_major(feature, found);
+std::vector<CrateUse> crate_uses_in(const toml::table& manifest) {
+  const auto dependencies = dependencies_in(manifest);
+  const Features features(table_at(manifest["features"]));
+  const bool has_other_use = uses_cuda_anyway(dependencies, features);
+  std::vector<CrateUse> uses;
+  for (const auto& [name, dependency] : dependencies) {
+    const auto& package = dependency.package;
+    const bool is_off = features.is_off(name, dependency);
+    const Scope scope{.is_conditional = is_off, .is_off = is_off && has_other_use};
+    uses.push_back({package, dependency.line, scope});
+    if (dependency.has_default_features)
+      uses.push_back({package + "/default", dependency.line, scope});
+    for (const auto& [feature, line] : dependency.features)
+      uses.push_back({join({package, feature}, "/"), line, scope});
   }
+  for (const auto& [key, list] : table_at(manifest["features"])) {
+    const Scope scope{.is_off = !features.is_on(std::string(key.str()))};
+    for (const auto& [text, line] : strings_in(TomlView(list))) {
+      auto steps = split(text, "?/");
+      if (steps.size() != 2) continue;
+      if (const auto dependency = dependencies.find(steps[0]); dependency != dependencies.end())
+        steps[0] = dependency->second.package;
+      uses.push_back({join(steps, "/"), line, scope});
+    }
+  }
+  std::ranges::stable_sort(uses, {}, &CrateUse::line);
+  return uses;
 }
 
 }  // namespace
 
-void read_cargo(const Strings& lines, Collector& found) {
-  const auto toml = toml_lines(lines);
-  const auto dependencies = dependencies_in(toml);
-  const Features features(toml);
-  const bool has_other_use = uses_cuda_anyway(dependencies, features);
-  std::set<std::string> seen;
-  for (const auto& line : toml) {
-    found.next_line();
-    if (line.table == "features") take_feature_list(line, dependencies, features, found);
-    const auto name = crate_of(line);
-    if (name.empty()) continue;
-
-    const auto& dependency = dependencies.at(name);
-    const auto& package = dependency.package;
-    const bool is_off = features.is_off(name, dependency);
-    const Scope scope{.is_conditional = is_off, .is_off = is_off && has_other_use};
-    if (seen.insert(name).second) {
-      found.add(stems_of(crates, package), scope);
-      if (dependency.has_default_features) found.add(stems_of(crates, package + "/default"), scope);
-    }
-    for (const auto& text : strings_in(line.text)) {
-      const auto feature = join({package, text}, "/");
-      found.add(stems_of(crates, feature), scope);
-      if (!scope.is_off) take_major(feature, found);
-    }
+void read_cargo(std::string_view text, Collector& found) {
+  const auto manifest = try_parse_toml(text);
+  found.found().is_malformed = !manifest;
+  if (!manifest) return;
+  for (const auto& [name, line, scope] : crate_uses_in(*manifest)) {
+    found.go_to_line(line);
+    found.add(stems_of(crates, name), scope);
+    // A feature such as cuda-12090 names the release.
+    const auto release = number_after(name, "cudarc/cuda-");
+    if (release && !scope.is_off) found.found().cuda_major = *release / 1000;
   }
 }
 

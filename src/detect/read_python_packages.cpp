@@ -21,10 +21,11 @@ constexpr auto python_packages = std::to_array<Package>({
 
 // As "cupy-cuda12x>=13; sys_platform == 'linux'".
 void take_requirement(std::string_view text, bool is_off, Collector& found) {
-  auto name = replace_all(lower_case(trim(text)), "_", "-");
+  // PEP 503 takes these three characters for the same.
+  auto name = replace_all(replace_all(lower_case(trim(text)), "_", "-"), ".", "-");
   const auto major_of_extra = number_after(name, "numba-cuda[cu");
   if (major_of_extra && !is_off) found.found().cuda_major = major_of_extra;
-  name.resize(std::min(name.find_first_of(" \t<>=!~;[@"), name.size()));
+  name.resize(std::min(name.find_first_of(" \t<>=!~;[(@"), name.size()));
   if (const auto major = number_after(name, "cupy-cuda")) {
     name = "cupy";
     if (!is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
@@ -40,6 +41,43 @@ bool introduces_requirements(std::string_view before) {
   const auto words = split(text, " \t\"'=:+,({");
   return (text.ends_with('=') || text.ends_with(':')) && !words.empty() &&
          is_among(words.back(), "install_requires setup_requires requirements dependencies");
+}
+
+struct Requirement {
+  std::string text;
+  std::size_t line;
+  bool is_off;
+};
+
+std::vector<Requirement> requirements_in(const toml::table& file) {
+  std::vector<Requirement> all;
+  const auto add_list = [&](TomlView list, bool is_off) {
+    for (const auto& [text, line] : strings_in(list)) all.push_back({text, line, is_off});
+  };
+  add_list(file["build-system"]["requires"], false);
+  add_list(file["project"]["dependencies"], false);
+  add_list(file["tool"]["uv"]["dev-dependencies"], false);
+  for (const auto extras : {file["project"]["optional-dependencies"], file["dependency-groups"]}) {
+    // uv installs the group "dev" unasked.
+    for (const auto& [name, list] : table_at(extras))
+      add_list(TomlView(list), name.str() != "dev" && !is_cuda_switch(name.str()));
+  }
+
+  // Poetry names a package by its key.
+  const auto add_keys = [&](TomlView table, bool is_off) {
+    for (const auto& [name, version] : table_at(table))
+      all.push_back({std::string(name.str()), name.source().begin.line, is_off});
+  };
+  const auto poetry = file["tool"]["poetry"];
+  add_keys(poetry["dependencies"], false);
+  add_keys(poetry["dev-dependencies"], false);
+  for (const auto& [name, value] : table_at(poetry["group"])) {
+    const TomlView group(value);
+    add_keys(group["dependencies"],
+             group["optional"].value_or(false) && !is_cuda_switch(name.str()));
+  }
+  std::ranges::stable_sort(all, {}, &Requirement::line);
+  return all;
 }
 
 }  // namespace
@@ -59,19 +97,20 @@ void SetupRequirements::read(std::string_view line, Collector& found) {
   }
 }
 
-void read_python_packages(const Strings& lines, Collector& found) {
-  for (const auto& line : toml_lines(lines)) {
+void read_requirements(const Strings& lines, Collector& found) {
+  for (const auto& line : lines) {
     found.next_line();
-    const auto& [table, key, text] = line;
-    const bool is_extra = table == "project.optional-dependencies" || table == "dependency-groups";
-    const bool lists_requirements = is_extra || (table == "project" && key == "dependencies") ||
-                                    (table == "build-system" && key == "requires");
-    // uv installs the group "dev" unasked.
-    const bool is_off = is_extra && key != "dev" && !is_cuda_switch(key);
-    for (const auto& requirement : lists_requirements ? strings_in(text) : Strings())
-      take_requirement(requirement, is_off, found);
-    // A requirements file has no tables.
-    if (table.empty() || table == "tool.poetry.dependencies") take_requirement(text, is_off, found);
+    take_requirement(line, false, found);
+  }
+}
+
+void read_pyproject(std::string_view text, Collector& found) {
+  const auto file = try_parse_toml(text);
+  found.found().is_malformed = !file;
+  if (!file) return;
+  for (const auto& requirement : requirements_in(*file)) {
+    found.go_to_line(requirement.line);
+    take_requirement(requirement.text, requirement.is_off, found);
   }
 }
 

@@ -61,7 +61,8 @@ class OptionalParts {
       for (const auto& [name, may_be_on] : file.mentions.options) options_[name] |= may_be_on;
       if (contains(file.path, "/")) continue;
       is_python |= is_python_project_file(file.path);
-      has_build_file |= file.language != Language::c && file.language != Language::python_packages;
+      has_build_file |= file.language != Language::c && file.language != Language::pyproject &&
+                        file.language != Language::requirements;
     }
     add_derived_options(files);
     has_bindings_ = may_have_bindings && has_build_file && !is_python;

@@ -125,5 +125,37 @@ TEST_CASE("Cargo's and Python's lists of packages") {
         "torch:4");
 }
 
+TEST_CASE("pyproject.toml may list its requirements in any form that TOML has") {
+  for (const auto* text : {
+           "[project]\ndescription = 'in [0, 1)'\n\ndependencies = ['torch']",
+           "[project]\nreadme = \"\"\"\n[a]\"\"\"\ndependencies = ['torch']",
+           "\n\n\nproject.dependencies = ['torch(>=2)']",
+           "[ project ]\r\n\r\n\r\noptional-dependencies.cuda = ['Flash.Attn']",
+           "[project]\noptional-dependencies = { cuda = [\n'numpy',\n'torch'] }",
+           "[dependency-groups]\ndev = [\n{ include-group = 'a' },\n'torch']",
+           "[tool.uv]\n\n\ndev-dependencies = ['torch']",
+           "[tool.poetry.group.a.dependencies]\n\n\ntorch = { version = '2' }",
+       })
+    CHECK(found_in("pyproject.toml", text) == "torch:4");
+}
+
+TEST_CASE("So may Cargo.toml") {
+  for (const auto* text : {
+           "package.description = '['\ndependencies.cufft-sys = '1'",
+           "[target.'cfg(unix)'.build-dependencies]\ncufft-sys.workspace = true",
+           "[workspace.dependencies]\nfft = {\n  package = 'cufft-sys',\n}",
+       })
+    CHECK(found_in("Cargo.toml", text) == "cufft:2");
+}
+
+TEST_CASE("TOML that is malformed, too deep or of another shape mentions nothing") {
+  for (const auto language : {Language::cargo, Language::pyproject}) {
+    CHECK(mentions_in_build_file("[project", language).is_malformed);
+    CHECK(mentions_in_build_file(join(Strings(100'000, "a"), ".") + " = 1", language).is_malformed);
+    const auto odd = mentions_in_build_file("project = 1\nfeatures = []\ntarget.a = 2", language);
+    CHECK((!odd.is_malformed && odd.components.empty()));
+  }
+}
+
 }  // namespace
 }  // namespace minictk::detect

@@ -60,6 +60,13 @@ def test_a_source_may_be_saved_in_any_way(ctk, sources, encoding):
     assert reasons(ctk, sources)["cuda_nvrtc"] == "b.cpp:1"
 
 
+def test_malformed_toml_at_the_top_gets_a_warning(ctk, sources):
+    write(sources, {"pyproject.toml": "[project", "template/Cargo.toml": "{{ name }}"})
+    said = ctk("fetch", "--detect", "--dry-run", cwd=sources).stderr
+    assert "the malformed 'pyproject.toml'" in said
+    assert "Cargo.toml" not in said
+
+
 @linux_only
 def test_loops_pipes_and_huge_files_cost_nothing(ctk, sources):
     (sources / "loop").symlink_to(".")

@@ -199,8 +199,8 @@ bool mentions_lie_on_a_line(const std::string& input) {
   auto mentions = detect::mentions_in_source(input);
   for (const auto language :
        {Language::cmake, Language::make, Language::python, Language::rust_or_zig, Language::go,
-        Language::autoconf, Language::bazel, Language::lua, Language::cargo,
-        Language::python_packages})
+        Language::autoconf, Language::bazel, Language::lua, Language::cargo, Language::pyproject,
+        Language::requirements})
     std::ranges::copy(detect::mentions_in_build_file(input, language).components,
                       std::back_inserter(mentions));
   const auto lines = 1 + static_cast<std::size_t>(std::ranges::count(input, '\n'));

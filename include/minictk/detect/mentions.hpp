@@ -65,6 +65,8 @@ struct FileMentions {
   std::vector<Subfolder> subfolders = {};
   // The CUDA major that a package is built for, as with cupy-cuda12x.
   std::optional<unsigned> cuda_major = {};
+  // It could not be parsed, so nothing is known of it.
+  bool is_malformed = false;
 };
 
 enum class Language : std::uint8_t {
@@ -79,7 +81,8 @@ enum class Language : std::uint8_t {
   lua,
   rust_or_zig,
   cargo,
-  python_packages,
+  pyproject,
+  requirements,
 };
 // Nothing for a file that is no source and no build file.
 std::optional<Language> language_of(std::string_view name);

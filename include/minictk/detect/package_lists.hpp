@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "minictk/base/text.hpp"
+#include "minictk/base/toml.hpp"
 
 namespace minictk::detect {
 
@@ -18,15 +18,17 @@ struct Package {
 // Empty for a name that the table lacks.
 std::string_view stems_of(std::span<const Package> table, std::string_view name);
 
-// One line of a TOML file, with the table and the key that it belongs to.
-struct TomlLine {
-  std::string table;
-  std::string key;
-  std::string text;
-};
-std::vector<TomlLine> toml_lines(const Strings& lines);
+using TomlView = toml::node_view<const toml::node>;
 
-// What stands between its quotes.
-Strings strings_in(const std::string& line);
+// A string of a TOML file, with its line.
+struct TomlString {
+  std::string text;
+  std::size_t line;
+};
+// The strings of an array. None for any other value, or for one that is absent.
+std::vector<TomlString> strings_in(TomlView array);
+
+// An empty table for any other value, or for one that is absent.
+const toml::table& table_at(TomlView value);
 
 }  // namespace minictk::detect

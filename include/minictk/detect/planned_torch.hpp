@@ -19,10 +19,11 @@ struct PlannedTorch {
 // From the nearest folder upwards, within the repository, whose files say.
 std::optional<PlannedTorch> find_planned_torch(const Path& start);
 
-// Of several, as for one torch in each extra, these two give the newest.
+// Of several, as for one torch in each extra, these give the newest.
 // For uv.lock and pylock.toml.
 std::optional<cuda::Version> torchs_cuda_in_lock(std::string_view text);
-// For an index or a version such as 2.8.0+cu128, in pyproject.toml or a requirements file.
+// For an index or a version such as 2.8.0+cu128.
+std::optional<cuda::Version> torchs_cuda_in_pyproject(std::string_view text);
 std::optional<cuda::Version> torchs_cuda_in_requirements(std::string_view text);
 
 }  // namespace minictk::detect

@@ -33,6 +33,7 @@ struct Scope {
 class Collector {
  public:
   void next_line() { ++line_; }
+  void go_to_line(std::size_t line) { line_ = line; }
   // `stems` are separated by spaces.
   void add(std::string_view stems, const Scope& scope);
   void add_torch(std::string_view what_it_brings, const Scope& scope);
@@ -53,9 +54,10 @@ void read_autoconf(const Strings& lines, Collector& found);
 void read_go(const Strings& lines, Collector& found);
 // Meson, Python, Bazel, Lua, Rust and Zig.
 void read_script(const Strings& lines, Language language, Collector& found);
-void read_cargo(const Strings& lines, Collector& found);
-// pyproject.toml, or a requirements file.
-void read_python_packages(const Strings& lines, Collector& found);
+void read_requirements(const Strings& lines, Collector& found);
+// These two take the whole file.
+void read_cargo(std::string_view text, Collector& found);
+void read_pyproject(std::string_view text, Collector& found);
 
 // The lists in which setup.py names what the project depends on, as `install_requires=[...]`.
 class SetupRequirements {
