@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <locale>
+#include <utility>
 
 namespace minictk {
 namespace {
@@ -81,6 +83,34 @@ bool contains(const Strings& list, std::string_view item) {
 }
 
 bool has_control_character(std::string_view text) { return std::ranges::any_of(text, is_control); }
+
+std::string take_utf8(std::string& bytes) {
+  const bool is_big_endian = std::string_view("\xfe\xff").starts_with(bytes.substr(0, 2));
+  if (!is_big_endian && !std::string_view("\xff\xfe").starts_with(bytes.substr(0, 2))) {
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    return std::exchange(bytes, "");
+  }
+  if (bytes.size() < 2) return "";
+
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    const auto high = static_cast<unsigned char>(bytes[is_big_endian ? at : at + 1]);
+    const auto low = static_cast<unsigned char>(bytes[is_big_endian ? at + 1 : at]);
+    units += static_cast<char16_t>((high * 256) + low);
+  }
+  using Utf16 = std::codecvt<char16_t, char8_t, std::mbstate_t>;
+  std::u8string text(3 * units.size(), 0);
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  const auto result = std::use_facet<Utf16>(std::locale::classic())
+                          .out(state, units.data(), units.data() + units.size(), read, text.data(),
+                               text.data() + text.size(), written);
+  // What follows a malformed character is dropped with it.
+  bytes.erase(2, 2 * (result == Utf16::error ? units.size()
+                                             : static_cast<std::size_t>(read - units.data())));
+  return {text.data(), written};
+}
 
 std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
   std::uint64_t value = 0;

@@ -77,11 +77,11 @@ void add_once(List& list, const Item& item) {
 }  // namespace
 
 void BuildLog::read(std::string_view bytes) {
-  for (const char c : bytes) {
-    // PowerShell saves a log as UTF-16, which only pads ASCII with zeros.
+  // PowerShell saves a log as UTF-16.
+  for (const char c : take_utf8(undecoded_.append(bytes))) {
     if (c == '\n' || c == '\r')
       finish();
-    else if (c != '\0' && line_.size() < longest_line)
+    else if (line_.size() < longest_line)
       line_ += c;
   }
 }

@@ -159,22 +159,19 @@ std::vector<SourceFile> files_in(const Path& folder) {
 }
 
 std::string read_source(const Path& file) {
-  std::string text;
+  std::string bytes;
   try {
     // Opening a pipe would wait for ever.
     auto found = os::info(file).value_or(os::FileInfo());
     if (found.type == os::FileInfo::Type::link)
       found = os::info(os::real_path(file).value_or(file)).value_or(os::FileInfo());
     if (found.type != os::FileInfo::Type::file) return "";
-    text.resize(std::min(found.size, limits::source_bytes));
-    text.resize(os::File::open(file).read(0, text));
+    bytes.resize(std::min(found.size, limits::source_bytes));
+    bytes.resize(os::File::open(file).read(0, bytes));
   } catch (const Error&) {
     return "";
   }
-  // Every name that is sought is ASCII, which UTF-16 only pads with zeros.
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    std::erase(text.erase(0, 2), '\0');
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  auto text = take_utf8(bytes);
   if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
   if (text.find('\0') != std::string::npos) text.clear();
   return text;

@@ -49,8 +49,8 @@ std::optional<Value> find_value(const std::string& text, const std::string& key)
       at = std::min(text.find('\n', at), text.size());
     } else if (c == '=' && !value) {
       const auto start = line_start(text, at);
-      if (split(text.substr(start, at - start), " \t\"'\xef\xbb\xbf") == Strings{key})
-        value = Value{at};
+      auto before = text.substr(start, at - start);
+      if (split(take_utf8(before), " \t\"'") == Strings{key}) value = Value{at};
     } else if (c == '"' || c == '\'') {
       const auto begin = at;
       at = end_of_string(text, at) - 1;

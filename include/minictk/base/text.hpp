@@ -20,6 +20,10 @@ bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& list, std::string_view item);
 bool has_control_character(std::string_view text);
 
+// Takes the text out of `bytes`, as UTF-8 with no byte-order mark. Only its mark tells UTF-16. That
+// mark stays in `bytes` with any unfinished character, so a stream can append its next piece.
+std::string take_utf8(std::string& bytes);
+
 // The whole text must be digits.
 std::optional<std::uint64_t> parse_number(std::string_view text, int base = 10);
 // The digits that follow the first `marker`, after any spaces.

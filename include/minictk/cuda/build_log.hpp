@@ -23,6 +23,7 @@ class BuildLog {
   const std::vector<Advice>& advice() const { return advice_; }
 
  private:
+  std::string undecoded_;
   std::string line_;
   Strings missing_;
   std::vector<Advice> advice_;
