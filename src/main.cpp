@@ -4,7 +4,6 @@
 #include "minictk/cli/parser.hpp"
 #include "minictk/net/transfer.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/select/way_out.hpp"
 
 namespace {
 
@@ -52,16 +51,13 @@ int main(int argc, char** argv) {
   cli::Console console(variables);
   cli::CommandLine line;
   select::Context context(line.arguments, variables, console);
-  std::string conda_hint;
   int status = 0;
   try {
     line.parse(os::arguments(argc, argv), variables);
     if (line.typed.empty()) return show_help_as_error(variables, console);
-    conda_hint = line.hint_to_use_conda();
     carry_out(line, variables, console, context);
   } catch (const Error& error) {
     console.error(error.what(), error.hint());
-    if (select::may_conda_help(context, error)) console.error_hint(conda_hint);
     status = static_cast<int>(error.kind());
   } catch (const os::Cancelled& cancelled) {
     console.error(cancelled.what(), "run the command again to resume");

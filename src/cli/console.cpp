@@ -52,11 +52,6 @@ void Console::error(const std::string& message, const std::string& hint) {
   if (!hint.empty()) print(label("hint", Style::cyan) + hint);
 }
 
-void Console::error_hint(const std::string& hint) {
-  const std::scoped_lock lock(mutex_);
-  if (!hint.empty()) print(label("hint", Style::cyan) + hint);
-}
-
 void Console::transfer_planned(const std::string& name, std::uint64_t total) {
   const std::scoped_lock lock(mutex_);
   transfers_.plan(name, total);

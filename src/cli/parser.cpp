@@ -165,26 +165,6 @@ void check_operands(const Command& command, const Strings& operands, const std::
 
 }  // namespace
 
-std::string CommandLine::hint_to_use_conda() const {
-  if (command == nullptr || command->run == run_mirror) return "";
-  if (arguments.locked || std::ranges::count(command->options(), "source", &Option::name) == 0)
-    return "conda-forge has the same files: write source = \"conda\" in minictk.toml, and run "
-           "`minictk lock`";
-  auto options = typed;
-  const auto literal = take_literal_words(options);
-  Strings words{"minictk"};
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const auto name = options[i].substr(0, options[i].find('='));
-    const bool is_replaced = name == "--mirror" || name == "--source";
-    if (is_replaced && name == options[i]) ++i;
-    if (!is_replaced) words.push_back(toolkit::shell_word(options[i]));
-  }
-  words.emplace_back("--source conda");
-  if (!literal.empty()) words.emplace_back("--");
-  for (const auto& word : literal) words.push_back(toolkit::shell_word(word));
-  return "conda-forge has the same files: " + without_addresses(join(words, " "));
-}
-
 void CommandLine::parse(Strings words, const os::Variables& variables) {
   typed = words;
   const auto literal = take_literal_words(words);

@@ -1,7 +1,6 @@
 """A channel that fails, stalls or wants a secret, and the way out when NVIDIA's side is down."""
 
 import contextlib
-import shlex
 import signal
 import threading
 import time
@@ -11,7 +10,7 @@ import pytest
 from harness.archives import tree_of
 from harness.channel import CUBLAS, downloaded, point_at, runs_micromamba
 from harness.projects import write_project
-from harness.server import free_port, serving, status, wait_for
+from harness.server import serving, status, wait_for
 
 pytestmark = runs_micromamba
 FETCH = ("fetch", "--no-self-test", "--cuda", "12.9.1", *CUBLAS)
@@ -102,46 +101,3 @@ def test_a_stall_is_bounded_by_the_timeout(conda, forge, part):
     assert "--timeout" in conda.refuses(3, *CUBLAS, "--timeout", 1)
     assert time.monotonic() - start < 20
     wait_for(lambda: not is_micromamba_running(conda), seconds=10)
-
-
-def conda_hints(message):
-    return [line for line in message.splitlines() if "conda" in line.replace("test_conda", "")]
-
-
-@pytest.fixture
-def cut_off(conda):
-    """NVIDIA's side is down, and nothing has asked for conda-forge."""
-    del conda.env["MINICTK_SOURCE"]
-    conda.env["MINICTK_MIRROR"] = f"http://me:hunter2@127.0.0.1:{free_port()}"
-    return conda
-
-
-@pytest.mark.parametrize("separator", [(), ("--",)], ids=["plain", "after --"])
-def test_the_hint_is_a_command_that_works(cut_off, forge, separator):
-    options = ("--cuda", "12.9", "-c", "cccl", "--retries", 0, "--prefix", "it's here")
-    options += ("--mirror", cut_off.env["MINICTK_MIRROR"])
-    message = cut_off("run", *options, *separator, "echo", "--mirror", "a b", code=125).stderr
-    assert "hunter2" not in message
-    assert forge.requests == []
-    (hint,) = conda_hints(message)
-    assert cut_off(*shlex.split(hint.split(": minictk ")[1])).stdout == "--mirror a b\n"
-    assert (cut_off.folder / "it's here/include/nv/target").exists()
-
-
-def test_a_server_that_refuses_gets_the_hint_and_one_that_lacks_a_file_does_not(cut_off, server):
-    cut_off.env["MINICTK_MIRROR"] = server.url
-    server.on("cuda_cccl", status(404), status(404))
-    assert not conda_hints(cut_off.refuses(3, "-c", "cccl"))
-    server.on("", *[status(403)] * 99)
-    assert "--source conda" in cut_off.refuses(3, "-c", "cccl", "-q")
-
-
-@pytest.mark.parametrize("choice", ["--cuda 11.8.0", "--cuda 12.9.1 --platform win-64"])
-def test_there_is_no_hint_where_conda_cannot_help(cut_off, choice):
-    assert not conda_hints(cut_off.refuses(3, *choice.split(), "--retries", 0, cuda=None))
-
-
-def test_under_a_lock_the_hint_changes_the_project(cut_off, server):
-    write_project(cut_off.folder)
-    cut_off("lock", "--mirror", server.url)
-    assert 'source = "conda"' in cut_off.refuses(3, "--locked", "--retries", 0, cuda=None)

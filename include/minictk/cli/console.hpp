@@ -29,8 +29,6 @@ class Console : public Progress {
   void transfer_ended(const std::string& name) override;
   void show_while(const std::string& activity, const std::function<void()>& work) override;
   void error(const std::string& message, const std::string& hint);
-  // One more for the last error. Unlike `hint`, it is shown with --quiet too.
-  void error_hint(const std::string& hint);
 
   // The closing line, with the bytes and the time of this command.
   void ready(const std::string& what);

@@ -15,8 +15,6 @@ struct CommandLine {
   Strings typed;
 
   void parse(Strings words, const os::Variables& variables);
-  // A hint that gives this very command for conda-forge; empty if it cannot be given for that.
-  std::string hint_to_use_conda() const;
 };
 
 }  // namespace minictk::cli
