@@ -15,13 +15,14 @@ constexpr auto group_headings = std::to_array<std::pair<Group, std::string_view>
     {Group::upkeep, "Look after minictk"},
 });
 
-struct Habit {
+// Another tool's command, and how minictk does the same.
+struct ForeignCommand {
   // Separated by spaces.
   std::string_view words;
-  std::string_view answer;
+  std::string_view hint;
 };
 
-constexpr auto habits = std::to_array<Habit>({
+constexpr auto foreign_commands = std::to_array<ForeignCommand>({
     {"install get download setup",
      "`minictk fetch --cuda 12.9` gets a toolkit, and `minictk add NAME` adds to a project"},
     {"sync",
@@ -141,9 +142,9 @@ std::string help_text(const Command* command, const Terminal& terminal) {
   return command->run == nullptr ? writer.of_parent(*command) : writer.of_command(*command);
 }
 
-std::string_view answer_to_habit(std::string_view word) {
-  for (const auto& habit : habits) {
-    if (contains(split(habit.words, " "), word)) return habit.answer;
+std::string_view hint_for_foreign_command(std::string_view word) {
+  for (const auto& foreign : foreign_commands) {
+    if (contains(split(foreign.words, " "), word)) return foreign.hint;
   }
   return "";
 }

@@ -142,13 +142,13 @@ Strings take_literal_words(Strings& words) {
   return {};
 }
 
-void refuse_habit(const Strings& words) {
+void refuse_foreign_command(const Strings& words) {
   auto word = words.begin();
   while (word != words.end() && word->starts_with('-'))
     word += takes_a_value(*word, global_options()) && word + 1 != words.end() ? 2 : 1;
-  if (word == words.end() || answer_to_habit(*word).empty()) return;
+  if (word == words.end() || hint_for_foreign_command(*word).empty()) return;
   throw Error(ErrorKind::request, "there is no command " + in_quotes(*word),
-              std::string(answer_to_habit(*word)));
+              std::string(hint_for_foreign_command(*word)));
 }
 
 void check_operands(const Command& command, const Strings& operands, const std::string& hint) {
@@ -174,7 +174,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
     words.emplace_back("--help");
   }
 
-  refuse_habit(words);
+  refuse_foreign_command(words);
 
   CLI::App app("", "minictk");
   app.allow_windows_style_options(false)->fallthrough()->require_subcommand(0, 1);

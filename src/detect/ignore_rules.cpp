@@ -72,7 +72,7 @@ IgnoreRules::IgnoreRules(std::string_view text) {
   std::ranges::reverse(rules_);
 }
 
-IgnoreRules::Verdict IgnoreRules::judge(std::string_view path, bool is_folder) const {
+IgnoreRules::Match IgnoreRules::match(std::string_view path, bool is_folder) const {
   const auto names = split(path, "/");
   for (const auto& rule : rules_) {
     if ((rule.only_folders && !is_folder) || !name_matches(rule.steps.back(), names.back()))
@@ -82,9 +82,9 @@ IgnoreRules::Verdict IgnoreRules::judge(std::string_view path, bool is_folder) c
       return name_matches(rule.steps[at], name) ? 1 : 0;
     };
     if (matches(rule.steps, names, is_any_depth, step_matches))
-      return rule.is_negated ? Verdict::kept : Verdict::ignored;
+      return rule.is_negated ? Match::kept : Match::ignored;
   }
-  return Verdict::silent;
+  return Match::none;
 }
 
 }  // namespace minictk::detect

@@ -71,7 +71,8 @@ bool can_do_without(const Binary& file, const Soname& library) {
          (!file.is_named && std::ranges::any_of(known_packages(), is_its_module));
 }
 
-// Or else the first.
+// The file to name as the user of a library: one whose name starts with the library's stem, or the
+// package's first file if there is none.
 const Binary* file_named_for(const std::string& stem, const std::vector<const Binary*>& files) {
   const auto found = std::ranges::find_if(
       files, [&](const Binary* file) { return file->path.name().starts_with(stem); });

@@ -4,8 +4,8 @@
 
 namespace minictk::detect {
 
-std::string_view stems_of(std::span<const Package> table, std::string_view name) {
-  const auto row = std::ranges::find(table, name, &Package::name);
+std::string_view stems_of(std::span<const PackageNeeds> table, std::string_view name) {
+  const auto row = std::ranges::find(table, name, &PackageNeeds::name);
   return row == table.end() ? "" : row->stems;
 }
 

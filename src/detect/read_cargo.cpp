@@ -11,7 +11,7 @@ namespace {
 
 // clang-format off
 // A name with a slash is a feature of that crate.
-constexpr auto crates = std::to_array<Package>({
+constexpr auto crates = std::to_array<PackageNeeds>({
     {"cudarc", "cudart"}, {"cudarc/default", "nvrtc cublas curand"}, {"cudarc/nvrtc", "nvrtc"},
     {"cudarc/driver", "nvrtc"}, {"cudarc/cublas", "cublas"}, {"cudarc/cublaslt", "cublas"},
     {"cudarc/curand", "curand"}, {"cudarc/cufft", "cufft"}, {"cudarc/cusparse", "cusparse"},

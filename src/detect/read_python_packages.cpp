@@ -8,7 +8,7 @@ namespace minictk::detect {
 namespace {
 
 // clang-format off
-constexpr auto python_packages = std::to_array<Package>({
+constexpr auto python_packages = std::to_array<PackageNeeds>({
     {"torch", "torch"}, {"flash-attn", "torch"}, {"mamba-ssm", "torch"}, {"causal-conv1d", "torch"},
     {"torchvision", "torch"}, {"torchaudio", "torch"}, {"xformers", "torch"}, {"gsplat", "torch"},
     {"deepspeed", "torch curand"}, {"flashinfer-python", "torch curand"},

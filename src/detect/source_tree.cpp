@@ -140,10 +140,10 @@ class Walk {
 
 bool IgnoreChain::ignores(const Path& path, bool is_folder) const {
   const auto start = (folder / "").text();
-  const auto verdict = path.text().starts_with(start)
-                           ? rules.judge(path.text().substr(start.size()), is_folder)
-                           : IgnoreRules::Verdict::silent;
-  if (verdict != IgnoreRules::Verdict::silent) return verdict == IgnoreRules::Verdict::ignored;
+  const auto match = path.text().starts_with(start)
+                         ? rules.match(path.text().substr(start.size()), is_folder)
+                         : IgnoreRules::Match::none;
+  if (match != IgnoreRules::Match::none) return match == IgnoreRules::Match::ignored;
   return outer && outer->ignores(path, is_folder);
 }
 

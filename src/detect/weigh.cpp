@@ -130,9 +130,9 @@ struct Placed {
   bool is_in_a_source() const { return file.language == Language::c; }
 };
 
-class Scales {
+class MentionWeigher {
  public:
-  Scales(const std::vector<ScannedFile>& files, bool may_have_bindings)
+  MentionWeigher(const std::vector<ScannedFile>& files, bool may_have_bindings)
       : optional_(files, may_have_bindings) {
     for (const auto& file : files) {
       has_cuda_sources_ |= file.path.ends_with(".cu");
@@ -271,9 +271,9 @@ class Scales {
 }  // namespace
 
 Detection weigh(const std::vector<ScannedFile>& files) {
-  Scales scales(files, true);
+  MentionWeigher weigher(files, true);
   // A binding that is the only use of CUDA is what the user has come to build.
-  return scales.is_all_optional() ? Scales(files, false).weigh() : scales.weigh();
+  return weigher.is_all_optional() ? MentionWeigher(files, false).weigh() : weigher.weigh();
 }
 
 }  // namespace minictk::detect

@@ -25,9 +25,9 @@ TEST_CASE("Each example is a command line of its own command") {
   }
 }
 
-TEST_CASE("No habit hides a command") {
-  CHECK(contains(answer_to_habit("upgrade"), "lock --upgrade"));
-  for (const auto& command : commands()) CHECK(answer_to_habit(command.name).empty());
+TEST_CASE("No other tool's command hides one of ours") {
+  CHECK(contains(hint_for_foreign_command("upgrade"), "lock --upgrade"));
+  for (const auto& command : commands()) CHECK(hint_for_foreign_command(command.name).empty());
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace minictk::detect {
 namespace {
 
 bool ignores(const std::string& rules, const std::string& path, bool is_folder = false) {
-  return IgnoreRules(rules).judge(path, is_folder) == IgnoreRules::Verdict::ignored;
+  return IgnoreRules(rules).match(path, is_folder) == IgnoreRules::Match::ignored;
 }
 
 TEST_CASE("Patterns mean what they mean to git") {

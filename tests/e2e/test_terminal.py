@@ -108,7 +108,7 @@ def test_a_bare_minictk_shows_the_help_and_still_fails(ctk):
         ("fetch cublas", "--with cublas"),
     ],
 )
-def test_a_habit_from_another_tool_is_pointed_to_our_command(ctk, words, ours):
+def test_another_tools_command_is_pointed_to_ours(ctk, words, ours):
     assert ours in ctk(*words.split(), code=2).stderr
 
 

@@ -127,7 +127,7 @@ bool xz_agrees_with_liblzma(const std::string& input) {
   std::size_t read = 0;
   std::size_t written = 0;
   auto packed = input;
-  const auto verdict =
+  const auto match =
       lzma_stream_buffer_decode(&memory, LZMA_CONCATENATED, nullptr, bytes_of(packed), &read,
                                 packed.size(), bytes_of(expected), &written, most);
   expected.resize(written);
@@ -141,9 +141,9 @@ bool xz_agrees_with_liblzma(const std::string& input) {
            bytes = reader.next())
         decoded += bytes;
     } catch (const Error&) {
-      return verdict != LZMA_OK;
+      return match != LZMA_OK;
     }
-    return decoded.size() >= most || (verdict == LZMA_OK && decoded == expected);
+    return decoded.size() >= most || (match == LZMA_OK && decoded == expected);
   });
 }
 
@@ -209,9 +209,9 @@ bool mentions_lie_on_a_line(const std::string& input) {
 }
 
 bool last_ignore_rule_decides(const std::string& input) {
-  using Verdict = detect::IgnoreRules::Verdict;
-  return detect::IgnoreRules("a\n" + input).judge("b/a", true) != Verdict::silent &&
-         detect::IgnoreRules(input + "\n!a").judge("b/a", true) == Verdict::kept;
+  using Match = detect::IgnoreRules::Match;
+  return detect::IgnoreRules("a\n" + input).match("b/a", true) != Match::none &&
+         detect::IgnoreRules(input + "\n!a").match("b/a", true) == Match::kept;
 }
 
 bool log_gives_known_names(const std::string& input) {

@@ -12,6 +12,6 @@ constexpr std::string_view program_summary =
 std::string help_text(const Command* command, const Terminal& terminal);
 
 // For a command of another tool's, such as "install": how minictk does that. Empty for other words.
-std::string_view answer_to_habit(std::string_view word);
+std::string_view hint_for_foreign_command(std::string_view word);
 
 }  // namespace minictk::cli

@@ -12,11 +12,11 @@ namespace minictk::detect {
 // The patterns of one .gitignore.
 class IgnoreRules {
  public:
-  enum class Verdict : std::uint8_t { silent, ignored, kept };
+  enum class Match : std::uint8_t { none, ignored, kept };
 
   explicit IgnoreRules(std::string_view text);
   // `path` is relative to the file's folder. The last pattern that matches decides.
-  Verdict judge(std::string_view path, bool is_folder) const;
+  Match match(std::string_view path, bool is_folder) const;
 
  private:
   struct Rule {

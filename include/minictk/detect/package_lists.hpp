@@ -11,12 +11,12 @@
 namespace minictk::detect {
 
 // What a crate or a Python package loads, or needs to be built.
-struct Package {
+struct PackageNeeds {
   std::string_view name;
   std::string_view stems;
 };
 // Empty for a name that the table lacks.
-std::string_view stems_of(std::span<const Package> table, std::string_view name);
+std::string_view stems_of(std::span<const PackageNeeds> table, std::string_view name);
 
 using TomlView = toml::node_view<const toml::node>;
 
