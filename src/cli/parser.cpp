@@ -12,7 +12,7 @@
 namespace minictk::cli {
 namespace {
 
-// Declares options to CLI11, which hands each value straight to its setting.
+// Declares options to CLI11, and hands each value to its setting.
 class Binder {
  public:
   explicit Binder(Arguments& arguments) : arguments_(arguments) {}
@@ -24,8 +24,16 @@ class Binder {
       auto* bound = option.value.empty()
                         ? app.add_flag(names)->disable_flag_override()
                         : app.add_option(names)->type_name(std::string(option.value));
-      bound->take_all()->each([this, option](const std::string& text) { take(option, text); });
+      bound->trigger_on_parse()->each([this, option](const std::string& text) {
+        // At once, or the words of the user's command would be read as our options.
+        if (text == "--") throw CLI::ValidationError("needs a value");
+        given_.emplace_back(option, text);
+      });
     }
+  }
+
+  void assign_given() {
+    for (const auto& [option, text] : given_) take(option, text);
   }
 
   // CLI11's own variables would lose to an empty flag, and take "yes" for an error.
@@ -49,59 +57,70 @@ class Binder {
   }
 
   Arguments& arguments_;
+  std::vector<std::pair<Option, std::string>> given_;
   Strings typed_;
 };
+
+// The first word that no command takes ends the parse, and is left over with all that follow it.
+class RootParser : public CLI::App {
+ public:
+  RootParser() : CLI::App("", "minictk") {
+    allow_windows_style_options(false)->fallthrough()->prefix_command()->require_subcommand(0, 1);
+  }
+
+  // An unknown option, or a "--" before the command.
+  std::optional<std::string> stray_option() const {
+    if (missing_.empty() || missing_.front().first == CLI::detail::Classifier::NONE)
+      return std::nullopt;
+    return missing_.front().second;
+  }
+};
+
+// CLI11 refuses a name that a command shares with its parent.
+std::string operands_name(const CLI::App& parser) { return parser.get_name() + "-operands"; }
+
+void declare_operands(CLI::App& parser, const Command& command) {
+  auto* operands = parser.add_option(operands_name(parser));
+  if (command.run == run_run) {
+    // Only the program. Its arguments are left over, and so stay as they were typed.
+    parser.positionals_at_end();
+    return;
+  }
+  // CLI11 heeds "--" only while operands are still expected. `check_operands` counts them.
+  constexpr int any_number = 1'000'000;
+  operands->expected(any_number, any_number)->take_all();
+}
 
 using Parsers = std::map<std::string_view, CLI::App*>;
 
 Parsers declare_commands(CLI::App& app, const Strings& words, Binder& binder, CommandLine& line) {
+  // A silent command may be followed by another.
+  app.add_subcommand("help")->silent()->preparse_callback(
+      [&line](std::size_t) { line.wants_help = true; });
   Parsers parsers{{"", &app}};
   for (const auto& command : commands()) {
     auto steps = split(command.name, " ");
     const auto word = steps.back();
     steps.pop_back();
-    auto* parser = parsers.at(join(steps, " "))->add_subcommand(word);
+    auto* parser = parsers.at(join(steps, " "))->add_subcommand(word)->prefix_command(false);
     parsers[command.name] = parser;
     // Every start would otherwise pay for every command's options.
     if (!contains(words, word)) continue;
     parser->preparse_callback([&line, &command](std::size_t) { line.command = &command; });
     binder.bind(*parser, command.options());
-    if (command.operand.empty()) continue;
-    parser->add_option("operand")->expected(1, 1000)->allow_extra_args()->each(
-        [&line](const std::string& operand) { line.arguments.operands.push_back(operand); });
+    declare_operands(*parser, command);
   }
   return parsers;
 }
 
-// CLI11 would take the next word for the value of "--cuda=".
-bool is_option_left_empty(const std::string& word) {
-  if (!word.starts_with("--") || !word.ends_with('=')) return false;
-  const auto is_among = [name = word.substr(2, word.size() - 3)](const Options& options) {
-    return std::ranges::count(options, name, &Option::name) > 0;
-  };
-  return is_among(global_options()) || std::ranges::any_of(commands(), is_among, &Command::options);
-}
-
-std::string suggestion(const Strings& words, const Command* command, const std::string& complaint) {
-  Strings known;
-  for (const auto& other : commands()) known.push_back(split(other.name, " ").back());
-  for (const auto& options :
-       {global_options(), command != nullptr ? command->options() : Options()}) {
-    for (const auto& option : options) known.push_back(fmt::format("--{}", option.name));
+// CLI11 takes them last first. It would take the next word for the value of "--cuda=", so that gets
+// a blank one, which counts as none.
+Strings as_cli11_takes_them(const Strings& words) {
+  Strings reversed(words.rbegin(), words.rend());
+  for (auto& word : reversed) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) word += ' ';
   }
-  for (const auto& word : words) {
-    const auto name = word.substr(0, word.find('='));
-    const auto meant = contains(complaint, name) && !contains(known, name)
-                           ? closest_match(name, known)
-                           : std::nullopt;
-    if (meant) return "did you mean '" + *meant + "'? ";
-    if (!contains(complaint, "not expected") || !complaint.ends_with(" " + word) ||
-        !contains(known, "--cuda"))
-      continue;
-    if (cuda::Version::parse(word)) return "did you mean '--cuda " + word + "'? ";
-    if (cuda::find_component(word) != nullptr) return "did you mean '--with " + word + "'? ";
-  }
-  return "";
+  return reversed;
 }
 
 // An argument that was not understood may be an address with a password in it.
@@ -116,100 +135,106 @@ std::string without_addresses(const std::string& message) {
   return join(words, " ");
 }
 
-bool takes_a_value(const std::string& word, const Options& options) {
-  return std::ranges::any_of(options, [&](const Option& option) {
-    return !option.value.empty() &&
-           (word == fmt::format("--{}", option.name) || word == std::string{'-', option.letter});
-  });
+std::string help_hint(const Command* command) {
+  return command != nullptr ? fmt::format("see `minictk {} --help`", command->name)
+                            : "see `minictk --help`";
 }
 
-// What follows "--", or begins with the command of `run`, is not ours to parse.
-Strings take_literal_words(Strings& words) {
-  const auto run_options = std::ranges::find(commands(), "run", &Command::name)->options();
-  Strings positional;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const bool is_option = word->starts_with('-');
-    if (*word == "--" || (!is_option && positional == Strings{"run"})) {
-      Strings literal(word + (*word == "--" ? 1 : 0), words.end());
-      words.erase(word, words.end());
-      return literal;
-    }
-    if (!is_option) positional.push_back(*word);
-    if (word + 1 != words.end() &&
-        (takes_a_value(*word, global_options()) || takes_a_value(*word, run_options)))
-      ++word;
+std::string suggestion(const std::string& word, const Command* command) {
+  Strings known;
+  for (const auto& other : commands()) known.push_back(split(other.name, " ").back());
+  for (const auto& options :
+       {global_options(), command != nullptr ? command->options() : Options()}) {
+    for (const auto& option : options) known.push_back(fmt::format("--{}", option.name));
   }
-  return {};
+  if (contains(known, "--cuda")) {
+    if (cuda::Version::parse(word)) return "did you mean '--cuda " + word + "'? ";
+    if (cuda::find_component(word) != nullptr) return "did you mean '--with " + word + "'? ";
+  }
+  const auto meant = closest_match(word, known);
+  return meant && *meant != word ? "did you mean '" + *meant + "'? " : "";
 }
 
-void refuse_foreign_command(const Strings& words) {
-  auto word = words.begin();
-  while (word != words.end() && word->starts_with('-'))
-    word += takes_a_value(*word, global_options()) && word + 1 != words.end() ? 2 : 1;
-  if (word == words.end() || hint_for_foreign_command(*word).empty()) return;
-  throw Error(ErrorKind::request, "there is no command " + in_quotes(*word),
-              std::string(hint_for_foreign_command(*word)));
+Error unexpected_argument(const std::string& word, const Command* command) {
+  return {ErrorKind::request, without_addresses("unexpected argument " + in_quotes(word)),
+          suggestion(word, command) + help_hint(command)};
 }
 
-void check_operands(const Command& command, const Strings& operands, const std::string& hint) {
-  const auto& operand = command.operand;
-  const std::size_t least = operand.empty() || operand.starts_with('[') ? 0 : 1;
-  const std::size_t most = operand.empty() ? 0 : 1;
-  if (operands.size() < least || (least > 0 && operands.front().empty()))
-    throw Error(ErrorKind::request, fmt::format("`minictk {}` needs {}", command.name, operand),
-                hint);
-  if (operands.size() > most && !operand.ends_with("..."))
+void refuse_foreign_command(const std::string& word) {
+  if (const auto hint = hint_for_foreign_command(word); !hint.empty())
+    throw Error(ErrorKind::request, "there is no command " + in_quotes(word), std::string(hint));
+}
+
+Error missing_command(const Command* parent, const Parsers& parsers) {
+  Strings names;
+  for (const auto* parser :
+       parsers.at(parent != nullptr ? parent->name : "")->get_subcommands({})) {
+    if (!parser->get_silent()) names.push_back(parser->get_name());
+  }
+  const std::string start = parent != nullptr ? "" : "start with `minictk fetch --cuda 12.9`, or ";
+  return {ErrorKind::request, "name a command: " + join(names, ", "), start + help_hint(parent)};
+}
+
+Strings operands_of(const CommandLine& line, const RootParser& root, const Parsers& parsers) {
+  if (line.command == nullptr) return root.remaining();
+  const auto& parser = *parsers.at(line.command->name);
+  const auto& taken = parser.get_option(operands_name(parser))->results();
+  // CLI11 also ends a command's words at "++", which must not hide those after it.
+  if (line.command->run != run_run && root.remaining_size() > 0)
+    throw unexpected_argument("++", line.command);
+  if (line.command->run != run_run || taken.empty()) return taken;
+  // As they were typed, with no blank added.
+  const auto count = static_cast<std::ptrdiff_t>(taken.size() + root.remaining_size());
+  return {line.typed.end() - count, line.typed.end()};
+}
+
+void check_operands(const CommandLine& line) {
+  const auto& operands = line.arguments.operands;
+  const auto operand = line.command != nullptr ? line.command->operand : "";
+  const bool is_required = !operand.empty() && !operand.starts_with('[');
+  if (is_required && (operands.empty() || operands.front().empty()))
     throw Error(ErrorKind::request,
-                without_addresses("unexpected argument " + in_quotes(operands[most])), hint);
+                fmt::format("`minictk {}` needs {}", line.command->name, operand),
+                help_hint(line.command));
+  const std::size_t most = operand.empty() ? 0 : 1;
+  if (operands.size() <= most || operand.ends_with("...")) return;
+  // What follows "--" is meant for another program, and may be a secret.
+  const Strings ours(line.typed.begin(), std::ranges::find(line.typed, "--"));
+  if (contains(ours, operands[most])) throw unexpected_argument(operands[most], line.command);
+  throw Error(ErrorKind::request, "unexpected argument after '--'", help_hint(line.command));
 }
 
 }  // namespace
 
 void CommandLine::parse(Strings words, const os::Variables& variables) {
-  typed = words;
-  const auto literal = take_literal_words(words);
-  std::erase_if(words, is_option_left_empty);
-  if (!words.empty() && words.front() == "help") {
-    words.erase(words.begin());
-    words.emplace_back("--help");
-  }
-
-  refuse_foreign_command(words);
-
-  CLI::App app("", "minictk");
-  app.allow_windows_style_options(false)->fallthrough()->require_subcommand(0, 1);
-  app.add_flag("-V,--version", wants_version);
+  typed = std::move(words);
+  RootParser root;
+  root.add_flag("-V,--version", wants_version);
   Binder binder(arguments);
-  binder.bind(app, global_options());
-  const auto parsers = declare_commands(app, words, binder, *this);
-
-  const auto hint = [&] {
-    return command != nullptr ? fmt::format("see `minictk {} --help`", command->name)
-                              : "see `minictk --help`";
-  };
+  binder.bind(root, global_options());
+  const auto parsers = declare_commands(root, typed, binder, *this);
   try {
-    app.parse(Strings(words.rbegin(), words.rend()));
+    root.parse(as_cli11_takes_them(typed));
   } catch (const CLI::CallForHelp&) {
     wants_help = true;
-    return;
   } catch (const CLI::ParseError& error) {
-    throw Error(ErrorKind::request, without_addresses(error.what()),
-                suggestion(words, command, error.what()) + hint());
+    throw Error(ErrorKind::request, without_addresses(error.what()), help_hint(command));
   }
-  if (wants_version || typed.empty()) return;
-  if (command == nullptr || command->run == nullptr) {
-    Strings names;
-    for (const auto* parser :
-         parsers.at(command != nullptr ? command->name : "")->get_subcommands({}))
-      names.push_back(parser->get_name());
-    throw Error(
-        ErrorKind::request, "name a command: " + join(names, ", "),
-        command != nullptr ? hint() : "start with `minictk fetch --cuda 12.9`, or " + hint());
-  }
+
+  const auto stray = root.stray_option();
+  if (!stray && command == nullptr && root.remaining_size() > 0)
+    refuse_foreign_command(root.remaining().front());
+  if (wants_help || typed.empty()) return;
+  if (stray == "--") throw missing_command(nullptr, parsers);
+  if (stray) throw unexpected_argument(stray->substr(0, stray->find('=')), command);
+  binder.assign_given();
+  if (wants_version) return;
+
+  arguments.operands = operands_of(*this, root, parsers);
+  check_operands(*this);
+  if (command == nullptr || command->run == nullptr) throw missing_command(command, parsers);
   binder.fill_from(variables, global_options());
   binder.fill_from(variables, command->reads_request ? choosing_options() : command->options());
-  arguments.operands.insert(arguments.operands.end(), literal.begin(), literal.end());
-  check_operands(*command, arguments.operands, hint());
 }
 
 }  // namespace minictk::cli
