@@ -120,11 +120,6 @@ File::LockResult File::try_process_lock(bool exclusive) {
     ::close(descriptor(std::exchange(handle_, moved)));
     break;
   }
-  // A command that an earlier minictk has started holds the other kind of lock.
-  if (exclusive) {
-    if (try_lock(true) == LockResult::busy) return LockResult::busy;
-    ::flock(descriptor(handle_), LOCK_UN);
-  }
 
   struct flock whole_file{};
   whole_file.l_type = exclusive ? F_WRLCK : F_RDLCK;
