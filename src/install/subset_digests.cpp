@@ -50,8 +50,7 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
       download_and_unpack(mirrors, cache, lacking, {.tree = part, .threads = threads});
   for_each_parallel(lacking.size(), threads, [&](std::size_t i) {
     for (const auto& row : subset_rows) {
-      const bool is_named = std::ranges::count(subsets, row.subset) > 0;
-      if (is_named || (row.is_for_builds && includes(part.subset, row.subset)))
+      if (includes(part.subset, row.subset))
         add_digest(*in_selection[i], unpacked[i].entry,
                    cuda::subset_for(lacking[i].role, row.subset));
     }
@@ -66,7 +65,7 @@ void add_digests_of_stored_files(const store::Cache& cache, cuda::Tree& tree, un
     auto& artifact = tree.artifacts[i];
     if (!is_worth_reading_in_part(artifact)) return;
     for (const auto& row : subset_rows) {
-      if (!row.is_for_builds || digests_of(artifact).contains(row.subset)) continue;
+      if (digests_of(artifact).contains(row.subset)) continue;
       if (const auto entry = store::find_entry(cache, artifact.sha256, row.subset))
         add_digest(artifact, *entry, row.subset);
     }

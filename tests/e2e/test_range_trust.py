@@ -80,7 +80,7 @@ def test_a_lock_pins_the_files_of_an_archive_that_is_at_hand(ctk, server, archiv
     write_project(ctk.folder)
     ctk("add", "cublas")
     (pins,) = json.loads((ctk.folder / "minictk.lock").read_text())["files"].values()
-    assert pins.keys() == {"slim", "link-only"}
+    assert pins.keys() == {"slim", "link-only", "run-only"}
     server.sent.clear()
     ctk.fetch("--locked", "--link-only", "--cache-dir", "ci", "--prefix", "ci-root", cuda=None)
     assert server.bytes_of("libcublas") < archive.stat().st_size / 10

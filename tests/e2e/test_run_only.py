@@ -42,16 +42,14 @@ def test_it_comes_from_conda_forge_too(conda):
     assert not [path for path in tree if path.endswith((".h", ".a")) or "stubs" in path]
 
 
-def test_one_lock_serves_it_and_pins_its_files_only_when_asked(ctk, mirror, server):
+def test_one_lock_serves_it_and_pins_its_files(ctk, mirror, server):
     mirror.add("libcublas", large_cublas("blocks"))
     ctk.fetch("--with", "cublas")
     ctk("lock", "--cuda", "12.9.1", "--with", "cublas", "--slim")
     lock = ctk.folder / "minictk.lock"
-    assert "run-only" not in lock.read_text()
     plan = ctk.plan("--locked", "--run-only")
     assert set(plan) == {"cuda_cudart", "cuda_nvrtc", "libcublas", "libnvjitlink"}
 
-    ctk("lock", "--run-only", "--link-only")
     assert all("run-only" in pins for pins in json.loads(lock.read_text())["files"].values())
     fetched = ctk.json("fetch", "--no-self-test", "--locked", "--run-only", "--cache-dir", "new")
     assert fetched["run_only"]

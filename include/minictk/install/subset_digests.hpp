@@ -8,13 +8,12 @@
 // to the digests of those.
 namespace minictk::install {
 
-// Adds the digests of these subsets to each artifact that lacks them, and downloads what it must. A
-// smaller subset for builds gets its digest too. The others get one only when they are named, since
-// an earlier minictk refuses a lock that has their key.
+// Adds the digests of these subsets to each artifact that lacks them, and downloads what it must.
+// Every other subset whose files it has then read gets its digest too.
 void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cache,
                         const std::vector<Subset>& subsets, cuda::Tree& tree, unsigned threads);
 
-// The same for every subset for builds, but only of stored archives that are worth reading in part.
+// The same for every subset, but only of stored archives that are worth reading in part.
 void add_digests_of_stored_files(const store::Cache& cache, cuda::Tree& tree, unsigned threads);
 
 }  // namespace minictk::install
