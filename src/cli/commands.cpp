@@ -36,7 +36,7 @@ const std::vector<Command>& commands() {
        .summary = "Write minictk.toml and its lock, for what the files here use",
        .example = "minictk init --cuda 12.9",
        .run = run_init, .reads_request = true,
-       .option_names = "cuda source compiler arch components with without SUBSETS target platforms python"},
+       .option_names = "cuda source compiler arch components with without for SUBSETS target platforms python"},
       {.name = "add", .group = Group::project,
        .summary = "Add components to the project",
        .example = "minictk add cufft cudnn@9",

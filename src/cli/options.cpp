@@ -20,18 +20,27 @@ struct Assignment {
   const std::string& text;
   bool is_list;
 
-  bool says_yes() const { return !contains({"0", "false", "no", "off"}, lower_case(trim(text))); }
+  bool says_yes() const {
+    const auto word = lower_case(trim(text));
+    if (contains({"1", "true", "yes", "y", "on"}, word)) return true;
+    if (contains({"0", "false", "no", "n", "off"}, word)) return false;
+    throw Error(ErrorKind::request, fmt::format("{} is neither yes nor no", in_quotes(text)),
+                "write 1 or 0");
+  }
 
   void operator()(bool Arguments::* flag) const { arguments.*flag = says_yes(); }
   void operator()(Subset subset) const { arguments.subsets[subset] = says_yes(); }
-  void operator()(std::string Arguments::* value) const {
-    auto& earlier = arguments.*value;
-    earlier = is_list && !earlier.empty() ? earlier + "," + text : text;
+  void operator()(std::string Arguments::* value) const { arguments.*value = text; }
+
+  void operator()(const project::SpecOption::Parsed& member) const {
+    const auto earlier = is_list ? member.text(arguments) : "";
+    member.read(arguments, earlier.empty() ? text : earlier + "," + text);
   }
+
   void operator()(Strings Arguments::* list) const {
     std::ranges::copy(cuda::parse_list(text), std::back_inserter(arguments.*list));
   }
-  void operator()(Option::Places places) const { (arguments.*places.member).push_back(text); }
+  void operator()(Option::WholeValues places) const { (arguments.*places.member).push_back(text); }
   void operator()(Option::Number number) const {
     const auto parsed = parse_number(trim(text));
     if (!parsed || *parsed < number.least || *parsed > number.most)
@@ -91,7 +100,7 @@ const Options& global_options() {
   static const Options options = {
       {.name = "cache-dir", .field = &Arguments::cache_dir, .help = "Where toolkits are kept",
        .value = "DIR", .variable = "MINICTK_CACHE_DIR"},
-      {.name = "mirror", .field = Option::Places{&Arguments::mirrors},
+      {.name = "mirror", .field = Option::WholeValues{&Arguments::mirrors},
        .help = "The place that holds cuda/redist/, instead of NVIDIA's server; repeatable",
        .value = "URL|DIR", .variable = "MINICTK_MIRROR"},
       {.name = "offline", .field = &Arguments::offline,
@@ -137,7 +146,7 @@ const Options& choosing_options() {
           {.name = row.name, .field = row.subset, .help = row.help, .variable = row.variable});
     all.push_back(
         {.name = "for",
-         .field = Option::Places{&Arguments::programs},
+         .field = Option::WholeValues{&Arguments::programs},
          .help = "Take what this program, library, folder or Python environment loads; repeatable",
          .value = "PATH"});
     all.push_back({.name = "platform",
@@ -173,9 +182,13 @@ void Option::assign(Arguments& arguments, const std::string& text) const {
 }
 
 void Option::assign_variable(Arguments& arguments, const std::string& text) const {
-  const bool lists_places = std::holds_alternative<Places>(field);
-  for (const auto& value : lists_places ? select::split_places(text) : Strings{text})
-    assign(arguments, value);
+  const bool lists_places = std::holds_alternative<WholeValues>(field);
+  try {
+    for (const auto& one : lists_places ? select::split_places(text) : Strings{text})
+      assign(arguments, one);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("{}: {}", variable, error.what()), error.hint());
+  }
 }
 
 }  // namespace minictk::cli

@@ -122,7 +122,7 @@ std::optional<Architecture> Architecture::parse(std::string_view word) {
 std::string Architecture::name() const { return fmt::format("sm_{}{}", number, suffix); }
 
 ArchitectureList ArchitectureList::parse(std::string_view text) {
-  ArchitectureList list;
+  ArchitectureList list{.spelling = std::string(trim(text))};
   const auto unknown = read_into(list, text);
   if (!unknown.empty())
     throw Error(ErrorKind::request, in_quotes(unknown.front()) + " is no GPU architecture",

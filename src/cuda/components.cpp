@@ -176,16 +176,16 @@ bool is_known_to_lack_stub(const Artifact& artifact) {
   return artifact.product != "cuda" || contains(split(without_stubs, " "), stem);
 }
 
-bool is_needed_by_a_stub(const std::string& stem, Source source) {
+bool is_needed_by_a_stub(const std::string& stem, SourceName source) {
   // No stub loads nvJitLink. NVIDIA's own costs only a stub, and conda-forge has none.
-  return stem != "nvjitlink" || source == Source::nvidia;
+  return stem != "nvjitlink" || source_row(source).has_nvjitlink_stub;
 }
 
 std::optional<std::string> shipped_in(const std::string& stem, const Version& cuda,
-                                      const Platform& platform, Source source) {
+                                      const Platform& platform, SourceName source) {
   if (stem == "culibos" && platform.is_windows()) return "cudart";
   // conda-forge split it off earlier than NVIDIA did.
-  if (stem == "nvptxcompiler" && source == Source::conda && cuda >= Version::of({12, 9, 1}))
+  if (stem == "nvptxcompiler" && source == SourceName::conda && cuda >= Version::of({12, 9, 1}))
     return stem;
   for (const auto& newcomer : newcomers) {
     if (newcomer.stem != stem || cuda >= Version::of({newcomer.cuda_major, newcomer.cuda_minor}))

@@ -15,8 +15,8 @@ bool is_archive_entry(const Json& entry) {
   return entry.contains("relative_path") || entry.contains("sha256");
 }
 
-ArchiveInfo read_entry(ArchiveInfo info, const Json& entry, Source source) {
-  if (source == Source::conda) {
+ArchiveInfo read_entry(ArchiveInfo info, const Json& entry, SourceName source) {
+  if (source == SourceName::conda) {
     info.set_packages(packages_from_json(entry.value("packages", Json())));
     return info;
   }
@@ -41,7 +41,7 @@ int fit_of(const std::string& variant, const Version& cuda) {
 }  // namespace
 
 Manifest Manifest::parse(std::string_view text, const std::string& product, const Version& release,
-                         const std::string& origin, Source source) {
+                         const std::string& origin, SourceName source) {
   const std::string hint =
       "check the mirror's address, and whether a proxy or login page answers in its place";
   if (trim(text).starts_with('<'))

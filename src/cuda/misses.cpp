@@ -36,7 +36,7 @@ Error Misses::no_component(const std::string& stem, const std::string& name,
                            const Platform& platform) const {
   const auto lack =
       fmt::format("CUDA {} has no {} for {}", cuda_.release.label(), name, platform.name);
-  if (request_.source == Source::conda)
+  if (request_.source == SourceName::conda)
     return {ErrorKind::request, lack + " with --source conda",
             "it has " + join(stems_for(platform), ", ") + "; --refresh asks again"};
   if (find_component(stem) != nullptr && is_published(stem, platform, cuda_.release))
@@ -48,7 +48,7 @@ Error Misses::no_component(const std::string& stem, const std::string& name,
 Error Misses::no_product(const WantedProduct& wanted, const Platform& platform) const {
   const auto name = wanted.product->name();
   const auto where = fmt::format("CUDA {} on {}", cuda_.release[0], platform.name);
-  if (request_.source == Source::conda)
+  if (request_.source == SourceName::conda)
     return {ErrorKind::request, fmt::format("conda-forge has no {} for {}", wanted.text(), where),
             fmt::format("`minictk list releases {} --source conda` shows what it has", name)};
   return {ErrorKind::request, fmt::format("no release of {} is built for {}", wanted.text(), where),

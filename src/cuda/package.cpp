@@ -26,20 +26,6 @@ bool is_package_file(const std::string& file) {
 
 }  // namespace
 
-Source parse_source(std::string_view text) {
-  const auto name = lower_case(trim(text));
-  if (name.empty() || name == "nvidia") return Source::nvidia;
-  if (name == "conda" || name == "conda-forge") return Source::conda;
-  throw Error(ErrorKind::request, "unknown source " + in_quotes(text),
-              "the sources are nvidia and conda; --mirror takes an address");
-}
-
-std::string source_name(Source source) { return source == Source::conda ? "conda" : "nvidia"; }
-
-std::string source_option(Source source) {
-  return source == Source::nvidia ? "" : " --source " + source_name(source);
-}
-
 std::string Package::folder_name() const {
   const auto name = name_of(file);
   return std::string(name.substr(0, name.rfind(name.ends_with(".conda") ? ".conda" : ".tar.bz2")));

@@ -65,7 +65,7 @@ Json artifact_json(const Artifact& artifact) {
   return json;
 }
 
-Artifact read_artifact(const Json& json, Source source) {
+Artifact read_artifact(const Json& json, SourceName source) {
   require_only(json, {"name", "version", "product", "release", "platform", "path", "sha256", "size",
                       "variant", "for_target", "keeps_library", "packages"});
   const auto text = [&](const char* key) { return string_member(json, key); };
@@ -78,7 +78,7 @@ Artifact read_artifact(const Json& json, Source source) {
                    text("sha256"),
                    size.is_string() ? text("size") : size.dump()};
   const bool is_wheel = text("product") == wheel_mark;
-  if (source == Source::conda && !is_wheel)
+  if (source == SourceName::conda && !is_wheel)
     info.set_packages(packages_from_json(json.value("packages", Json())));
   const auto release = version_member(json, "release");
   auto artifact = Artifact::check(info, text("product"), release);
@@ -120,7 +120,7 @@ void read_kind_and_version(const Json& json, Tree& tree) {
     if (!json.contains(name)) continue;
     tree.kind = row.kind;
     tree.version = version_member(json, name.c_str());
-    if (tree.source != Source::conda || tree.artifacts.size() != 1)
+    if (tree.source != SourceName::conda || tree.artifacts.size() != 1)
       throw BadValue({"components"},
                      fmt::format("a {} is one component from conda-forge", row.role));
     return;
@@ -138,7 +138,7 @@ Json Tree::to_json() const {
     json[std::string(tool() != nullptr ? tool()->name : "cuda")] = version.label();
   json["components"] = Json::array();
   if (subset != Subset::all) json[row_of(subset).json_key()] = true;
-  if (source != Source::nvidia) json["source"] = source_name(source);
+  if (source != SourceName::nvidia) json["source"] = source_name(source);
   if (is_beside_torch) json["beside_torch"] = true;
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
@@ -160,9 +160,9 @@ Tree Tree::from_json(const Json& json) {
     }
   };
   Tree tree{.version = {}, .platform = platform_member("platform")};
-  if (json.contains("source") && json["source"] != source_name(Source::conda))
+  if (json.contains("source") && json["source"] != source_name(SourceName::conda))
     throw BadValue({"source"}, "its source is unknown to this minictk, which may be too old");
-  tree.source = parse_source(string_member(json, "source"));
+  if (json.contains("source")) tree.source = SourceName::conda;
   if (json.contains("target")) tree.target = platform_member("target");
   for (const auto& row : subset_rows) {
     if (flag_member(json, row.json_key().c_str())) tree.subset = row.subset;

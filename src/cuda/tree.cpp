@@ -22,7 +22,7 @@ std::string Tree::key() const {
   auto identity = fmt::format("{} {} target={} slim={} patch_glibc={}\n", label, platform.name,
                               target ? target->name : "", is_slim(), patch_glibc);
   if (subset != Subset::all && !is_slim()) identity += row_of(subset).json_key() + "\n";
-  if (source != Source::nvidia) identity += source_name(source) + "\n";
+  if (source != SourceName::nvidia) identity += source_name(source) + "\n";
   if (is_beside_torch) identity += "beside_torch\n";
   for (const auto& artifact : artifacts) {
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
@@ -101,7 +101,7 @@ std::string Tree::title() const {
 
 std::string Tree::summary() const {
   return fmt::format("{} for {}{}{}", title(), platform.name,
-                     source == Source::conda ? " from conda-forge" : "",
+                     source == SourceName::conda ? " from conda-forge" : "",
                      subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name));
 }
 

@@ -30,7 +30,7 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
     while (!includes(part.subset, subset)) part.subset = row_of(part.subset).parent;
   }
   std::vector<cuda::Artifact> lacking;
-  std::vector<cuda::Artifact*> in_selection;
+  std::vector<cuda::Artifact*> in_tree;
   std::uint64_t bytes = 0;
   for (auto& artifact : tree.artifacts) {
     const auto has_digest = [&](Subset subset) {
@@ -38,7 +38,7 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
     };
     if (!artifact.is_archive() || std::ranges::all_of(subsets, has_digest)) continue;
     lacking.push_back(artifact);
-    in_selection.push_back(&artifact);
+    in_tree.push_back(&artifact);
     bytes += artifact.size;
   }
   if (lacking.empty()) return;
@@ -51,8 +51,7 @@ void add_subset_digests(const source::Mirrors& mirrors, const store::Cache& cach
   for_each_parallel(lacking.size(), threads, [&](std::size_t i) {
     for (const auto& row : subset_rows) {
       if (includes(part.subset, row.subset))
-        add_digest(*in_selection[i], unpacked[i].entry,
-                   cuda::subset_for(lacking[i].role, row.subset));
+        add_digest(*in_tree[i], unpacked[i].entry, cuda::subset_for(lacking[i].role, row.subset));
     }
   });
 }

@@ -70,6 +70,11 @@ std::string line_ending(const std::string& text) { return contains(text, "\r\n")
 
 std::string toml_string(const std::string& text) { return std::string(trim(json_text(text))); }
 
+std::string toml_list(Strings items) {
+  for (auto& item : items) item = toml_string(item);
+  return "[" + join(items, ", ") + "]";
+}
+
 // A file's name may be any bytes, and a line of TOML must be UTF-8 within the limits.
 std::string as_comment(const std::string& place) {
   constexpr std::size_t longest = 200;
@@ -167,16 +172,18 @@ Strings all_but(const std::string& name, Strings names) {
 
 }  // namespace
 
-std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
-                             const Strings& platforms, const Places& needed,
-                             const Places& suggested) {
+std::string new_project_text(const NewProject& project) {
+  const auto& [spec, subsets, platforms, programs, needed, suggested] = project;
   auto text = fmt::format(
       "# The CUDA toolkit of this project. Commit this file and minictk.lock.\n"
       "# `minictk run -- COMMAND` builds with it.\n\n"
-      "# 12.9.1, 12.9, 12, latest, driver or torch. The lock pins what it means.\ncuda = {}\n\n"
-      "# Change these with `minictk add` and `minictk remove`. What they need comes with them.\n"
-      "components = [\n",
-      toml_string(spec.cuda));
+      "# 12.9.1, 12.9, 12, latest, driver or torch. The lock pins what it means.\ncuda = {}\n\n",
+      toml_string(spec.cuda.value_or(Release()).text()));
+  if (!programs.empty())
+    text += fmt::format("# The toolkit has what these load.\nfor = {}\n\n", toml_list(programs));
+  text +=
+      "# Change these with `minictk add` and `minictk remove`. What they need comes with "
+      "them.\ncomponents = [\n";
   for (const auto& name : spec.components) {
     const auto place = needed.find(name);
     text += fmt::format("  {},{}\n", toml_string(name),
@@ -194,11 +201,12 @@ std::string new_project_text(const Spec& spec, const SubsetSwitches& subsets,
   }
   if (!spec.without.empty())
     text += fmt::format("without = {}\n", toml_string(join(spec.without, ", ")));
-  if (!spec.source.empty()) text += fmt::format("source = {}\n", toml_string(spec.source));
-  if (!spec.compiler.empty()) text += fmt::format("compiler = {}\n", toml_string(spec.compiler));
-  if (!spec.arch.empty()) text += fmt::format("arch = {}\n", toml_string(spec.arch));
-  if (!spec.target.empty()) text += fmt::format("target = {}\n", toml_string(spec.target));
-  if (!platforms.empty()) text += fmt::format("platforms = [\"{}\"]\n", join(platforms, "\", \""));
+  for (const auto& option : spec_options()) {
+    const auto* value = std::get_if<SpecOption::Parsed>(&option.field);
+    if (value != nullptr && option.name != "cuda" && option.is_set_in(spec))
+      text += fmt::format("{} = {}\n", option.name, toml_string(value->text(spec)));
+  }
+  if (!platforms.empty()) text += fmt::format("platforms = {}\n", toml_list(platforms));
   return text +
          "\n# The toolkit's root, which stays put when the rest changes.\nprefix = \".cuda\"\n";
 }
@@ -245,18 +253,18 @@ std::string without_component(std::string text, const std::string& name,
   return checked(erased(std::move(text), name), expected, origin);
 }
 
-std::string with_release(std::string text, const std::string& release, const std::string& origin) {
+std::string with_release(std::string text, const Release& release, const std::string& origin) {
   if (const auto value = find_value(text, "cuda")) {
     const auto begin = text.find_first_not_of(" \t", value->equals + 1);
     const bool is_string = !value->strings.empty() && value->strings.front().begin == begin;
     const auto end = is_string ? value->strings.front().end
                                : std::min(text.find_first_of(" \t\r\n#", begin), text.size());
-    text.replace(begin, end - begin, toml_string(release));
+    text.replace(begin, end - begin, toml_string(release.text()));
   }
   if (ProjectFile::parse(text, origin).spec.cuda == release) return text;
-  throw Error(
-      ErrorKind::request, origin + " has its release in a form that minictk cannot edit",
-      fmt::format("write cuda = {} there, and run `minictk lock --upgrade`", toml_string(release)));
+  throw Error(ErrorKind::request, origin + " has its release in a form that minictk cannot edit",
+              fmt::format("write cuda = {} there, and run `minictk lock --upgrade`",
+                          toml_string(release.text())));
 }
 
 }  // namespace minictk::project

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "minictk/base/json.hpp"
+#include "minictk/base/overloaded.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::project {
@@ -28,7 +29,11 @@ Spec read_request(const Json& json) {
     const std::string key(option.name);
     if (!json.contains(key)) continue;
     try {
-      std::visit([&](auto member) { json[key].get_to(spec.*member); }, option.field);
+      std::visit(Overloaded{[&](const SpecOption::Parsed& value) {
+                              value.read(spec, json[key].get<std::string>());
+                            },
+                            [&](auto member) { json[key].get_to(spec.*member); }},
+                 option.field);
       spec = spec.normalized();
     } catch (const Json::exception&) {
       throw BadValue({key}, fmt::format("'{}' cannot be {}", key, in_quotes(json[key].dump())));
@@ -36,7 +41,7 @@ Spec read_request(const Json& json) {
       throw BadValue({key}, error.what());
     }
   }
-  if (spec.cuda.empty()) throw BadValue({}, "'request' must name a release under 'cuda'");
+  if (!spec.cuda) throw BadValue({}, "'request' must name a release under 'cuda'");
   return spec;
 }
 
@@ -120,6 +125,10 @@ LockFile read_lock(const Json& json) {
   } catch (const BadValue& error) {
     throw error.within({"request"});
   }
+  // The first locks say only if it is another source than NVIDIA.
+  const auto& first = lock.trees.front();
+  if (!lock.request.source && first.kind != cuda::TreeKind::empty)
+    lock.request.source = first.source;
   return lock;
 }
 
@@ -147,7 +156,9 @@ std::string LockFile::to_text() const {
   for (const auto& option : spec_options()) {
     if (!option.is_set_in(request)) continue;
     auto& value = json["request"][std::string(option.name)];
-    std::visit([&](auto member) { value = request.*member; }, option.field);
+    std::visit(Overloaded{[&](const SpecOption::Parsed& member) { value = member.text(request); },
+                          [&](auto member) { value = request.*member; }},
+               option.field);
   }
   if (is_slim_by_default) json["request"]["slim"] = true;
   for (auto tree : trees) {

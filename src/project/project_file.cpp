@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/base/overloaded.hpp"
 #include "minictk/base/toml.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -78,13 +79,19 @@ class Reader {
     flag = given->get();
   }
 
-  void read_value(std::string& text, const toml::node& value, const std::string& key) {
+  void read_option(const SpecOption::Parsed& member, const toml::node& value,
+                   const std::string& key) {
+    Strings words;
     if (key == "cuda")
-      text = release_of(value);
+      words = {release_of(value)};
     else if (key == "arch")
-      text = architectures_of(value);
+      words = {architectures_of(value)};
     else
-      for_each_word(value, key, [&](const std::string& word) { text = word; });
+      for_each_word(value, key, [&](const std::string& word) { words.push_back(word); });
+    if (words.size() > 1)
+      throw mistake(fmt::format("'{}' takes one name, not {}", key, in_quotes(join(words, ", "))),
+                    "keep one of them, or leave out the line");
+    if (!words.empty() && !trim(words.front()).empty()) member.read(project_.spec, words.front());
   }
 
   void read_value(Strings& names, const toml::node& value, const std::string& key) {
@@ -108,8 +115,10 @@ class Reader {
     const auto option = std::ranges::find(spec_options(), key, &SpecOption::name);
     const auto* subset = find_subset(key);
     if (option != spec_options().end()) {
-      std::visit([&](auto member) { read_value(project_.spec.*member, value, key); },
-                 option->field);
+      std::visit(
+          Overloaded{[&](const SpecOption::Parsed& member) { read_option(member, value, key); },
+                     [&](auto member) { read_value(project_.spec.*member, value, key); }},
+          option->field);
       // Now, while its line is known.
       std::ignore = project_.spec.normalized();
     } else if (subset != nullptr) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "minictk/base/overloaded.hpp"
 #include "minictk/cuda/architectures.hpp"
 #include "minictk/cuda/compilers.hpp"
 #include "minictk/cuda/names.hpp"
@@ -17,12 +18,44 @@ constexpr std::string_view usual_components =
     "nvcc cudart nvrtc cccl nvjitlink cublas cufft curand cusolver cusparse npp nvjpeg cupti nvtx "
     "nvml cuobjdump cudnn nccl";
 
+void parse_into(std::optional<Release>& value, std::string_view text) {
+  value = Release::parse(text);
+}
+void parse_into(std::optional<cuda::SourceName>& value, std::string_view text) {
+  value = cuda::parse_source(text);
+}
+void parse_into(std::optional<cuda::Platform>& value, std::string_view text) {
+  value = cuda::Platform::parse(text);
+}
+void parse_into(cuda::WantedCompiler& value, std::string_view text) {
+  value = cuda::WantedCompiler::parse(text);
+}
+void parse_into(cuda::ArchitectureList& value, std::string_view text) {
+  value = cuda::ArchitectureList::parse(text);
+}
+
+std::string written(const std::optional<Release>& value) { return value ? value->text() : ""; }
+std::string written(std::optional<cuda::SourceName> value) {
+  return value ? source_name(*value) : "";
+}
+std::string written(const std::optional<cuda::Platform>& value) {
+  return std::string(value ? value->name : "");
+}
+std::string written(const cuda::WantedCompiler& value) { return value.text(); }
+std::string written(const cuda::ArchitectureList& value) { return value.spelling; }
+
+template <auto member>
+constexpr SpecOption::Parsed parsed = {
+    [](Spec& spec, std::string_view text) { parse_into(spec.*member, text); },
+    [](const Spec& spec) { return written(spec.*member); },
+    [](const Spec& from, Spec& to) { to.*member = from.*member; }};
+
 // clang-format off
 constexpr auto options = std::to_array<SpecOption>({
-    {.name = "cuda", .field = &Spec::cuda, .help = "12.9.1, 12.9, 12, latest, driver or torch",
+    {.name = "cuda", .field = parsed<&Spec::cuda>, .help = "12.9.1, 12.9, 12, latest, driver or torch",
      .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver torch"},
-    {.name = "source", .field = &Spec::source,
-     .help = "nvidia (the default), or conda for the same files from conda-forge",
+    {.name = "source", .field = parsed<&Spec::source>,
+     .help = "nvidia or conda (default: NVIDIA's server, and conda-forge if that is blocked)",
      .value = "SOURCE", .variable = "MINICTK_SOURCE", .choices = "nvidia conda"},
     {.name = "components", .field = &Spec::components,
      .help = "Replace the default set of components", .value = "LIST",
@@ -35,16 +68,16 @@ constexpr auto options = std::to_array<SpecOption>({
      .choices = usual_components},
     {.name = "detect", .field = &Spec::detect,
      .help = "Replace the default set by nvcc and what the project's files use"},
-    {.name = "compiler", .field = &Spec::compiler,
+    {.name = "compiler", .field = parsed<&Spec::compiler>,
      .help = "The host compiler: system, gcc or gcc@13 to fetch one, or auto if none fits",
      .value = "COMPILER", .variable = "MINICTK_COMPILER", .choices = "auto system gcc"},
-    {.name = "arch", .field = &Spec::arch,
+    {.name = "arch", .field = parsed<&Spec::arch>,
      .help = "The GPU architectures to build for, such as 80,90 or native", .value = "LIST",
      .variable = "MINICTK_ARCH", .choices = "native all all-major 75 80 86 89 90 100 120"},
     {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
     {.name = "skip-missing", .field = &Spec::skip_missing,
      .help = "Go on without components that this release or platform lacks"},
-    {.name = "target", .field = &Spec::target,
+    {.name = "target", .field = parsed<&Spec::target>,
      .help = "Cross-compile: this machine's tools with PLATFORM's libraries", .value = "PLATFORM",
      .choices = "linux-aarch64 linux-tegra"},
     {.name = "no-patch-glibc", .field = &Spec::no_patch_glibc,
@@ -70,11 +103,11 @@ Strings components_of(const Spec& spec) {
 }
 
 cuda::WantedRelease release_of(const Spec& spec, const MachineLines& lines) {
-  if (spec.cuda.empty())
+  if (!spec.cuda)
     throw Error(ErrorKind::request, "no CUDA release was named",
                 "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
   if (spec.means_torch() && lines.torch) return {.start = *lines.torch};
-  if (!spec.means_driver()) return cuda::WantedRelease::parse(spec.cuda);
+  if (!spec.means_driver()) return spec.cuda->wanted;
   if (!lines.driver)
     throw Error(
         ErrorKind::request,
@@ -84,7 +117,7 @@ cuda::WantedRelease release_of(const Spec& spec, const MachineLines& lines) {
 }
 
 std::optional<cuda::Platform> target_of(const Spec& spec, const cuda::Platform& platform) {
-  const auto target = spec.target.empty() ? platform : cuda::Platform::parse(spec.target);
+  const auto target = spec.target.value_or(platform);
   if (target == platform) return std::nullopt;
   const auto is_arm = target.name == "linux-aarch64" || target.name == "linux-tegra";
   if (is_arm && platform.name == "linux-64") return target;
@@ -104,7 +137,21 @@ Strings spec_option_names() {
 }
 
 bool SpecOption::is_set_in(const Spec& spec) const {
-  return std::visit([&](auto member) { return spec.*member != Spec().*member; }, field);
+  return std::visit(Overloaded{[&](const Parsed& value) { return !value.text(spec).empty(); },
+                               [&](auto member) { return spec.*member != Spec().*member; }},
+                    field);
+}
+
+Release Release::parse(std::string_view text) {
+  const auto word = lower_case(trim(text));
+  if (word == "driver") return {Kind::driver};
+  if (word == "torch") return {Kind::torch};
+  return {.wanted = cuda::WantedRelease::parse(text)};
+}
+
+std::string Release::text() const {
+  if (kind == Kind::numbered) return wanted.text();
+  return kind == Kind::driver ? "driver" : "torch";
 }
 
 Strings Spec::names() const {
@@ -113,15 +160,13 @@ Strings Spec::names() const {
   return all;
 }
 
-bool Spec::means_driver() const { return lower_case(trim(cuda)) == "driver"; }
-
-bool Spec::means_torch() const { return lower_case(trim(cuda)) == "torch"; }
-
 Spec Spec::over(const Spec& lower) const {
   auto merged = lower;
   for (const auto& option : options) {
     if (option.is_set_in(*this))
-      std::visit([&](auto member) { merged.*member = this->*member; }, option.field);
+      std::visit(Overloaded{[&](const SpecOption::Parsed& value) { value.copy(*this, merged); },
+                            [&](auto member) { merged.*member = this->*member; }},
+                 option.field);
   }
   // A list of components replaces the lower one with its additions; without one, additions add up.
   merged.detected = detected;
@@ -144,16 +189,8 @@ Spec Spec::over(const Spec& lower) const {
 Spec Spec::normalized() const {
   auto spec = *this;
   spec.detected.clear();
-  spec.cuda = lower_case(trim(cuda));
-  if (!cuda.empty() && !means_driver() && !means_torch())
-    spec.cuda = cuda::WantedRelease::parse(cuda).text();
-  // The default is never written down, so that an earlier minictk can read the lock.
-  const auto parsed = cuda::parse_source(source);
-  spec.source = parsed == cuda::Source::nvidia ? "" : source_name(parsed);
-  spec.compiler = cuda::WantedCompiler::parse(compiler).text();
-  cuda::ArchitectureList::parse(arch);
   spec.components = components_of(*this);
-  if (!target.empty()) spec.target = cuda::Platform::parse(target).name;
+
   if (!spec.components.empty()) {
     spec.components.insert(spec.components.end(), with.begin(), with.end());
     spec.with.clear();
@@ -166,8 +203,8 @@ Spec Spec::normalized() const {
 
 Spec Spec::as_locked() const {
   auto spec = normalized();
-  spec.arch.clear();
-  if (!cuda::WantedCompiler::parse(compiler).is_gcc()) spec.compiler.clear();
+  spec.arch = {};
+  if (!compiler.is_gcc()) spec.compiler = {};
   return spec;
 }
 
@@ -176,7 +213,7 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
   return {.cuda = release_of(*this, lines),
           .platform = platform,
           .target = target_of(*this, platform),
-          .source = cuda::parse_source(source),
+          .source = source.value_or(cuda::source_rows.front().source),
           .components = components_of(*this),
           .with = with,
           .without = without,
@@ -188,7 +225,7 @@ cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
 }
 
 Spec Spec::guess(const std::vector<cuda::Tree>& trees) {
-  Spec spec{.cuda = trees.front().version.label(), .source = source_name(trees.front().source)};
+  Spec spec{.cuda = Release::of(trees.front().version), .source = trees.front().source};
   for (const auto& tree : trees) {
     Strings names;
     for (const auto& artifact : tree.artifacts) {
@@ -204,12 +241,12 @@ Spec Spec::guess(const std::vector<cuda::Tree>& trees) {
                                   .subset = tree.subset,
                                   .patch_glibc = tree.patch_glibc};
     spec.components.insert(spec.components.end(), names.begin(), names.end());
-    if (tree.is_beside_torch) spec.cuda = "torch";
+    if (tree.is_beside_torch) spec.cuda = {Release::Kind::torch};
     spec.no_deps |= !tree.is_beside_torch && !cuda::resolve_within(with_deps, tree);
     // One platform may have what another lacked.
     spec.skip_missing |= trees.size() > 1 && !tree.absent.empty();
     spec.no_patch_glibc |= !tree.patch_glibc && !tree.platform.is_windows();
-    if (const auto target = tree.target) spec.target = target->name;
+    if (tree.target) spec.target = tree.target;
   }
   return spec;
 }

@@ -61,7 +61,7 @@ std::optional<Tree> pins_for(const Decision& decision, const Platform& platform)
   std::optional<Tree> pins;
   if (const auto* lock = facts.lock_in_force(); lock != nullptr && lock->find(platform) != nullptr)
     pins = *lock->find(platform);
-  if (!facts.lock && decision.asked.cuda.empty()) pins = facts.prefix;
+  if (!facts.lock && !decision.asked.cuda) pins = facts.prefix;
   if (pins &&
       (pins->source != decision.source || (facts.lock && pins->kind == cuda::TreeKind::empty)))
     return std::nullopt;
@@ -89,6 +89,7 @@ Tree without_what_the_subset_spares(Tree pins, const Decision& decision) {
 bool is_what_was_locked(Spec spec, const project::LockFile& lock) {
   spec.cuda = lock.request.cuda;
   spec.compiler = lock.request.compiler;
+  spec.source = lock.request.source;
   return spec.as_locked() == lock.request;
 }
 
@@ -117,7 +118,7 @@ cuda::Request request_before_architectures(const Decision& decision, const Platf
 
   const auto& locked = locked_release(*lock, platform);
   auto spec = decision.spec;
-  if (decision.asked.cuda.empty()) spec.cuda = locked.label();
+  if (!decision.asked.cuda) spec.cuda = project::Release::of(locked);
   auto request = to_request(spec, decision, platform);
   if (request.cuda.accepts(locked)) request.cuda = {locked};
   return request;
@@ -176,7 +177,7 @@ Choice choose_archives(const Decision& decision, const Platform& platform) {
 cuda::BesideTorch beside_torch(const Decision& decision, std::vector<cuda::Artifact> wheels) {
   cuda::BesideTorch beside{std::move(wheels)};
   const auto& prefix = decision.facts.prefix;
-  if (!prefix || !prefix->is_beside_torch || !decision.asked.cuda.empty()) return beside;
+  if (!prefix || !prefix->is_beside_torch || decision.asked.cuda) return beside;
   for (const auto& artifact : prefix->artifacts) {
     if (!artifact.keeps_library) beside.stubs.push_back(artifact.label());
   }
@@ -233,10 +234,10 @@ Tree extended(const Tree& tree, const Decision& decision, const Wheels& wheels) 
 bool is_served_by(const Decision& decision, const Tree& present) {
   if (!decision.facts.settings.platform.empty() && decision.platform != present.platform)
     return false;
-  if (!decision.asked.source.empty() && decision.source != present.source) return false;
+  if (decision.asked.source && decision.source != present.source) return false;
   if (decision.asked.is_empty() || decision.needs_no_component) return true;
 
-  const bool adds_to_it = decision.asked.cuda.empty();
+  const bool adds_to_it = !decision.asked.cuda;
   const auto spec = adds_to_it ? decision.asked.over(Spec::guess({present})) : decision.asked;
   auto request = to_request(spec, decision, present.platform);
   if (adds_to_it) request.subset = present.subset;

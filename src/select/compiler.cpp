@@ -63,7 +63,7 @@ class GccFinder {
     if (auto gcc = recalled()) return std::move(*gcc);
     // `gcc` means the newest, while for `auto` any that fits is worth more than a download.
     auto here = newest_in_cache();
-    const bool is_named = cuda::WantedCompiler::parse(decision_.spec.compiler).is_gcc();
+    const bool is_named = decision_.spec.compiler.is_gcc();
     if (here && (!is_named || here->version[0] == range_.newest)) return std::move(*here);
     try {
       return solve();
@@ -188,9 +188,9 @@ class CompilerChooser {
   void require_gcc() {
     if (policy_.may_download) {
       if (decision_.facts.lock && !finder().is_pinned())
-        context_.progress().warn(fmt::format(
-            "{} pins no GCC that fits; `minictk lock --compiler {}` updates it",
-            os::native(decision_.facts.lock_path), decision_.spec.normalized().compiler));
+        context_.progress().warn(
+            fmt::format("{} pins no GCC that fits; `minictk lock --compiler {}` updates it",
+                        os::native(decision_.facts.lock_path), decision_.spec.compiler.text()));
       download(finder().find());
     } else if (!take_from_cache()) {
       chosen_.host = {HostCompiler::Origin::not_fetched,
@@ -201,7 +201,8 @@ class CompilerChooser {
   }
 
   bool has_failed_today() const {
-    const bool is_asked_for = !decision_.spec.compiler.empty() || context_.settings().refresh;
+    const bool is_asked_for =
+        decision_.spec.compiler != cuda::WantedCompiler() || context_.settings().refresh;
     return !is_asked_for && context_.cache().was_remembered_today(failure_memo);
   }
 

@@ -17,7 +17,7 @@ using Kind = cuda::WantedCompiler::Kind;
 CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& platform,
                                Purpose purpose) {
   using Use = CompilerPolicy::Use;
-  const auto kind = cuda::WantedCompiler::parse(decision.spec.compiler).kind;
+  const auto kind = decision.spec.compiler.kind;
   if (!row_of(decision.subset).is_for_builds) return {};
   // One project file may serve Linux and Windows.
   if (kind == Kind::system || !source::conda::compiler_platform(platform)) return {};
@@ -34,7 +34,7 @@ CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& p
 cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& limits,
                          const cuda::Version& cuda) {
   constexpr auto gcc = host::Compiler::Family::gcc;
-  const auto major = cuda::WantedCompiler::parse(decision.spec.compiler).major;
+  const auto major = decision.spec.compiler.major;
   if (!major)
     return {std::max(cuda::oldest_gcc_to_fetch, limits.oldest(gcc).value_or(0)),
             limits.newest(gcc).value_or(cuda::newest_gcc_for(cuda))};
@@ -49,13 +49,12 @@ std::optional<cuda::Tree> pinned_gcc(const Decision& decision, const cuda::Platf
   const auto* lock = decision.facts.lock_in_force();
   const auto* pinned = lock != nullptr ? lock->find_tool(cuda::TreeKind::gcc, platform) : nullptr;
   if (pinned != nullptr && range.has(pinned->version)) return *pinned;
-  if (decision.facts.settings.locked &&
-      cuda::WantedCompiler::parse(decision.spec.compiler).is_gcc())
-    throw Error(ErrorKind::request,
-                fmt::format("{} pins no GCC that fits for {}", os::native(decision.facts.lock_path),
-                            platform.name),
-                fmt::format("update it with `minictk lock --compiler {}`",
-                            decision.spec.normalized().compiler));
+  if (decision.facts.settings.locked && decision.spec.compiler.is_gcc())
+    throw Error(
+        ErrorKind::request,
+        fmt::format("{} pins no GCC that fits for {}", os::native(decision.facts.lock_path),
+                    platform.name),
+        fmt::format("update it with `minictk lock --compiler {}`", decision.spec.compiler.text()));
   return std::nullopt;
 }
 

@@ -121,10 +121,10 @@ source::conda::Channel& Context::channel() {
   return channel_.emplace(mirrors(), cache(), options);
 }
 
-const source::Catalog& Context::catalog(cuda::Source source, const cuda::Platform& platform,
+const source::Catalog& Context::catalog(cuda::SourceName source, const cuda::Platform& platform,
                                         const std::optional<cuda::Platform>& target) {
   // One of NVIDIA's manifests is for every platform.
-  const auto name = source == cuda::Source::nvidia
+  const auto name = source == cuda::SourceName::nvidia
                         ? ""
                         : fmt::format("{} {}", platform.name, target ? target->name : "");
   if (const auto made = catalogs_.find(name); made != catalogs_.end()) return made->second;
@@ -134,7 +134,7 @@ const source::Catalog& Context::catalog(cuda::Source source, const cuda::Platfor
   if (settings_.refresh) freshness = Freshness::fresh_and_remembered;
   std::vector platforms{platform};
   if (target) platforms.push_back(*target);
-  auto index = source == cuda::Source::nvidia
+  auto index = source == cuda::SourceName::nvidia
                    ? source::Index(mirrors(), cache())
                    : source::Index(mirrors(), cache(), channel(), platforms);
   return catalogs_.try_emplace(name, mirrors(), cache(), std::move(index), freshness).first->second;

@@ -17,6 +17,7 @@ namespace minictk::select {
 namespace {
 
 using cuda::Platform;
+using project::Release;
 using project::Spec;
 using Level = Remark::Level;
 
@@ -31,17 +32,17 @@ Spec spec_of_project(const Facts& facts) {
 }
 
 Spec spec_in_force(const Spec& asked, const Facts& facts) {
-  if (!asked.cuda.empty()) return asked;
+  if (asked.cuda) return asked;
   if (!facts.lock) return facts.prefix ? asked.over(Spec::guess({*facts.prefix})) : asked;
   auto spec = asked.over(facts.lock->request);
-  const auto release = cuda::Version::parse(spec.cuda);
-  if (facts.settings.upgrade && release && release->size() > 2) spec.cuda = release->line().label();
+  if (facts.settings.upgrade && spec.release_start().size() > 2)
+    spec.cuda = Release::of(spec.release_start().line());
   return spec;
 }
 
 SubsetSwitches switches_in_force(const Spec& asked, const Facts& facts) {
   auto switches = switches_over(facts.settings.subsets, facts.file.subsets);
-  if (!asked.cuda.empty()) return switches;
+  if (asked.cuda) return switches;
   if (facts.lock && facts.lock->is_slim_by_default) switches.emplace(Subset::slim, true);
   // Beside torch a prefix is link-only whatever was asked for, so it tells nothing of that.
   if (facts.lock || !facts.prefix || facts.prefix->is_beside_torch) return switches;
@@ -50,7 +51,7 @@ SubsetSwitches switches_in_force(const Spec& asked, const Facts& facts) {
 
 Platform platform_in_force(const Spec& asked, const Facts& facts) {
   if (!facts.settings.platform.empty()) return Platform::parse(facts.settings.platform);
-  if (facts.prefix && !facts.lock && asked.cuda.empty()) return facts.prefix->platform;
+  if (facts.prefix && !facts.lock && !asked.cuda) return facts.prefix->platform;
   return facts.machine;
 }
 
@@ -75,33 +76,47 @@ class Decider {
   Decision run() {
     auto& asked = decision_.asked;
     asked = facts().settings.over(spec_of_project(facts()));
-    decision_.switches = switches_in_force(asked, facts());
-    decision_.subset = subset_of(decision_.switches);
     decision_.platform = platform_in_force(asked, facts());
     decision_.platforms = platforms_in_force(decision_.platform, facts());
+    decision_.switches = switches_in_force(asked, facts());
     decision_.spec = spec_in_force(asked, facts());
-
-    cuda::WantedCompiler::parse(decision_.spec.compiler);
     if (decision_.asks_for_native()) need(Question::gpu);
-    if (decision_.spec.cuda.empty())
-      asked.cuda = cuda::release_stated_in(asked.names()).value_or(cuda::Version()).label();
-    if (names_programs(facts())) add_what_programs_load(decision_);
+
+    if (const auto stated = cuda::release_stated_in(asked.names()); stated && !decision_.spec.cuda)
+      asked.cuda = Release::of(*stated);
+    if (names_programs(facts())) take(weigh_programs(facts(), asked, decision_.platform));
+    decision_.subset = subset_of(decision_.switches);
     if (asked.detect) {
       add_detected();
-      if (asked.cuda.empty() && decision_.spec.cuda.empty()) name_a_release();
+      if (!asked.cuda && !decision_.spec.cuda) name_a_release();
       if (asked.means_torch() && decision_.sources_use_torch()) add_what_an_extension_needs();
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
-    decision_.source = cuda::parse_source(decision_.spec.source);
+    decision_.source = decision_.spec.source.value_or(cuda::SourceName::nvidia);
     ask_what_the_release_depends_on();
     return std::move(decision_);
   }
 
  private:
   const Facts& facts() const { return decision_.facts; }
-  void remark(Level level, std::string text) { decision_.remark(level, std::move(text)); }
-  void need(Question question) { decision_.need(question); }
+  void remark(Level level, std::string text) {
+    decision_.remarks.push_back({level, std::move(text)});
+  }
+  void need(Question question) {
+    if (!decision_.question && !facts().found.answered.contains(question))
+      decision_.question = question;
+  }
+
+  void take(ForPrograms programs) {
+    for (const auto question : programs.questions) need(question);
+    decision_.asked = std::move(programs.asked);
+    decision_.switches = programs.switches;
+    decision_.loads = std::move(programs.loads);
+    decision_.is_bounded_by_driver = programs.is_bounded_by_driver;
+    decision_.needs_no_component = programs.needs_no_component;
+    std::ranges::move(programs.remarks, std::back_inserter(decision_.remarks));
+  }
 
   bool is_left_out(const std::string& stem) const {
     return std::ranges::count(decision_.asked.without, cuda::component_stem(stem),
@@ -194,7 +209,7 @@ class Decider {
     if (is_for_this_machine()) need(Question::driver);
     const auto& driver = facts().found.driver;
     if (driver && is_for_this_machine() && std::to_string(driver->cuda[0]) == major) return false;
-    decision_.asked.cuda = major;
+    decision_.asked.cuda = Release::parse(major);
     remark(Level::note,
            fmt::format("no release was named; taking CUDA {}, which {} asks for", major, file));
     return true;
@@ -225,7 +240,7 @@ class Decider {
       need(Question::torch);
       const auto& found = facts().found;
       if ((found.torch && found.torch->cuda) || found.planned_torch) {
-        release = "torch";
+        release = {Release::Kind::torch};
         remark(Level::note, "no release was named; taking torch's");
         return;
       }
@@ -234,7 +249,7 @@ class Decider {
                                          found.python.description()));
     }
     if (take_the_major_of_a_package()) return;
-    release = "latest";
+    release = Release();
     if (!is_for_this_machine()) {
       remark(Level::note,
              "no release was named and the toolkit is for another machine; taking the latest");
@@ -248,7 +263,7 @@ class Decider {
                                       "driver {} does not run; taking the latest",
                                       needed.text(), driver->version));
     } else if (driver) {
-      release = "driver";
+      release = {Release::Kind::driver};
       remark(Level::note,
              "no release was named; taking the newest that driver " + driver->version + " runs");
     } else {
@@ -257,8 +272,8 @@ class Decider {
   }
 
   bool may_choose_cudnn_for_cuda_12() const {
-    const auto release = cuda::Version::parse(decision_.spec.cuda);
-    if (release && (*release)[0] != 12) return false;
+    const auto release = decision_.spec.release_start();
+    if (release.size() > 0 && release[0] != 12) return false;
     const auto* lock = facts().lock_in_force();
     const auto* pins = lock != nullptr ? lock->find(facts().machine) : nullptr;
     if (pins != nullptr && pins->find("cudnn") != nullptr) return false;
@@ -284,16 +299,12 @@ class Decider {
 
 }  // namespace
 
-void Decision::need(Question wanted) {
-  if (!question && !facts.found.answered.contains(wanted)) question = wanted;
-}
-
 bool Decision::builds_for_this_machine(const Platform& host) const {
-  return host == facts.machine && (spec.target.empty() || Platform::parse(spec.target) == host);
+  return host == facts.machine && spec.target.value_or(host) == host;
 }
 
 cuda::ArchitectureList Decision::architectures(const Platform& host) const {
-  auto list = cuda::ArchitectureList::parse(spec.arch);
+  auto list = spec.arch;
   if (!asks_for_native() || !builds_for_this_machine(host)) return list;
   for (const auto& gpu : facts.found.gpus) {
     const cuda::Architecture architecture{gpu.architecture};
@@ -316,7 +327,7 @@ cuda::Demands Decision::demands(const Platform& host) const {
 }
 
 bool Decision::asks_for_native() const {
-  return cuda::ArchitectureList::parse(spec.arch).word == cuda::ArchitectureList::Word::native;
+  return spec.arch.word == cuda::ArchitectureList::Word::native;
 }
 
 bool Decision::sources_use_torch() const {

@@ -162,7 +162,7 @@ Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request) {
                        fmt::format("note: going on without {}, which the manifest of {} lacks",
                                    join(skipped, ", "), where)});
   }
-  if (!gaps.empty() && tree.source == cuda::Source::conda) {
+  if (!gaps.empty() && tree.source == cuda::SourceName::conda) {
     remarks.push_back(
         {Remark::Level::warning,
          fmt::format("going on without {}, which --source conda lacks for {}; with another "

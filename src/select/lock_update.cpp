@@ -9,7 +9,7 @@ namespace {
 
 // Another lock beside the project file is for another purpose, such as a CI matrix.
 bool is_the_projects_lock(const Facts& facts) {
-  return facts.lock_path.name() == project::lock_name && !facts.file.spec.cuda.empty();
+  return facts.lock_path.name() == project::lock_name && facts.file.spec.cuda;
 }
 
 }  // namespace
@@ -31,7 +31,9 @@ project::LockFile next_lock(const Decision& decision, std::vector<cuda::Tree> tr
   // In a project the file says how much is wanted, and `lock --slim` only adds pins.
   const auto& switches =
       is_the_projects_lock(decision.facts) ? decision.facts.file.subsets : decision.switches;
-  return {.request = decision.spec.as_locked(),
+  auto request = decision.spec.as_locked();
+  if (trees.front().kind != cuda::TreeKind::empty) request.source = trees.front().source;
+  return {.request = std::move(request),
           .trees = std::move(trees),
           .is_slim_by_default = is_on(switches, Subset::slim)};
 }
@@ -56,11 +58,10 @@ bool is_up_to_date(const Decision& decision, const project::LockFile& next) {
          (earlier->is_request_guessed || earlier->request == next.request);
 }
 
-std::optional<std::string> release_for_project_file(const Decision& decision) {
+std::optional<project::Release> release_for_project_file(const Decision& decision) {
   const auto& facts = decision.facts;
   if (!facts.settings.upgrade || !is_the_projects_lock(facts)) return std::nullopt;
-  const auto release = decision.spec.normalized().cuda;
-  return release == facts.file.spec.normalized().cuda ? std::nullopt : std::optional(release);
+  return decision.spec.cuda == facts.file.spec.cuda ? std::nullopt : decision.spec.cuda;
 }
 
 Facts without_request(Facts facts) {
@@ -78,12 +79,12 @@ bool is_refused_by_project(const Decision& decision, const project::LockFile& lo
   facts.lock = lock;
   facts.settings.locked = true;
   facts.settings.upgrade = false;
-  if (const auto release = release_for_project_file(decision)) facts.file.spec.cuda = *release;
+  if (const auto release = release_for_project_file(decision)) facts.file.spec.cuda = release;
 
   const auto alone = decide(std::move(facts));
   // A word such as "torch" cannot be judged by a lock of a named release.
   const bool is_a_word = alone.spec.means_driver() || alone.spec.means_torch();
-  if (is_a_word && alone.spec.normalized().cuda != lock.request.cuda) return true;
+  if (is_a_word && alone.spec.cuda != lock.request.cuda) return true;
   return std::holds_alternative<Stale>(choose(alone, lock.trees.front().platform));
 }
 

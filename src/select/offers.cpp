@@ -16,7 +16,7 @@ namespace {
 
 std::string component_in_release(Context& context, const std::string& stem) {
   const auto& decision = context.decision();
-  if (cuda::WantedProduct::parse(stem) || decision.asked.is_empty() || decision.spec.cuda.empty())
+  if (cuda::WantedProduct::parse(stem) || decision.asked.is_empty() || !decision.spec.cuda)
     return stem;
   const cuda::Request request{.cuda = request_for(decision, decision.platform).cuda,
                               .platform = decision.platform,
@@ -32,14 +32,14 @@ std::string component_in_release(Context& context, const std::string& stem) {
 }
 
 // A list of releases needs no project, so one that cannot be read does not stop it.
-cuda::Source source_for_listing(Context& context) {
+cuda::SourceName source_for_listing(Context& context) {
   auto source = context.settings().source;
   try {
-    if (source.empty()) source = project::ProjectFile::read_beside(context.lock_path()).spec.source;
+    if (!source) source = project::ProjectFile::read_beside(context.lock_path()).spec.source;
   } catch (const Error& error) {
     context.progress().warn(error.what());
   }
-  return cuda::parse_source(source);
+  return source.value_or(cuda::SourceName::nvidia);
 }
 
 // With nothing named, the release and the source are those of the toolkit in use.
@@ -49,7 +49,7 @@ cuda::Request request_for_listing(Context& context,
   if (!present || !means_the_active_toolkit(context))
     return request_for(decision, decision.platform);
   const auto& tree = present->tree;
-  const auto source = decision.asked.source.empty() ? tree.source : decision.source;
+  const auto source = !decision.asked.source ? tree.source : decision.source;
   return {.cuda = {tree.version}, .platform = decision.platform, .source = source};
 }
 

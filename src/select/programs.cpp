@@ -22,25 +22,36 @@ std::string architecture_of(const cuda::Platform& platform) {
 
 class ProgramDecider {
  public:
-  explicit ProgramDecider(Decision& decision)
-      : decision_(decision), facts_(decision.facts), asked_(decision.asked) {}
+  ProgramDecider(const Facts& facts, project::Spec asked, const cuda::Platform& platform)
+      : facts_(facts), platform_(platform), result_{std::move(asked)} {}
 
-  void run() {
-    const auto architecture = architecture_of(decision_.platform);
-    decision_.need(Question::binaries);
+  ForPrograms run() {
+    const auto architecture = architecture_of(platform_);
+    need(Question::binaries);
     const bool builds = asks_for_a_build();
     if (asked_.means_torch() && !builds) take_torchs_line();
-    if (decision_.question) return;
-    const auto& loads = decision_.loads.emplace(
+    const auto is_answered = [&](Question question) {
+      return facts_.found.answered.contains(question);
+    };
+    if (!std::ranges::all_of(result_.questions, is_answered)) return std::move(result_);
+
+    const auto& loads = result_.loads.emplace(
         detect::weigh_loads(*facts_.found.binaries, load_settings(architecture)));
     add_components(loads);
     choose_subset(builds, loads);
     choose_release(loads);
     add_remarks(loads);
+    return std::move(result_);
   }
 
  private:
   using Level = Remark::Level;
+  using Release = project::Release;
+
+  void need(Question question) { result_.questions.push_back(question); }
+  void remark(Level level, std::string text) {
+    result_.remarks.push_back({level, std::move(text)});
+  }
 
   bool asks_for_a_build() const {
     const auto is_for_builds = [](const std::string& stem) {
@@ -51,15 +62,14 @@ class ProgramDecider {
 
   // The toolkit that "torch" means is one for building.
   void take_torchs_line() {
-    decision_.need(Question::torch);
+    need(Question::torch);
     const auto& torch = facts_.found.torch;
-    asked_.cuda = torch && torch->cuda ? torch->cuda->label() : "";
+    asked_.cuda = torch && torch->cuda ? std::optional(Release::of(*torch->cuda)) : std::nullopt;
   }
 
   // `latest` and `driver` name none, and leave the major to the sonames.
   std::optional<unsigned> named_major() const {
-    if (asked_.cuda.empty() || asked_.means_driver() || asked_.means_torch()) return std::nullopt;
-    const auto start = cuda::WantedRelease::parse(asked_.cuda).start;
+    const auto start = asked_.release_start();
     return start.size() > 0 ? std::optional(start[0]) : std::nullopt;
   }
 
@@ -102,12 +112,12 @@ class ProgramDecider {
       std::ranges::copy(facts_.lock->request.components, std::back_inserter(asked_.components));
     // Without a list, these would add to the default set.
     std::ranges::move(std::exchange(asked_.with, {}), std::back_inserter(asked_.components));
-    decision_.needs_no_component = asked_.components.empty() && !asked_.detect;
+    result_.needs_no_component = asked_.components.empty() && !asked_.detect;
   }
 
   void choose_subset(bool builds, const detect::Loads& loads) {
     // A project's subset is for its builds, and says nothing of a program that a flag names.
-    auto& switches = decision_.switches;
+    auto& switches = result_.switches;
     switches = facts_.settings.subsets;
     if (facts_.settings.programs.empty()) switches = switches_over(switches, facts_.file.subsets);
     if (!switches.contains(Subset::run_only)) {
@@ -119,7 +129,7 @@ class ProgramDecider {
       else if (!builds)
         switches[Subset::run_only] = true;
     }
-    decision_.subset = subset_of(switches);
+
     // A build needs their headers, and so their archives.
     if (builds) return;
     for (const auto& stem : loads.present) {
@@ -130,16 +140,15 @@ class ProgramDecider {
   void choose_release(const detect::Loads& loads) {
     if (named_major() || asked_.means_torch()) return;
     if (loads.major == locked_major() && loads.major && !loads.line) {
-      asked_.cuda.clear();
+      asked_.cuda.reset();
       return;
     }
-    if (!decision_.needs_no_component && decision_.platform == facts_.machine)
-      decision_.need(Question::driver);
+    if (!result_.needs_no_component && platform_ == facts_.machine) need(Question::driver);
     if (loads.major) {
-      asked_.cuda = loads.line ? loads.line->label() : std::to_string(*loads.major);
-      decision_.is_bounded_by_driver = !loads.line && decision_.platform == facts_.machine;
-    } else if (asked_.cuda.empty() && !asked_.detect) {
-      asked_.cuda = "latest";
+      asked_.cuda = Release::of(loads.line.value_or(cuda::Version::of({*loads.major})));
+      result_.is_bounded_by_driver = !loads.line && platform_ == facts_.machine;
+    } else if (!asked_.cuda && !asked_.detect) {
+      asked_.cuda = Release();
     }
   }
 
@@ -154,11 +163,11 @@ class ProgramDecider {
     std::string needs = "no CUDA library";
     if (loads.uses_driver) needs = "only the NVIDIA driver, and no CUDA library";
     if (has_choices) needs += " but those that you took or left out";
-    decision_.remark(Level::outcome, what_is_named() + " needs " + needs);
+    remark(Level::outcome, what_is_named() + " needs " + needs);
     if (!has_choices)
-      decision_.remark(Level::hint,
-                       "if it finds libraries of its own through LD_LIBRARY_PATH or a .pth file, "
-                       "give --for their folder too");
+      remark(Level::hint,
+             "if it finds libraries of its own through LD_LIBRARY_PATH or a .pth file, "
+             "give --for their folder too");
   }
 
   void remark_on_the_outcome(const detect::Loads& loads) {
@@ -166,43 +175,41 @@ class ProgramDecider {
     for (const auto& [name, place] : loads.needed)
       told.push_back(fmt::format("{} ({})", name, name_of(place)));
     if (!told.empty())
-      decision_.remark(Level::note, "the programs load " + join(told, ", "));
+      remark(Level::note, "the programs load " + join(told, ", "));
     else if (!loads.folders.empty())
-      decision_.remark(Level::note, what_is_named() + " has every CUDA library that it loads");
+      remark(Level::note, what_is_named() + " has every CUDA library that it loads");
     else if (loads.suggested.empty() && facts_.found.missing_programs.empty())
       say_that_nothing_is_needed(loads);
     if (asked_.detected.contains("cudart") && !loads.needs_headers.empty())
-      decision_.remark(
-          Level::note,
-          loads.needs_headers + " compiles kernels as it runs, so the headers are kept too");
+      remark(Level::note,
+             loads.needs_headers + " compiles kernels as it runs, so the headers are kept too");
   }
 
   void add_remarks(const detect::Loads& loads) {
     remark_on_the_outcome(loads);
     for (const auto& path : facts_.found.missing_programs)
-      decision_.remark(
-          Level::warning,
-          fmt::format("minictk.toml says for = {}, which is not there yet", in_quotes(path)));
+      remark(Level::warning,
+             fmt::format("minictk.toml says for = {}, which is not there yet", in_quotes(path)));
     for (const auto& what : facts_.found.binaries->unread)
-      decision_.remark(Level::warning, "--for could not read " + what);
+      remark(Level::warning, "--for could not read " + what);
     for (const auto& [soname, place] : loads.of_other_majors)
-      decision_.remark(Level::warning, fmt::format("{} needs {}, which CUDA {} does not have; with "
-                                                   "no release named, --for chooses one that does",
-                                                   place, soname, loads.major.value_or(0)));
+      remark(Level::warning, fmt::format("{} needs {}, which CUDA {} does not have; with "
+                                         "no release named, --for chooses one that does",
+                                         place, soname, loads.major.value_or(0)));
     for (const auto& [stem, place] : loads.suggested) {
       if (!is_named(stem) && std::ranges::count(asked_.components, stem, cuda::component_stem) == 0)
-        decision_.remark(Level::hint, fmt::format("{} may load {}; add it with --with {}",
-                                                  name_of(place), stem, stem));
+        remark(Level::hint,
+               fmt::format("{} may load {}; add it with --with {}", name_of(place), stem, stem));
     }
     for (const auto& [name, place] : loads.outsiders)
-      decision_.remark(Level::hint,
-                       fmt::format("{} loads {}, which minictk cannot fetch; {}", name_of(place),
-                                   name, cuda::find_outsider(name)->where_to_get));
+      remark(Level::hint, fmt::format("{} loads {}, which minictk cannot fetch; {}", name_of(place),
+                                      name, cuda::find_outsider(name)->where_to_get));
   }
 
-  Decision& decision_;
   const Facts& facts_;
-  project::Spec& asked_;
+  cuda::Platform platform_;
+  ForPrograms result_;
+  project::Spec& asked_ = result_.asked;
 };
 
 }  // namespace
@@ -213,6 +220,9 @@ bool names_programs(const Facts& facts) {
          (!facts.file.programs.empty() && facts.settings.components.empty());
 }
 
-void add_what_programs_load(Decision& decision) { ProgramDecider(decision).run(); }
+ForPrograms weigh_programs(const Facts& facts, project::Spec asked,
+                           const cuda::Platform& platform) {
+  return ProgramDecider(facts, std::move(asked), platform).run();
+}
 
 }  // namespace minictk::select

@@ -130,11 +130,16 @@ LockUpdate plan_for_text(Context& context, Facts facts, const std::string& text)
 std::string first_text(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
   const auto trees = resolve_each(context, decision, decision.platforms);
-  auto spec = decision.spec;
+  // What programs load is found anew each time.
+  const bool has_programs = !settings.programs.empty();
+  auto spec = has_programs ? static_cast<const project::Spec&>(settings) : decision.spec;
+  if (has_programs)
+    std::ranges::move(std::exchange(spec.with, {}), std::back_inserter(spec.components));
   const auto stated = cuda::release_stated_in(settings.names());
-  const bool is_named = !settings.cuda.empty() || (stated && stated->label() == spec.cuda);
-  if (!is_named && !spec.means_torch()) spec.cuda = trees.front().version.line().label();
-
+  const bool is_named = settings.cuda || (stated && stated == spec.release_start());
+  const auto& taken = trees.front().version;
+  if (!is_named && !spec.means_torch())
+    spec.cuda = project::Release::of(taken.size() > 1 ? taken.line() : taken);
   spec = spec.normalized();
   // conda's cuda-version is no component, and `cuda` now says what it said.
   std::erase(spec.components, "version");
@@ -149,8 +154,12 @@ std::string first_text(Context& context, const Decision& decision) {
   for (const auto& name : settings.platforms)
     platforms.emplace_back(cuda::Platform::parse(name).name);
   const auto& found = decision.facts.found.detection;
-  return project::new_project_text(spec, decision.switches, platforms, found.needed,
-                                   found.suggested);
+  return project::new_project_text({.spec = std::move(spec),
+                                    .subsets = has_programs ? settings.subsets : decision.switches,
+                                    .platforms = platforms,
+                                    .programs = settings.programs,
+                                    .needed = found.needed,
+                                    .suggested = found.suggested});
 }
 
 toolkit::Toolkit edit_project(Context& context, const Edit& edit) {
@@ -215,8 +224,8 @@ LockUpdate update_lock(Context& context) {
     if (context.settings().locked)
       throw Error(ErrorKind::request, origin + " would change", "run the command without --locked");
     update.project_text = project::with_release(read_project_text(update.path), *release, origin);
-    progress.note(
-        fmt::format("{} {} to CUDA {}", is_dry_run ? "would move" : "moving", origin, *release));
+    progress.note(fmt::format("{} {} to CUDA {}", is_dry_run ? "would move" : "moving", origin,
+                              release->text()));
   }
   if (!is_dry_run) write(update, progress);
 
@@ -244,7 +253,7 @@ Path init_project(Context& context) {
                 "change it with `minictk add` and `minictk remove`, or delete it first");
 
   auto facts = context.read_facts(lock_path);
-  facts.settings.detect = true;
+  facts.settings.detect = facts.settings.programs.empty();
   facts.project_folder = lock_path.parent();
   // A variable may name the platform of one job, and the project must serve this machine too.
   const auto platform = std::exchange(facts.settings.platform, "");

@@ -144,12 +144,12 @@ void warn_of_changed_wheels(Context& context, const Tree& tree) {
 Tree resolve(Context& context, const Decision& decision) {
   const auto& facts = decision.facts;
   warn_of_missing_lock(context, decision);
-  if (const auto prefix = context.prefix(); prefix && decision.spec.cuda.empty())
+  if (const auto prefix = context.prefix(); prefix && !decision.spec.cuda)
     throw Error(ErrorKind::request,
                 os::native(*prefix) + " holds no toolkit, and no CUDA release was named",
                 "check the path, or pass --cuda 12.9");
 
-  if (facts.prefix && decision.asked.cuda.empty()) warn_of_changed_wheels(context, *facts.prefix);
+  if (facts.prefix && !decision.asked.cuda) warn_of_changed_wheels(context, *facts.prefix);
 
   const auto wheels = wheels_beside(decision);
   const auto ask = [&](const cuda::Request& request, const Tree* pins) {

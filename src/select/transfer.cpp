@@ -85,7 +85,7 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
 }
 
 void write_mirror(Context& context, const Path& folder) {
-  if (context.decision().source != cuda::Source::nvidia)
+  if (context.decision().source != cuda::SourceName::nvidia)
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",
                 "carry this toolkit as a bundle, with `minictk pack`, or use --source nvidia");
   with_each_resolved(

@@ -47,7 +47,7 @@ TEST_CASE("Short flags may be joined, and an option may be left empty") {
   const auto line = parsed_text("run -qc nvcc --cuda= -c cccl true");
   CHECK(line.arguments.quiet);
   CHECK(line.arguments.components == Strings{"nvcc", "cccl"});
-  CHECK(line.arguments.cuda.empty());
+  CHECK(line.arguments.cuda == std::nullopt);
 }
 
 TEST_CASE("Operands may lie among options, and after --") {

@@ -31,20 +31,22 @@ TEST_CASE("A list that cannot be edited is left alone") {
 }
 
 TEST_CASE("A new release changes only the value of cuda") {
-  CHECK(with_release("cuda = '12.9'  # why\r\nslim = true", "13.0", "f") ==
+  CHECK(with_release("cuda = '12.9'  # why\r\nslim = true", Release::parse("13.0"), "f") ==
         "cuda = \"13.0\"  # why\r\nslim = true");
-  CHECK(with_release("# cuda = 11\ncuda=12\nwith = 'npp'", "13", "f") ==
+  CHECK(with_release("# cuda = 11\ncuda=12\nwith = 'npp'", Release::parse("13"), "f") ==
         "# cuda = 11\ncuda=\"13\"\nwith = 'npp'");
-  CHECK(with_release("\"cuda\" = 12", "torch", "f") == "\"cuda\" = \"torch\"");
+  CHECK(with_release("\"cuda\" = 12", Release::parse("torch"), "f") == "\"cuda\" = \"torch\"");
 }
 
 TEST_CASE("Any file's name can be a comment of a new project file") {
-  const Places places = {{"cufft",
-                          "gr\xf6\xdf"
-                          "e.cu:1"},
-                         {"npp", std::string(300, '.') + ":1"}};
+  const std::map<std::string, std::string> places = {{"cufft",
+                                                      "gr\xf6\xdf"
+                                                      "e.cu:1"},
+                                                     {"npp", std::string(300, '.') + ":1"}};
   const auto text =
-      new_project_text({.cuda = "12", .components = {"cufft", "npp"}}, {}, {}, places, places);
+      new_project_text({.spec = {.cuda = Release::parse("12"), .components = {"cufft", "npp"}},
+                        .needed = places,
+                        .suggested = places});
   CHECK(ProjectFile::parse(text, "f").spec.components == Strings{"cufft", "npp"});
 }
 

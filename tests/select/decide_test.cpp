@@ -38,7 +38,8 @@ TEST_CASE("With no release named, a package's name gives one, then torch, then t
   Answers found = machine_with(13, 90);
   found.detection.uses_torch = true;
   const auto release_for = [&](const std::string& flags) {
-    return decide(facts_of({.flags = flags, .found = found})).spec.cuda;
+    const auto release = decide(facts_of({.flags = flags, .found = found})).spec.cuda;
+    return release ? release->text() : "";
   };
   CHECK(release_for("--detect") == "driver");
   found.torch = host::Torch{Path("/site"), "2.8", cuda::Version::of({12, 8})};

@@ -52,7 +52,8 @@ TEST_CASE("Files are downloaded to be pinned when a subset is named, or all were
 }
 
 TEST_CASE("Only an upgrade to another release moves the project file") {
-  CHECK(release_for_project_file(in_project("--upgrade --cuda v13-0")) == "13.0");
+  CHECK(release_for_project_file(in_project("--upgrade --cuda v13-0")) ==
+        project::Release::parse("13.0"));
   CHECK_FALSE(release_for_project_file(in_project("--upgrade")));
   CHECK_FALSE(release_for_project_file(in_project("--cuda 13.0")));
   auto other_lock = in_project("--upgrade --cuda 13.0");

@@ -11,11 +11,11 @@ struct Option {
     unsigned most;
   };
   // Unlike a list of names, each value is taken whole.
-  struct Places {
+  struct WholeValues {
     Strings Arguments::* member;
   };
   using Field = std::variant<bool Arguments::*, std::string Arguments::*, Strings Arguments::*,
-                             Number, Places, Subset>;
+                             Number, WholeValues, Subset, project::SpecOption::Parsed>;
 
   std::string_view name;
   Field field;

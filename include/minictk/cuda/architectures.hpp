@@ -37,6 +37,8 @@ struct ArchitectureList {
 
   Architectures named = {};
   Word word = Word::none;
+  // As the user wrote it.
+  std::string spelling = {};
 
   // Throws for a word that is no architecture.
   static ArchitectureList parse(std::string_view text);
@@ -44,6 +46,8 @@ struct ArchitectureList {
   static ArchitectureList parse_leniently(std::string_view text);
   // With `all` and `all-major` spelt out for that release.
   Architectures in(const Version& release) const;
+  bool is_empty() const { return named.empty() && word == Word::none; }
+  bool operator==(const ArchitectureList&) const = default;
 };
 
 // The CUDA lines that compile for something. Either end may be open.

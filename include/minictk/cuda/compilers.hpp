@@ -27,6 +27,7 @@ struct WantedCompiler {
   static WantedCompiler parse(std::string_view text);
   std::string text() const;
   bool is_gcc() const { return kind == Kind::gcc; }
+  bool operator==(const WantedCompiler&) const = default;
 };
 
 // Major versions of GCC. Both ends belong to it.

@@ -43,9 +43,9 @@ bool is_known_to_have_stub(const std::string& stem);
 // Whether it is known to have a shared library and no stub of it.
 bool is_known_to_lack_stub(const Artifact& artifact);
 // Whether a library of this source needs that component even where its stub stands in for it.
-bool is_needed_by_a_stub(const std::string& stem, Source source);
+bool is_needed_by_a_stub(const std::string& stem, SourceName source);
 // What holds this component's files in `cuda`: itself, the one it is folded into, or nothing yet.
 std::optional<std::string> shipped_in(const std::string& stem, const Version& cuda,
-                                      const Platform& platform, Source source);
+                                      const Platform& platform, SourceName source);
 
 }  // namespace minictk::cuda

@@ -5,6 +5,7 @@
 
 #include "minictk/cuda/artifact.hpp"
 #include "minictk/cuda/platform.hpp"
+#include "minictk/cuda/source_name.hpp"
 
 namespace minictk::cuda {
 
@@ -15,7 +16,7 @@ struct Manifest {
   std::vector<ArchiveInfo> archives = {};
 
   static Manifest parse(std::string_view text, const std::string& product, const Version& release,
-                        const std::string& origin, Source source = Source::nvidia);
+                        const std::string& origin, SourceName source = SourceName::nvidia);
   std::string to_text() const;
 
   // Takes what `other` has for components and platforms that this one lacks.

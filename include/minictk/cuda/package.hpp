@@ -11,15 +11,6 @@
 
 namespace minictk::cuda {
 
-// Who publishes a toolkit's files.
-enum class Source : std::uint8_t { nvidia, conda };
-
-// "nvidia" or "conda"; empty means the first. Throws for any other.
-Source parse_source(std::string_view text);
-std::string source_name(Source source);
-// For a hint: " --source conda", and nothing for the default.
-std::string source_option(Source source);
-
 // One file of conda-forge's. It has no address, so it means the same behind any mirror.
 struct Package {
   // As "linux-64/libcublas-dev-12.9.1.4-h676940d_1.conda".

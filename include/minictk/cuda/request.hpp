@@ -22,7 +22,7 @@ struct Request {
   WantedRelease cuda;
   Platform platform;
   std::optional<Platform> target = {};
-  Source source = Source::nvidia;
+  SourceName source = SourceName::nvidia;
   // Empty for the default set.
   Strings components = {};
   Strings with = {};

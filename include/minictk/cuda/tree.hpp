@@ -22,7 +22,7 @@ struct Tree {
   Version version;
   Platform platform;
   std::optional<Platform> target = {};
-  Source source = Source::nvidia;
+  SourceName source = SourceName::nvidia;
   Subset subset = Subset::all;
   bool patch_glibc = true;
   // Its programs run on the libraries that torch loads, so it puts none before the loader.

@@ -55,6 +55,7 @@ struct WantedRelease {
   std::string text() const;
   // As a word for a file's name, such as "up-to-12.9".
   std::string id() const;
+  bool operator==(const WantedRelease&) const = default;
 };
 
 }  // namespace minictk::cuda

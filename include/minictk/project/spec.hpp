@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <variant>
 
+#include "minictk/cuda/architectures.hpp"
+#include "minictk/cuda/compilers.hpp"
 #include "minictk/cuda/resolve.hpp"
 
 namespace minictk::project {
@@ -14,18 +17,32 @@ struct MachineLines {
   std::optional<cuda::Version> torch = {};
 };
 
+// What --cuda says.
+struct Release {
+  enum class Kind : std::uint8_t { numbered, driver, torch };
+
+  Kind kind = Kind::numbered;
+  // Of a numbered one. `latest` is one with no number.
+  cuda::WantedRelease wanted = {};
+
+  static Release of(cuda::Version start) { return {.wanted = {std::move(start)}}; }
+  // Throws for a word that is no release.
+  static Release parse(std::string_view text);
+  std::string text() const;
+  bool operator==(const Release&) const = default;
+};
+
 // What the flags, the project file or a lock say of which toolkit is meant, for any platform and
 // any subset.
 struct Spec {
-  std::string cuda = {};
-  std::string source = {};
-  std::string compiler = {};
-  // Separated by commas.
-  std::string arch = {};
+  std::optional<Release> cuda = {};
+  std::optional<cuda::SourceName> source = {};
+  cuda::WantedCompiler compiler = {};
+  cuda::ArchitectureList arch = {};
   Strings components = {};
   Strings with = {};
   Strings without = {};
-  std::string target = {};
+  std::optional<cuda::Platform> target = {};
   bool detect = false;
   bool no_deps = false;
   bool skip_missing = false;
@@ -34,17 +51,19 @@ struct Spec {
   std::map<std::string, std::string> detected = {};
 
   bool operator==(const Spec&) const = default;
-  // These three do not count: they hold for whichever toolkit is meant.
+  // Whether it names no toolkit. A source, a compiler and architectures apply to any toolkit.
   bool is_empty() const {
     return *this == Spec{.source = source, .compiler = compiler, .arch = arch};
   }
   // Those of both lists.
   Strings names() const;
-  bool means_driver() const;
-  bool means_torch() const;
+  // The numbers that `cuda` gives; none for a word.
+  cuda::Version release_start() const { return cuda ? cuda->wanted.start : cuda::Version(); }
+  bool means_driver() const { return cuda && cuda->kind == Release::Kind::driver; }
+  bool means_torch() const { return cuda && cuda->kind == Release::Kind::torch; }
   // What this one leaves unsaid, `lower` says.
   [[nodiscard]] Spec over(const Spec& lower) const;
-  // The same for every spelling and order. Throws for a release or platform that is none.
+  // The same for every spelling and order of the components.
   [[nodiscard]] Spec normalized() const;
   // The same, without what may differ between the machines that share a lock.
   [[nodiscard]] Spec as_locked() const;
@@ -56,7 +75,15 @@ struct Spec {
 
 // One member of a Spec: a flag, a key of the project file and a key of the lock's request.
 struct SpecOption {
-  using Field = std::variant<bool Spec::*, std::string Spec::*, Strings Spec::*>;
+  // A member that is written as text.
+  struct Parsed {
+    // Throws for text that is none of its values.
+    void (*read)(Spec& spec, std::string_view text);
+    // Empty if it is not set.
+    std::string (*text)(const Spec& spec);
+    void (*copy)(const Spec& from, Spec& to);
+  };
+  using Field = std::variant<bool Spec::*, Parsed, Strings Spec::*>;
 
   std::string_view name;
   Field field;

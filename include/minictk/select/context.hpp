@@ -45,7 +45,7 @@ class Context {
   const source::Catalog& catalog_for(const RequestOrSelection& toolkit) {
     return catalog(toolkit.source, toolkit.platform, toolkit.target);
   }
-  const source::Catalog& catalog(cuda::Source source, const cuda::Platform& platform,
+  const source::Catalog& catalog(cuda::SourceName source, const cuda::Platform& platform,
                                  const std::optional<cuda::Platform>& target = {});
   source::conda::Channel& channel();
   // Whether NVIDIA's server or the mirrors were asked for something, and gave no answer.

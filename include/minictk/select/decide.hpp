@@ -20,7 +20,7 @@ struct Decision {
   project::Spec asked = {};
   // All three.
   project::Spec spec = {};
-  cuda::Source source = cuda::Source::nvidia;
+  cuda::SourceName source = cuda::SourceName::nvidia;
   SubsetSwitches switches = {};
   Subset subset = Subset::all;
   cuda::Platform platform = {};
@@ -36,11 +36,6 @@ struct Decision {
   // If there is one, nothing above is final: answer it, and decide again.
   std::optional<Question> question = {};
 
-  // Makes that the question, unless it is answered or another comes first.
-  void need(Question wanted);
-  void remark(Remark::Level level, std::string text) {
-    remarks.push_back({level, std::move(text)});
-  }
   // Whether programs built on that platform's toolkit are for this machine, and so for its GPU.
   bool builds_for_this_machine(const cuda::Platform& host) const;
   // What --arch names, with `native` taken for the GPUs that were found.
@@ -48,9 +43,9 @@ struct Decision {
   // Those, then the ones in the user's variables, then the detected ones.
   cuda::Demands demands(const cuda::Platform& host) const;
   bool asks_for_native() const;
-  // By the request or by the sources. A prefix may know it too.
   // As --detect has found.
   bool sources_use_torch() const;
+  // By the request or by the sources. A prefix may know it too.
   bool builds_against_torch() const;
 };
 

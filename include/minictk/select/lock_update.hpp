@@ -16,7 +16,7 @@ std::vector<Subset> subsets_to_digest(const Decision& decision);
 bool is_up_to_date(const Decision& decision, const project::LockFile& next);
 
 // The release that `lock --upgrade --cuda V` writes into the project file; nothing if that stays.
-std::optional<std::string> release_for_project_file(const Decision& decision);
+std::optional<project::Release> release_for_project_file(const Decision& decision);
 // Whether `minictk run --locked` would refuse that lock, given only the project file.
 bool is_refused_by_project(const Decision& decision, const project::LockFile& lock);
 

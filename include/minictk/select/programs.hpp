@@ -1,13 +1,26 @@
-// The part of `decide` that --for adds.
 #pragma once
 
-#include "minictk/select/decide.hpp"
+#include "minictk/detect/loads.hpp"
+#include "minictk/select/facts.hpp"
+#include "minictk/select/remark.hpp"
 
+// What the programs of --for ask for. Nothing here does any I/O.
 namespace minictk::select {
 
-bool names_programs(const Facts& facts);
+struct ForPrograms {
+  // With their components in place of the default set, and with their release.
+  project::Spec asked;
+  SubsetSwitches switches = {};
+  std::optional<detect::Loads> loads = {};
+  // As in `Decision`.
+  bool is_bounded_by_driver = false;
+  bool needs_no_component = false;
+  Remarks remarks = {};
+  // What all this rests on, in the order in which to find it out.
+  std::vector<Question> questions = {};
+};
 
-// Puts their components in place of the default set, and chooses the release and the subset.
-void add_what_programs_load(Decision& decision);
+bool names_programs(const Facts& facts);
+ForPrograms weigh_programs(const Facts& facts, project::Spec asked, const cuda::Platform& platform);
 
 }  // namespace minictk::select

@@ -26,8 +26,8 @@ class Index {
   Index(const Mirrors& mirrors, store::Cache cache, conda::Channel& channel,
         std::vector<cuda::Platform> platforms);
 
-  cuda::Source source() const {
-    return channel_ != nullptr ? cuda::Source::conda : cuda::Source::nvidia;
+  cuda::SourceName source() const {
+    return channel_ != nullptr ? cuda::SourceName::conda : cuda::SourceName::nvidia;
   }
   // For a message.
   std::string place_of(const std::string& product) const;

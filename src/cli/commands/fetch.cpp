@@ -29,7 +29,7 @@ Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
                {"slim", tree.is_slim()},
                {"download_bytes", total_of(downloads)}};
   json["components"] = Json::array();
-  if (tree.source != cuda::Source::nvidia) json["source"] = source_name(tree.source);
+  if (tree.source != cuda::SourceName::nvidia) json["source"] = source_name(tree.source);
   if (tree.target) json["target"] = tree.target->name;
   if (tree.subset != Subset::all) json[row_of(tree.subset).json_key()] = true;
   for (const auto& artifact : tree.artifacts) {

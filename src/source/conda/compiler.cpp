@@ -103,7 +103,7 @@ cuda::Tree compiler_among(const std::vector<Record>& solution, const cuda::Platf
   return {.kind = cuda::TreeKind::gcc,
           .version = *version,
           .platform = platform,
-          .source = cuda::Source::conda,
+          .source = cuda::SourceName::conda,
           .patch_glibc = false,
           .artifacts = {cuda::Artifact::check(info, "gcc", *version)}};
 }

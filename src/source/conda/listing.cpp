@@ -21,7 +21,7 @@ using cuda::Version;
 using Records = std::vector<Record>;
 using Condition = std::function<bool(const Record&)>;
 
-constexpr unsigned first_major = 12;
+constexpr unsigned first_major = cuda::source_rows.back().first_major;
 
 constexpr std::array metapackages = {
     "cuda-toolkit",          "cuda-compiler",           "cuda-libraries",   "cuda-libraries-dev",
@@ -143,13 +143,8 @@ cuda::ArchiveInfo info_of(const std::string& component, const cuda::Platform& pl
 
 }  // namespace
 
-bool may_have_toolkit(const cuda::Platform& platform, const std::optional<Version>& release) {
-  const bool has_platform = platform.name == "linux-64" || platform.name == "linux-aarch64";
-  return has_platform && (!release || (*release)[0] >= first_major);
-}
-
 std::string subdir_of(const cuda::Platform& platform) {
-  if (may_have_toolkit(platform, std::nullopt)) return std::string(platform.name);
+  if (cuda::source_row(cuda::SourceName::conda).serves(platform)) return std::string(platform.name);
   throw Error(ErrorKind::request,
               fmt::format("--source conda has no toolkit for {}", platform.name),
               "it serves linux-64 and linux-aarch64; use --source nvidia");
@@ -213,13 +208,15 @@ std::vector<cuda::ArchiveInfo> Listing::toolkit_components(const Version& releas
     std::optional<Build> build;
     // What was split off another component has that one's version, where it can.
     const auto origin = by_stem.find(
-        cuda::shipped_in(stem, Version::of({12, 0}), platform_, cuda::Source::conda).value_or(""));
+        cuda::shipped_in(stem, Version::of({12, 0}), platform_, cuda::SourceName::conda)
+            .value_or(""));
     if (stated->contains(stem))
       build = newest(row, stated->at(stem));
     else if (origin != by_stem.end())
       build = newest(row, origin->second.second.version);
 
-    const bool is_folded = cuda::shipped_in(stem, release, platform_, cuda::Source::conda) != stem;
+    const bool is_folded =
+        cuda::shipped_in(stem, release, platform_, cuda::SourceName::conda) != stem;
     if (!build && !is_folded && !stated->contains(stem)) build = newest(row, std::nullopt);
     if (build && !is_folded)
       by_stem[stem] = {row.component, std::move(*build)};

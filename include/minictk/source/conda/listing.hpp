@@ -18,8 +18,6 @@ namespace minictk::source::conda {
 
 constexpr auto channel_name = "conda-forge";
 
-// `release` is nothing where it is left open.
-bool may_have_toolkit(const cuda::Platform& platform, const std::optional<cuda::Version>& release);
 // Throws for a platform for which it has no toolkit that minictk can use.
 std::string subdir_of(const cuda::Platform& platform);
 
