@@ -36,6 +36,10 @@ class Exchange {
       : multi_(multi), transfer_(transfer), settings_(settings) {
     set_up_request();
     set_up_trust();
+#if LIBCURL_VERSION_NUM >= 0x075700
+    // Otherwise giving up waits for a name server that does not answer.
+    set(CURLOPT_QUICK_EXIT, 1L);
+#endif
     if (settings.aws) sign(*settings.aws);
     set(CURLOPT_HTTPHEADER, headers_.get());
     curl_multi_add_handle(multi_, easy_.get());

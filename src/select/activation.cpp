@@ -8,7 +8,7 @@
 #include "minictk/select/choose.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
-#include "minictk/select/resolve.hpp"
+#include "minictk/select/requested.hpp"
 #include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
@@ -156,7 +156,7 @@ cuda::Tree as_requested(Context& context) {
   if (!decision.asked.is_empty())
     tree.version = request_for(decision, decision.platform).cuda.start;
   // The variables need only the first two numbers, which may spare reading a manifest.
-  if (tree.version.size() < 2) tree.version = resolve(context, decision).version;
+  if (tree.version.size() < 2) tree.version = requested_tree(context, decision).version;
   if (decision.spec.means_torch())
     tree = cuda::with_installed(
         tree, {.cuda = {}, .platform = tree.platform, .beside_torch = cuda::BesideTorch()});

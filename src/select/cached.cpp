@@ -17,7 +17,8 @@ bool is_stored(Context& context, const Tree& tree) {
   const auto cache = context.cache();
   const auto root = install::cached_root(cache, tree);
   if (const auto toolkit = tree.has_stubs() ? toolkit::Toolkit::open(root) : std::nullopt)
-    return install::Trust(cache, context.mirrors(), tree).check_and_note(toolkit->entries);
+    return install::Trust(cache, context.sources().mirrors(), tree)
+        .check_and_note(toolkit->entries);
   return os::exists(root) ||
          std::ranges::all_of(tree.artifacts, [&](const cuda::Artifact& artifact) {
            return store::find_entry(cache, artifact.sha256, tree.least_subset_of(artifact))
@@ -46,8 +47,16 @@ std::optional<Tree> from_cached_toolkit(const source::Catalog& catalog, const st
 
 }  // namespace
 
+bool is_cached(Context& context, const cuda::Request& request) {
+  const auto& catalog = context.sources().catalog_for(request);
+  if (!catalog.may_use_cache()) return false;
+  const auto recalled = catalog.recall(request, nullptr);
+  return recalled ? is_stored(context, *recalled)
+                  : from_cached_toolkit(catalog, context.cache(), request, false).has_value();
+}
+
 Tree select_cached_first(Context& context, const cuda::Request& request, const Tree* pins) {
-  const auto& catalog = context.catalog_for(request);
+  const auto& catalog = context.sources().catalog_for(request);
   if (!catalog.may_use_cache()) return catalog.select(request, pins);
   const auto cached_toolkit = [&](bool any_release) {
     return pins == nullptr ? from_cached_toolkit(catalog, context.cache(), request, any_release)

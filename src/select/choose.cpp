@@ -53,7 +53,9 @@ cuda::Request to_request(const Spec& spec, const Decision& decision, const Platf
                 "to run what an environment holds, name it with --for");
   if (spec.means_torch() && !lines.torch)
     throw host::no_torch(decision.facts.found.torch, decision.facts.found.python);
-  return spec.to_request(platform, decision.subset, lines);
+  auto request = spec.to_request(platform, decision.subset, lines);
+  request.source = decision.source();
+  return request;
 }
 
 std::optional<Tree> pins_for(const Decision& decision, const Platform& platform) {
@@ -63,7 +65,7 @@ std::optional<Tree> pins_for(const Decision& decision, const Platform& platform)
     pins = *lock->find(platform);
   if (!facts.lock && !decision.asked.cuda) pins = facts.prefix;
   if (pins &&
-      (pins->source != decision.source || (facts.lock && pins->kind == cuda::TreeKind::empty)))
+      (pins->source != decision.source() || (facts.lock && pins->kind == cuda::TreeKind::empty)))
     return std::nullopt;
   if (pins) pins->subset = decision.subset;
   return pins;
@@ -234,7 +236,7 @@ Tree extended(const Tree& tree, const Decision& decision, const Wheels& wheels) 
 bool is_served_by(const Decision& decision, const Tree& present) {
   if (!decision.facts.settings.platform.empty() && decision.platform != present.platform)
     return false;
-  if (decision.asked.source && decision.source != present.source) return false;
+  if (decision.asked.source && decision.source() != present.source) return false;
   if (decision.asked.is_empty() || decision.needs_no_component) return true;
 
   const bool adds_to_it = !decision.asked.cuda;

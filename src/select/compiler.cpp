@@ -107,7 +107,7 @@ class GccFinder {
   }
 
   Tree solve() const {
-    auto gcc = context_.channel().compiler(platform_, range_);
+    auto gcc = context_.sources().channel().compiler(platform_, range_);
     // One project's upgrade must not move the others.
     if (!context_.settings().upgrade) context_.cache().remember(memo(), json_text(gcc.to_json()));
     return gcc;

@@ -105,45 +105,19 @@ net::ClientOptions Context::client_options() const {
   return options;
 }
 
-const source::Mirrors& Context::mirrors() {
-  if (mirrors_) return *mirrors_;
-  auto places = settings_.mirrors;
-  for (auto& place : places) place = with_home_expanded(place);
-  return mirrors_.emplace(places, client_options(), progress_);
-}
-
-source::conda::Channel& Context::channel() {
-  if (channel_) return *channel_;
-  const source::conda::MicromambaOptions options{
-      .program = with_home_expanded(variables_.get("MINICTK_MICROMAMBA")),
-      .variables = variables_,
-      .asks_anew = settings_.refresh || settings_.upgrade};
-  return channel_.emplace(mirrors(), cache(), options);
-}
-
-const source::Catalog& Context::catalog(cuda::SourceName source, const cuda::Platform& platform,
-                                        const std::optional<cuda::Platform>& target) {
-  // One of NVIDIA's manifests is for every platform.
-  const auto name = source == cuda::SourceName::nvidia
-                        ? ""
-                        : fmt::format("{} {}", platform.name, target ? target->name : "");
-  if (const auto made = catalogs_.find(name); made != catalogs_.end()) return made->second;
-
+source::Sources& Context::sources() {
+  if (sources_) return *sources_;
   using Freshness = source::Catalog::Freshness;
-  auto freshness = settings_.upgrade ? Freshness::fresh : Freshness::cached;
-  if (settings_.refresh) freshness = Freshness::fresh_and_remembered;
-  std::vector platforms{platform};
-  if (target) platforms.push_back(*target);
-  auto index = source == cuda::SourceName::nvidia
-                   ? source::Index(mirrors(), cache())
-                   : source::Index(mirrors(), cache(), channel(), platforms);
-  return catalogs_.try_emplace(name, mirrors(), cache(), std::move(index), freshness).first->second;
-}
-
-void Context::close_connections() {
-  catalogs_.clear();
-  channel_.reset();
-  mirrors_.reset();
+  source::Sources::Options options{
+      .mirrors = settings_.mirrors,
+      .client = client_options(),
+      .micromamba = {.program = with_home_expanded(variables_.get("MINICTK_MICROMAMBA")),
+                     .variables = variables_,
+                     .asks_anew = settings_.refresh || settings_.upgrade}};
+  for (auto& place : options.mirrors) place = with_home_expanded(place);
+  if (settings_.upgrade) options.freshness = Freshness::fresh;
+  if (settings_.refresh) options.freshness = Freshness::fresh_and_remembered;
+  return sources_.emplace(options, cache(), progress_);
 }
 
 install::Supply Context::supply(bool check_every_file) {
@@ -155,8 +129,8 @@ install::Supply Context::supply(bool check_every_file) {
     shared.emplace(with_home_expanded(settings_.shared_cache), client_options(), variables_,
                    progress_, settings_.shared_cache_read_only);
   }
-  return {mirrors(),
-          channel(),
+  return {sources().mirrors(),
+          sources().channel(),
           cache(),
           std::move(shared),
           {.copy = mode == "copy",

@@ -69,6 +69,18 @@ std::vector<Platform> platforms_in_force(const Platform& platform, const Facts& 
   return all;
 }
 
+std::vector<cuda::SourceName> sources_in_force(const Spec& asked, const Facts& facts) {
+  if (asked.source) return {*asked.source};
+  if (facts.lock && facts.lock->request.source) return {*facts.lock->request.source};
+  if (facts.prefix && facts.prefix->kind != cuda::TreeKind::empty) return {facts.prefix->source};
+  if (!facts.settings.mirrors.empty()) return {cuda::SourceName::nvidia};
+  if (facts.source_of_project_prefix) return {*facts.source_of_project_prefix};
+  std::vector<cuda::SourceName> all;
+  all.reserve(cuda::source_rows.size());
+  for (const auto& row : cuda::source_rows) all.push_back(row.source);
+  return all;
+}
+
 class Decider {
  public:
   explicit Decider(Facts facts) : decision_{.facts = std::move(facts)} {}
@@ -93,7 +105,7 @@ class Decider {
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
-    decision_.source = decision_.spec.source.value_or(cuda::SourceName::nvidia);
+    decision_.sources = sources_in_force(asked, facts());
     ask_what_the_release_depends_on();
     return std::move(decision_);
   }

@@ -5,7 +5,7 @@
 #include "minictk/install/prefix_use.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/findings.hpp"
-#include "minictk/select/resolve.hpp"
+#include "minictk/select/requested.hpp"
 #include "minictk/toolkit/environment.hpp"
 
 namespace minictk::select {
@@ -18,18 +18,18 @@ bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
   const auto& present = toolkit.tree;
   warn_of_missing_lock(context, decision);
-  auto pinned = resolve_each(context, decision, {present.platform}).front();
+  auto pinned = trees_to_pin(context, decision, {present.platform}).front();
   if (!includes(present.subset, decision.subset)) return false;
   pinned.subset = present.subset;
   return pinned.key() == present.key() &&
-         install::Trust(context.cache(), context.mirrors(), pinned, toolkit.entries)
+         install::Trust(context.cache(), context.sources().mirrors(), pinned, toolkit.entries)
              .check_and_note(toolkit.entries);
 }
 
 bool has_what_is_asked(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
   if (toolkit.tree.is_beside_torch && decision.spec.means_torch())
-    return serves_beside_torch(toolkit, resolve(context, decision));
+    return serves_beside_torch(toolkit, requested_tree(context, decision));
   if (!is_served_by(decision, toolkit.tree)) return false;
   return !context.settings().name_a_lock() || is_what_the_lock_pins(context, toolkit);
 }
@@ -134,7 +134,7 @@ Location locate(Context& context) {
 
   const auto& decision = context.decision();
   auto [root, tree, downloads] = installer.forecast(
-      named ? with_subset_digests(named->tree, decision) : resolve(context, decision));
+      named ? with_subset_digests(named->tree, decision) : requested_tree(context, decision));
   const auto present = Toolkit::open(root);
   const bool is_prefix = root == place.prefix;
   const bool is_there = present && has_all_of(present->tree, tree);
@@ -178,7 +178,7 @@ void with_located(Context& context, const std::function<void(const cuda::Tree&)>
   const auto prefix = context.prefix();
   const auto present = prefix ? Toolkit::intended(*prefix) : std::nullopt;
   if (!present) {
-    with_resolved(context, use);
+    with_requested_tree(context, context.decision(), use);
     return;
   }
   warn_of_changed_wheels(context, present->tree);

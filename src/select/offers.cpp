@@ -7,6 +7,7 @@
 #include "minictk/cuda/provides.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/fallback.hpp"
 #include "minictk/select/last_run.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/toolkit/subsets.hpp"
@@ -18,12 +19,15 @@ std::string component_in_release(Context& context, const std::string& stem) {
   const auto& decision = context.decision();
   if (cuda::WantedProduct::parse(stem) || decision.asked.is_empty() || !decision.spec.cuda)
     return stem;
-  const cuda::Request request{.cuda = request_for(decision, decision.platform).cuda,
-                              .platform = decision.platform,
-                              .source = decision.source,
-                              .components = {stem},
-                              .no_deps = true};
-  const auto tree = select_cached_first(context, request, nullptr);
+  cuda::Tree tree;
+  with_a_source_to_list(context, decision, [&](const Decision& narrowed) {
+    const cuda::Request request{.cuda = request_for(narrowed, narrowed.platform).cuda,
+                                .platform = narrowed.platform,
+                                .source = narrowed.source(),
+                                .components = {stem},
+                                .no_deps = true};
+    tree = select_cached_first(context, request, nullptr);
+  });
   if (!tree.artifacts.empty()) return tree.artifacts.front().name;
   throw Error(
       ErrorKind::request,
@@ -32,25 +36,34 @@ std::string component_in_release(Context& context, const std::string& stem) {
 }
 
 // A list of releases needs no project, so one that cannot be read does not stop it.
-cuda::SourceName source_for_listing(Context& context) {
-  auto source = context.settings().source;
+Decision decision_for_listing(Context& context) {
+  auto facts = context.facts_without_files();
   try {
-    if (!source) source = project::ProjectFile::read_beside(context.lock_path()).spec.source;
+    const auto project = context.read_facts(context.lock_path());
+    facts.file.spec.source = project.file.spec.source;
+    facts.lock = project.lock;
   } catch (const Error& error) {
     context.progress().warn(error.what());
   }
-  return source.value_or(cuda::SourceName::nvidia);
+  auto decision = decide(std::move(facts));
+  decision.spec = {};
+  return decision;
 }
 
 // With nothing named, the release and the source are those of the toolkit in use.
-cuda::Request request_for_listing(Context& context,
-                                  const std::optional<toolkit::Toolkit>& present) {
-  const auto& decision = context.decision();
-  if (!present || !means_the_active_toolkit(context))
-    return request_for(decision, decision.platform);
-  const auto& tree = present->tree;
-  const auto source = !decision.asked.source ? tree.source : decision.source;
-  return {.cuda = {tree.version}, .platform = decision.platform, .source = source};
+cuda::Manifest manifest_to_list(Context& context, const std::optional<toolkit::Toolkit>& present) {
+  auto decision = context.decision();
+  const bool means_present = present && means_the_active_toolkit(context);
+  const auto release = means_present ? cuda::WantedRelease{present->tree.version}
+                                     : request_for(decision, decision.platform).cuda;
+  if (present && !decision.asked.source && (means_present || decision.sources.size() > 1))
+    decision.sources = {present->tree.source};
+  cuda::Manifest manifest;
+  with_a_source_to_list(context, decision, [&](const Decision& narrowed) {
+    manifest =
+        context.sources().catalog(narrowed.source(), narrowed.platform).cuda_manifest(release);
+  });
+  return manifest;
 }
 
 bool has_that_release(const cuda::Tree& tree, const std::string& stem, const std::string& name) {
@@ -81,10 +94,16 @@ std::string obstacle_to(const std::string& file, const std::string& stem, Subset
 }  // namespace
 
 cuda::Versions list_releases(Context& context, const std::string& name) {
-  const auto& catalog = context.catalog(source_for_listing(context), context.machine());
-  if (name == "cuda") return catalog.releases(name);
-  if (const auto wanted = cuda::WantedProduct::parse(name))
-    return catalog.releases(wanted->product->name());
+  const auto wanted = cuda::WantedProduct::parse(name);
+  if (name == "cuda" || wanted) {
+    cuda::Versions releases;
+    with_a_source_to_list(context, decision_for_listing(context), [&](const Decision& decision) {
+      releases = context.sources()
+                     .catalog(decision.source(), context.machine())
+                     .releases(wanted ? wanted->product->name() : name);
+    });
+    return releases;
+  }
   Strings names{"cuda"};
   for (const auto& product : cuda::known_products()) names.push_back(product.name());
   throw Error(ErrorKind::request, "unknown product " + in_quotes(name),
@@ -95,8 +114,7 @@ OfferedComponents list_components(Context& context) {
   const auto& platform = context.decision().platform;
   auto present = toolkit_of_last_run(context);
   if (!present) present = find_present(context);
-  const auto request = request_for_listing(context, present);
-  const auto manifest = context.catalog(request.source, platform).cuda_manifest(request.cuda);
+  const auto manifest = manifest_to_list(context, present);
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
 

@@ -11,7 +11,7 @@
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/lock_update.hpp"
-#include "minictk/select/resolve.hpp"
+#include "minictk/select/requested.hpp"
 #include "minictk/source/conda/components.hpp"
 
 namespace minictk::select {
@@ -41,7 +41,7 @@ std::string read_project_text(const Path& lock_path) {
 
 void download_for_digests(Context& context, const std::vector<Subset>& subsets, cuda::Tree& tree) {
   try {
-    install::add_subset_digests(context.mirrors(), context.cache(), subsets, tree,
+    install::add_subset_digests(context.sources().mirrors(), context.cache(), subsets, tree,
                                 context.threads());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unavailable) throw;
@@ -53,7 +53,7 @@ void download_for_digests(Context& context, const std::vector<Subset>& subsets, 
 
 LockUpdate plan_update(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
-  auto next = next_lock(decision, resolve_each(context, decision, platforms_to_lock(decision)));
+  auto next = next_lock(decision, trees_to_pin(context, decision, platforms_to_lock(decision)));
   for (const auto& tree : next.trees) {
     for (auto& tool : named_tools(context, decision, tree)) {
       if (next.find_tool(tool.kind, tool.platform) == nullptr)
@@ -129,7 +129,7 @@ LockUpdate plan_for_text(Context& context, Facts facts, const std::string& text)
 // A guess at the release is written down, and what this release lacks is not.
 std::string first_text(Context& context, const Decision& decision) {
   const auto& settings = decision.facts.settings;
-  const auto trees = resolve_each(context, decision, decision.platforms);
+  const auto trees = trees_to_pin(context, decision, decision.platforms);
   // What programs load is found anew each time.
   const bool has_programs = !settings.programs.empty();
   auto spec = has_programs ? static_cast<const project::Spec&>(settings) : decision.spec;
@@ -140,6 +140,8 @@ std::string first_text(Context& context, const Decision& decision) {
   const auto& taken = trees.front().version;
   if (!is_named && !spec.means_torch())
     spec.cuda = project::Release::of(taken.size() > 1 ? taken.line() : taken);
+  if (decision.sources.size() > 1 && trees.front().kind != cuda::TreeKind::empty)
+    spec.source = trees.front().source;
   spec = spec.normalized();
   // conda's cuda-version is no component, and `cuda` now says what it said.
   std::erase(spec.components, "version");
@@ -182,7 +184,7 @@ toolkit::Toolkit edit_project(Context& context, const Edit& edit) {
   auto toolkit = obtain(context);
   // The new archives are at hand now, so their files can be pinned.
   write(plan(), context.progress());
-  if (toolkit.tree.key() != resolve(context, context.decision()).key())
+  if (toolkit.tree.key() != requested_tree(context, context.decision()).key())
     context.progress().note("note: the prefix keeps what it has until no command is using it");
   return toolkit;
 }

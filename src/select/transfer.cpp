@@ -6,7 +6,7 @@
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
-#include "minictk/select/resolve.hpp"
+#include "minictk/select/requested.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/source/wheels.hpp"
 #include "minictk/source/write_mirror.hpp"
@@ -29,7 +29,8 @@ Fetched fetch(Context& context) {
   install::Installer installer(find_place(context), context.supply(true));
   if (context.prefix()) installer.claim_prefix();
   toolkit::Toolkit toolkit;
-  with_resolved(context, [&](const Tree& tree) { toolkit = installer.install(tree); });
+  with_requested_tree(context, context.decision(),
+                      [&](const Tree& tree) { toolkit = installer.install(tree); });
   give_named_prefix_to_project(context, toolkit.root);
   for (const auto& finding : find_missing_sonames(context.toolchain_decision(), toolkit.root))
     context.tell({{Remark::Level::warning, finding.advice.text()}});
@@ -42,7 +43,7 @@ Fetched fetch(Context& context) {
 
 FetchForecast forecast_fetch(Context& context) {
   const install::Installer installer(find_place(context), context.supply(true));
-  const auto toolkit = installer.forecast(resolve(context, context.decision()));
+  const auto toolkit = installer.forecast(requested_tree(context, context.decision()));
   auto missing = toolkit.tree.artifacts;
   std::erase_if(missing, [&](const auto& one) { return !toolkit.downloads.contains(one.label()); });
   if (const auto cause = cuda::main_cause_of(missing, toolkit.tree))
@@ -51,7 +52,7 @@ FetchForecast forecast_fetch(Context& context) {
 }
 
 std::string address_of(Context& context, const cuda::Artifact& artifact) {
-  return source::address_of(artifact, context.mirrors());
+  return source::address_of(artifact, context.sources().mirrors());
 }
 
 Packed pack(Context& context, const std::string& output) {
@@ -85,11 +86,15 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
 }
 
 void write_mirror(Context& context, const Path& folder) {
-  if (context.decision().source != cuda::SourceName::nvidia)
+  auto decision = context.decision();
+  if (decision.source() != cuda::SourceName::nvidia)
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",
                 "carry this toolkit as a bundle, with `minictk pack`, or use --source nvidia");
-  with_each_resolved(
-      context, [&](const Trees& trees) { source::write_mirror(context.mirrors(), trees, folder); });
+  decision.sources = {cuda::SourceName::nvidia};
+  warn_of_missing_lock(context, decision);
+  with_trees_to_pin(context, decision, decision.platforms, [&](const Trees& trees) {
+    source::write_mirror(context.sources().mirrors(), trees, folder);
+  });
 }
 
 }  // namespace minictk::select

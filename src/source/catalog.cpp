@@ -95,20 +95,20 @@ Manifest Catalog::find_cuda(const cuda::WantedRelease& wanted, Reach reach) cons
     if (auto manifest = index_.manifest("cuda", *meant, reach)) return std::move(*manifest);
   }
   const auto listed = index_.releases("cuda", is_wanted, reach);
-  if (std::ranges::none_of(listed, is_wanted)) index_.refuse_unlisted_release(wanted, listed);
-  auto candidates = listed.empty() ? cuda::guess_cuda_releases(wanted) : listed;
+  const bool must_guess = listed.empty() && !index_.source().row().lists_everything;
+  auto candidates = must_guess ? cuda::guess_cuda_releases(wanted) : listed;
   std::erase_if(candidates,
                 [&](const Version& release) { return !is_wanted(release) || release == meant; });
   if (auto manifest = first_present(index_, candidates, reach)) {
     settle(wanted, manifest->release);
     return std::move(*manifest);
   }
-  const auto offered = listed.empty() ? cuda::known_cuda_releases() : listed;
-  if (std::ranges::none_of(offered, is_wanted)) throw cuda::no_such_release(wanted, offered);
-  throw Error(
-      ErrorKind::unavailable,
-      fmt::format("no manifest of CUDA {} was found at {}", wanted.text(), index_.place_of("cuda")),
-      "check the address; a mirror is the place that holds cuda/redist/");
+  const auto offered = must_guess ? cuda::known_cuda_releases() : listed;
+  if (std::ranges::none_of(offered, is_wanted)) throw index_.source().no_such_cuda(wanted, offered);
+  throw Error(ErrorKind::unavailable,
+              fmt::format("no manifest of CUDA {} was found at {}", wanted.text(),
+                          index_.source().place_of("cuda")),
+              "check the address; a mirror is the place that holds cuda/redist/");
 }
 
 // One byte tells whether a path that two CUDA majors share holds the other's archive.
@@ -158,9 +158,9 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
     return !wanted.candidates({release}, cuda).empty();
   };
   auto releases = index_.releases(product, may_have_it, reach);
-  if (releases.empty() && !index_.lists_everything() && wanted.version.size() < 3) {
+  if (releases.empty() && !index_.source().row().lists_everything && wanted.version.size() < 3) {
     throw Error(
-        ErrorKind::unavailable, index_.place_of(product) + " has no list of releases",
+        ErrorKind::unavailable, index_.source().place_of(product) + " has no list of releases",
         fmt::format("check that the mirror holds {0}, or name a release whole, as {0}@X.Y.Z",
                     product));
   }
@@ -173,7 +173,7 @@ std::optional<Manifest> Catalog::find_product(const cuda::WantedProduct& wanted,
       remember_release(memo_name, release.label());
       return manifest;
     }
-    if (manifest && index_.has_every_build() && cuda::predates(*manifest, cuda)) break;
+    if (manifest && index_.source().row().has_every_build && cuda::predates(*manifest, cuda)) break;
   }
   if (ruled_out_.empty() && freshness_ != Freshness::fresh)
     cache_.remember(index_.memo(memo_name), "none");
@@ -248,7 +248,7 @@ cuda::Versions Catalog::releases(const std::string& product) const {
              (!has_listing && !index_.manifest(product, release, usual_reach()));
     });
   }
-  if (found.empty()) throw index_.no_release_of(product);
+  if (found.empty()) throw index_.source().no_release_of(product);
   return found;
 }
 

@@ -40,7 +40,8 @@ void Mirrors::try_each(const std::string& path,
     }
   }
   if (has_answer) return;
-  if (worst_fault == Fault::down) have_failed_ = true;
+  if (worst_fault == Fault::down) were_down_ = true;
+  if (worst_fault == Fault::untrusted) were_wrong_ = true;
   std::rethrow_exception(worst);
 }
 

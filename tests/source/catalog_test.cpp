@@ -1,6 +1,7 @@
 #include "minictk/source/catalog.hpp"
 
 #include "minictk/os/filesystem.hpp"
+#include "minictk/source/nvidia.hpp"
 #include "samples.hpp"
 #include "testing.hpp"
 
@@ -27,7 +28,8 @@ class Folders {
     const Mirrors mirrors({(scratch_.path() / "first").text(), (scratch_.path() / "second").text()},
                           {}, silent);
     const store::Cache cache(scratch_.path() / "cache");
-    const Catalog catalog(mirrors, cache, Index(mirrors, cache), freshness);
+    const Catalog catalog(mirrors, cache, Index(std::make_unique<Nvidia>(mirrors), cache, silent),
+                          freshness);
     const cuda::Request request{.cuda = cuda::WantedRelease::parse(release),
                                 .platform = cuda::Platform::parse("linux-64"),
                                 .components = split(components, " ")};

@@ -9,4 +9,7 @@ namespace minictk::select {
 cuda::Tree select_cached_first(Context& context, const cuda::Request& request,
                                const cuda::Tree* pins);
 
+// Whether that would ask nobody.
+bool is_cached(Context& context, const cuda::Request& request);
+
 }  // namespace minictk::select

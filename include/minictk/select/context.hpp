@@ -5,7 +5,7 @@
 
 #include "minictk/install/supply.hpp"
 #include "minictk/select/decide.hpp"
-#include "minictk/source/catalog.hpp"
+#include "minictk/source/sources.hpp"
 
 namespace minictk::select {
 
@@ -39,23 +39,14 @@ class Context {
   unsigned threads() const;
 
   store::Cache cache() const;
-  const source::Mirrors& mirrors();
-  // Of that toolkit's source and platforms.
-  template <class RequestOrSelection>
-  const source::Catalog& catalog_for(const RequestOrSelection& toolkit) {
-    return catalog(toolkit.source, toolkit.platform, toolkit.target);
-  }
-  const source::Catalog& catalog(cuda::SourceName source, const cuda::Platform& platform,
-                                 const std::optional<cuda::Platform>& target = {});
-  source::conda::Channel& channel();
-  // Whether NVIDIA's server or the mirrors were asked for something, and gave no answer.
-  bool has_met_dead_mirrors() const { return mirrors_ && mirrors_->have_failed(); }
+  source::Sources& sources();
   // Or the program that `run` starts would inherit them. What those gave must be gone by now.
-  void close_connections();
+  void close_connections() { sources_.reset(); }
   install::Supply supply(bool check_every_file = false);
 
   // The rest is in gather.cpp.
 
+  Facts facts_without_files() const;
   // The settings and the files: the project file beside this lock, the lock, and --prefix's stamp.
   Facts read_facts(const Path& lock_path) const;
   // Decides, finds out whatever that turns out to depend on, and tells the user.
@@ -76,7 +67,7 @@ class Context {
  private:
   net::ClientOptions client_options() const;
   Strings recall_remarks() const;
-  Facts facts_without_files() const;
+
   void scan_sources(const Facts& facts);
   void scan_programs(const Facts& facts);
   void look_for_torch();
@@ -89,9 +80,7 @@ class Context {
   // Both hold fingerprints.
   Strings earlier_remarks_;
   Strings new_remarks_;
-  std::optional<source::Mirrors> mirrors_;
-  std::optional<source::conda::Channel> channel_;
-  std::map<std::string, source::Catalog> catalogs_;
+  std::optional<source::Sources> sources_;
   Answers found_;
   std::optional<Decision> decision_;
   std::optional<Decision> toolchain_decision_;

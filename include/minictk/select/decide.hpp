@@ -20,7 +20,8 @@ struct Decision {
   project::Spec asked = {};
   // All three.
   project::Spec spec = {};
-  cuda::SourceName source = cuda::SourceName::nvidia;
+  // In the order to try them. One that is named is alone.
+  std::vector<cuda::SourceName> sources = {};
   SubsetSwitches switches = {};
   Subset subset = Subset::all;
   cuda::Platform platform = {};
@@ -36,6 +37,7 @@ struct Decision {
   // If there is one, nothing above is final: answer it, and decide again.
   std::optional<Question> question = {};
 
+  cuda::SourceName source() const { return sources.front(); }
   // Whether programs built on that platform's toolkit are for this machine, and so for its GPU.
   bool builds_for_this_machine(const cuda::Platform& host) const;
   // What --arch names, with `native` taken for the GPUs that were found.

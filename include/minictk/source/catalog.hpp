@@ -2,6 +2,7 @@
 
 #include "minictk/cuda/resolve.hpp"
 #include "minictk/source/index.hpp"
+#include "minictk/source/mirrors.hpp"
 
 namespace minictk::source {
 
@@ -40,7 +41,7 @@ class Catalog {
   cuda::Versions releases(const std::string& product) const;
 
   bool may_use_cache() const { return freshness_ == Freshness::cached; }
-  bool is_within_reach() const { return index_.is_within_reach(); }
+  bool is_within_reach() const { return index_.source().is_within_reach(); }
   // What `wanted` means, if that is known without asking.
   std::optional<cuda::Version> settled(const cuda::WantedRelease& wanted) const;
   void settle(const cuda::WantedRelease& wanted, const cuda::Version& release) const;

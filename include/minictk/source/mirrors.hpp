@@ -17,8 +17,9 @@ class Mirrors {
   const std::vector<net::Url>& urls() const { return urls_; }
   const net::Client& client() const { return client_; }
   Progress& progress() const { return progress_; }
-  // Whether a `try_each` has ended with no answer but that of a server that is down or blocked.
-  bool have_failed() const { return have_failed_; }
+  // Whether a `try_each` has ended with no answer but that of a server that is down or blocked, and
+  // none has met wrong bytes.
+  bool are_out_of_reach() const { return were_down_ && !were_wrong_; }
 
   // Calls `attempt` with each mirror's address for `path` until one call returns true. If every
   // call throws, so does this, with the failure that says most: a fault before a server that is
@@ -29,7 +30,8 @@ class Mirrors {
   std::vector<net::Url> urls_;
   net::Client client_;
   Progress& progress_;
-  mutable std::atomic<bool> have_failed_ = false;
+  mutable std::atomic<bool> were_down_ = false;
+  mutable std::atomic<bool> were_wrong_ = false;
 };
 
 }  // namespace minictk::source

@@ -20,22 +20,6 @@ const Listing& Channel::listing(const cuda::Platform& platform) {
   return listings_.try_emplace(subdir, platform, std::move(records)).first->second;
 }
 
-cuda::Versions Channel::releases(const std::string& product, const cuda::Platform& platform) {
-  return listing(platform).releases(product);
-}
-
-std::optional<cuda::Manifest> Channel::manifest(const std::string& product,
-                                                const cuda::Version& release,
-                                                const std::vector<cuda::Platform>& platforms) {
-  cuda::Manifest manifest{product, release};
-  for (const auto& platform : platforms)
-    std::ranges::copy(listing(platform).components(product, release),
-                      std::back_inserter(manifest.archives));
-  if (manifest.archives.empty()) return std::nullopt;
-  std::ranges::stable_sort(manifest.archives, {}, &cuda::ArchiveInfo::name);
-  return manifest;
-}
-
 cuda::Tree Channel::compiler(const cuda::Platform& platform, const cuda::GccRange& range) const {
   try {
     const auto solution = micromamba().solve(compiler_specs(platform, range), subdir_of(platform));

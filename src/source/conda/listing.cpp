@@ -281,13 +281,4 @@ cuda::Versions Listing::releases(const std::string& product) const {
   return {labels.begin(), labels.end()};
 }
 
-Error no_such_release(const cuda::WantedRelease& wanted, const cuda::Versions& offered,
-                      const std::string& platforms) {
-  Strings labels;
-  for (const auto& release : offered) labels.push_back(release.label());
-  return {ErrorKind::request, "conda-forge has no CUDA " + wanted.text() + " for " + platforms,
-          labels.empty() ? "check the mirror that micromamba uses, or use --source nvidia"
-                         : "it has " + join(labels, ", ") + "; --source nvidia has the others"};
-}
-
 }  // namespace minictk::source::conda

@@ -20,17 +20,12 @@ class Channel {
   // One at a time.
   Micromamba micromamba() const { return {mirrors_, cache_, options_}; }
 
-  // Newest first.
-  cuda::Versions releases(const std::string& product, const cuda::Platform& platform);
-  // Nothing if it has no such release.
-  std::optional<cuda::Manifest> manifest(const std::string& product, const cuda::Version& release,
-                                         const std::vector<cuda::Platform>& platforms);
+  bool is_offline() const { return mirrors_.client().settings().offline; }
+  const Listing& listing(const cuda::Platform& platform);
   // The newest in that range.
   cuda::Tree compiler(const cuda::Platform& platform, const cuda::GccRange& range) const;
 
  private:
-  const Listing& listing(const cuda::Platform& platform);
-
   const Mirrors& mirrors_;
   store::Cache cache_;
   MicromambaOptions options_;

@@ -58,8 +58,4 @@ class Listing {
   std::vector<Record> records_;
 };
 
-// Names the releases that it has.
-Error no_such_release(const cuda::WantedRelease& wanted, const cuda::Versions& offered,
-                      const std::string& platforms);
-
 }  // namespace minictk::source::conda

@@ -1,4 +1,4 @@
-#include "minictk/select/resolve.hpp"
+#include "minictk/select/requested.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/fallback.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/source/miss.hpp"
 #include "minictk/source/wheels.hpp"
@@ -61,8 +62,8 @@ std::optional<Tree> among_pins(const cuda::Request& request, const Tree* pins) {
   return pins != nullptr ? cuda::resolve_within(request, *pins) : std::nullopt;
 }
 
-Tree resolve_for(Context& context, const Decision& decision, const Platform& platform,
-                 const Wheels& wheels, const AskManifests& ask) {
+Tree answer_for(Context& context, const Decision& decision, const Platform& platform,
+                const Wheels& wheels, const AskManifests& ask) {
   std::optional<Tree> tree;
   try {
     tree = carry_out(context, choose(decision, platform, wheels), ask);
@@ -72,7 +73,7 @@ Tree resolve_for(Context& context, const Decision& decision, const Platform& pla
   if (!tree) {
     throw Error(ErrorKind::request, why_stale(decision.facts, platform),
                 fmt::format("update it with `minictk lock --platform {}{}`", platform.name,
-                            source_option(decision.source)));
+                            source_option(decision.source())));
   }
   require_named_architectures(decision, *tree);
   if (const auto unmet = find_unmet_architecture(decision, *tree))
@@ -91,7 +92,7 @@ Wheels wheels_beside(const Decision& decision) {
 
 Trees by_fresh_manifests(Context& context, const Trees& missed, const Resolve& resolve) {
   if (context.settings().locked) return missed;
-  for (const auto& tree : missed) context.catalog_for(tree).read_again(tree);
+  for (const auto& tree : missed) context.sources().catalog_for(tree).read_again(tree);
   auto corrected = resolve();
   if (corrected != missed)
     context.progress().warn("the manifest has changed since it was read; trying the new one");
@@ -101,7 +102,7 @@ Trees by_fresh_manifests(Context& context, const Trees& missed, const Resolve& r
 // NVIDIA lists one path under two CUDA majors, and the archive there can be only one of them.
 Trees by_older_release(Context& context, const Trees& missed, const Sha256& archive,
                        const Resolve& resolve) {
-  if (!context.catalog_for(missed.front()).rule_out(missed, archive)) return missed;
+  if (!context.sources().catalog_for(missed.front()).rule_out(missed, archive)) return missed;
   try {
     return resolve();
   } catch (const Error&) {
@@ -123,6 +124,49 @@ void try_until_no_miss(Context& context, const Resolve& resolve,
   }
 }
 
+Tree tree_to_use(Context& context, const Decision& decision, const Wheels& wheels) {
+  const auto& facts = decision.facts;
+  const auto ask = [&](const cuda::Request& request, const Tree* pins) {
+    auto answer = among_pins(request, pins);
+    if (!answer) answer = select_cached_first(context, request, pins);
+    if (facts.lock)
+      context.progress().warn(why_stale(facts, request.platform) + "; `minictk lock` updates it");
+    return std::move(*answer);
+  };
+  auto tree = answer_for(context, decision, decision.platform, wheels, ask);
+  if (facts.settings.extend) tree = extended(tree, decision, wheels);
+  return with_subset_digests(std::move(tree), decision);
+}
+
+Trees whole_trees(Context& context, Decision decision, std::vector<Platform> platforms) {
+  decision.subset = Subset::all;
+  // The first sets the release, and only this machine's is bound by its GPU.
+  std::ranges::stable_partition(platforms,
+                                [&](const Platform& one) { return one == decision.facts.machine; });
+  Trees trees;
+  const auto ask = [&](cuda::Request request, const Tree* pins) {
+    if (!trees.empty() && request.cuda.accepts(trees.front().version))
+      request.cuda = {trees.front().version};
+    if (auto answer = among_pins(request, pins)) return std::move(*answer);
+    return context.sources().catalog_for(request).select(request, pins);
+  };
+  for (const auto& platform : platforms)
+    trees.push_back(
+        with_subset_digests(answer_for(context, decision, platform, {}, ask), decision));
+  return trees;
+}
+
+bool needs_no_asking(Context& context, const Decision& decision, const Wheels& wheels) {
+  try {
+    const auto choice = choose(decision, decision.platform, wheels);
+    const auto* open = std::get_if<ToResolve>(&choice);
+    return open == nullptr || is_cached(context, open->request);
+  } catch (const Error&) {
+    // No source mends a request that is wrong, and the attempt says what is.
+    return true;
+  }
+}
+
 }  // namespace
 
 Tree with_subset_digests(Tree tree, const Decision& decision) {
@@ -141,7 +185,8 @@ void warn_of_changed_wheels(Context& context, const Tree& tree) {
     context.tell({{Remark::Level::warning, finding->advice.text()}});
 }
 
-Tree resolve(Context& context, const Decision& decision) {
+void with_requested_tree(Context& context, const Decision& decision,
+                         const std::function<void(const Tree&)>& use) {
   const auto& facts = decision.facts;
   warn_of_missing_lock(context, decision);
   if (const auto prefix = context.prefix(); prefix && !decision.spec.cuda)
@@ -152,47 +197,38 @@ Tree resolve(Context& context, const Decision& decision) {
   if (facts.prefix && !decision.asked.cuda) warn_of_changed_wheels(context, *facts.prefix);
 
   const auto wheels = wheels_beside(decision);
-  const auto ask = [&](const cuda::Request& request, const Tree* pins) {
-    auto answer = among_pins(request, pins);
-    if (!answer) answer = select_cached_first(context, request, pins);
-    if (facts.lock)
-      context.progress().warn(why_stale(facts, request.platform) + "; `minictk lock` updates it");
-    return std::move(*answer);
+  const auto attempt = [&](const Decision& narrowed) {
+    try_until_no_miss(
+        context, [&] { return Trees{tree_to_use(context, narrowed, wheels)}; },
+        [&](const Trees& one) { use(one.front()); });
   };
-  auto tree = resolve_for(context, decision, decision.platform, wheels, ask);
-  if (facts.settings.extend) tree = extended(tree, decision, wheels);
-  return with_subset_digests(std::move(tree), decision);
+  with_a_source(context, decision, {decision.platform}, attempt, [&](const Decision& narrowed) {
+    return needs_no_asking(context, narrowed, wheels);
+  });
 }
 
-Trees resolve_each(Context& context, Decision decision, std::vector<Platform> platforms) {
-  decision.subset = Subset::all;
-  // The first sets the release, and only this machine's is bound by its GPU.
-  std::ranges::stable_partition(platforms,
-                                [&](const Platform& one) { return one == decision.facts.machine; });
-  Trees trees;
-  const auto ask = [&](cuda::Request request, const Tree* pins) {
-    if (!trees.empty() && request.cuda.accepts(trees.front().version))
-      request.cuda = {trees.front().version};
-    if (auto answer = among_pins(request, pins)) return std::move(*answer);
-    return context.catalog_for(request).select(request, pins);
+void with_trees_to_pin(Context& context, const Decision& decision,
+                       const std::vector<Platform>& platforms,
+                       const std::function<void(const Trees&)>& use) {
+  const auto attempt = [&](const Decision& narrowed) {
+    try_until_no_miss(context, [&] { return whole_trees(context, narrowed, platforms); }, use);
   };
-  for (const auto& platform : platforms)
-    trees.push_back(
-        with_subset_digests(resolve_for(context, decision, platform, {}, ask), decision));
-  return trees;
+  with_a_source(context, decision, platforms, attempt, [&](const Decision& narrowed) {
+    return needs_no_asking(context, narrowed, wheels_beside(decision));
+  });
 }
 
-void with_resolved(Context& context, const std::function<void(const Tree&)>& use) {
-  try_until_no_miss(
-      context, [&] { return Trees{resolve(context, context.decision())}; },
-      [&](const Trees& one) { use(one.front()); });
+Tree requested_tree(Context& context, const Decision& decision) {
+  Tree found;
+  with_requested_tree(context, decision, [&](const Tree& tree) { found = tree; });
+  return found;
 }
 
-void with_each_resolved(Context& context, const std::function<void(const Trees&)>& use) {
-  const auto& decision = context.decision();
-  warn_of_missing_lock(context, decision);
-  try_until_no_miss(
-      context, [&] { return resolve_each(context, decision, decision.platforms); }, use);
+Trees trees_to_pin(Context& context, const Decision& decision,
+                   const std::vector<Platform>& platforms) {
+  Trees found;
+  with_trees_to_pin(context, decision, platforms, [&](const Trees& trees) { found = trees; });
+  return found;
 }
 
 }  // namespace minictk::select

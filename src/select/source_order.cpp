@@ -1,0 +1,41 @@
+#include "minictk/select/source_order.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace minictk::select {
+
+SourceOrder sources_that_serve(const Decision& decision,
+                               const std::vector<cuda::Platform>& platforms) {
+  const auto release = decision.spec.release_start();
+  auto sources = decision.sources;
+  std::erase_if(sources, [&](cuda::SourceName source) {
+    const auto& row = source_row(source);
+    const auto is_served = [&](const cuda::Platform& platform) {
+      return row.serves(platform) && row.serves(decision.spec.target.value_or(platform));
+    };
+    return !std::ranges::all_of(platforms, is_served) ||
+           (release.size() > 0 && release[0] < row.first_major);
+  });
+  // A named one says itself what it lacks.
+  return sources.empty() ? decision.sources : sources;
+}
+
+SourceOrder in_order_to_try(SourceOrder sources, const SourceMemory& memory) {
+  if (memory.answered && std::ranges::count(sources, *memory.answered) > 0)
+    return {*memory.answered};
+  std::ranges::stable_partition(sources,
+                                [&](cuda::SourceName source) { return source != memory.blocked; });
+  return sources;
+}
+
+std::string request_identity(const Decision& decision) {
+  const auto spec = decision.spec.normalized();
+  return fmt::format("{} {} {} {} -c {} +{} -{} {} {} {}", spec.cuda ? spec.cuda->text() : "",
+                     decision.platform.name, spec.target ? spec.target->name : "",
+                     row_of(decision.subset).name, join(spec.components, ","), join(spec.with, ","),
+                     join(spec.without, ","), spec.no_deps, spec.skip_missing, spec.no_patch_glibc);
+}
+
+}  // namespace minictk::select
