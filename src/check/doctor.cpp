@@ -9,7 +9,7 @@
 #include "minictk/host/torch.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
-#include "minictk/toolkit/environment.hpp"
+#include "minictk/toolkit/exports.hpp"
 #include "minictk/toolkit/rewrites.hpp"
 
 namespace minictk::check {
@@ -49,9 +49,10 @@ Check check_compiler(const host::HostCompiler& host, const os::Variables& variab
   if (host.origin == Origin::not_fetched)
     return {"compiler", Status::warning, host.problem, host.fix};
   if (!host.is_usable()) return {"compiler", Status::failed, host.problem, host.fix};
-  const bool is_active =
-      variables.get("MINICTK_ACTIVE_HOST_COMPILER") == os::native(host.compiler.path);
-  const bool is_named = is_active || variables.get("NVCC_CCBIN") == os::native(host.compiler.path);
+  const bool is_first_on_path =
+      os::is_windows && os::find_program("cl", variables) == host.compiler.path;
+  const bool is_named =
+      is_first_on_path || variables.get("NVCC_CCBIN") == os::native(host.compiler.path);
   if (host.origin == Origin::substitute && !is_named) {
     return {"compiler", Status::warning, host.problem,
             fmt::format("{} names {} to the build instead", activate, host.compiler.description())};

@@ -2,7 +2,7 @@
 
 #include "minictk/check/doctor.hpp"
 #include "minictk/select/activation.hpp"
-#include "minictk/select/last_run.hpp"
+#include "minictk/select/choose.hpp"
 #include "minictk/select/locate.hpp"
 
 namespace minictk::check {
@@ -19,16 +19,18 @@ bool warn_if_untested(Context& context, const Checks& checks) {
 }
 
 Checks examine_what_is_meant(Context& context, const ActivationCommand& activation_command) {
-  const auto [location, is_used_through_run] = select::locate_for_doctor(context);
-  if (!location.toolkit)
-    return diagnose_unfetched(location.tree, context.driver(),
-                              select::release_needs(context, location.tree));
-  auto setup = setup_of(context, *location.toolkit, Purpose::look);
+  const auto located = select::locate(context, select::Intent::examine);
+  const auto& [toolkit, is_used_through_run] = located;
+  if (!located.is_there())
+    return diagnose_unfetched(toolkit.tree, context.driver(),
+                              select::release_needs(context.decision(), toolkit.tree));
+
+  auto setup = setup_of(context, toolkit, Purpose::look);
   setup.torch = context.torch();
   // Someone who uses `run` builds under its exports, and has nothing to activate.
   const auto& variables = is_used_through_run ? setup.variables : context.variables();
-  const auto activate = is_used_through_run ? "build with `minictk run` again"
-                                            : activation_command(*location.toolkit);
+  const auto activate =
+      is_used_through_run ? "build with `minictk run` again" : activation_command(toolkit);
   Checks checks;
   context.progress().show_while("trying a build",
                                 [&] { checks = diagnose(setup, variables, activate); });
@@ -38,22 +40,22 @@ Checks examine_what_is_meant(Context& context, const ActivationCommand& activati
 }  // namespace
 
 Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
-  const auto activated = select::activate_for_checks(context, toolkit, purpose);
+  const auto [environment, exports] = select::activate_for_checks(context, toolkit, purpose);
   return {.toolkit = toolkit,
-          .host = activated.compiler,
-          .variables = toolkit::with_exports(activated.exports, context.variables()),
+          .host = environment.compiler,
+          .variables = toolkit::with_exports(exports, context.variables()),
           .cache = context.cache(),
-          .findings = activated.findings,
-          .needs = select::release_needs(context, toolkit.tree),
-          .in_use = activated.in_use,
-          .fetched_compiler = activated.fetched_compiler};
+          .findings = environment.findings,
+          .needs = select::release_needs(context.decision(), toolkit.tree),
+          .tools = environment.tools};
 }
 
 Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {
   const auto& tree = toolkit.tree;
   if (tree.platform != context.machine()) return {};
   const auto& driver = context.driver();
-  const auto verdict = check_driver(driver, tree.version, select::release_needs(context, tree));
+  const auto verdict =
+      check_driver(driver, tree.version, select::release_needs(context.decision(), tree));
   if (!verdict.fix.empty()) context.progress().warn(verdict.detail + "; " + verdict.fix);
   if (!with_self_test || !has_something_to_test(tree)) return {};
 
@@ -75,7 +77,7 @@ Checks test(Context& context, const Setup& setup, Requirements required) {
 
 Checks examine(Context& context, const ActivationCommand& activation_command) {
   const auto gone = check_active_toolkit(context.variables());
-  if (gone && select::means_the_active_toolkit(context)) return {*gone};
+  if (gone && !context.prefix() && select::names_no_toolkit(context.decision())) return {*gone};
   auto checks = examine_what_is_meant(context, activation_command);
   if (gone) checks.insert(checks.begin(), *gone);
   return checks;

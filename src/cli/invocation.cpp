@@ -17,13 +17,13 @@ void Invocation::report(const check::Checks& checks) const {
   report(checks_json(checks), checks_text(checks, Terminal::of(os::Stream::output, variables)));
 }
 
-void Invocation::say_ready(const toolkit::Toolkit& toolkit, const std::string& compiler) const {
-  console.ready(toolkit.tree.summary() + (compiler.empty() ? "" : ", with " + compiler));
+void Invocation::say_ready(const toolkit::Toolkit& toolkit, const Strings& tools) const {
+  console.ready(toolkit.tree.summary() + (tools.empty() ? "" : ", with " + join(tools, " and ")));
 }
 
 void Invocation::say_ready_after_download(const toolkit::Toolkit& toolkit,
-                                          const std::string& compiler) const {
-  if (console.has_downloaded()) say_ready(toolkit, compiler);
+                                          const Strings& tools) const {
+  if (console.has_downloaded()) say_ready(toolkit, tools);
 }
 
 // Only Git Bash and its kin set MSYSTEM.

@@ -6,7 +6,7 @@
 #include "minictk/install/cached_tree.hpp"
 #include "minictk/install/prefix_use.hpp"
 #include "minictk/source/conda/compiler.hpp"
-#include "minictk/toolkit/environment.hpp"
+#include "minictk/toolkit/exports.hpp"
 #include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
@@ -124,7 +124,7 @@ class CompilerChooser {
  public:
   CompilerChooser(Context& context, const Tree& toolkit, const Path& root, Purpose purpose)
       : context_(context),
-        decision_(context.toolchain_decision()),
+        decision_(context.decision()),
         toolkit_(toolkit),
         purpose_(purpose),
         policy_(compiler_policy(decision_, toolkit.platform, purpose)),
@@ -132,7 +132,7 @@ class CompilerChooser {
     if (toolkit.platform == context.machine() && toolkit.has("nvcc")) look_at_the_machine();
   }
 
-  ChosenCompiler choose() {
+  Environment choose() {
     if (!wants_fetched()) return chosen_;
     if (policy_.use_of_fetched == Use::always) {
       require_gcc();
@@ -145,14 +145,14 @@ class CompilerChooser {
     return chosen_;
   }
 
-  std::optional<install::Forecast> forecast() {
-    if (!wants_fetched() || !policy_.may_download) return std::nullopt;
+  std::vector<install::Forecast> forecast() {
+    if (!wants_fetched() || !policy_.may_download) return {};
     try {
-      return installer().forecast(finder().find());
+      return {installer().forecast(finder().find())};
     } catch (const Error& error) {
       if (policy_.use_of_fetched == Use::always) throw;
       warn_of_failure(error);
-      return std::nullopt;
+      return {};
     }
   }
 
@@ -163,20 +163,19 @@ class CompilerChooser {
   }
 
   void look_at_the_machine() {
-    const auto& variables = context_.variables();
     const auto own = toolkit::without_activation(context_.variables());
-    named_ = toolkit::users_host_compiler(variables, toolkit_.version);
-    chosen_.host = host::choose_host_compiler(limits_, named_, own, context_.cache());
+    named_ = toolkit::users_host_compiler(own, toolkit_.version);
+    chosen_.compiler = host::choose_host_compiler(limits_, named_, own, context_.cache());
     // The user's own is then for the target, and the rest of the build may need one for this
     // machine.
-    if (toolkit_.target && !named_.program.empty()) chosen_.host.replaces_default = false;
+    if (toolkit_.target && !named_.program.empty()) chosen_.compiler.replaces_default = false;
     chosen_.findings = host::judge_cc_and_cxx(limits_, own, context_.cache());
   }
 
   bool wants_fetched() const {
     if (policy_.use_of_fetched == Use::never) return false;
     if (policy_.use_of_fetched == Use::if_none_fits)
-      return named_.program.empty() && !chosen_.host.is_usable();
+      return named_.program.empty() && !chosen_.compiler.is_usable();
     if (named_.program.empty()) return true;
     context_.tell(
         {{Remark::Level::warning, fmt::format("{} names the host compiler, so none is fetched; "
@@ -193,10 +192,10 @@ class CompilerChooser {
                         os::native(decision_.facts.lock_path), decision_.spec.compiler.text()));
       download(finder().find());
     } else if (!take_from_cache()) {
-      chosen_.host = {HostCompiler::Origin::not_fetched,
-                      {},
-                      "GCC is not fetched yet",
-                      "run `minictk fetch` with the same options"};
+      chosen_.compiler = {HostCompiler::Origin::not_fetched,
+                          {},
+                          "GCC is not fetched yet",
+                          "run `minictk fetch` with the same options"};
     }
   }
 
@@ -216,7 +215,7 @@ class CompilerChooser {
       if (!finder().cached())
         context_.progress().note(fmt::format(
             "note: {}, so GCC is fetched from conda-forge; --compiler system forbids that",
-            chosen_.host.problem));
+            chosen_.compiler.problem));
       download(finder().find());
     } catch (const Error& error) {
       warn_of_failure(error);
@@ -248,9 +247,9 @@ class CompilerChooser {
   void take(Toolkit fetched) {
     const host::Compiler gxx{fetched.root / toolkit::wrappers_folder / "g++",
                              host::Compiler::Family::gcc, fetched.tree.version[0]};
-    chosen_.host = {
+    chosen_.compiler = {
         .origin = HostCompiler::Origin::fetched, .compiler = gxx, .replaces_default = true};
-    chosen_.fetched = std::move(fetched);
+    chosen_.tools.push_back(std::move(fetched));
     if (chosen_.findings.empty()) return;
     // CXX=g++ now means this one, which the exports put first on PATH.
     auto variables = toolkit::without_activation(context_.variables());
@@ -265,19 +264,21 @@ class CompilerChooser {
   CompilerPolicy policy_;
   CompilerLimits limits_;
   cuda::NamedCompiler named_ = {};
-  ChosenCompiler chosen_;
+  Environment chosen_;
 };
 
 }  // namespace
 
-ChosenCompiler choose_compiler(Context& context, const Toolkit& toolkit, Purpose purpose) {
+Environment with_tools(Context& context, const Toolkit& toolkit, Purpose purpose) {
   // `fetch` also fills a cache for another machine.
-  if (toolkit.tree.platform != context.machine() && purpose != Purpose::fetch) return {};
-  return CompilerChooser(context, toolkit.tree, toolkit.root, purpose).choose();
+  if (toolkit.tree.platform != context.machine() && purpose != Purpose::fetch) return {toolkit};
+  auto environment = CompilerChooser(context, toolkit.tree, toolkit.root, purpose).choose();
+  environment.cuda = toolkit;
+  return environment;
 }
 
-std::optional<install::Forecast> forecast_compiler(Context& context, const Tree& toolkit,
-                                                   const Path& root) {
+std::vector<install::Forecast> forecast_tools(Context& context, const Tree& toolkit,
+                                              const Path& root) {
   // A prefix may still hold another release, whose limits do not count.
   const auto present = Toolkit::open(root);
   const bool has_release = present && present->tree.version == toolkit.version;

@@ -4,7 +4,7 @@
 #include "minictk/detect/top.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/context.hpp"
-#include "minictk/toolkit/environment.hpp"
+#include "minictk/toolkit/exports.hpp"
 
 namespace minictk::select {
 namespace {
@@ -32,8 +32,9 @@ std::optional<project::LockFile> read_lock(const Path& path, const Settings& set
 
 Facts Context::facts_without_files() const {
   Facts facts{.settings = settings_, .machine = machine()};
+  const auto own = toolkit::without_activation(variables_);
   for (const auto* name : cuda::architecture_variables)
-    facts.architecture_variables[name] = toolkit::users_value(name, variables_);
+    facts.architecture_variables[name] = own.get(name);
   return facts;
 }
 
@@ -125,20 +126,6 @@ Decision Context::gather_and_decide(Facts facts) {
 const Decision& Context::decision() {
   if (decision_) return *decision_;
   return decision_.emplace(gather_and_decide(read_facts(lock_path())));
-}
-
-const Decision& Context::toolchain_decision() {
-  if (toolchain_decision_) return *toolchain_decision_;
-  if (decision_ || !prefix()) return decision();
-  auto facts = facts_without_files();
-  try {
-    facts = read_facts(lock_path());
-  } catch (const Error& error) {
-    progress_.detail(error.what());
-  }
-  facts.file.programs.clear();
-  facts.file.spec = {.compiler = facts.file.spec.compiler, .arch = facts.file.spec.arch};
-  return toolchain_decision_.emplace(gather_and_decide(std::move(facts)));
 }
 
 const std::optional<host::Torch>& Context::torch() {

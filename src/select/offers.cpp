@@ -8,12 +8,16 @@
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/fallback.hpp"
-#include "minictk/select/last_run.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::select {
 namespace {
+
+std::optional<toolkit::Toolkit> toolkit_at_hand(Context& context) {
+  auto located = locate(context, Intent::mention);
+  return located.is_there() ? std::optional(std::move(located.toolkit)) : std::nullopt;
+}
 
 std::string component_in_release(Context& context, const std::string& stem) {
   const auto& decision = context.decision();
@@ -53,7 +57,7 @@ Decision decision_for_listing(Context& context) {
 // With nothing named, the release and the source are those of the toolkit in use.
 cuda::Manifest manifest_to_list(Context& context, const std::optional<toolkit::Toolkit>& present) {
   auto decision = context.decision();
-  const bool means_present = present && means_the_active_toolkit(context);
+  const bool means_present = present && names_no_toolkit(decision);
   const auto release = means_present ? cuda::WantedRelease{present->tree.version}
                                      : request_for(decision, decision.platform).cuda;
   if (present && !decision.asked.source && (means_present || decision.sources.size() > 1))
@@ -111,9 +115,8 @@ cuda::Versions list_releases(Context& context, const std::string& name) {
 }
 
 OfferedComponents list_components(Context& context) {
+  auto present = toolkit_at_hand(context);
   const auto& platform = context.decision().platform;
-  auto present = toolkit_of_last_run(context);
-  if (!present) present = find_present(context);
   const auto manifest = manifest_to_list(context, present);
   if (!manifest.has_platform(platform, manifest.release))
     throw cuda::no_such_platform(manifest.release, platform);
@@ -135,9 +138,8 @@ OfferedComponents list_components(Context& context) {
 }
 
 std::vector<Provider> find_providers(Context& context, const Strings& files) {
+  const auto present = toolkit_at_hand(context);
   auto subset = context.decision().subset;
-  auto present = toolkit_of_last_run(context);
-  if (!present) present = find_present(context);
   if (subset == Subset::all && present) subset = present->tree.subset;
 
   std::vector<Provider> providers;

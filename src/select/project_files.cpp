@@ -11,6 +11,7 @@
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/lock_update.hpp"
+#include "minictk/select/place.hpp"
 #include "minictk/select/requested.hpp"
 #include "minictk/source/conda/components.hpp"
 
@@ -181,7 +182,7 @@ toolkit::Toolkit edit_project(Context& context, const Edit& edit) {
   report(update, context.progress());
 
   context.forget_decision();
-  auto toolkit = obtain(context);
+  auto toolkit = locate(context, Intent::use).toolkit;
   // The new archives are at hand now, so their files can be pinned.
   write(plan(), context.progress());
   if (toolkit.tree.key() != requested_tree(context, context.decision()).key())

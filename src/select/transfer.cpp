@@ -5,7 +5,8 @@
 #include "minictk/cuda/main_cause.hpp"
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
-#include "minictk/select/locate.hpp"
+#include "minictk/select/named_prefix.hpp"
+#include "minictk/select/place.hpp"
 #include "minictk/select/requested.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/source/wheels.hpp"
@@ -32,23 +33,26 @@ Fetched fetch(Context& context) {
   with_requested_tree(context, context.decision(),
                       [&](const Tree& tree) { toolkit = installer.install(tree); });
   give_named_prefix_to_project(context, toolkit.root);
-  for (const auto& finding : find_missing_sonames(context.toolchain_decision(), toolkit.root))
+  for (const auto& finding : find_missing_sonames(context.decision(), toolkit.root))
     context.tell({{Remark::Level::warning, finding.advice.text()}});
-  const auto compiler = choose_compiler(context, toolkit, Purpose::fetch);
-  Fetched fetched{std::move(toolkit), installer.downloaded()};
-  if (compiler.fetched)
-    fetched.compiler = {compiler.fetched->root, compiler.fetched->tree, compiler.downloads};
-  return fetched;
+  const auto environment = with_tools(context, toolkit, Purpose::fetch);
+  FetchPlan plan{{toolkit.root, toolkit.tree, installer.downloaded()}};
+  for (const auto& tool : environment.tools) {
+    auto downloads = environment.downloads;
+    std::erase_if(downloads, [&](const auto& one) { return tool.tree.find(one.first) == nullptr; });
+    plan.tools.push_back({tool.root, tool.tree, std::move(downloads)});
+  }
+  return {std::move(toolkit), std::move(plan)};
 }
 
-FetchForecast forecast_fetch(Context& context) {
+FetchPlan forecast_fetch(Context& context) {
   const install::Installer installer(find_place(context), context.supply(true));
   const auto toolkit = installer.forecast(requested_tree(context, context.decision()));
   auto missing = toolkit.tree.artifacts;
   std::erase_if(missing, [&](const auto& one) { return !toolkit.downloads.contains(one.label()); });
   if (const auto cause = cuda::main_cause_of(missing, toolkit.tree))
     context.progress().hint(*cause);
-  return {toolkit, forecast_compiler(context, toolkit.tree, toolkit.root)};
+  return {toolkit, forecast_tools(context, toolkit.tree, toolkit.root)};
 }
 
 std::string address_of(Context& context, const cuda::Artifact& artifact) {
@@ -61,7 +65,7 @@ Packed pack(Context& context, const std::string& output) {
                            ? std::nullopt
                            : toolkit::Toolkit::intended(place.prefix);
   Packed packed;
-  with_located(context, [&](const Tree& tree) {
+  with_prefix_or_request(context, [&](const Tree& tree) {
     if (const auto site = source::site_of(tree))
       context.progress().warn(fmt::format(
           "this bundle lacks torch's libraries, and works only where their wheels lie in {}",
@@ -69,8 +73,7 @@ Packed pack(Context& context, const std::string& output) {
     packed.key = tree.key();
     packed.file = context.path_of(output.empty() ? packed.key + ".tar.zst" : output);
     install::pack(tree, present ? present->entries : store::EntryIds(),
-                  named_tools(context, context.toolchain_decision(), tree), packed.file,
-                  context.supply());
+                  named_tools(context, context.decision(), tree), packed.file, context.supply());
   });
   return packed;
 }

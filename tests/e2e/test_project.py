@@ -174,7 +174,12 @@ def test_a_lock_keeps_its_request_whatever_the_spelling(ctk):
     assert ctk.json("lock", "--cuda", "v12-9", "-c", "libcublas-dev,CUDA_NVRTC", "--no-deps")[
         "changed"
     ]
-    request = {"cuda": "12.9", "components": ["cublas", "nvrtc"], "no-deps": True}
+    request = {
+        "cuda": "12.9",
+        "components": ["cublas", "nvrtc"],
+        "no-deps": True,
+        "source": "nvidia",
+    }
     assert json.loads(lock.read_text())["request"] == request
     assert not ctk.json("lock", "--upgrade")["changed"]
     said = ctk("lock", "--cuda", "12.9", "-c", "nvrtc").stderr

@@ -22,6 +22,7 @@ COMMANDS = (
     "mirror|cache|cache dir|cache list|cache verify|cache prune|cache clean|completions|man"
 ).split("|")
 ADDED = re.compile(r" LIBRARY_PATH=.*(?= MINICTK_ACTIVE_ROOT=)")
+UNPROMISED = {"MINICTK_ACTIVE_DEFAULTS"}
 FORMATS = "sh fish powershell cmd json dotenv dockerfile cibuildwheel".split()
 FETCH = "fetch --no-self-test --cuda 12.9"
 COMMAND_LINES = [
@@ -230,7 +231,9 @@ def take_step(home, step):
 
 def limited_to(released, now):
     if isinstance(released, dict) and isinstance(now, dict):
-        return {key: limited_to(value, now.get(key)) for key, value in released.items()}
+        # How an activation is undone is for minictk alone to read.
+        promised = {key: value for key, value in released.items() if key not in UNPROMISED}
+        return {key: limited_to(value, now.get(key)) for key, value in promised.items()}
     if isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
         return list(map(limited_to, released, now))
     return now
@@ -263,4 +266,5 @@ def test_every_release_is_answered_as_it_answered(transcript):
     assert snapshots
     for snapshot in snapshots:
         for command, released in json.loads(snapshot.read_text()).items():
-            assert limited_to(released, transcript[command]) == released, command
+            promised = limited_to(released, released)
+            assert limited_to(released, transcript[command]) == promised, command

@@ -20,10 +20,8 @@ struct Setup {
   std::optional<host::Torch> torch = {};
   cuda::Findings findings = {};
   cuda::ReleaseNeeds needs = {};
-  // Keeps a fetched compiler from being pruned.
-  toolkit::Toolkit::Locks in_use = {};
-  // As "GCC 14.4.0"; empty if the compiler is the machine's.
-  std::string fetched_compiler = {};
+  // They are marked as in use while this lives.
+  std::vector<toolkit::Toolkit> tools = {};
 };
 
 // A folder in which plain nvcc builds the programs of kernels/.

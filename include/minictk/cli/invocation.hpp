@@ -20,11 +20,10 @@ struct Invocation {
   void report(const Json& json, std::string_view text) const;
   void report(const check::Checks& checks) const;
 
-  // `compiler` is the one from conda-forge that goes with the toolkit, if any.
-  void say_ready(const toolkit::Toolkit& toolkit, const std::string& compiler) const;
+  // `tools` are the titles of those that go with the toolkit.
+  void say_ready(const toolkit::Toolkit& toolkit, const Strings& tools) const;
   // For the commands that fetch only if they must.
-  void say_ready_after_download(const toolkit::Toolkit& toolkit,
-                                const std::string& compiler = "") const;
+  void say_ready_after_download(const toolkit::Toolkit& toolkit, const Strings& tools = {}) const;
 
   bool prefers_powershell() const;
   // The line that makes the user's shell use this toolkit.

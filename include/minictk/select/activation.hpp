@@ -2,19 +2,15 @@
 
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/context.hpp"
+#include "minictk/select/environment.hpp"
 #include "minictk/toolkit/formats.hpp"
 
 // From a toolkit to the variables under which a build uses it.
 namespace minictk::select {
 
 struct Activated {
+  Environment environment;
   toolkit::Exports exports;
-  host::HostCompiler compiler = {};
-  // Keeps a fetched compiler from being pruned.
-  toolkit::Toolkit::Locks in_use = {};
-  cuda::Findings findings = {};
-  // As "GCC 14.4.0"; empty if the compiler is the machine's.
-  std::string fetched_compiler = {};
 };
 
 // Before anything is downloaded.
@@ -26,9 +22,6 @@ Activated activate_for_checks(Context& context, const toolkit::Toolkit& toolkit,
 Activated activate(Context& context, const toolkit::Toolkit& toolkit);
 // For a format that is read on another machine. With --prefix nothing is fetched.
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
-
-// What the build here asks of the release.
-cuda::ReleaseNeeds release_needs(Context& context, const cuda::Tree& tree);
 
 // The whole environment in which `run` starts its command.
 os::Variables variables_for_command(Context& context, const Activated& activated);

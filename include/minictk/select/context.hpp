@@ -53,9 +53,10 @@ class Context {
   Decision gather_and_decide(Facts facts);
   // Both of those, for the files as they were at the first call.
   const Decision& decision();
-  // For --compiler and --arch. A --prefix needs no more of the project, so a mistake elsewhere in
-  // its files does not keep that from being used.
-  const Decision& toolchain_decision();
+  // The decision from now on, where the files cannot be read.
+  const Decision& decide_without_files() {
+    return decision_.emplace(gather_and_decide(facts_without_files()));
+  }
   // After the files have been written.
   void forget_decision() { decision_.reset(); }
 
@@ -83,7 +84,6 @@ class Context {
   std::optional<source::Sources> sources_;
   Answers found_;
   std::optional<Decision> decision_;
-  std::optional<Decision> toolchain_decision_;
 };
 
 }  // namespace minictk::select

@@ -6,21 +6,20 @@
 // The commands that move a toolkit's bytes.
 namespace minictk::select {
 
+// What `fetch` has downloaded, or would.
+struct FetchPlan {
+  install::Forecast toolkit;
+  std::vector<install::Forecast> tools = {};
+};
+
 struct Fetched {
   toolkit::Toolkit toolkit;
-  install::Downloads downloads;
-  // Where GCC from conda-forge goes with it.
-  std::optional<install::Forecast> compiler = {};
+  FetchPlan plan;
 };
 
-// Unlike `obtain`, it checks every file, and changes --prefix to what is asked for.
+// Unlike `locate`, it checks every file, and changes --prefix to what is asked for.
 Fetched fetch(Context& context);
-
-struct FetchForecast {
-  install::Forecast toolkit;
-  std::optional<install::Forecast> compiler;
-};
-FetchForecast forecast_fetch(Context& context);
+FetchPlan forecast_fetch(Context& context);
 // Where an artifact is sought first, without any secret.
 std::string address_of(Context& context, const cuda::Artifact& artifact);
 

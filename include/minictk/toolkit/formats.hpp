@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "minictk/toolkit/environment.hpp"
+#include "minictk/toolkit/exports.hpp"
 
 // Exports as text. In every format a value stays text, or is refused.
 namespace minictk::toolkit {

@@ -20,7 +20,7 @@ Format format_of(const Invocation& invocation) {
 
 toolkit::Exports exports_of(const Invocation& invocation, const toolkit::Toolkit& toolkit) {
   const auto activated = select::activate(invocation.context, toolkit);
-  invocation.say_ready_after_download(toolkit, activated.fetched_compiler);
+  invocation.say_ready_after_download(toolkit, select::titles_of(activated.environment.tools));
   return activated.exports;
 }
 
@@ -36,7 +36,7 @@ toolkit::Exports append_for_github(const Invocation& invocation) {
     const auto earlier = os::read_file(file).value_or("");
     os::append_to_file(file, earlier.empty() || earlier.ends_with('\n') ? lines : "\n" + lines);
   };
-  const auto toolkit = select::obtain(invocation.context);
+  const auto toolkit = select::locate(invocation.context, select::Intent::use).toolkit;
   auto exports = exports_of(invocation, toolkit);
   append("GITHUB_ENV", toolkit::render(exports, Format::github));
   append("GITHUB_PATH", toolkit::github_path_lines(exports));
@@ -71,7 +71,8 @@ void run_env(const Invocation& invocation) {
   else if (toolkit::is_for_elsewhere(format))
     print(toolkit::render(select::activate_elsewhere(context, format), format));
   else
-    print(toolkit::render(exports_of(invocation, select::obtain(context)), format));
+    print(toolkit::render(
+        exports_of(invocation, select::locate(context, select::Intent::use).toolkit), format));
 }
 
 }  // namespace minictk::cli

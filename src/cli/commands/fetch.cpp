@@ -52,19 +52,23 @@ Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
   return json;
 }
 
-Json with_compiler(Json plan, const std::optional<install::Forecast>& compiler) {
-  if (!compiler) return plan;
-  plan["compiler"] = {{"gcc", compiler->tree.version.label()},
-                      {"key", compiler->tree.key()},
-                      {"root", os::native(compiler->root)},
-                      {"download_bytes", total_of(compiler->downloads)}};
-  return plan;
+Json fetch_json(const Invocation& invocation, const select::FetchPlan& plan) {
+  auto json = plan_json(invocation, plan.toolkit.tree, plan.toolkit.root, plan.toolkit.downloads);
+  for (const auto& [root, tree, downloads] : plan.tools) {
+    json[std::string(tree.tool()->role)] = {{tree.tool()->name, tree.version.label()},
+                                            {"key", tree.key()},
+                                            {"root", os::native(root)},
+                                            {"download_bytes", total_of(downloads)}};
+  }
+  return json;
 }
 
-std::string compiler_line(const std::optional<install::Forecast>& compiler) {
-  if (!compiler) return "";
-  return fmt::format("{} from conda-forge: {} to download\n", compiler->tree.title(),
-                     human_size(total_of(compiler->downloads)));
+std::string tool_lines(const select::FetchPlan& plan) {
+  std::string lines;
+  for (const auto& tool : plan.tools)
+    lines += fmt::format("{} from conda-forge: {} to download\n", tool.tree.title(),
+                         human_size(total_of(tool.downloads)));
+  return lines;
 }
 
 std::string plan_table(const Tree& tree, const Downloads& downloads) {
@@ -104,18 +108,19 @@ void run_fetch(const Invocation& invocation) {
   auto& context = invocation.context;
   const auto& arguments = invocation.arguments;
   if (arguments.dry_run) {
-    const auto [toolkit, compiler] = select::forecast_fetch(context);
-    const auto& [root, tree, downloads] = toolkit;
-    invocation.report(with_compiler(plan_json(invocation, tree, root, downloads), compiler),
-                      plan_table(tree, downloads) + compiler_line(compiler));
+    const auto plan = select::forecast_fetch(context);
+    invocation.report(fetch_json(invocation, plan),
+                      plan_table(plan.toolkit.tree, plan.toolkit.downloads) + tool_lines(plan));
     return;
   }
 
-  const auto [toolkit, downloads, compiler] = select::fetch(context);
+  const auto [toolkit, plan] = select::fetch(context);
   const auto& tree = toolkit.tree;
   report_self_test(check::after_fetch(context, toolkit, !arguments.no_self_test), toolkit,
                    invocation.console);
-  invocation.say_ready(toolkit, compiler ? compiler->tree.title() : "");
+  Strings tools;
+  for (const auto& tool : plan.tools) tools.push_back(tool.tree.title());
+  invocation.say_ready(toolkit, tools);
   if (tree.platform == context.machine())
     invocation.console.hint("to use it: " + invocation.activation_command(toolkit));
   if (!arguments.with.empty() && !context.prefix() &&
@@ -123,8 +128,7 @@ void run_fetch(const Invocation& invocation) {
     invocation.console.hint("--with lasts for one command; to keep it: minictk add " +
                             toolkit::shell_word(join(arguments.with, ",")));
   context.remember_remarks();
-  invocation.report(with_compiler(plan_json(invocation, tree, toolkit.root, downloads), compiler),
-                    os::native(toolkit.root) + "\n");
+  invocation.report(fetch_json(invocation, plan), os::native(toolkit.root) + "\n");
 }
 
 }  // namespace minictk::cli

@@ -44,11 +44,19 @@ struct Activation {
   // Such as CC and CUDAARCHS. Each is set only if the user has not set it.
   std::map<std::string, std::string> defaults = {};
 
-  // Then only those folders are exported: a tool that took this root for a toolkit would fail.
+  // Such as a Makefile's CUDAPATH. Each is set to the root, if the user has not set it.
+  Strings root_variables = {};
+  // Then only the loader's folders are exported: a tool that took this root for a toolkit would
+  // fail.
   bool is_empty = false;
 
   static Activation of(const Path& root, const cuda::Tree& tree) {
-    return {root, tree.version, tree.platform, tree.subset, !tree.is_beside_torch};
+    return {.root = root,
+            .cuda = tree.version,
+            .platform = tree.platform,
+            .subset = tree.subset,
+            .ld_library_path = !tree.is_beside_torch,
+            .is_empty = tree.kind == cuda::TreeKind::empty};
   }
 };
 
@@ -62,9 +70,10 @@ Exports exports_to_leave(const os::Variables& current);
 os::Variables with_exports(const Exports& exports, os::Variables variables);
 // As they were before any activation.
 os::Variables without_activation(const os::Variables& current);
-// Its value, unless that is a default of an earlier activation's.
-std::string users_value(const std::string& name, const os::Variables& variables);
-// The host compiler that the user, and not an earlier activation, has named.
-cuda::NamedCompiler users_host_compiler(const os::Variables& variables, const cuda::Version& cuda);
+// Those of `variables` that the exports put something in front of.
+os::Variables lists_among(const os::Variables& variables);
+
+// The host compiler that the user's own variables name.
+cuda::NamedCompiler users_host_compiler(const os::Variables& own, const cuda::Version& cuda);
 
 }  // namespace minictk::toolkit

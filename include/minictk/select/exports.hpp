@@ -1,0 +1,32 @@
+#pragma once
+
+#include "minictk/select/decide.hpp"
+#include "minictk/select/environment.hpp"
+#include "minictk/toolkit/exports.hpp"
+
+// What the exports of an environment are to say. Nothing here does any I/O.
+namespace minictk::select {
+
+enum class Audience : std::uint8_t { this_machine, another_machine };
+
+// What is known of the machine where the exports are read. Of another one, next to nothing is.
+struct Surroundings {
+  Audience audience = Audience::this_machine;
+  // The user's own variables.
+  os::Variables variables = {};
+  bool has_gpu = false;
+  bool has_driver = false;
+  // The variables by which the project's Makefile asks for the root.
+  Strings root_variables = {};
+  // The folders from which torch loads its CUDA libraries.
+  Strings wheel_folders = {};
+  // Then it does not want the toolkit's.
+  bool torch_has_own_runtime = true;
+  bool has_users_libraries = false;
+};
+
+// Adds to `remarks` what it has chosen in the user's place.
+toolkit::Activation activation_of(const Environment& environment, const Decision& decision,
+                                  const Surroundings& around, Remarks& remarks);
+
+}  // namespace minictk::select

@@ -1,0 +1,74 @@
+#include "minictk/select/exports.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/os/filesystem.hpp"
+
+namespace minictk::select {
+namespace {
+
+using toolkit::Activation;
+
+// They are the very files that the programs load. The toolkit's own come after, and shadow none.
+void add_library_folders(const Decision& decision, const Surroundings& around,
+                         Activation& activation) {
+  if (!around.torch_has_own_runtime) activation.ld_library_path = true;
+  auto folders = around.wheel_folders;
+  if (decision.loads && around.audience == Audience::this_machine)
+    folders.insert(folders.end(), decision.loads->folders.begin(), decision.loads->folders.end());
+  for (const auto& folder : folders) {
+    // The loader gives these a meaning.
+    if (folder.find_first_of(":;$") == std::string::npos &&
+        !contains(activation.own_library_folders, folder))
+      activation.own_library_folders.push_back(folder);
+  }
+}
+
+void add_compiler(const host::HostCompiler& host, Activation& activation) {
+  activation.is_users_compiler = host.origin == host::HostCompiler::Origin::passed_on;
+  if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
+  activation.defaults.merge(host.variables());
+}
+
+// With no GPU to ask, torch would stop for want of an architecture.
+void add_default_for_torch(const Surroundings& around, Activation& activation, Remarks& remarks) {
+  constexpr auto name = "TORCH_CUDA_ARCH_LIST";
+  if (activation.defaults.contains(name) || !around.variables.get(name).empty()) return;
+  const auto for_cmake = cuda::ArchitectureList::parse_leniently(around.variables.get("CUDAARCHS"));
+  const auto value = cuda::default_for_torch(activation.cuda, for_cmake.named);
+  activation.defaults[name] = value;
+  remarks.push_back(
+      {Remark::Level::note,
+       fmt::format("note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name,
+                   value)});
+}
+
+}  // namespace
+
+Activation activation_of(const Environment& environment, const Decision& decision,
+                         const Surroundings& around, Remarks& remarks) {
+  const auto& settings = decision.facts.settings;
+  const auto& tree = environment.cuda.tree;
+  auto activation = Activation::of(environment.cuda.root, tree);
+  if (settings.no_ld_library_path)
+    activation.ld_library_path = false;
+  else
+    add_library_folders(decision, around, activation);
+  if (activation.is_empty) return activation;
+
+  activation.has_users_libraries = around.has_users_libraries;
+  activation.stubs = settings.stubs && !around.has_driver;
+  if (settings.stubs && around.has_driver)
+    remarks.push_back(
+        {Remark::Level::note, "note: this machine has a driver, which --stubs leaves in place"});
+  add_compiler(environment.compiler, activation);
+  activation.root_variables = around.root_variables;
+  for (auto& [name, value] :
+       cuda::variables_for(decision.architectures(tree.platform).in(tree.version)))
+    activation.defaults[name] = std::move(value);
+  if ((tree.is_beside_torch || decision.builds_against_torch()) && !around.has_gpu)
+    add_default_for_torch(around, activation, remarks);
+  return activation;
+}
+
+}  // namespace minictk::select
