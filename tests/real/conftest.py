@@ -3,13 +3,15 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import time
 from pathlib import Path
 
 import pytest
 from benchmark.servers import nginx
-from harness.program import DEV_CACHE, REPO, Program, hiding_toolkits, stand_in, tool
+from harness.channel import script
+from harness.program import DEV_CACHE, REPO, Program, hiding_toolkits, need, stand_in, tool
 
 
 @pytest.fixture(scope="session")
@@ -65,3 +67,17 @@ def conda(ctk, conda_cache):
 @pytest.fixture(params=["12.9.1", "13.0.2"])
 def release(request):
     return request.param
+
+
+@pytest.fixture
+def firewall(serve, tmp_path):
+    """Variables under which a proxy refuses minictk, while micromamba keeps this machine's own."""
+    own = shlex.quote(os.environ.get("https_proxy", ""))
+    real = shlex.quote(need(shutil.which("micromamba"), "micromamba"))
+    micromamba = script(tmp_path / "past-the-proxy", f'https_proxy={own} exec {real} "$@"')
+    return {
+        "https_proxy": serve(tmp_path / "nothing").url,
+        "no_proxy": "",
+        "MINICTK_MIRROR": "",
+        "MINICTK_MICROMAMBA": str(micromamba),
+    }

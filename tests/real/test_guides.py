@@ -65,8 +65,9 @@ def test_a_guide(ctk, name):
     follow(ctk, name)
 
 
-def test_the_guide_for_a_restricted_machine(conda):
+def test_the_guide_for_a_restricted_machine(conda, firewall):
     del conda.env["MINICTK_SOURCE"]
+    conda.env |= firewall
     follow(conda, "restricted")
 
 
