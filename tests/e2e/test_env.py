@@ -246,3 +246,19 @@ def test_xla_is_led_to_libdevice_and_the_users_flags_stay(ctk):
     exports = ctk.json("env", "--cuda", "12.9.1", XLA_FLAGS="--mine")
     assert exports["XLA_FLAGS"] == f"--xla_gpu_cuda_data_dir={exports['CUDA_HOME']} --mine"
     assert ctk.json("env", "--unset", **exports)["XLA_FLAGS"] == "--mine"
+
+
+@linux_only
+def test_every_format_exports_a_makefiles_variable(ctk):
+    (ctk.folder / "a.cu").touch()
+    (ctk.folder / "Makefile").write_text("NV_HOME ?= /usr/local/cuda\nall:\n\tnvcc a.cu\n")
+    for name in ("sh", "dotenv", "dockerfile", "cibuildwheel"):
+        options = ["--cuda", "12.9.1", "--detect", "--prefix", "cuda", "--format", name]
+        assert "NV_HOME=" in ctk("env", *options).stdout
+
+
+@linux_only
+@pytest.mark.parametrize(("word", "code"), [("n", 0), ("OFF", 0), ("yes", 125), ("flase", 125)])
+def test_a_switch_takes_only_the_words_for_yes_and_no(ctk, word, code):
+    said = ctk("run", "--cuda", "12.9.1", "true", code=code, MINICTK_OFFLINE=word).stderr
+    assert ("MINICTK_OFFLINE: 'flase' is neither" in said) == (word == "flase")

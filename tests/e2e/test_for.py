@@ -1,4 +1,5 @@
 import os
+import shutil
 import time
 
 import pytest
@@ -260,3 +261,13 @@ def test_run_finds_the_python_of_the_environment(ctk, site):
     put(ctk.folder / ".venv/bin/python", b"#!/bin/sh\necho ours\n")
     assert ctk("run", "--for", site.parents[2], "--", "python").stdout == "ours\n"
     assert ctk("run", "--for", ".venv/bin/python", "--", "python").stdout == "ours\n"
+
+
+def test_a_project_whose_program_needs_no_cuda_names_no_release(ctk):
+    shutil.copy("/bin/true", ctk.folder / "app")
+    ctk("init", "--for", "app")
+    assert 'for = ["app"]' in (ctk.folder / "minictk.toml").read_text()
+    assert '"0"' not in (ctk.folder / "minictk.lock").read_text()
+    ctk("lock", "--locked")
+    ctk("run", "--locked", "./app")
+    assert not ctk("env", "--prefix", "/opt/cuda", "--format", "dockerfile").stdout.strip()
