@@ -19,7 +19,7 @@ inputs:
   lock-file:
     description: A minictk.lock, which must fit the other inputs if there are any.
   source:
-    description: nvidia, or conda for conda-forge. Empty for that of the project file or lock, else nvidia.
+    description: nvidia, or conda for conda-forge. Empty for that of the project file or lock, else the first that answers.
   compiler:
     description: auto, system, gcc or gcc@13. With gcc, the cached bundle carries the compiler too.
   arch:
