@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "minictk/cuda/availability.hpp"
-#include "minictk/cuda/names.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/choose.hpp"
@@ -28,28 +26,6 @@ std::optional<cuda::Version> release_of_headers(const Path& folder) {
     }
   }
   return std::nullopt;
-}
-
-// Before CUDA 13, nvcc's archive also has headers that the runtime needs.
-Remarks remarks_on_what_stays(const cuda::Tree& tree, const cuda::Request& request) {
-  const auto left_out = cuda::left_out_by(request);
-  Remarks remarks;
-  for (const auto& artifact : tree.artifacts) {
-    const auto stem = cuda::stem_of(artifact.name);
-    if (!left_out.contains(stem)) continue;
-    Strings inside;
-    for (const auto& component : cuda::known_components()) {
-      const std::string other(component.stem);
-      const auto carrier = cuda::shipped_in(other, tree.version, tree.platform, tree.source);
-      if (carrier == stem && !left_out.contains(other)) inside.push_back(other);
-    }
-    remarks.push_back(
-        {Remark::Level::warning,
-         fmt::format("keeping {}, since in CUDA {} its archive also has {}; to do "
-                     "without all of them, add --without {}",
-                     stem, tree.version.label(), join(inside, ", "), join(inside, ","))});
-  }
-  return remarks;
 }
 
 }  // namespace
@@ -141,44 +117,6 @@ void require_named_architectures(const Decision& decision, const cuda::Tree& tre
   const auto finding = find_unmet_architecture(decision, tree);
   if (finding && finding->fails_the_build)
     throw Error(ErrorKind::request, finding->advice.problem, finding->advice.fix);
-}
-
-Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request) {
-  Strings gaps;
-  Strings skipped;
-  for (const auto& name : tree.absent) {
-    const auto stem = replace_all(name, "-target", "");
-    const auto& platform = stem == name ? tree.platform : tree.target.value_or(tree.platform);
-    if (request.skip_missing || request.detected.contains(stem))
-      skipped.push_back(name);
-    else if (cuda::is_published(stem, platform, tree.version))
-      gaps.push_back(name);
-  }
-
-  const auto where = fmt::format("CUDA {} for {}", tree.version.label(), tree.platform.name);
-  Remarks remarks;
-  if (!skipped.empty()) {
-    remarks.push_back({Remark::Level::note,
-                       fmt::format("note: going on without {}, which the manifest of {} lacks",
-                                   join(skipped, ", "), where)});
-  }
-  if (!gaps.empty() && tree.source == cuda::SourceName::conda) {
-    remarks.push_back(
-        {Remark::Level::warning,
-         fmt::format("going on without {}, which --source conda lacks for {}; with another "
-                     "mirror, --refresh asks again",
-                     join(gaps, ", "), where)});
-  } else if (!gaps.empty()) {
-    remarks.push_back({Remark::Level::warning,
-                       fmt::format("going on without {}, which NVIDIA publishes but the mirror's "
-                                   "manifest of {} lacks; --refresh reads it again",
-                                   join(gaps, ", "), where)});
-  }
-  std::ranges::move(remarks_on_what_stays(tree, request), std::back_inserter(remarks));
-  if (remarks.empty() && tree.artifacts.empty())
-    remarks.push_back({Remark::Level::warning,
-                       "this release has nothing of what was named, so the toolkit is empty"});
-  return remarks;
 }
 
 }  // namespace minictk::select

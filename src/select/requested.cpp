@@ -9,6 +9,7 @@
 #include "minictk/select/choose.hpp"
 #include "minictk/select/fallback.hpp"
 #include "minictk/select/findings.hpp"
+#include "minictk/select/gaps.hpp"
 #include "minictk/source/miss.hpp"
 #include "minictk/source/wheels.hpp"
 

@@ -26,7 +26,4 @@ std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
 // Throws if that is one of --arch.
 void require_named_architectures(const Decision& decision, const cuda::Tree& tree);
 
-// What the manifests lacked of the request.
-Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request);
-
 }  // namespace minictk::select
