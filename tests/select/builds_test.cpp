@@ -1,0 +1,38 @@
+#include "minictk/select/builds.hpp"
+
+#include "testing.hpp"
+
+namespace minictk::select {
+namespace {
+
+std::string folders_of(const Strings& command) {
+  Strings folders;
+  for (const auto& build : builds_in(command)) folders.push_back(build.folder);
+  return join(folders, " ");
+}
+
+std::string folders_of_line(std::string_view line) { return folders_of(split(line, " ")); }
+
+TEST_CASE("A build tool's words say where it builds") {
+  CHECK(folders_of_line("cmake --build out -j") == "out");
+  CHECK(folders_of_line("env A=1 cmake -S . -Bout") == "out");
+  CHECK(folders_of_line("make --directory=src all") == "src");
+  CHECK(folders_of_line("ninja -C /abs") == "/abs");
+  CHECK(folders_of_line("g++-12 a.cpp") == ".");
+  CHECK(builds_in(split("cmake -G Ninja ..", " ")).at(0).input == "..");
+}
+
+TEST_CASE("What builds nothing, or in a place that is not known, is no build") {
+  for (const auto* line : {"./build.sh", "make clean", "make -C src distclean", "cmake -E env",
+                           "cmake --preset x", "make --version"})
+    CHECK(folders_of_line(line).empty());
+  CHECK(folders_of_line("make clean all") == ".");
+}
+
+TEST_CASE("A script is followed until a command may have changed the folders") {
+  CHECK(folders_of({"sh", "-ec", "mkdir -p b && cd b && cmake .. && make -C sub"}) == "b b/sub");
+  CHECK(folders_of({"bash", "-c", "rm -rf b && cmake -B b"}).empty());
+}
+
+}  // namespace
+}  // namespace minictk::select
