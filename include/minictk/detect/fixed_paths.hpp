@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "minictk/base/path.hpp"
+#include "minictk/base/text.hpp"
+
+// The paths that a Makefile fixes, and that may be a toolkit's.
+namespace minictk::detect {
+
+struct FixedPath {
+  // "/usr/local/cuda/bin/nvcc".
+  std::string path;
+  // "Makefile:3".
+  std::string place;
+  // The variable whose whole value it is; empty if make cannot be told another.
+  std::string variable = {};
+  // It is set with ?=, so the environment wins.
+  bool is_default = false;
+  // A build that reads this file uses it for certain.
+  bool is_certain = true;
+
+  bool operator==(const FixedPath&) const = default;
+};
+using FixedPaths = std::vector<FixedPath>;
+
+struct Makefile {
+  FixedPaths paths = {};
+  // From the folder in which make runs.
+  Strings includes = {};
+  Strings subfolders = {};
+  // Those that += adds to, which a value on the command line would prevent.
+  Strings extended = {};
+};
+
+Makefile parse_makefile(std::string_view text, const std::string& name);
+
+// Of the one that make reads in that folder, or of `file` there, with all that it includes by a
+// plain name. Those of the folders where it plainly runs make again are never certain.
+FixedPaths find_fixed_paths(const Path& folder, const std::string& file = "");
+
+}  // namespace minictk::detect

@@ -1,0 +1,30 @@
+#include "minictk/detect/fixed_paths.hpp"
+
+#include "testing.hpp"
+
+namespace minictk::detect {
+namespace {
+
+FixedPaths paths_in(std::string_view text) { return parse_makefile(text, "M").paths; }
+
+TEST_CASE("A variable whose whole value is a path can be overridden") {
+  CHECK(paths_in("export CUDA := /opt/cuda # here\r\n") ==
+        FixedPaths{{"/opt/cuda", "M:1", "CUDA"}});
+  CHECK(paths_in("\n  NVCC\t?=\"/sw/bin/nvcc\"") ==
+        FixedPaths{{"/sw/bin/nvcc", "M:2", "NVCC", true}});
+  CHECK(paths_in("override CUDA = /opt/cuda") == FixedPaths{{"/opt/cuda", "M:1"}});
+  CHECK(paths_in("CUDA = /opt/cuda-$(V)").empty());
+  CHECK(paths_in("# CUDA = /opt/cuda\nPREFIX = /usr").empty());
+}
+
+TEST_CASE("A path is certain to be used only under no condition, and if it is not just tested") {
+  CHECK(paths_in("FLAGS += -O2 -I/opt/cuda/include") == FixedPaths{{"/opt/cuda/include", "M:1"}});
+  CHECK(paths_in("a:\n\t@/opt/cuda/bin/nvcc a.cu") == FixedPaths{{"/opt/cuda/bin/nvcc", "M:2"}});
+  for (const auto* text : {"ifdef X\nF = -I/opt/cuda/include\nendif", "F = $(wildcard /opt/cuda)",
+                           "a:\n\techo /opt/cuda"})
+    CHECK_FALSE(paths_in(text).at(0).is_certain);
+  CHECK(paths_in("ifdef X\nendif\nF = -I/opt/cuda/include").at(0).is_certain);
+}
+
+}  // namespace
+}  // namespace minictk::detect
