@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "minictk/base/limits.hpp"
+#include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/select/builds.hpp"
 #include "minictk/toolkit/plan.hpp"
 
 namespace minictk::check {
@@ -85,12 +88,8 @@ Strings names_in(const Path& folder) {
   }
 }
 
-std::vector<Path> folders_to_look_at(const Path& start, const Strings& command) {
-  for (std::size_t i = 1; i < command.size(); ++i) {
-    if (contains({"-B", "--build", "-C"}, command[i - 1])) return {os::absolute(command[i])};
-    if (command[i].starts_with("-B") && command[i] != "-B" && contains(command.front(), "cmake"))
-      return {os::absolute(command[i].substr(2))};
-  }
+std::vector<Path> folders_nearby() {
+  const auto start = os::absolute(".");
   std::vector<Path> folders{start};
   for (const auto& parent : {start, start / "build", start / "out/build"}) {
     const auto names = names_in(parent);
@@ -101,36 +100,109 @@ std::vector<Path> folders_to_look_at(const Path& start, const Strings& command) 
   return folders;
 }
 
+std::set<std::string> names_of(const cuda::ArchitectureList& list, const cuda::Version& release) {
+  std::set<std::string> names;
+  for (const auto& architecture : list.in(release)) names.insert(architecture.name());
+  return names;
+}
+
+class FolderJudge {
+ public:
+  FolderJudge(const toolkit::Toolkit& toolkit, const select::Decision& decision)
+      : toolkit_(toolkit), decision_(decision) {}
+
+  // `build` is null if the command may not build there.
+  std::optional<cuda::Finding> judge(const Path& folder, const select::Build* build) {
+    const auto file = folder / "CMakeCache.txt";
+    if (os::info(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file)
+      return std::nullopt;
+    const auto cache = os::read_file(file, limits::document_bytes).value_or("");
+    const auto finding = [&](const std::string& problem, bool is_wrong,
+                             const std::string& other_fix = "remove it") {
+      const bool is_mismatch = is_wrong && build != nullptr;
+      return cuda::Finding{"cmake",
+                           {os::native(folder) + " was configured " + problem,
+                            "configure it again with `cmake --fresh`, or " + other_fix},
+                           is_mismatch,
+                           is_mismatch};
+    };
+    const auto& tree = toolkit_.tree;
+    const auto root = other_root(cache, toolkit_.root);
+    auto release = other_release(folder, cache, tree.version);
+    const auto there = root ? finder_.find(*root) : std::nullopt;
+    if (there && there->is_other_than(tree.version)) release = there->title();
+    if (root || release) {
+      const auto what = root ? in_quotes(*root) + (release ? " of " + *release : "")
+                             : in_quotes(release.value_or(""));
+      return finding(fmt::format("with {}, which CMake will mix with this toolkit", what),
+                     release.has_value());
+    }
+    if (const auto other = other_architectures(cache, build))
+      return finding(fmt::format("for the architectures {}, and not for {}", in_quotes(*other),
+                                 decision_.spec.arch.spelling),
+                     true, "set CMAKE_CUDA_ARCHITECTURES there");
+    if (misses_the_stubs(cache, tree))
+      return finding(
+          "without this toolkit's LDFLAGS, so no program links over a library that uses a stub",
+          false, "add $LDFLAGS to CMAKE_EXE_LINKER_FLAGS");
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<std::string> other_architectures(const std::string& cache,
+                                                 const select::Build* build) const {
+    const auto& tree = toolkit_.tree;
+    const auto asked = names_of(decision_.architectures(tree.platform), tree.version);
+    const auto text = entry_of(cache, "CMAKE_CUDA_ARCHITECTURES");
+    const auto configured = names_of(cuda::ArchitectureList::parse_leniently(text), tree.version);
+    const bool sets_them = build != nullptr && (build->has_word("-DCMAKE_CUDA_ARCH") ||
+                                                build->has_word("CMAKE_CUDA_ARCH"));
+    return asked.empty() || configured.empty() || asked == configured || sets_them
+               ? std::nullopt
+               : std::optional(text);
+  }
+
+  const toolkit::Toolkit& toolkit_;
+  const select::Decision& decision_;
+  host::CudaFinder finder_;
+};
+
+// `cmake build` configures that folder again.
+Path folder_of_build(const select::Build& build) {
+  const auto input = os::absolute(build.input.empty() ? build.folder : build.input);
+  const bool is_configured = build.tool == select::Build::Tool::cmake_configure &&
+                             !build.has_word("-B") && os::is_visible(input / "CMakeCache.txt");
+  return is_configured ? input : os::absolute(build.folder);
+}
+
 }  // namespace
 
-Checks check_cmake_folders(const toolkit::Toolkit& toolkit, const Path& start,
-                           const Strings& command) {
-  Checks checks;
-  if (contains(command, "--fresh") || !toolkit.tree.is_for_builds()) return checks;
-  for (const auto& folder : folders_to_look_at(start, command)) {
+cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
+                                        const select::Decision& decision, const Strings& command) {
+  cuda::Findings findings;
+  if (!toolkit.tree.is_for_builds()) return findings;
+  FolderJudge judge(toolkit, decision);
+  const auto look_at = [&](const Path& folder, const select::Build* build) {
     try {
-      const auto file = folder / "CMakeCache.txt";
-      if (os::info(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file) continue;
-      const auto cache = os::read_file(file, limits::document_bytes).value_or("");
-      auto other = other_root(cache, toolkit.root);
-      if (!other) other = other_release(folder, cache, toolkit.tree.version);
-      if (other) {
-        checks.push_back(
-            {"cmake", Check::Status::warning,
-             fmt::format("{} was configured with {}, which CMake will mix with this toolkit",
-                         os::native(folder), in_quotes(*other)),
-             "configure it again with `cmake --fresh`, or remove it"});
-      } else if (misses_the_stubs(cache, toolkit.tree)) {
-        checks.push_back(
-            {"cmake", Check::Status::warning,
-             os::native(folder) + " was configured without this toolkit's LDFLAGS, so no "
-                                  "program links over a library that uses a stub",
-             "configure it again with `cmake --fresh`, or add $LDFLAGS to CMAKE_EXE_LINKER_FLAGS"});
-      }
+      if (auto finding = judge.judge(folder, build)) findings.push_back(std::move(*finding));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nor can CMake read that folder.
     }
+  };
+
+  const auto builds = select::builds_in(command);
+  std::set<std::string> seen;
+  for (const auto& build : builds) {
+    const auto folder = folder_of_build(build);
+    // With either of these, CMake forgets what it has found.
+    const bool starts_anew = build.has_word("--fresh") || build.has_word("-DCMAKE_CUDA_COMPILER");
+    if (build.tool != select::Build::Tool::compiler && seen.insert(folder.text()).second &&
+        !starts_anew)
+      look_at(folder, &build);
   }
-  return checks;
+  if (builds.empty() && !contains(command, "--fresh")) {
+    for (const auto& folder : folders_nearby()) look_at(folder, nullptr);
+  }
+  return findings;
 }
 
 }  // namespace minictk::check

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "minictk/check/cmake_folders.hpp"
 #include "minictk/check/loading.hpp"
 #include "minictk/cuda/provides.hpp"
 #include "minictk/host/system.hpp"
@@ -132,8 +131,7 @@ Check check_path(const Toolkit& toolkit, const os::Variables& variables,
 Check check_variables(const Toolkit& toolkit, const os::Variables& variables,
                       const std::string& activate) {
   Strings stale;
-  Strings left_by_env;
-  const auto examine = [&](const char* name, bool is_set_by_env) {
+  const auto examine = [&](const char* name) {
     auto value = variables.get(name);
     const bool is_program = std::string_view(name) == "CUDACXX" || std::string_view(name) == "NVCC";
     // These two may name clang or `ccache nvcc` on purpose.
@@ -143,16 +141,13 @@ Check check_variables(const Toolkit& toolkit, const os::Variables& variables,
       return;
     if (is_inside(value, toolkit.root)) return;
     stale.push_back(fmt::format("{}={}", name, value));
-    if (!is_set_by_env) left_by_env.emplace_back(name);
   };
-  for (const auto* name : {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"})
-    examine(name, true);
-  for (const auto* name : {"CUDA_TOOLKIT_ROOT_DIR", "CUDACXX", "NVCC"}) examine(name, false);
+  for (const auto* name : {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT",
+                           "CUDA_TOOLKIT_ROOT_DIR", "CUDACXX", "NVCC"})
+    examine(name);
   if (stale.empty()) return {"variables", Status::passed, "none names another toolkit"};
   return {"variables", Status::failed, "these name another toolkit: " + join(stale, ", "),
-          left_by_env.empty()
-              ? activate
-              : fmt::format("unset {}, then {}", join(left_by_env, " and "), activate)};
+          activate};
 }
 
 Check check_stubs(const Toolkit& toolkit, const os::Variables& variables) {
@@ -183,36 +178,14 @@ Check check_build(const Setup& setup, const BuildFolder& builds) {
   return built;
 }
 
-// A build takes from there, without a word, whatever this toolkit lacks.
 Check check_other_cuda(const Setup& setup) {
-  Strings files;
-  Strings stems;
-  for (const auto& folder : host::default_folders(setup.host.compiler, setup.variables)) {
-    if (is_inside(folder.text(), setup.toolkit.root) || !os::is_folder(folder)) continue;
-    auto names = os::list_folder(folder);
-    std::ranges::sort(names);
-    for (const auto& name : names) {
-      const bool is_for_builds =
-          name.ends_with(".h") || name.ends_with(".so") || name.ends_with(".lib");
-      const auto stem = is_for_builds ? cuda::provider_of(name).value_or("") : "";
-      // The driver brings the first two, and the others are not only NVIDIA's names.
-      if (stem.empty() ||
-          contains({"libcuda.so", "libnvidia-ml.so", "libOpenCL.so", "libcheckpoint.so"}, name))
-        continue;
-      if (contains(stems, stem) || setup.toolkit.tree.has(stem)) continue;
-      // A link that an uninstalled CUDA has left behind.
-      if (!os::is_visible(folder / name)) continue;
-      stems.push_back(stem);
-      files.push_back(os::native(folder / name));
-    }
-  }
-  if (files.empty())
+  if (setup.guarded.empty())
     return {"other-cuda", Status::passed,
             "the compiler finds no other CUDA's files in place of missing ones"};
-  files.resize(std::min<std::size_t>(files.size(), 5));
-  return {"other-cuda", Status::warning,
-          "what this toolkit lacks would be taken from another CUDA: " + join(files, ", "),
-          "add those that you use with --with " + join(stems, ",")};
+  return {"other-cuda", Status::passed,
+          fmt::format("another CUDA has {}, which this toolkit lacks; the exports keep a build "
+                      "from taking them",
+                      join(setup.guarded, ", "))};
 }
 
 Check check_torch(const Toolkit& toolkit, const host::Torch& torch,
@@ -243,7 +216,7 @@ std::optional<Check> check_torch_architectures(const Setup& setup, const os::Var
 }
 
 void add_findings(const cuda::Findings& findings, Checks& checks) {
-  for (const auto& [name, advice, fails_the_build] : findings)
+  for (const auto& [name, advice, fails_the_build, is_mismatch] : findings)
     checks.push_back(
         {name, fails_the_build ? Status::failed : Status::warning, advice.problem, advice.fix});
 }
@@ -323,7 +296,7 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
     const BuildFolder builds(setup);
     checks.push_back(check_build(setup, builds));
     if (const auto& warning = builds.temporary_folder()) checks.push_back(*warning);
-    if (setup.host.is_usable()) checks.push_back(check_other_cuda(setup));
+    if (!os::is_windows) checks.push_back(check_other_cuda(setup));
     checks.push_back(check_path(toolkit, variables, activate));
   }
   checks.push_back(check_variables(toolkit, variables, activate));
@@ -341,8 +314,6 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
     if (architectures) checks.push_back(*architectures);
   }
   add_findings(setup.findings, checks);
-  for (auto& check : check_cmake_folders(toolkit, os::absolute(".")))
-    checks.push_back(std::move(check));
   return checks;
 }
 

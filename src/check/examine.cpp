@@ -1,5 +1,6 @@
 #include "minictk/check/examine.hpp"
 
+#include "minictk/check/cmake_folders.hpp"
 #include "minictk/check/doctor.hpp"
 #include "minictk/select/activation.hpp"
 #include "minictk/select/choose.hpp"
@@ -27,6 +28,8 @@ Checks examine_what_is_meant(Context& context, const ActivationCommand& activati
 
   auto setup = setup_of(context, toolkit, Purpose::look);
   setup.torch = context.torch();
+  std::ranges::move(find_stale_cmake_folders(toolkit, context.decision()),
+                    std::back_inserter(setup.findings));
   // Someone who uses `run` builds under its exports, and has nothing to activate.
   const auto& variables = is_used_through_run ? setup.variables : context.variables();
   const auto activate =
@@ -40,13 +43,15 @@ Checks examine_what_is_meant(Context& context, const ActivationCommand& activati
 }  // namespace
 
 Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
-  const auto [environment, exports] = select::activate_for_checks(context, toolkit, purpose);
+  const auto [environment, exports, guarded] =
+      select::activate_for_checks(context, toolkit, purpose);
   return {.toolkit = toolkit,
           .host = environment.compiler,
           .variables = toolkit::with_exports(exports, context.variables()),
           .cache = context.cache(),
           .findings = environment.findings,
           .needs = select::release_needs(context.decision(), toolkit.tree),
+          .guarded = guarded,
           .tools = environment.tools};
 }
 

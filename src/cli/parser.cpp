@@ -231,6 +231,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   if (wants_version) return;
 
   arguments.operands = operands_of(*this, root, parsers);
+  if (command != nullptr && command->run == run_run) arguments.command = arguments.operands;
   check_operands(*this);
   if (command == nullptr || command->run == nullptr) throw missing_command(command, parsers);
   binder.fill_from(variables, global_options());

@@ -133,8 +133,8 @@ void Collector::take_words(std::string_view text, const Scope& scope) {
 }
 
 void Collector::take_toolchain(std::string_view code, const Scope& scope) {
-  if (auto name = root_variable_in(code); !name.empty())
-    found_.toolchain.push_back({ToolchainMention::Kind::root_variable, std::move(name), line_});
+  if (contains(code, "/usr/local/cuda") || contains(code, "/opt/cuda"))
+    found_.toolchain.push_back({ToolchainMention::Kind::any_root, "", line_});
   if (scope.is_conditional) return;
   std::ranges::move(toolchain_in(code, line_, scope.has_architectures),
                     std::back_inserter(found_.toolchain));

@@ -29,21 +29,4 @@ std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t li
   return mentions;
 }
 
-std::string root_variable_in(std::string_view code) {
-  const auto sign = code.find("?=");
-  if (sign == std::string_view::npos) return "";
-  std::string name(trim(code.substr(0, sign)));
-  const auto value = split(code.substr(sign + 2), " \t\r\"");
-  if (value.size() != 1) return "";
-  const auto root = cuda::usual_root_in(value.front());
-  const bool is_root = !root.empty() && (value.front() == root || value.front() == root + "/");
-  // A cloned project may not have any other variable set.
-  const bool is_about_cuda =
-      name.starts_with("CUDA") &&
-      name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
-  const bool is_exported =
-      contains({"CUDA_HOME", "CUDA_LIBRARY_PATH", "CUDA_PATH", "CUDA_ROOT"}, name);
-  return is_root && is_about_cuda && !is_exported ? name : "";
-}
-
 }  // namespace minictk::detect

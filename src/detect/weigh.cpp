@@ -253,8 +253,10 @@ class MentionWeigher {
     for (const auto& mention : mentions.toolchain) {
       const auto place = place_of(file, mention.line);
       if (mention.kind == Kind::architecture) found_.architectures.emplace(mention.text, place);
-      if (mention.kind == Kind::fixed_root) found_.fixed_roots.emplace(mention.text, place);
-      if (mention.kind == Kind::root_variable) found_.root_variables.emplace(mention.text, place);
+      if (mention.kind == Kind::fixed_root && file.language != Language::make)
+        found_.fixed_roots.emplace(mention.text, place);
+      if (mention.kind == Kind::any_root && file.language == Language::make)
+        found_.makefiles.insert(file.path);
       if (mention.kind == Kind::native_architecture && found_.native_architecture.empty())
         found_.native_architecture = place;
     }

@@ -50,27 +50,4 @@ std::string cxx_driver_name(const std::string& name) {
   return name;
 }
 
-std::vector<Path> default_folders(const Compiler& compiler, const os::Variables& variables) {
-  Strings names;
-  for (const auto* list : {"INCLUDE", "LIB", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
-    std::ranges::copy(variables.list(list), std::back_inserter(names));
-  if (compiler.family != Compiler::Family::msvc) {
-    const auto program = compiler.path.text();
-    for (const auto& line :
-         split(os::capture({program, "-x", "c++", "-E", "-v", "/dev/null"}, variables).output,
-               "\n")) {
-      if (line.starts_with(" /")) names.push_back(line.substr(1));
-      if (line.starts_with("LIBRARY_PATH="))
-        std::ranges::copy(split(line.substr(13), ":"), std::back_inserter(names));
-    }
-    names.emplace_back("/usr/local/lib");
-  }
-  std::vector<Path> folders;
-  for (const auto& name : names) {
-    const auto real = os::real_path(os::absolute(name));
-    if (real && std::ranges::count(folders, *real) == 0) folders.push_back(*real);
-  }
-  return folders;
-}
-
 }  // namespace minictk::host

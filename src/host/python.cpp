@@ -15,7 +15,7 @@ Python in_environment(const Path& folder) {
 }
 
 // Its python is never run, since it may have come with a project that was just cloned.
-Python found_in(const Path& project) { return {project / ".venv", {}}; }
+Python found_in(const Path& project) { return {project / ".venv", {}, true}; }
 
 bool is_environment(const Path& folder) {
   return os::is_visible(folder / "pyvenv.cfg") || os::is_visible(folder / "conda-meta");
@@ -47,6 +47,27 @@ std::optional<Path> nearest_folder_with(const char* name, const Path& start) {
 bool is_conda_base(const os::Variables& variables) {
   return variables.get("CONDA_DEFAULT_ENV") == "base" ||
          os::is_visible(os::absolute(variables.get("CONDA_PREFIX")) / "condabin");
+}
+
+std::optional<Python> python_of_program(const std::string& name, const os::Variables& variables) {
+  const auto program = os::find_program(name, variables);
+  if (!program) return std::nullopt;
+  const auto folder = os::absolute(program->text()).parent();
+  const auto file = program->name();
+  const bool is_python = file.starts_with("python") || file.starts_with("pip3") ||
+                         contains({"pip", "pip.exe", "pytest"}, file);
+  // A tool such as cmake may lie in an environment of its own, and build for another.
+  if (!is_python && !contains(name, "/")) return std::nullopt;
+  if (is_environment(folder.parent())) return in_environment(folder.parent());
+  if (!is_python) return std::nullopt;
+  if (file.starts_with("python")) return Python{std::nullopt, {program->text()}};
+  return Python{std::nullopt, {(folder / "python3").text(), (folder / "python").text(), "python3"}};
+}
+
+// `uv pip` and --active take the active environment, and its other commands the project's.
+bool ignores_active_environment(const Strings& command) {
+  return command.size() > 1 && name_of(command.front()) == "uv" && command[1] != "pip" &&
+         !contains(command, "--active");
 }
 
 // "python3.12". An environment that was made again with another Python keeps the old folder too.
@@ -83,20 +104,42 @@ std::vector<Path> Python::sites() const {
   return all;
 }
 
-Python find_python(const std::string& named, const Path& start, const os::Variables& variables) {
+std::vector<Path> Python::likely_sites(const os::Variables& variables) const {
+  if (environment) return sites();
+  for (const auto& name : programs) {
+    const auto program = os::find_program(name, variables);
+    const auto real = program ? os::real_path(*program) : std::nullopt;
+    if (!real) continue;
+    const auto prefix = os::absolute(program->text()).parent().parent();
+    if (is_environment(prefix)) return in_environment(prefix).sites();
+    const auto folder = "lib/" + real->name();
+    return {os::absolute(variables.get("HOME")) / ".local" / folder / "site-packages",
+            Path("/usr/local") / folder / "dist-packages",
+            real->parent().parent() / folder / "site-packages"};
+  }
+  return {};
+}
+
+Python find_python(const std::string& named, const Strings& command, const Path& start,
+                   const os::Variables& variables) {
   if (!named.empty()) return named_python(named, variables);
+  if (auto python = command.empty() ? std::nullopt : python_of_program(command.front(), variables))
+    return std::move(*python);
+
+  const auto conda = variables.get("CONDA_PREFIX");
+  auto active = variables.get("VIRTUAL_ENV");
+  if (active.empty() && !conda.empty() && !is_conda_base(variables)) active = conda;
+  if (!active.empty() && !ignores_active_environment(command))
+    return in_environment(os::absolute(active));
+
   const auto uv_project = nearest_folder_with("uv.lock", start);
   if (const auto folder = variables.get("UV_PROJECT_ENVIRONMENT"); !folder.empty()) {
     const auto project =
         uv_project.value_or(nearest_folder_with("pyproject.toml", start).value_or(start));
     return in_environment(os::absolute(is_absolute(folder) ? folder : (project / folder).text()));
   }
-  if (uv_project && is_environment(*uv_project / ".venv")) return found_in(*uv_project);
-
-  if (const auto folder = variables.get("VIRTUAL_ENV"); !folder.empty())
-    return in_environment(os::absolute(folder));
-  const auto conda = variables.get("CONDA_PREFIX");
-  if (!conda.empty() && !is_conda_base(variables)) return in_environment(os::absolute(conda));
+  if (!active.empty() && !uv_project && !nearest_folder_with("pyproject.toml", start))
+    return in_environment(os::absolute(active));
   if (const auto project = uv_project ? uv_project : nearest_folder_with(".venv/pyvenv.cfg", start))
     return found_in(*project);
 

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/files.hpp"
+#include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/select/builds.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/exports.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/place.hpp"
+#include "minictk/select/surroundings.hpp"
 #include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
@@ -32,8 +35,7 @@ void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& p
 }
 
 cuda::Findings findings_beside(Context& context, const Decision& decision, const Toolkit& toolkit) {
-  const auto own = toolkit::without_activation(context.variables());
-  auto findings = find_other_headers(own, toolkit.tree, toolkit.root);
+  cuda::Findings findings;
   const auto add = [&](const cuda::Findings& more) {
     findings.insert(findings.end(), more.begin(), more.end());
   };
@@ -42,7 +44,7 @@ cuda::Findings findings_beside(Context& context, const Decision& decision, const
   if (const auto native = find_native_architectures(decision);
       !native.empty() && !context.has_gpu())
     add(native);
-  add(find_fixed_roots(decision.facts.found.detection, toolkit.root));
+
   add(find_missing_sonames(decision, toolkit.root));
   return findings;
 }
@@ -55,36 +57,6 @@ Decision with_build_files(Decision decision) {
   return decision;
 }
 
-// A project that `init` has written down is no longer scanned, but its Makefile still asks.
-Strings root_variables(const Facts& facts) {
-  const auto& project = facts.project_folder;
-  const bool must_scan = !facts.found.answered.contains(Question::sources) && project &&
-                         os::is_visible(*project / "Makefile");
-  Strings names;
-  for (const auto& [name, place] : must_scan ? detect::scan_build_files(*project).root_variables
-                                             : facts.found.detection.root_variables)
-    names.push_back(name);
-  return names;
-}
-
-Surroundings on_this_machine(Context& context, const Decision& decision, const Toolkit& toolkit) {
-  const auto& tree = toolkit.tree;
-  const bool needs_gpu = tree.is_beside_torch || decision.builds_against_torch();
-  Surroundings around{.variables = toolkit::without_activation(context.variables()),
-                      .has_gpu = needs_gpu && context.has_gpu(),
-                      .has_driver = context.settings().stubs && host::has_gpu_device(),
-                      .root_variables = root_variables(decision.facts),
-                      .has_users_libraries = toolkit.has_users_libraries()};
-  if (const auto site = source::site_of(tree)) {
-    for (const auto& folder : source::wheel_library_folders(*site, tree.version[0]))
-      around.wheel_folders.push_back(folder.text());
-    const auto is_runtime = [](const std::string& name) { return name.starts_with("libcudart"); };
-    around.torch_has_own_runtime =
-        std::ranges::any_of(os::list_folder(*site / "torch/lib"), is_runtime);
-  }
-  return around;
-}
-
 toolkit::Exports exports_of(Context& context, const Environment& environment,
                             const Decision& decision, const Surroundings& around,
                             const os::Variables& current) {
@@ -95,23 +67,15 @@ toolkit::Exports exports_of(Context& context, const Environment& environment,
 }
 
 Activated activate_for(Context& context, const Decision& decision, const Toolkit& toolkit,
-                       Purpose purpose) {
+                       Purpose purpose, bool is_for_checks) {
   auto environment = with_tools(context, toolkit, purpose);
   tell_of_substitute(context, environment.compiler);
-  auto exports = exports_of(context, environment, decision,
-                            on_this_machine(context, decision, toolkit), context.variables());
+  auto [around, findings, guarded] = survey_this_machine(context, toolkit, is_for_checks);
+  auto exports = exports_of(context, environment, decision, around, context.variables());
+  std::ranges::move(findings, std::back_inserter(environment.findings));
   const auto beside = findings_beside(context, decision, toolkit);
   environment.findings.insert(environment.findings.begin(), beside.begin(), beside.end());
-  return {std::move(environment), std::move(exports)};
-}
-
-void warn_of_other_toolkit(Context& context, const Toolkit& toolkit) {
-  for (const auto* name : {"CUDACXX", "CUDA_TOOLKIT_ROOT_DIR"}) {
-    const auto value = context.variables().get(name);
-    if (contains(value, "/") && !contains(value, "clang") && !contains(value, toolkit.root.text()))
-      context.progress().warn(
-          fmt::format("{} names another toolkit, which CMake will prefer: {}", name, value));
-  }
+  return {std::move(environment), std::move(exports), std::move(guarded)};
 }
 
 }  // namespace
@@ -126,19 +90,27 @@ void refuse_place_for(Context& context, toolkit::Format format) {
 Activated activate_for_checks(Context& context, const Toolkit& toolkit, Purpose purpose) {
   const auto& decision = context.decision();
   return activate_for(context, toolkit.tree.is_for_builds() ? with_build_files(decision) : decision,
-                      toolkit, purpose);
+                      toolkit, purpose, true);
+}
+
+void heed(Context& context, const cuda::Findings& findings) {
+  for (const auto& [name, advice, fails_the_build, is_mismatch] : findings) {
+    if (is_mismatch && !context.settings().allow_mismatch)
+      throw Error(ErrorKind::request, advice.problem,
+                  advice.fix + "; --allow-mismatch goes on all the same");
+  }
+  for (const auto& finding : findings)
+    context.tell({{Remark::Level::warning, finding.advice.text()}});
 }
 
 Activated activate(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
   refuse_native_without_gpu(decision, toolkit.tree.platform);
   require_named_architectures(decision, toolkit.tree);
-  auto activated = activate_for(context, decision, toolkit, Purpose::build);
+  auto activated = activate_for(context, decision, toolkit, Purpose::build, false);
   const auto& compiler = activated.environment.compiler;
   if (!compiler.is_usable()) context.progress().warn(compiler.problem + "; " + compiler.fix);
-  for (const auto& finding : activated.environment.findings)
-    context.tell({{Remark::Level::warning, finding.advice.text()}});
-  warn_of_other_toolkit(context, toolkit);
+  heed(context, activated.environment.findings);
   return activated;
 }
 
@@ -155,28 +127,35 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
         "this format names no host compiler, since the one that is fetched lies in this machine's "
         "cache; use `minictk run` there");
 
-  Surroundings around{.audience = Audience::another_machine,
-                      .root_variables = root_variables(decision.facts)};
+  os::Variables inherited;
   // A dotenv file cannot refer to an old value, so it carries this machine's.
   if (format == toolkit::Format::dotenv) {
     const auto own = toolkit::without_activation(context.variables());
-    around.variables = toolkit::lists_among(own);
-    for (const auto* name : cuda::architecture_variables) around.variables[name] = own.get(name);
+    inherited = toolkit::lists_among(own);
+    for (const auto* name : cuda::architecture_variables) inherited[name] = own.get(name);
   }
+  auto around = survey_for_another_machine(decision, toolkit, inherited);
+  if (!context.settings().allow_mismatch)
+    around.other_cuda = without_other_cuda(inherited, toolkit, host::CudaFinder().as_function());
   return exports_of(context, {toolkit}, decision, around, around.variables);
 }
 
 os::Variables variables_for_command(Context& context, const Activated& activated) {
   auto variables = toolkit::with_exports(activated.exports, context.variables());
-  // So that `python` is that of the environment which --for names.
-  for (const auto& folder : context.decision().facts.found.python_folders) {
+  // So that `python` is that of the environment which --for or --python names.
+  auto folders = context.decision().facts.found.python_folders;
+  const auto named = context.settings().python.empty() || os::is_windows
+                         ? std::nullopt
+                         : context.python().environment;
+  if (named) folders.push_back((*named / "bin").text());
+  for (const auto& folder : folders) {
     if (!contains(folder, ":")) variables["PATH"] = folder + ":" + variables.get("PATH");
   }
   return variables;
 }
 
-void check_program(Context& context, const Toolkit& toolkit, const std::string& program,
-                   const os::Variables& variables) {
+std::string program_to_run(Context& context, const Toolkit& toolkit, const std::string& program,
+                           const os::Variables& variables) {
   // A search of PATH passes over a program that cannot be run.
   const auto nvcc = toolkit.root / "bin/nvcc";
   if (toolkit.tree.platform == context.machine() && os::exists(nvcc) && !os::can_execute(nvcc)) {
@@ -186,14 +165,17 @@ void check_program(Context& context, const Toolkit& toolkit, const std::string& 
   }
 
   const auto stem = cuda::owner_of_tool(program);
-  if (!stem || toolkit.tree.has(*stem)) return;
+  if (!stem || toolkit.tree.has(*stem)) return program;
   const auto hint =
       fmt::format("it is in the component {}; add it with {}", *stem, how_to_add(context, {*stem}));
-  const auto found = os::find_program(program, variables);
+  // A debugger or a profiler of another release does no harm, though its folder has left PATH.
+  auto found = os::find_program(program, variables);
+  if (!found) found = os::find_program(program, toolkit::without_activation(context.variables()));
   if (!found || *stem == "nvcc")
     throw Error(ErrorKind::not_found, "command not found in this toolkit: " + program, hint);
   context.progress().warn(
       fmt::format("this toolkit has no {}, so {} is run; {}", program, os::native(*found), hint));
+  return os::native(*found);
 }
 
 std::string how_to_add(const Context& context, const Strings& stems) {

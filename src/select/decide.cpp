@@ -332,8 +332,10 @@ cuda::Demands Decision::demands(const Platform& host) const {
     for (const auto& one : cuda::ArchitectureList::parse_leniently(text).named)
       all.push_back({one, origin});
   };
-  for (const auto* name : cuda::architecture_variables)
-    add(facts.architecture_variables.get(name), name);
+  // The exports replace these by --arch.
+  for (const auto* name : cuda::architecture_variables) {
+    if (spec.arch.is_empty()) add(facts.architecture_variables.get(name), name);
+  }
   for (const auto& [text, place] : facts.found.detection.architectures) add(text, place);
   return all;
 }

@@ -30,10 +30,20 @@ void add_compiler(const host::HostCompiler& host, Activation& activation) {
   activation.defaults.merge(host.variables());
 }
 
+void keep_other_cuda_out(const Surroundings& around, Activation& activation) {
+  activation.overrides = around.for_make;
+  activation.overrides.insert(around.other_cuda.rewritten.begin(),
+                              around.other_cuda.rewritten.end());
+  activation.left_out = around.other_cuda.left_out;
+  activation.later_headers = around.other_cuda.later_headers;
+  activation.is_first_for_cmake = around.other_cuda.leads_cmake_astray;
+  activation.guards = around.guards;
+}
+
 // With no GPU to ask, torch would stop for want of an architecture.
 void add_default_for_torch(const Surroundings& around, Activation& activation, Remarks& remarks) {
   constexpr auto name = "TORCH_CUDA_ARCH_LIST";
-  if (activation.defaults.contains(name) || !around.variables.get(name).empty()) return;
+  if (activation.overrides.contains(name) || !around.variables.get(name).empty()) return;
   const auto for_cmake = cuda::ArchitectureList::parse_leniently(around.variables.get("CUDAARCHS"));
   const auto value = cuda::default_for_torch(activation.cuda, for_cmake.named);
   activation.defaults[name] = value;
@@ -62,10 +72,11 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     remarks.push_back(
         {Remark::Level::note, "note: this machine has a driver, which --stubs leaves in place"});
   add_compiler(environment.compiler, activation);
-  activation.root_variables = around.root_variables;
+  keep_other_cuda_out(around, activation);
+  if (settings.no_ld_library_path) activation.left_out.erase("LD_LIBRARY_PATH");
   for (auto& [name, value] :
        cuda::variables_for(decision.architectures(tree.platform).in(tree.version)))
-    activation.defaults[name] = std::move(value);
+    activation.overrides[name] = std::move(value);
   if ((tree.is_beside_torch || decision.builds_against_torch()) && !around.has_gpu)
     add_default_for_torch(around, activation, remarks);
   return activation;

@@ -8,27 +8,6 @@
 #include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
-namespace {
-
-// The macro is defined well before that.
-constexpr std::uint64_t start_of_a_header = 1U << 16U;
-
-// Nothing unless the folder holds a toolkit's headers.
-std::optional<cuda::Version> release_of_headers(const Path& folder) {
-  const auto include = folder.name() == "cccl" ? folder.parent() : folder;
-  for (const auto& [header, macro] : {std::pair("cuda.h", "#define CUDA_VERSION"),
-                                      std::pair("cuda_runtime_api.h", "#define CUDART_VERSION")}) {
-    try {
-      const auto text = os::read_file(include / header, start_of_a_header).value_or("");
-      if (const auto number = number_after(text, macro))
-        return cuda::Version::of({*number / 1000, *number % 1000 / 10});
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): no compiler can read it either.
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 cuda::Findings find_native_architectures(const Decision& decision) {
   cuda::Findings findings;
@@ -36,41 +15,11 @@ cuda::Findings find_native_architectures(const Decision& decision) {
     findings.push_back({"native", cuda::advice_on_native(place, std::move(fix)), fails_the_build});
   };
   if (decision.asks_for_native()) add("--arch native", "name one instead, as with --arch 80", true);
-  if (lower_case(decision.facts.architecture_variables.get("CUDAARCHS")) == "native")
+  if (decision.spec.arch.is_empty() &&
+      lower_case(decision.facts.architecture_variables.get("CUDAARCHS")) == "native")
     add("CUDAARCHS", "name one instead, as with CUDAARCHS=80", true);
   if (const auto& place = decision.facts.found.detection.native_architecture; !place.empty())
     add(place, "write one there instead: 80 for CMake, or sm_80 for nvcc", false);
-  return findings;
-}
-
-cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& root) {
-  cuda::Findings findings;
-  for (const auto& [fixed, place] : detection.fixed_roots) {
-    if (!os::is_windows && os::real_path(Path(fixed)) != os::real_path(root))
-      findings.push_back({"fixed-path", cuda::advice_on_fixed_root(fixed, place)});
-  }
-  return findings;
-}
-
-cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Tree& tree,
-                                  const Path& root) {
-  cuda::Findings findings;
-  for (const std::string name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "INCLUDE"}) {
-    if ((name == "INCLUDE") != os::is_windows) continue;
-    for (const auto& entry : variables.list(name)) {
-      const auto release = release_of_headers(os::absolute(entry));
-      if (!release || *release == tree.version.line() || os::is_within(os::absolute(entry), root))
-        continue;
-      // CPATH comes before -isystem, by which nvcc finds some of its own headers.
-      const bool comes_first = name == "CPATH";
-      const auto problem = fmt::format(
-          "{} has the headers of CUDA {} in {}, which {} this toolkit's", name, release->label(),
-          entry,
-          comes_first ? "a build would mix with" : "would stand in for any that are missing among");
-      findings.push_back(
-          {"other-headers", {problem, "take that folder out of " + name}, comes_first});
-    }
-  }
   return findings;
 }
 
@@ -98,6 +47,7 @@ std::optional<cuda::Finding> find_changed_wheels(const cuda::Tree& tree) {
   return cuda::Finding{
       "wheels",
       {problem, "run `minictk fetch --cuda torch` again, with the same --prefix if it has one"},
+      true,
       true};
 }
 

@@ -3,6 +3,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/detect/top.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/select/builds.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/toolkit/exports.hpp"
 
@@ -94,9 +95,14 @@ void Context::scan_programs(const Facts& facts) {
   found_.binaries = std::make_shared<detect::Binaries>(std::move(binaries));
 }
 
+host::Python Context::python() const {
+  return host::find_python(with_home_expanded(settings_.python),
+                           without_launchers(settings_.command), os::absolute("."), variables_);
+}
+
 void Context::look_for_torch() {
   const auto here = os::absolute(".");
-  found_.python = host::find_python(with_home_expanded(settings_.python), here, variables_);
+  found_.python = python();
   found_.torch = host::find_torch(found_.python, variables_);
   found_.planned_torch = detect::find_planned_torch(here);
 }

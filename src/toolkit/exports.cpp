@@ -50,7 +50,7 @@ class Activator {
       : root_(root), own_(std::move(own)), known_by_root_(lists_of_any_toolkit_at(root)) {}
 
   void add(const Variable& variable) {
-    if (variable.parts.empty()) return;
+    if (variable.parts.empty() && variable.left_out.empty()) return;
     switch (variable.merge) {
       case Merge::replaced: add_value(variable); break;
       case Merge::kept:
@@ -65,49 +65,57 @@ class Activator {
   const Edits& edits() const { return edits_; }
 
  private:
-  void note_added(Edit::Kind kind, const Variable& variable) {
+  void put(Export variable) {
+    set(own_, variable.name, variable.value);
+    std::erase_if(exports_, [&](const Export& earlier) { return earlier.name == variable.name; });
+    exports_.push_back(std::move(variable));
+  }
+
+  bool is_known_by_root(const Variable& variable, const std::string& part) const {
     const auto known = std::ranges::find(known_by_root_, variable.name, &Variable::name);
+    return known != known_by_root_.end() && has_same(known->parts, part);
+  }
+
+  void note_added(Edit::Kind kind, const Variable& variable) {
     for (const auto& part : variable.parts) {
-      if (known == known_by_root_.end() || !has_same(known->parts, part))
-        edits_.push_back({kind, variable.name, part});
+      if (!is_known_by_root(variable, part)) edits_.push_back({kind, variable.name, part});
     }
   }
 
   void add_value(const Variable& variable) {
-    const auto& [name, merge, parts] = variable;
+    const auto& [name, merge, parts, left_out] = variable;
     const auto earlier = own_.get(name);
-    const bool is_known_by_root =
+    const bool is_told_by_root =
         name.starts_with("CUDA") && comparable(parts.front()) == comparable(root_.text());
-    if (!earlier.empty() || !is_known_by_root)
+    if (!earlier.empty() || !is_told_by_root)
       edits_.push_back({Edit::Kind::set, name, earlier, hash_of(parts.front())});
-    exports_.push_back({.name = name,
-                        .value = parts.front(),
-                        .is_default = merge == Merge::kept &&
-                                      comparable(parts.front()) != comparable(root_.text())});
+    put({.name = name,
+         .value = parts.front(),
+         .is_default =
+             merge == Merge::kept && comparable(parts.front()) != comparable(root_.text())});
   }
 
   // An empty entry would stand for the current folder.
   void add_folders(const Variable& variable) {
-    const auto known = std::ranges::find(known_by_root_, variable.name, &Variable::name);
     auto entries = entries_of(own_.get(variable.name));
     for (auto place = entries.size(); place-- > 0;) {
       const auto& entry = entries[place];
-      if (!entry.empty() && !has_same(variable.parts, entry) && !has_same(known->parts, entry))
+      if (!entry.empty() && !has_same(variable.parts, entry) &&
+          !has_same(variable.left_out, entry) && !is_known_by_root(variable, entry))
         continue;
       edits_.push_back({Edit::Kind::removed_folder, variable.name, entry, place});
       entries.erase(entries.begin() + static_cast<std::ptrdiff_t>(place));
     }
     note_added(Edit::Kind::added_folder, variable);
     entries.insert(entries.begin(), variable.parts.begin(), variable.parts.end());
-    exports_.push_back({variable.name, join(entries, os::list_separator), variable.parts});
+    put({variable.name, join(entries, os::list_separator), variable.parts});
   }
 
   void add_flags(const Variable& variable) {
     const auto ours = join(variable.parts, " ");
     const auto earlier = own_.get(variable.name);
     note_added(Edit::Kind::added_flags, variable);
-    exports_.push_back(
-        {variable.name, earlier.empty() ? ours : ours + " " + earlier, {ours}, true});
+    put({variable.name, earlier.empty() ? ours : ours + " " + earlier, {ours}, true});
   }
 
   Path root_;
@@ -141,7 +149,7 @@ void remove_what_the_root_tells(os::Variables& variables, const std::string& roo
     return name.starts_with("CUDA") && comparable(value) == comparable(root) &&
            std::ranges::count(edits, name, &Edit::name) == 0;
   });
-  for (const auto& [name, merge, parts] : lists_of_any_toolkit_at(Path(root))) {
+  for (const auto& [name, merge, parts, left_out] : lists_of_any_toolkit_at(Path(root))) {
     for (const auto& part : parts)
       (merge == Merge::after_flags ? remove_flags : remove_folder)(variables, name, part);
   }
@@ -154,6 +162,8 @@ void undo(const Edits& edits, os::Variables& variables) {
   for (const auto& [kind, name, text, number] : edits) {
     if (kind == Edit::Kind::added_folder) remove_folder(variables, name, text);
     if (kind == Edit::Kind::added_flags) remove_flags(variables, name, text);
+  }
+  for (const auto& [kind, name, text, number] : edits) {
     if (kind == Edit::Kind::set && hash_of(variables.get(name)) == number)
       set(variables, name, text);
   }
@@ -162,7 +172,7 @@ void undo(const Edits& edits, os::Variables& variables) {
     if (kind != Edit::Kind::removed_folder) continue;
     const auto present = entries_of(variables.get(name));
     auto& entries = lists.try_emplace(name, present).first->second;
-    if (!has_same(present, text))
+    if (text.empty() || !has_same(present, text))
       entries.insert(entries.begin() + static_cast<std::ptrdiff_t>(
                                            std::min<std::uint64_t>(place, entries.size())),
                      text);

@@ -49,11 +49,27 @@ Strings for_builds(const Activation& activation, std::string_view folder) {
 Strings pkg_config_folders(const Activation& activation) {
   return for_builds(activation, "lib/pkgconfig");
 }
+Strings with_guards(Strings folders, const Activation& activation, std::string_view kind) {
+  if (activation.guards) folders.push_back((*activation.guards / kind).text());
+  return folders;
+}
+
 Strings linker_folders(const Activation& activation) {
-  return for_builds(activation, linker_folder);
+  return with_guards(for_builds(activation, linker_folder), activation, "lib");
 }
 Strings header_folders(const Activation& activation) {
-  return for_builds(activation, headers_folder);
+  auto folders = with_guards(for_builds(activation, headers_folder), activation, "include");
+  folders.insert(folders.end(), activation.later_headers.begin(), activation.later_headers.end());
+  return folders;
+}
+
+Strings cmake_prefixes(const Activation& activation) {
+  return activation.is_first_for_cmake ? the_root(activation) : Strings();
+}
+
+// CMake gives the linker a library's whole path.
+Strings cmake_library_folders(const Activation& activation) {
+  return with_guards({}, activation, "lib");
 }
 
 // nvcc refuses a cl.exe that is named to it while a build tool has put another on PATH, so PATH
@@ -161,6 +177,8 @@ constexpr auto rows = std::to_array<Row>({
     // CPATH would not.
     {"C_INCLUDE_PATH", Merge::after_folders, header_folders, headers_folder},
     {"CPLUS_INCLUDE_PATH", Merge::after_folders, header_folders, headers_folder},
+    {"CMAKE_PREFIX_PATH", Merge::after_folders, cmake_prefixes},
+    {"CMAKE_LIBRARY_PATH", Merge::after_folders, cmake_library_folders},
     {"LDFLAGS", Merge::after_flags, linker_flags},
     {"NVCC_APPEND_FLAGS", Merge::after_flags, last_nvcc_flags},
     {"XLA_FLAGS", Merge::after_flags, xla_flags},
@@ -177,14 +195,24 @@ std::vector<Variable> variables_of(const Activation& activation) {
 
   const auto release = fmt::format("{}_{}", activation.cuda[0], activation.cuda[1]);
   std::vector<Variable> variables;
-  variables.reserve(rows.size());
+  // First, since a row may put flags before one of them. A row that sets it has the last word.
+  for (const auto& entry : activation.overrides) {
+    const auto& name = entry.first;
+    const auto sets_it = [&](const Row& row) {
+      return row.name == name && row.merge == Merge::replaced;
+    };
+    if (std::ranges::none_of(rows, sets_it))
+      variables.push_back({name, Merge::replaced, {entry.second}});
+  }
   for (const auto& row : rows)
     variables.push_back({replace_all(row.name, "{}", release), row.merge, row.parts(activation)});
   for (const auto& [name, value] : activation.defaults)
     variables.push_back({name, Merge::kept, {value}});
-  for (const auto& name : activation.root_variables) {
-    if (std::ranges::count(variables, name, &Variable::name) == 0)
-      variables.push_back({name, Merge::kept, the_root(activation)});
+  for (const auto& [name, entries] : activation.left_out) {
+    auto list = std::ranges::find(variables, lower_case(name),
+                                  [](const Variable& one) { return lower_case(one.name); });
+    if (list == variables.end()) list = variables.insert(list, {name, Merge::after_folders, {}});
+    list->left_out = entries;
   }
   return variables;
 }

@@ -105,16 +105,6 @@ TEST_CASE("What only an optional Python package loads is never taken") {
   for (const auto& word : split(found, " ")) CHECK(word.ends_with('?'));
 }
 
-TEST_CASE("A Makefile may ask for the root in a variable of its own") {
-  CHECK(root_variable_in("CUDAPATH ?= /usr/local/cuda") == "CUDAPATH");
-  CHECK(root_variable_in("  CUDA_DIR\t?=\"/opt/cuda-12.4/\"\r") == "CUDA_DIR");
-  CHECK(root_variable_in("CUDA_HOME ?= /usr/local/cuda").empty());
-  CHECK(root_variable_in("CUDAPATH = /usr/local/cuda").empty());
-  CHECK(root_variable_in("CUDA_LIB ?= /usr/local/cuda/lib64").empty());
-  CHECK(root_variable_in("LD_PRELOAD ?= /usr/local/cuda").empty());
-  CHECK(root_variable_in("CUDA$(X) ?= /usr/local/cuda").empty());
-}
-
 TEST_CASE("A vendored example is left out, and the project's own is not") {
   CHECK(verdict_on({{"third_party/x/examples/a.cpp", "#include <npp.h>"},
                     {"examples/a.cpp", "#include <cufft.h>"},

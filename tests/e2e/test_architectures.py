@@ -49,19 +49,20 @@ def test_the_project_file_takes_numbers_too_and_holds_for_a_prefix(ctk, value):
     assert exported(ctk, *CUDA)[0] == exported(ctk, "--prefix", "p")[0] == "80;90"
 
 
-def test_a_users_variable_stays_and_ours_give_way(ctk):
-    assert exported(ctk, *CUDA, "--arch", "80", CUDAARCHS="75") == (None, "8.0", "80")
+def test_arch_beats_a_users_variable_and_an_earlier_activation(ctk):
+    assert exported(ctk, *CUDA, "--arch", "80", CUDAARCHS="35") == ("80", "8.0", "80")
+    assert exported(ctk, *CUDA, CUDAARCHS="75") == (None, None, None)
     active = ctk.json("env", *CUDA, "--arch", "61")
     assert exported(ctk, *CUDA, "--arch", "90", **active) == ("90", "9.0", "90")
     assert exported(ctk, *CUDA, **active) == ("", "", "")
     assert release(ctk, "--cuda", "latest", **active) == "13.0.2"
 
 
-def test_on_another_machine_a_users_variable_stays_too(ctk):
+def test_on_another_machine_arch_beats_a_variable_too(ctk):
     lines = ctk("env", *CUDA, "--arch", "80,90", "--prefix", "/p", "--format", "dockerfile").stdout
     show = lines.replace("ENV ", "export ") + 'echo "$CUDAARCHS $CUDA_COMPUTE_CAP"'
     ctk.env["PATH"] = "/usr/bin:/bin"
-    assert ctk.shell("CUDA_COMPUTE_CAP=75\n" + show) == "80;90 75\n"
+    assert ctk.shell("CUDA_COMPUTE_CAP=75\n" + show) == "80;90 80\n"
 
 
 def test_native_is_this_machines_gpu(ctk):
@@ -146,21 +147,10 @@ def test_no_two_hints_point_at_each_other(ctk, gpu, runs, torchs, arch):
         follow([start])
 
 
-def test_another_cuda_on_cpath_is_named_until_it_is_taken_out(ctk):
-    ctk.fetch(*NVCC)
-    (ctk.folder / "other").mkdir()
-    (ctk.folder / "other/cuda.h").write_text("#define CUDA_VERSION 12040\n")
-    other = ctk.folder / "other"
-    assert "CPATH has the headers of CUDA 12.4" in ctk("env", *CUDA, CPATH=other).stderr
-    assert "out of CPATH" in ctk("doctor", *CUDA, code=5, CPATH=other).stdout
-    assert "other-headers: warning" in ctk("doctor", *CUDA, CPLUS_INCLUDE_PATH=other).stdout
-    assert "other-headers" not in ctk("doctor", *CUDA).stdout
-
-
 @pytest.mark.parametrize(
     ("check", "line", "cured"),
     [
-        ("fixed-path", "N = /usr/local/cuda/bin/nvcc", "N = $(CUDA_HOME)/bin/nvcc"),
+        ("fixed-path", "N = /opt/cuda-8/bin/nvcc -g", "N = $(CUDA_HOME)/bin/nvcc -g"),
         ("native", "A = -arch=native", "A = -arch=sm_80"),
         ("architectures", "A = -arch=sm_35", "A = -arch=sm_80"),
     ],

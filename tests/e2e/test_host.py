@@ -5,7 +5,7 @@ import os
 
 import pytest
 from harness.machine import compiler, driver, gcc_suite, make_bare, script, torch, with_nvcc
-from harness.program import PLATFORM, in_mount_namespace, linux_only
+from harness.program import PLATFORM, hiding_toolkits, in_mount_namespace, linux_only
 
 pytestmark = linux_only
 CUDA = ("--cuda", "12.9.1")
@@ -112,7 +112,7 @@ def test_the_doctor_finds_each_fault_and_none_where_there_is_none(ctk):
     assert ctk("doctor", **active).stdout.count("passed") == 10
     assert set(findings(ctk, "--no-patch-glibc", code=5)) == {"glibc"}
     assert set(findings(ctk, code=5, CUDA_HOME="/opt/other")) == {"variables"}
-    assert "unset CUDACXX" in findings(ctk, code=5, CUDACXX="/opt/other/bin/nvcc")["variables"]
+    assert "minictk env" in findings(ctk, code=5, CUDACXX="/opt/other/bin/nvcc")["variables"]
     assert set(findings(ctk, code=5, LD_LIBRARY_PATH="/opt/lib/stubs")) == {"stubs"}
     script(ctk, "nvcc", "")
     driver(ctk, "470.57.02", "11.4", "6.1")
@@ -193,12 +193,12 @@ def test_the_doctor_names_another_cudas_files_and_a_noexec_tree(ctk):
     ctk.env["PATH"] = "/usr/bin:/bin"
     ctk.fetch("--prefix", "p")
     (ctk.folder / "other").mkdir()
-    for name in ("cufft.h", "nvrtc.h"):
+    (ctk.folder / "other/cuda.h").write_text("#define CUDA_VERSION 13000\n")
+    for name in ("cufft.h", "nvrtc.h", "a.h", "b.h", "c.h"):
         (ctk.folder / "other" / name).touch()
     (ctk.folder / "other/curand.h").symlink_to("uninstalled")
+    ctk.wrapper = hiding_toolkits()
     said = ctk.start("doctor", "--prefix", "p", CPATH=ctk.folder / "other").communicate()[0]
-    assert "other/cufft.h" in said
-    assert "nvrtc.h" not in said
-    assert "other/curand.h" not in said
+    assert "another CUDA has cufft, which this toolkit lacks" in said
     ctk.wrapper = in_mount_namespace("mount --bind -o noexec p p")
     assert "noexec" in ctk("doctor", "--prefix", "p", code=5).stdout

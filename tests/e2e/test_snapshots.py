@@ -22,6 +22,8 @@ COMMANDS = (
     "mirror|cache|cache dir|cache list|cache verify|cache prune|cache clean|completions|man"
 ).split("|")
 ADDED = re.compile(r" LIBRARY_PATH=.*(?= MINICTK_ACTIVE_ROOT=)")
+# Otherwise the exports would depend on the CUDA that this machine has.
+ANY_MACHINE = {"MINICTK_PLATFORM": "linux-64", "MINICTK_ALLOW_MISMATCH": "1"}
 UNPROMISED = {"MINICTK_ACTIVE_DEFAULTS"}
 FORMATS = "sh fish powershell cmd json dotenv dockerfile cibuildwheel".split()
 FETCH = "fetch --no-self-test --cuda 12.9"
@@ -215,7 +217,7 @@ def take_step(home, step):
     folder.mkdir(exist_ok=True)
     (folder / "a.cu").write_text("#include <cublas_v2.h>\n")
     words = shlex.split(line)
-    variables = {"MINICTK_PLATFORM": "linux-64"}
+    variables = dict(ANY_MACHINE)
     while "=" in words[0]:
         variable, value = words.pop(0).split("=", 1)
         variables[variable] = value
@@ -245,7 +247,7 @@ def transcript(tmp_path_factory):
     ctk = Program(folder, stable_mirror(folder / "mirror"))
     results = {}
     for command in COMMAND_LINES:
-        process = ctk.start(*shlex.split(command), MINICTK_PLATFORM="linux-64")
+        process = ctk.start(*shlex.split(command), **ANY_MACHINE)
         output = process.communicate()[0].replace(str(folder), "/home")
         results[command] = {"exit": process.returncode, "stdout": understood(command, output)}
     # Away from the lock that the command lines wrote, which a folder below it would find.

@@ -4,7 +4,8 @@ import json
 
 import pytest
 from harness.archives import tree_of
-from harness.program import linux_only
+from harness.channel import script
+from harness.program import IS_WINDOWS, RUNNER, linux_only
 
 pytestmark = linux_only
 HEADERS = {"cublas": "cublas_v2.h", "cusparse": "cusparse.h", "cusolver": "cusolverDn.h"}
@@ -114,7 +115,13 @@ def test_every_command_notices_wheels_that_have_moved(ctk, site):
     ctk("restore", "bundle", "--cache-dir", "other")
     ctk.fetch("--cache-dir", "other", "--offline", cuda="torch")
     ctk.env["VIRTUAL_ENV"] = str((ctk.folder / "venv").rename(ctk.folder / "moved"))
-    for command in (["env"], ["key"], ["provides", "cublas_v2.h"], ["restore", "bundle"]):
+    assert "--allow-mismatch" in ctk("env", "--prefix", "p", code=2).stderr
+    for command in (
+        ["env", "--allow-mismatch"],
+        ["key"],
+        ["provides", "cublas_v2.h"],
+        ["restore", "bundle"],
+    ):
         assert "have changed or gone" in ctk(*command, "--prefix", "p").stderr
     assert "wheels: failed" in ctk("doctor", "--prefix", "p", code=5).stdout
     ctk.fetch("--prefix", "p", cuda="torch")
@@ -145,7 +152,15 @@ def test_the_environment_is_found_as_uv_finds_it(ctk, mirror):
     assert taken() == taken(CONDA_PREFIX=active, CONDA_DEFAULT_ENV="base") == "12.4.1"
     assert taken(VIRTUAL_ENV=active) == taken(CONDA_PREFIX=active) == "12.6.3"
     (project / "uv.lock").touch()
-    assert taken(VIRTUAL_ENV=active) == "12.4.1"
+    assert taken(VIRTUAL_ENV=active) == "12.6.3"
+    for program in (active / "bin/uv", other / "bin/python"):
+        script(program, 'cat "$CUDA_HOME/version.txt"')
+    run = ("run", "--cuda", "torch", "-c", "cccl")
+    shell = {"cwd": project, "VIRTUAL_ENV": active, "PATH": f"{active}/bin:{other}/bin:/usr/bin"}
+    if not IS_WINDOWS and not RUNNER:
+        assert "12.4.1" in ctk(*run, "uv", "sync", **shell).stdout
+        assert "12.6.3" in ctk(*run, "uv", "pip", "install", **shell).stdout
+        assert "12.8.1" in ctk(*run, "python", **shell).stdout
     assert taken(UV_PROJECT_ENVIRONMENT="../b") == taken("--python", other) == "12.8.1"
     assert "--python names" in ctk.refuses(2, "--python", "absent/python", cuda="torch")
 

@@ -17,11 +17,11 @@ os::Variables exported_for(const std::string& flags, const Surroundings& around)
 
 TEST_CASE("Every audience gets the same variables") {
   const std::string flags = "--cuda 12.9 -c nvrtc --arch 90 --link-only";
-  const auto here = exported_for(flags, {.root_variables = {"CUDAPATH"}});
+  const auto here = exported_for(flags, {.for_make = {{"CUDAPATH", "/cuda"}}});
   CHECK(here.get("CUDAPATH") == "/cuda");
   CHECK(here.get("CUDAARCHS") == "90");
   CHECK(exported_for(flags, {.audience = Audience::another_machine,
-                             .root_variables = {"CUDAPATH"}}) == here);
+                             .for_make = {{"CUDAPATH", "/cuda"}}}) == here);
 }
 
 TEST_CASE("torch gets architectures only where it can ask no GPU and the user has named none") {

@@ -44,11 +44,14 @@ TEST_CASE("Leaving gives back exactly what was there") {
   activation.host_compiler = Path("/usr/bin/g++");
   activation.own_library_folders = {"/site/lib"};
   activation.defaults = {{"CC", "gcc"}, {"CXX", "g++"}};
-  activation.root_variables = {"NV_HOME"};
+  activation.overrides = {{"NV_HOME", "/a"}, {"LDFLAGS", "-L/a/lib64"}};
+  activation.left_out = {{"PATH", {"/bin"}}, {"CPATH", {"/other"}}};
+  activation.guards = Path("/guards");
   const auto list = [](const Strings& entries) { return join(entries, os::list_separator); };
   const os::Variables users{{"PATH", list({"/usr/bin", "/a/bin", "", "/bin"})},
                             {"LD_LIBRARY_PATH", list({"", "/site/lib"})},
                             {"LDFLAGS", " -s "},
+                            {"CPATH", "/other"},
                             {"CUDA_HOME", "/usr/local/cuda, \"12\" @41+"},
                             {"CUDA_ROOT", "/a"},
                             {"NVCC_CCBIN", "/usr/bin/g++"},

@@ -20,6 +20,8 @@ struct Setup {
   std::optional<host::Torch> torch = {};
   cuda::Findings findings = {};
   cuda::ReleaseNeeds needs = {};
+  // As in `select::Surveyed`.
+  Strings guarded = {};
   // They are marked as in use while this lives.
   std::vector<toolkit::Toolkit> tools = {};
 };

@@ -21,6 +21,9 @@ struct Finding {
   std::string name;
   Advice advice;
   bool fails_the_build = false;
+  // The build would succeed, and be wrong. So `run` and `env` stop, unless --allow-mismatch is
+  // given.
+  bool is_mismatch = false;
 };
 using Findings = std::vector<Finding>;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "minictk/base/path.hpp"
@@ -36,10 +37,10 @@ struct Detection {
   Places architectures = {};
   // Where it builds for this machine's GPU; empty if it does not.
   std::string native_architecture = {};
-  // By the toolkit's root that it names.
+  // By the toolkit's root that a build file names, unless that is a Makefile.
   Places fixed_roots = {};
-  // The variables in which a Makefile expects the toolkit's root.
-  Places root_variables = {};
+  // Those that name a toolkit's usual root. fixed_paths.hpp reads them.
+  std::set<std::string> makefiles = {};
 };
 
 // What the sources and build files beneath `folder` use. Nothing is run.

@@ -36,10 +36,11 @@ using Mentions = std::vector<Mention>;
 
 // What a build file says of the toolchain, under no condition.
 struct ToolchainMention {
-  enum class Kind : std::uint8_t { architecture, native_architecture, fixed_root, root_variable };
+  enum class Kind : std::uint8_t { architecture, native_architecture, fixed_root, any_root };
 
   Kind kind = Kind::architecture;
-  // "compute_61", "/usr/local/cuda", or a variable's name.
+  // "compute_61" or "/usr/local/cuda". Empty for `any_root`, a line that names a usual root in any
+  // way.
   std::string text;
   std::size_t line = 0;
 };
@@ -92,8 +93,4 @@ FileMentions mentions_in_build_file(std::string_view text, Language language);
 // Of one line of code. With `lists_architectures`, a bare number is one.
 std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t line,
                                            bool lists_architectures);
-// "CUDAPATH" for `CUDAPATH ?= /usr/local/cuda`, by which a Makefile asks for the toolkit's root.
-// Empty for any other line, and for a variable that every toolkit exports.
-std::string root_variable_in(std::string_view code);
-
 }  // namespace minictk::detect

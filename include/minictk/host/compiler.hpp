@@ -30,7 +30,4 @@ std::string family_name(Compiler::Family family);
 std::string c_driver_name(const std::string& name);
 std::string cxx_driver_name(const std::string& name);
 
-// Where it looks for headers and libraries by itself.
-std::vector<Path> default_folders(const Compiler& compiler, const os::Variables& variables);
-
 }  // namespace minictk::host

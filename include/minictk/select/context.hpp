@@ -63,6 +63,8 @@ class Context {
   cuda::Platform machine() const { return host::this_platform(); }
   const std::optional<host::Driver>& driver();
   const std::optional<host::Torch>& torch();
+  // Starts no program.
+  host::Python python() const;
   bool has_gpu();
 
  private:

@@ -2,6 +2,7 @@
 
 #include "minictk/select/decide.hpp"
 #include "minictk/select/environment.hpp"
+#include "minictk/select/other_cuda.hpp"
 #include "minictk/toolkit/exports.hpp"
 
 // What the exports of an environment are to say. Nothing here does any I/O.
@@ -16,9 +17,11 @@ struct Surroundings {
   os::Variables variables = {};
   bool has_gpu = false;
   bool has_driver = false;
-  // The variables by which the project's Makefile asks for the root.
-  Strings root_variables = {};
-  // The folders from which torch loads its CUDA libraries.
+  // The variables that lead the project's Makefiles to the toolkit.
+  std::map<std::string, std::string> for_make = {};
+  WithoutOtherCuda other_cuda = {};
+  std::optional<Path> guards = {};
+  // The folders of the CUDA libraries that Python's environment has as wheels.
   Strings wheel_folders = {};
   // Then it does not want the toolkit's.
   bool torch_has_own_runtime = true;

@@ -10,16 +10,12 @@ namespace minictk::select {
 
 // Where the build asks for this machine's GPU. The caller knows that there is none.
 cuda::Findings find_native_architectures(const Decision& decision);
-cuda::Findings find_fixed_roots(const detect::Detection& detection, const Path& root);
+
 // What --for has asked of a component, and the release that was taken does not have.
 cuda::Findings find_missing_sonames(const Decision& decision, const Path& root);
 
 // Nothing unless a toolkit's wheels have moved or changed since it was made.
 std::optional<cuda::Finding> find_changed_wheels(const cuda::Tree& tree);
-// Another release's headers, on CPATH or its kin. `variables` are the user's own.
-cuda::Findings find_other_headers(const os::Variables& variables, const cuda::Tree& tree,
-                                  const Path& root);
-
 // Nothing if the tree compiles for every architecture that the build asks for.
 std::optional<cuda::Finding> find_unmet_architecture(const Decision& decision,
                                                      const cuda::Tree& tree);

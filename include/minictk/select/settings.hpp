@@ -36,6 +36,9 @@ struct Settings : project::Spec {
   bool reinstall = false;
   bool no_ld_library_path = false;
   bool stubs = false;
+  bool allow_mismatch = false;
+  // That of `run`.
+  Strings command;
 
   // A subset does not count: it says how much of whichever toolkit is meant.
   bool name_a_toolkit() const {

@@ -41,11 +41,18 @@ struct Activation {
   std::optional<Path> host_compiler = {};
   // Then it is only passed on to nvcc, and never taken back.
   bool is_users_compiler = false;
-  // Such as CC and CUDAARCHS. Each is set only if the user has not set it.
+  // Such as CC. Each is set only if the user has not set it.
   std::map<std::string, std::string> defaults = {};
 
-  // Such as a Makefile's CUDAPATH. Each is set to the root, if the user has not set it.
-  Strings root_variables = {};
+  // These replace the user's values: the architectures, and paths that led to another toolkit.
+  std::map<std::string, std::string> overrides = {};
+  // By the list that they leave.
+  std::map<std::string, Strings> left_out = {};
+  // Has include/ and lib/, which come right after the toolkit's own.
+  std::optional<Path> guards = {};
+  // And these come after those.
+  Strings later_headers = {};
+  bool is_first_for_cmake = false;
   // Then only the loader's folders are exported: a tool that took this root for a toolkit would
   // fail.
   bool is_empty = false;

@@ -23,6 +23,8 @@ struct Variable {
   Merge merge;
   // The toolkit's part: a value, or folders, or flags. With none, the variable is left alone.
   Strings parts;
+  // Of a list of folders: the user's entries that leave it.
+  Strings left_out = {};
 };
 
 // In the order in which they are printed.

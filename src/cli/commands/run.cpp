@@ -8,15 +8,14 @@ namespace minictk::cli {
 
 void run_run(const Invocation& invocation) {
   auto& context = invocation.context;
-  const auto& command = invocation.arguments.operands;
+  auto command = invocation.arguments.operands;
   context.skip_earlier_remarks();
   const auto toolkit = select::locate(context, select::Intent::use).toolkit;
   const auto activated = select::activate(context, toolkit);
   activated.environment.keep_across_exec();
   const auto variables = select::variables_for_command(context, activated);
-  select::check_program(context, toolkit, command.front(), variables);
-  for (const auto& check : check::check_cmake_folders(toolkit, os::absolute("."), command))
-    invocation.console.warn(check.detail + "; " + check.fix);
+  select::heed(context, check::find_stale_cmake_folders(toolkit, context.decision(), command));
+  command.front() = select::program_to_run(context, toolkit, command.front(), variables);
   invocation.say_ready_after_download(toolkit, select::titles_of(activated.environment.tools));
   context.remember_remarks();
   select::remember_run(toolkit, context.decision(), context.cache());

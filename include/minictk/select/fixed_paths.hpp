@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "minictk/cuda/advice.hpp"
+#include "minictk/cuda/installed_cuda.hpp"
+#include "minictk/detect/fixed_paths.hpp"
+#include "minictk/os/process.hpp"
+#include "minictk/select/builds.hpp"
+#include "minictk/toolkit/toolkit.hpp"
+
+// What becomes of a toolkit's path that a build has fixed. Nothing here does any I/O.
+namespace minictk::select {
+
+// The variables that lead a Makefile to the toolkit: its own, or MAKEFLAGS where it ignores those.
+std::map<std::string, std::string> overrides_for(const detect::FixedPaths& paths, const Path& root,
+                                                 const os::Variables& own,
+                                                 const cuda::FindCuda& find);
+
+// Of those that no variable overrides. One where another release lies is a mismatch, if `are_used`.
+cuda::Findings judge_fixed_paths(const detect::FixedPaths& paths, bool are_used,
+                                 const toolkit::Toolkit& toolkit, const cuda::FindCuda& find);
+// The same for the paths among a command's own words.
+cuda::Findings judge_words(const Build& build, const toolkit::Toolkit& toolkit,
+                           const cuda::FindCuda& find);
+
+}  // namespace minictk::select

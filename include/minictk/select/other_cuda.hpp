@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "minictk/cuda/advice.hpp"
+#include "minictk/cuda/installed_cuda.hpp"
+#include "minictk/os/process.hpp"
+#include "minictk/toolkit/toolkit.hpp"
+
+// Keeps the user's variables from bringing another CUDA into a build. Nothing here does any I/O.
+namespace minictk::select {
+
+struct WithoutOtherCuda {
+  // By the list that they leave.
+  std::map<std::string, Strings> left_out = {};
+  // Variables whose paths now lead to the toolkit.
+  std::map<std::string, std::string> rewritten = {};
+  // Folders that hold other software too. They stay, but behind the toolkit and its guards.
+  Strings shared = {};
+  // Those of them that were on CPATH, which would come first.
+  Strings later_headers = {};
+  // CMake would look in one of them before it looks at the toolkit.
+  bool leads_cmake_astray = false;
+  // What could not be mended.
+  cuda::Findings findings = {};
+};
+
+WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Toolkit& toolkit,
+                                    const cuda::FindCuda& find);
+
+// The path in a word such as -I/a, -Wl,-rpath,/a or NAME=/a; empty if it has none.
+std::string path_in(const std::string& word);
+
+}  // namespace minictk::select

@@ -1,0 +1,170 @@
+#include "minictk/select/surroundings.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/detect/detect.hpp"
+#include "minictk/host/cuda_finder.hpp"
+#include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
+#include "minictk/select/fixed_paths.hpp"
+#include "minictk/select/guards.hpp"
+#include "minictk/source/wheels.hpp"
+
+namespace minictk::select {
+namespace {
+
+using toolkit::Toolkit;
+
+template <class List>
+void append(List& list, const List& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+// Of every Makefile that a command here may come to read.
+detect::FixedPaths paths_of_project(const Facts& facts) {
+  const auto here = os::absolute(".");
+  auto paths = detect::find_fixed_paths(here);
+  const auto top = facts.found.top.value_or(facts.project_folder.value_or(here));
+  auto others = top == here ? detect::FixedPaths() : detect::find_fixed_paths(top);
+  for (const auto& file : facts.found.detection.makefiles)
+    append(others, detect::find_fixed_paths(top, file));
+  for (auto& fixed : others) fixed.is_certain = false;
+  append(paths, others);
+  return paths;
+}
+
+detect::FixedPaths as_fixed_paths(const detect::Detection& detection) {
+  detect::FixedPaths paths;
+  for (const auto& [root, place] : detection.fixed_roots) paths.push_back({root, place});
+  return paths;
+}
+
+detect::FixedPaths paths_used_by(const Build& build) {
+  if (build.tool == Build::Tool::make)
+    return detect::find_fixed_paths(os::absolute(build.folder), build.input);
+  if (build.tool != Build::Tool::cmake_configure) return {};
+  auto paths = as_fixed_paths(detect::scan_build_files(os::absolute(build.input)));
+  std::erase_if(paths,
+                [](const auto& fixed) { return !fixed.place.starts_with("CMakeLists.txt"); });
+  return paths;
+}
+
+class Surveyor {
+ public:
+  Surveyor(Context& context, const Toolkit& toolkit, bool is_for_checks)
+      : context_(context),
+        decision_(context.decision()),
+        toolkit_(toolkit),
+        is_for_checks_(is_for_checks) {}
+
+  Surveyed run() {
+    const auto& tree = toolkit_.tree;
+    const bool needs_gpu = tree.is_beside_torch || decision_.builds_against_torch();
+    around_.variables = toolkit::without_activation(context_.variables());
+    around_.has_gpu = needs_gpu && context_.has_gpu();
+    around_.has_driver = context_.settings().stubs && host::has_gpu_device();
+    around_.has_users_libraries = toolkit_.has_users_libraries();
+    if (tree.kind == cuda::TreeKind::empty) return std::move(result_);
+
+    look_for_wheels();
+    if (!context_.settings().allow_mismatch) look_for_other_cuda();
+    if (tree.is_for_builds() && !os::is_windows) look_for_fixed_paths();
+    return std::move(result_);
+  }
+
+ private:
+  void add_wheels_in(const Path& site) {
+    if (!os::is_visible(site / "nvidia")) return;
+    for (const auto& folder : source::wheel_library_folders(site, toolkit_.tree.version[0]))
+      around_.wheel_folders.push_back(folder.text());
+  }
+
+  void look_for_wheels() {
+    if (const auto site = source::site_of(toolkit_.tree)) {
+      add_wheels_in(*site);
+      const auto is_runtime = [](const std::string& name) { return name.starts_with("libcudart"); };
+      around_.torch_has_own_runtime =
+          std::ranges::any_of(os::list_folder(*site / "torch/lib"), is_runtime);
+      return;
+    }
+    // --for has found the very folders that its programs load from.
+    if (is_for_checks_ || os::is_windows || toolkit_.tree.is_beside_torch || decision_.loads)
+      return;
+    const auto python = context_.python();
+    // direnv runs `env` unasked, in a project that may just have been cloned.
+    if (python.has_come_with_project && context_.settings().command.empty()) return;
+    for (const auto& site : python.likely_sites(context_.variables())) add_wheels_in(site);
+  }
+
+  void look_for_other_cuda() {
+    around_.other_cuda = without_other_cuda(around_.variables, toolkit_, finder_.as_function());
+    append(result_.findings, around_.other_cuda.findings);
+    const auto& tree = toolkit_.tree;
+    if (os::is_windows || !tree.is_for_builds() || tree.platform != context_.machine() ||
+        tree.target)
+      return;
+
+    const auto guards = guards_for(toolkit_, around_.other_cuda.shared, context_.cache(), finder_);
+    around_.guards = guards.folder;
+    result_.guarded = guards.stems;
+    if (guards.folder || guards.stems.empty()) return;
+    result_.findings.push_back(
+        {"other-cuda",
+         {"another CUDA on this machine would stand in for " + join(guards.stems, ", ") +
+              ", and minictk may write nowhere to prevent that",
+          "name a cache that you may write to, or add those that you use with --with"}});
+  }
+
+  void look_for_fixed_paths() {
+    const auto find = finder_.as_function();
+    const auto builds = builds_in(context_.settings().command);
+    detect::FixedPaths paths;
+    for (const auto& build : builds) {
+      const auto used = paths_used_by(build);
+      append(result_.findings, judge_words(build, toolkit_, find));
+      append(result_.findings, judge_fixed_paths(used, true, toolkit_, find));
+      append(paths, used);
+    }
+    const auto nearby = paths_of_project(decision_.facts);
+    append(paths, nearby);
+    auto cleaned = around_.variables;
+    for (const auto& [name, value] : around_.other_cuda.rewritten) cleaned[name] = value;
+    around_.for_make = overrides_for(paths, toolkit_.root, cleaned, find);
+    if (!builds.empty()) return;
+
+    // Nothing says what this command builds. doctor is asked about this folder.
+    const auto& found = decision_.facts.found;
+    const bool has_scanned = found.answered.contains(Question::sources);
+    if (!has_scanned && !is_for_checks_) return;
+    append(result_.findings, judge_fixed_paths(nearby, false, toolkit_, find));
+    const auto others =
+        as_fixed_paths(has_scanned ? found.detection : detect::scan_build_files(os::absolute(".")));
+    append(result_.findings, judge_fixed_paths(others, false, toolkit_, find));
+  }
+
+  Context& context_;
+  const Decision& decision_;
+  const Toolkit& toolkit_;
+  bool is_for_checks_;
+  host::CudaFinder finder_;
+  Surveyed result_;
+  Surroundings& around_ = result_.around;
+};
+
+}  // namespace
+
+Surveyed survey_this_machine(Context& context, const Toolkit& toolkit, bool is_for_checks) {
+  return Surveyor(context, toolkit, is_for_checks).run();
+}
+
+Surroundings survey_for_another_machine(const Decision& decision, const Toolkit& toolkit,
+                                        os::Variables variables) {
+  Surroundings around{.audience = Audience::another_machine, .variables = std::move(variables)};
+  const auto knows_nothing = [](const std::string&) { return std::nullopt; };
+  if (toolkit.tree.is_for_builds())
+    around.for_make = overrides_for(paths_of_project(decision.facts), toolkit.root,
+                                    around.variables, knows_nothing);
+  return around;
+}
+
+}  // namespace minictk::select

@@ -1,0 +1,143 @@
+"""No variable, system folder, Makefile or CMake folder brings a second CUDA into a build."""
+
+import pytest
+from harness.channel import script
+from harness.program import (
+    BINARY,
+    REPO,
+    hiding_toolkits,
+    in_mount_namespace,
+    linux_only,
+    native_only,
+    tool,
+)
+
+pytestmark = [linux_only, native_only]
+RUN = ["run", "--cuda", "12.9.1", "-c", "nvcc"]
+
+
+@pytest.fixture
+def other(ctk):
+    """CUDA 13.0, as a cluster's module would name it."""
+    root = ctk.folder / "sw/cuda-13"
+    for name in ("include", "lib64"):
+        (root / name).mkdir(parents=True)
+    (root / "include/cuda.h").write_text("#define CUDA_VERSION 13000\n")
+    (root / "include/cufft.h").touch()
+    script(root / "bin/nvcc", "echo other")
+    script(root / "bin/ncu", "echo profiled")
+    return root
+
+
+def as_the_systems(ctk, other):
+    ctk.wrapper = hiding_toolkits() + in_mount_namespace(
+        f"mount --bind {other}/include /usr/local/include\n"
+        f"mount --bind {other}/lib64 /usr/local/lib"
+    )
+
+
+def test_a_modules_variables_are_cleaned_and_given_back(ctk, other):
+    module = {
+        "PATH": f"{other}/bin:/usr/bin:/bin",
+        "CPATH": f"{other}/include",
+        "LD_LIBRARY_PATH": f"{other}/lib64:/mine",
+        "CMAKE_PREFIX_PATH": f"/mine:{other}",
+        "CUDACXX": f"{other}/bin/nvcc",
+        "CUDA_HOME": str(other),
+        "LDFLAGS": f"-L{other}/lib64 -s",
+    }
+    ctk.env |= module
+    seen = ctk(*RUN, "env").stdout.splitlines()
+    assert not [line for line in seen if str(other) in line and "MINICTK_ACTIVE" not in line]
+    assert "CMAKE_PREFIX_PATH=/mine" in seen
+    assert ctk(*RUN, "ncu").stdout == "profiled\n"
+    assert ctk(*RUN, "--allow-mismatch", "printenv", "CPATH").stdout == f"{other}/include\n"
+
+    active = ctk.env | ctk.json("env", *RUN[1:], "--link-only")
+    left = active | ctk.json("env", "--unset", **active)
+    assert {name: value for name, value in left.items() if value} == ctk.env
+
+
+def test_a_folder_with_other_headers_too_stays_behind_the_toolkit(ctk, other):
+    for name in ("a.h", "b.h", "mine.h"):
+        (other / "include" / name).touch()
+    (ctk.folder / "a.c").write_text("#include <mine.h>\n#include <cuda.h>\n")
+    (ctk.folder / "b.c").write_text("#include <cufft.h>\n")
+    ctk.env["CPATH"] = str(other / "include")
+    assert f"{other}/include/cuda.h" not in ctk(*RUN, "cc", "-M", "a.c").stdout
+    assert "--with cufft" in ctk(*RUN, "cc", "-c", "b.c", code=1).stderr
+
+
+def test_the_systems_folders_do_not_fill_in_what_the_toolkit_lacks(ctk, other):
+    (other / "include/nccl.h").touch()
+    (ctk.folder / "a.c").write_text("int main(void) { return 0; }\n")
+    ctk.shell(f"cc -shared -fPIC a.c -o {other}/lib64/libcufft.so")
+    as_the_systems(ctk, other)
+    assert "--with cufft" in ctk(*RUN, "cc", "-include", "cufft.h", "a.c", code=1).stderr
+    assert "--with cufft" in ctk(*RUN, "cc", "a.c", "-lcufft", code=1).stderr
+    ctk(*RUN, "cc", "-include", "nccl.h", "a.c")
+    ctk(*RUN, "--allow-mismatch", "cc", "-include", "cufft.h", "a.c", "-lcufft")
+
+    (other / "include/cuda.h").unlink()
+    (other / "include/cuda.h").write_text("#define CUDA_VERSION 12090\n")
+    ctk(*RUN, "cc", "-include", "cufft.h", "a.c", "-lcufft")
+
+
+@pytest.mark.parametrize("line", ["CUDA = {}", "NV_HOME ?= {}", "CUDA_HOME := /usr/local/cuda-8.0"])
+def test_a_makefiles_variable_is_overridden(ctk, other, line):
+    (ctk.folder / "src").mkdir()
+    (ctk.folder / "src/config.mk").write_text(line.format(other))
+    (ctk.folder / "src/Makefile").write_text(
+        f"include config.mk\nall:\n\t@echo $({line.split()[0]})\n"
+    )
+    root = ctk(*RUN, "printenv", "CUDA_HOME").stdout
+    assert ctk(*RUN, "make", "-s", "-C", "src").stdout == root
+
+
+def test_a_fixed_path_where_another_release_lies_stops_the_build(ctk, other):
+    (ctk.folder / "Makefile").write_text(f"all:\n\t@{other}/bin/nvcc\nclean:\n")
+    said = ctk(*RUN, "make", code=125).stderr
+    assert f"Makefile:2 has the path {other} fixed, where CUDA 13.0 lies" in said
+    assert ctk(*RUN, "--allow-mismatch", "make").stdout == "other\n"
+    ctk(*RUN, "make", "clean")
+    assert "SECRET" not in ctk(*RUN, "cc", f"-I{other}/include", "-DSECRET", code=125).stderr
+
+
+def test_a_cmake_folder_of_another_release_or_architecture_stops_the_build(ctk, other):
+    script(ctk.folder / "bin/cmake", "true")
+    ctk.env["PATH"] += f":{ctk.folder}/bin"
+    build = [ctk.folder / "bin/cmake", "--build", "b"]
+    cache = ctk.folder / "b/CMakeCache.txt"
+    cache.parent.mkdir()
+    cache.write_text(f"CMAKE_CUDA_COMPILER:FILEPATH={other}/bin/nvcc\n")
+    assert "of CUDA 13.0" in ctk(*RUN, *build, code=125).stderr
+    assert "warning" in ctk(*RUN, "true").stderr
+    ctk(*RUN, build[0], "--fresh", "-B", "b")
+
+    cache.write_text("CMAKE_CUDA_ARCHITECTURES:STRING=80-real;90\n")
+    assert "and not for 90" in ctk(*RUN, "--arch", "90", *build, code=125).stderr
+    ctk(*RUN, "--arch", "9.0,8.0", *build)
+
+
+def test_the_cmake_module_takes_the_projects_architectures(ctk):
+    text = f"""cmake_minimum_required(VERSION 3.22)
+include({REPO}/cmake/MinictkConfig.cmake)
+minictk_fetch()
+project(x NONE)
+message(STATUS "for ${{CMAKE_CUDA_ARCHITECTURES}}.")
+"""
+    (ctk.folder / "CMakeLists.txt").write_text(text)
+    for arch in ("80", "90"):
+        (ctk.folder / "minictk.toml").write_text(f'cuda = "12.9.1"\narch = {arch}\n')
+        configure = f"CUDAARCHS=75 {tool('cmake')} -B b -DMINICTK_EXECUTABLE={BINARY}"
+        assert f"for {arch}." in ctk.shell(configure)
+
+
+def test_the_wheels_of_the_commands_python_come_before_the_toolkit(ctk):
+    libraries = ctk.folder / "env/lib/python3.12/site-packages/nvidia/nvjitlink/lib"
+    libraries.mkdir(parents=True)
+    (ctk.folder / "env/pyvenv.cfg").write_text("version = 3.12.1\n")
+    script(ctk.folder / "env/bin/python", 'echo "$LD_LIBRARY_PATH"')
+    assert ctk(*RUN, "env/bin/python").stdout.startswith(f"{libraries}:")
+    exports = ctk.json("env", *RUN[1:], VIRTUAL_ENV=ctk.folder / "env")
+    assert exports["LD_LIBRARY_PATH"].startswith(f"{libraries}:")

@@ -1,0 +1,90 @@
+#include "minictk/select/other_cuda.hpp"
+
+#include "minictk/os/machine.hpp"
+#include "minictk/select/fixed_paths.hpp"
+#include "requests.hpp"
+#include "testing.hpp"
+
+namespace minictk::select {
+namespace {
+
+std::optional<cuda::InstalledCuda> on_a_cluster(const std::string& path) {
+  const auto root = cuda::root_around(path);
+  const auto release = [](unsigned major, unsigned minor) {
+    return cuda::Version::of({major, minor});
+  };
+  if (root == "/sw/13") return cuda::InstalledCuda{root, release(13, 0), false, true};
+  if (root == "/sw/12.4") return cuda::InstalledCuda{root, release(12, 4), false, true};
+  if (root == "/sw/12.9") return cuda::InstalledCuda{root, release(12, 9)};
+  if (root == "/env") return cuda::InstalledCuda{root, release(13, 0), true};
+  return std::nullopt;
+}
+
+toolkit::Toolkit ours() { return {Path("/ours"), answer_to("--cuda 12.9 -c nvrtc")}; }
+
+WithoutOtherCuda cleaned(const os::Variables& own) {
+  return without_other_cuda(own, ours(), on_a_cluster);
+}
+
+TEST_CASE("A path belongs to the toolkit whose usual part it is") {
+  for (const auto* path : {"/r", "/r/", "/r/bin/nvcc", "/r/lib64/stubs", "/r/lib/libcudart.so",
+                           "/r/extras/CUPTI/lib64", "/r/lib/cmake/cub"})
+    CHECK(cuda::root_around(path) == "/r");
+  CHECK(cuda::root_around("/r/compat") == "/r/compat");
+}
+
+TEST_CASE("Another CUDA leaves a list, unless its folder holds something else too") {
+  const auto list = join({"/sw/13/lib64", "/sw/12.9/lib64", "/sw/12.4/lib64", "/env/lib", "/mine"},
+                         os::list_separator);
+  const auto result =
+      cleaned({{"LIBRARY_PATH", list}, {"PATH", "/sw/12.4/bin"}, {"CPATH", "/env/include"}});
+  CHECK(result.left_out == std::map<std::string, Strings>{{"CPATH", {"/env/include"}},
+                                                          {"LIBRARY_PATH", {"/sw/13/lib64"}},
+                                                          {"PATH", {"/sw/12.4/bin"}}});
+  CHECK(result.later_headers == Strings{"/env/include"});
+  CHECK(result.shared == Strings{"/env/include", "/sw/12.4/lib64", "/env/lib"});
+  CHECK(cleaned({{"CMAKE_PREFIX_PATH", "/env"}}).leads_cmake_astray);
+}
+
+TEST_CASE("A path into another CUDA becomes the same path into the toolkit") {
+  const auto result = cleaned({{"CUDACXX", "ccache /env/bin/nvcc"},
+                               {"EBROOTCUDA", "/sw/12.4"},
+                               {"LDFLAGS", "-s  -L/sw/13/lib64 -Wl,-rpath,/sw/13/lib64 -L/env/lib"},
+                               {"CUDNN_ROOT", "/sw/13"},
+                               {"CUDA_PATH_V13_0", "/sw/13"}});
+  CHECK(result.rewritten ==
+        std::map<std::string, std::string>{
+            {"CUDACXX", "ccache /ours/bin/nvcc"},
+            {"EBROOTCUDA", "/ours"},
+            {"LDFLAGS", "-s  -L/ours/lib64 -Wl,-rpath,/ours/lib64 -L/env/lib"}});
+  CHECK(cleaned({{"CXXFLAGS", "-isystem /env/include"}}).findings.at(0).is_mismatch);
+}
+
+TEST_CASE("A Makefile's variable is overridden, but never the user's") {
+  const detect::FixedPaths paths{
+      {"/usr/local/cuda-8.0", "", "CUDA"},  {"/sw/13/bin/nvcc", "", "NV"},
+      {"/opt/cuda", "", "CUDA_DIR", true},  {"/opt/cuda", "", "LD_PRELOAD", true},
+      {"/opt/cuda/samples", "", "SAMPLES"}, {"/env", "", "PREFIX"}};
+  using Values = std::map<std::string, std::string>;
+  CHECK(overrides_for(paths, Path("/a b"), {}, on_a_cluster) ==
+        Values{{"CUDA_DIR", "/a b"},
+               {"MAKEFLAGS", R"(CUDA=/a\ b NV=/a\ b/bin/nvcc LD_PRELOAD=/a\ b)"}});
+  const os::Variables own{{"MAKEFLAGS", "s NV=mine"}, {"CUDA_DIR", "/mine"}, {"LD_PRELOAD", "x"}};
+  CHECK(overrides_for(paths, Path("/a"), own, on_a_cluster) ==
+        Values{{"MAKEFLAGS", "s NV=mine CUDA=/a"}});
+}
+
+TEST_CASE("Only a fixed path that is used, and where another release lies, is a mismatch") {
+  const auto stops = [](const detect::FixedPath& fixed, bool is_used) {
+    return std::ranges::any_of(judge_fixed_paths({fixed}, is_used, ours(), on_a_cluster),
+                               &cuda::Finding::is_mismatch);
+  };
+  CHECK(stops({"/sw/13/include", "M:1"}, true));
+  CHECK_FALSE(stops({"/sw/13/include", "M:1"}, false));
+  CHECK_FALSE(stops({"/sw/12.9/include", "M:1"}, true));
+  CHECK_FALSE(stops({"/usr/local/cuda/bin/nvcc", "M:1"}, true));
+  CHECK_FALSE(stops({.path = "/sw/13/include", .place = "M:1", .is_certain = false}, true));
+}
+
+}  // namespace
+}  // namespace minictk::select
