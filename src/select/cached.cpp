@@ -50,6 +50,14 @@ std::optional<Tree> from_cached_toolkit(const source::Catalog& catalog, const st
 bool is_cached(Context& context, const cuda::Request& request) {
   const auto& catalog = context.sources().catalog_for(request);
   if (!catalog.may_use_cache()) return false;
+  if (request.source != cuda::source_rows.front().source) {
+    const auto trees = context.cache().toolkits();
+    return std::ranges::any_of(os::list_folder(trees), [&](const std::string& name) {
+      const auto toolkit = toolkit::Toolkit::open(trees / name);
+      return toolkit && toolkit->rests_on_a_bundle() && !request.cuda.is_latest() &&
+             cuda::resolve_as(request, toolkit->tree);
+    });
+  }
   const auto recalled = catalog.recall(request, nullptr);
   return recalled ? is_stored(context, *recalled)
                   : from_cached_toolkit(catalog, context.cache(), request, false).has_value();

@@ -32,7 +32,7 @@ std::string hint_at_other_source(const Decision& decision,
   if (sources_that_serve(open, platforms).size() < 2)
     return "conda-forge, the other source, has no such toolkit";
   if (decision.sources.size() > 1)
-    return "this toolkit came from NVIDIA, and --refresh lets conda-forge serve it instead";
+    return "NVIDIA has answered this request before, and --refresh lets conda-forge serve it";
   if (decision.facts.lock)
     return "conda-forge has the same files: `minictk lock --source conda` pins those";
   return "conda-forge has the same files: add --source conda";
@@ -76,20 +76,22 @@ SourceName try_in_turn(Context& context, const Decision& decision, const SourceO
   const auto usual = decision.source();
   Strings causes;
   Strings hints;
-  std::string why_not_usual = "it was out of reach earlier";
+  const auto say = [&](SourceName source, const std::string& cause) {
+    if (!is_online) return;
+    context.tell(
+        {{Remark::Level::note,
+          fmt::format("note: {} is out of reach ({}), so {} is used; --refresh tries it again",
+                      source_row(usual).title, cause, source_row(source).title)}});
+  };
   for (const auto source : order) {
-    if (source != usual && is_online)
-      context.tell(
-          {{Remark::Level::note,
-            fmt::format("note: {} serves in place of {} ({}); --refresh tries that again",
-                        source_row(source).title, source_row(usual).title, why_not_usual)}});
     const auto failure = try_one_of_several(context, from_source(decision, source), attempt);
     if (!failure) {
+      if (source != usual && causes.empty()) say(source, "as it was earlier");
       if (is_online)
         context.cache().remember(blocked_memo, source == usual ? "" : source_name(usual));
       return source;
     }
-    if (source == usual) why_not_usual = failure->what();
+    if (source == usual && source != order.back()) say(order.back(), failure->what());
     causes.push_back(fmt::format("{}: {}", source_row(source).title, failure->what()));
     if (!failure->hint().empty())
       hints.push_back(fmt::format("for {}, {}", source_row(source).title, failure->hint()));
@@ -114,7 +116,7 @@ SourceName try_sources(Context& context, const Decision& decision,
 
 void with_a_source(Context& context, const Decision& decision,
                    const std::vector<cuda::Platform>& platforms, const Attempt& attempt,
-                   const std::function<bool(const Decision&)>& is_cached) {
+                   const IsCached& is_cached) {
   if (sources_that_serve(decision, platforms).size() == 1) {
     try_sources(context, decision, platforms, std::nullopt, attempt);
     return;
@@ -122,20 +124,21 @@ void with_a_source(Context& context, const Decision& decision,
   const auto memo = store::Cache::memo_for("pins", request_identity(decision));
   const auto remembered = recall_source(context, memo);
   auto answered = remembered;
-  if (!answered && is_cached && is_cached(from_source(decision, decision.source())))
-    answered = decision.source();
+  for (const auto source : sources_that_serve(decision, platforms)) {
+    if (!answered && is_cached(from_source(decision, source))) answered = source;
+  }
   const auto source = try_sources(context, decision, platforms, answered, attempt);
   if (source != remembered) context.cache().remember(memo, source_name(source));
 }
 
-void with_a_source_to_list(Context& context, const Decision& decision, const Attempt& attempt) {
-  // Its listings are cached, and a warm look must not wait for the network.
-  const auto usual = decision.source();
-  const bool was_reached = !context.settings().refresh &&
-                           context.cache().recall(blocked_memo) == "" &&
-                           context.cache().was_remembered_today(blocked_memo);
-  try_sources(context, decision, {decision.platform},
-              was_reached ? std::optional(usual) : std::nullopt, attempt);
+void with_a_source_to_list(Context& context, const Decision& decision, const Attempt& attempt,
+                           const IsCached& is_cached) {
+  const std::vector platforms{decision.platform};
+  const auto order = in_order_to_try(sources_that_serve(decision, platforms),
+                                     {.blocked = recall_source(context, blocked_memo)});
+  const bool is_known = order.size() > 1 && is_cached(from_source(decision, order.front()));
+  try_sources(context, decision, platforms, is_known ? std::optional(order.front()) : std::nullopt,
+              attempt);
 }
 
 }  // namespace minictk::select

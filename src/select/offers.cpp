@@ -19,19 +19,29 @@ std::optional<toolkit::Toolkit> toolkit_at_hand(Context& context) {
   return located.is_there() ? std::optional(std::move(located.toolkit)) : std::nullopt;
 }
 
+const source::Catalog& catalog_of(Context& context, const Decision& decision) {
+  return context.sources().catalog(decision.source(), decision.platform);
+}
+
 std::string component_in_release(Context& context, const std::string& stem) {
   const auto& decision = context.decision();
   if (cuda::WantedProduct::parse(stem) || decision.asked.is_empty() || !decision.spec.cuda)
     return stem;
   cuda::Tree tree;
-  with_a_source_to_list(context, decision, [&](const Decision& narrowed) {
-    const cuda::Request request{.cuda = request_for(narrowed, narrowed.platform).cuda,
-                                .platform = narrowed.platform,
-                                .source = narrowed.source(),
-                                .components = {stem},
-                                .no_deps = true};
-    tree = select_cached_first(context, request, nullptr);
-  });
+  with_a_source_to_list(
+      context, decision,
+      [&](const Decision& narrowed) {
+        const cuda::Request request{.cuda = request_for(narrowed, narrowed.platform).cuda,
+                                    .platform = narrowed.platform,
+                                    .source = narrowed.source(),
+                                    .components = {stem},
+                                    .no_deps = true};
+        tree = select_cached_first(context, request, nullptr);
+      },
+      [&](const Decision& narrowed) {
+        return catalog_of(context, narrowed)
+            .knows_manifest(request_for(narrowed, narrowed.platform).cuda);
+      });
   if (!tree.artifacts.empty()) return tree.artifacts.front().name;
   throw Error(
       ErrorKind::request,
@@ -63,10 +73,14 @@ cuda::Manifest manifest_to_list(Context& context, const std::optional<toolkit::T
   if (present && !decision.asked.source && (means_present || decision.sources.size() > 1))
     decision.sources = {present->tree.source};
   cuda::Manifest manifest;
-  with_a_source_to_list(context, decision, [&](const Decision& narrowed) {
-    manifest =
-        context.sources().catalog(narrowed.source(), narrowed.platform).cuda_manifest(release);
-  });
+  with_a_source_to_list(
+      context, decision,
+      [&](const Decision& narrowed) {
+        manifest = catalog_of(context, narrowed).cuda_manifest(release);
+      },
+      [&](const Decision& narrowed) {
+        return catalog_of(context, narrowed).knows_manifest(release);
+      });
   return manifest;
 }
 
@@ -101,11 +115,15 @@ cuda::Versions list_releases(Context& context, const std::string& name) {
   const auto wanted = cuda::WantedProduct::parse(name);
   if (name == "cuda" || wanted) {
     cuda::Versions releases;
-    with_a_source_to_list(context, decision_for_listing(context), [&](const Decision& decision) {
-      releases = context.sources()
-                     .catalog(decision.source(), context.machine())
-                     .releases(wanted ? wanted->product->name() : name);
-    });
+    const auto product = wanted ? wanted->product->name() : name;
+    with_a_source_to_list(
+        context, decision_for_listing(context),
+        [&](const Decision& decision) {
+          releases = catalog_of(context, decision).releases(product);
+        },
+        [&](const Decision& decision) {
+          return catalog_of(context, decision).knows_releases(product);
+        });
     return releases;
   }
   Strings names{"cuda"};

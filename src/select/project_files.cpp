@@ -112,8 +112,8 @@ void report(const LockUpdate& update, Progress& progress) {
     return;
   }
   for (const auto& tree : update.next.trees) {
-    progress.note(fmt::format("locked CUDA {} for {}: {} components", tree.version.label(),
-                              tree.platform.name, tree.artifacts.size()));
+    progress.note(fmt::format("locked {} for {}: {} components", tree.title(), tree.platform.name,
+                              tree.artifacts.size()));
     if (update.subset == Subset::all)
       source::conda::warn_of_missing_static_libraries(tree, tree.artifacts, progress);
   }

@@ -4,12 +4,28 @@
 
 #include <algorithm>
 
+#include "minictk/select/choose.hpp"
+
 namespace minictk::select {
+namespace {
+
+// With `torch` and `driver` taken for what they mean here.
+cuda::WantedRelease release_meant(const Decision& decision) {
+  try {
+    return request_for(decision, decision.platform).cuda;
+  } catch (const Error&) {
+    return {decision.spec.release_start()};
+  }
+}
+
+}  // namespace
 
 SourceOrder sources_that_serve(const Decision& decision,
                                const std::vector<cuda::Platform>& platforms) {
-  const auto release = decision.spec.release_start();
   auto sources = decision.sources;
+  if (sources.size() == 1) return sources;
+  const auto meant = release_meant(decision);
+  const auto release = meant.newest_line.value_or(meant.start);
   std::erase_if(sources, [&](cuda::SourceName source) {
     const auto& row = source_row(source);
     const auto is_served = [&](const cuda::Platform& platform) {
@@ -18,8 +34,7 @@ SourceOrder sources_that_serve(const Decision& decision,
     return !std::ranges::all_of(platforms, is_served) ||
            (release.size() > 0 && release[0] < row.first_major);
   });
-  // A named one says itself what it lacks.
-  return sources.empty() ? decision.sources : sources;
+  return sources;
 }
 
 SourceOrder in_order_to_try(SourceOrder sources, const SourceMemory& memory) {
@@ -32,7 +47,8 @@ SourceOrder in_order_to_try(SourceOrder sources, const SourceMemory& memory) {
 
 std::string request_identity(const Decision& decision) {
   const auto spec = decision.spec.normalized();
-  return fmt::format("{} {} {} {} -c {} +{} -{} {} {} {}", spec.cuda ? spec.cuda->text() : "",
+  return fmt::format("{} {} {} {} -c {} +{} -{} {} {} {}",
+                     release_meant(decision).id() + (spec.means_torch() ? " torch" : ""),
                      decision.platform.name, spec.target ? spec.target->name : "",
                      row_of(decision.subset).name, join(spec.components, ","), join(spec.with, ","),
                      join(spec.without, ","), spec.no_deps, spec.skip_missing, spec.no_patch_glibc);

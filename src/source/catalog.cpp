@@ -80,6 +80,11 @@ std::optional<Version> Catalog::settled(const cuda::WantedRelease& wanted) const
   return release && wanted.accepts(*release) ? release : std::nullopt;
 }
 
+bool Catalog::knows_manifest(const cuda::WantedRelease& wanted) const {
+  const auto release = may_use_cache() ? settled(wanted) : std::nullopt;
+  return release && index_.recall_manifest("cuda", *release);
+}
+
 void Catalog::settle(const cuda::WantedRelease& wanted, const Version& release) const {
   if (!wanted.is_exact() && !wanted.is_latest())
     remember_release(cuda_memo(wanted), release.label());

@@ -84,8 +84,10 @@ std::optional<std::string> why_blocked(const Mirrors& mirrors) {
   options.timeout = std::min(options.timeout, std::chrono::seconds(6));
   options.retries = std::min(options.retries, 1U);
   options.is_optional = true;
+  // Some firewalls pass text, and stop only archives. "Not found" is an answer too.
   const auto url =
-      mirrors.urls().front() / "cuda/redist" / cuda::manifest_name(cuda::Version::of({12, 9, 1}));
+      mirrors.urls().front() /
+      "cuda/redist/cuda_cudart/linux-x86_64/cuda_cudart-linux-x86_64-12.9.79-archive.tar.xz";
   Progress silent;
   try {
     const auto stop = [](std::string_view bytes) {
@@ -93,12 +95,12 @@ std::optional<std::string> why_blocked(const Mirrors& mirrors) {
     };
     net::Client(options, silent).get(url, stop, os::Cancellation());
   } catch (const FirstByte& first) {
-    if (first.letter == '<') return url.text() + ": a web page answered in its place";
+    if (first.letter == '<') return "a web page answered in place of an archive";
   } catch (const net::NotFound&) {
     return std::nullopt;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::unavailable) throw;
-    return error.what();
+    return replace_all(error.what(), url.text() + ": ", "");
   }
   return std::nullopt;
 }

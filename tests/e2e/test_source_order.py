@@ -92,7 +92,7 @@ def test_nvidias_server_comes_first(ctk, firewall, forge):
 def test_conda_forge_serves_where_it_is_refused_and_one_line_says_so(ctk, firewall):
     said = ctk("fetch", "--no-self-test", *NVCC).stderr.splitlines()
     (line,) = [line for line in said if "NVIDIA" in line]
-    assert "conda-forge serves in place of NVIDIA's server" in line
+    assert "NVIDIA's server is out of reach" in line
     assert "403" in line
     assert ctk("key", *NVCC).stdout == ctk("key", *NVCC, "--source", "conda").stdout
     assert firewall.was_asked()
@@ -106,7 +106,7 @@ def test_a_silent_firewall_is_asked_only_once(ctk, firewall):
 
 def test_a_firewalls_own_page_is_a_refusal(ctk, firewall):
     firewall.open()
-    firewall.inside.on("redistrib", status(200, b"\n<html>Blocked</html>"))
+    firewall.inside.on("/", status(200, b"\n<html>Blocked</html>"))
     assert source_of(ctk.fetch(*NVCC, cuda=None)) == "conda"
 
 
@@ -114,6 +114,21 @@ def test_refused_archives_give_way_too(ctk, firewall):
     firewall.open()
     firewall.inside.on("cuda_nvcc/", *[status(403)] * 9)
     assert source_of(ctk.fetch(*NVCC, cuda=None)) == "conda"
+
+
+def test_a_key_names_the_source_whose_archives_can_be_had(ctk, firewall):
+    firewall.open()
+    firewall.inside.on(".tar.xz", *[status(403)] * 9)
+    assert ctk("key", *NVCC).stdout == ctk("key", *NVCC, "--source", "conda").stdout
+
+
+def test_a_cached_listing_needs_no_source(ctk, firewall):
+    firewall.open()
+    looks = [["list", "releases"], ["provides", "--cuda", "12.9", "cublas_v2.h"]]
+    said = [ctk(*look).stdout for look in looks]
+    firewall.refuse()
+    assert [ctk(*look).stdout for look in looks] == said
+    assert not firewall.was_asked()
 
 
 def test_the_choice_stays_until_refresh(ctk, firewall):
@@ -145,14 +160,16 @@ def test_what_conda_forge_lacks_comes_from_nvidia_once_that_answers(ctk, firewal
     mirror.add("cuda_gdb", {"bin/cuda-gdb": b"gdb"})
     ctk("key", *NVCC)
     firewall.open()
+    assert "is used" not in ctk("key", "--cuda", "12.9.1", "-c", "gdb").stderr
     assert source_of(ctk.fetch("-c", "gdb")) == "nvidia"
 
 
-def test_a_bundle_from_conda_forge_serves_offline(ctk, firewall):
+def test_a_bundle_from_conda_forge_serves_a_request_that_names_no_source(ctk, firewall):
     bundle = ctk("pack", *NVCC, "--source", "conda").stdout.strip()
     ctk.env["MINICTK_CACHE_DIR"] = str(ctk.folder / "other")
     root = ctk("restore", bundle).stdout
-    assert ctk("run", *NVCC, "--offline", "--", "printenv", "CUDA_HOME").stdout == root
+    firewall.open()
+    assert ctk("run", *NVCC, "--", "printenv", "CUDA_HOME").stdout == root
     assert not firewall.was_asked()
 
 
@@ -209,7 +226,8 @@ def test_a_wrong_checksum_never_changes_the_source(ctk, firewall, forge):
 def test_if_both_fail_the_error_gives_both_causes(ctk, firewall, forge):
     forge.on("/", *[status(418)] * 50)
     said = ctk.refuses(3, "-c", "nvcc").split("error: ")[1]
-    assert f"NVIDIA's server: https://{NVIDIA}/" in said
+    assert "NVIDIA's server: " in said
+    assert "403" in said
     assert "conda-forge: micromamba" in said
 
 

@@ -9,7 +9,8 @@ namespace minictk::select {
 cuda::Tree select_cached_first(Context& context, const cuda::Request& request,
                                const cuda::Tree* pins);
 
-// Whether that would ask nobody.
+// Whether that would ask nobody. Of any but the first source, only a restored bundle counts: what
+// was fetched from it by name says nothing of a request that names none.
 bool is_cached(Context& context, const cuda::Request& request);
 
 }  // namespace minictk::select

@@ -19,7 +19,8 @@ struct SourceMemory {
   std::optional<cuda::SourceName> blocked = {};
 };
 
-// Of the decision's sources, those that may have its release for these platforms. At least one.
+// Of the decision's sources, those that may have its release for these platforms. One that is
+// named stays, and says itself what it lacks.
 SourceOrder sources_that_serve(const Decision& decision,
                                const std::vector<cuda::Platform>& platforms);
 // A request that has been answered keeps its source, so that its root never moves.

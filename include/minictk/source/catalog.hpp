@@ -40,6 +40,12 @@ class Catalog {
   }
   cuda::Versions releases(const std::string& product) const;
 
+  // Whether those two would ask nobody.
+  bool knows_manifest(const cuda::WantedRelease& wanted) const;
+  bool knows_releases(const std::string& product) const {
+    return may_use_cache() && !index_.recent_releases(product).empty();
+  }
+
   bool may_use_cache() const { return freshness_ == Freshness::cached; }
   bool is_within_reach() const { return index_.source().is_within_reach(); }
   // What `wanted` means, if that is known without asking.
