@@ -50,7 +50,7 @@ Toolkit assemble_in_cache(const Tree& tree, const store::Entries& entries, const
 
   auto [toolkit, plan, policy] =
       plan_assembly(root, tree, entries, read_whole, options, supply.progress());
-  policy.owns_everything = true;
+  policy.is_in_cache = true;
   if (os::exists(root)) {
     toolkit::apply(toolkit, plan, policy, options.threads(), supply.progress());
     return toolkit;

@@ -1,8 +1,12 @@
 #include "minictk/install/prune.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "minictk/install/traces.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::install {
@@ -73,8 +77,9 @@ class Usage {
   std::uint64_t size() const { return size_; }
   std::uint64_t freed() const { return freed_; }
 
-  void subtract(const os::FileIdentity& id, std::uint64_t size) {
+  void subtract(const os::FileIdentity& id, std::uint64_t size, bool is_kept_elsewhere = false) {
     auto& names = names_[{id.device, id.index}];
+    names.has_others = names.has_others || is_kept_elsewhere;
     if (--names.here != 0) return;
     size_ -= std::min(size_, size);
     if (!names.has_others) freed_ += size;
@@ -154,6 +159,7 @@ class Pruner {
     try {
       os::walk(path, [&](const Path& file, const os::FileInfo& found) {
         os::Cancellation().check();
+        if (rescued_.contains(file.text())) return;
         const auto id = os::identity(file).value_or(os::FileIdentity());
         if (!is_dry_run_) os::remove_file(file);
         usage_.subtract(id, found.size);
@@ -161,10 +167,39 @@ class Pruner {
       if (!is_dry_run_) os::remove_tree(path);
       return true;
     } catch (const Error& error) {
-      progress_.warn(error.what());
-      ++failures_;
-      return false;
+      return fail(error);
     }
+  }
+
+  // False if any stays, and so the toolkit must.
+  bool rescue_users_files(const Path& root) {
+    try {
+      const auto paths = find_users_files(root);
+      if (paths.empty()) return true;
+      const auto shelf = os::random_name(cache_.rescued() / root.name());
+      progress_.warn(fmt::format("{} has {} file(s) of yours, such as {}; they {} to {}",
+                                 root.name(), paths.size(), in_quotes(paths.front()),
+                                 is_dry_run_ ? "would move" : "move",
+                                 os::native(is_dry_run_ ? cache_.rescued() : shelf)));
+      for (const auto& path : paths) {
+        const auto file = root / path;
+        usage_.subtract(os::identity(file).value_or(os::FileIdentity()),
+                        os::info(file).value_or(os::FileInfo()).size, true);
+        rescued_.insert(file.text());
+        if (is_dry_run_) continue;
+        os::make_folders((shelf / path).parent());
+        os::move(file, shelf / path);
+      }
+      return true;
+    } catch (const Error& error) {
+      return fail(error);
+    }
+  }
+
+  bool fail(const Error& error) {
+    progress_.warn(error.what());
+    ++failures_;
+    return false;
   }
 
   // An entry counts as used whenever a toolkit of it is, and comes after that toolkit.
@@ -205,6 +240,7 @@ class Pruner {
                              candidate.entries.end());
       return;
     }
+    if (candidate.is_toolkit && !rescue_users_files(candidate.path)) return;
     // Its record goes first, so that nobody takes what is half removed for whole.
     const auto record =
         candidate.is_toolkit ? toolkit::stamp_path(candidate.path) : candidate.path / "receipt";
@@ -219,6 +255,7 @@ class Pruner {
   Usage usage_;
   Strings entries_in_use_;
   Strings toolkits_removed_;
+  std::set<std::string> rescued_;
   std::size_t failures_ = 0;
 };
 

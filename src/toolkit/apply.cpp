@@ -99,7 +99,7 @@ void move_into(const Path& staged, const Path& folder, std::vector<Path>& merged
 
 void clear_the_way(const Path& root, const Changes& changes, Progress& progress) {
   if (!changes.set_aside.empty()) {
-    const auto shelf = os::random_name(root / records_folder / "changed");
+    const auto shelf = os::random_name(shelf_path(root));
     for (const auto& path : changes.set_aside) {
       os::make_folders((shelf / path).parent());
       os::move(root / path, shelf / path);
@@ -142,8 +142,8 @@ void transact(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsig
   const os::Scratch staging(root / records_folder / "staging");
   const auto receipt = stage(plan, changes, staging.path(), policy.copy, threads);
 
-  // Nothing in the cache is lost with its records.
-  const auto sync = policy.owns_everything ? os::Sync::no : os::Sync::yes;
+  // Without its records, a tree in the cache is still repaired.
+  const auto sync = policy.is_in_cache ? os::Sync::no : os::Sync::yes;
   os::write_file(next_stamp_path(root), toolkit.stamp_text(), sync);
   os::remove_file(stamp_path(root));
   if (!records.empty() && store::read_receipt(receipt_path(root)) != records)
@@ -181,7 +181,7 @@ void apply(const Toolkit& toolkit, const TreePlan& plan, Policy policy, unsigned
             "not enough disk space at {}: {} are free, and a copy of the toolkit needs {} ({})",
             os::native(toolkit.root), human_size(os::free_space(toolkit.root)), human_size(size),
             full.what()),
-        policy.owns_everything
+        policy.is_in_cache
             ? "free some space (`minictk cache prune`), or name another disk with --cache-dir"
             : "free some space, use --slim, or keep the prefix on the cache's disk, to link files");
   }

@@ -60,7 +60,7 @@ class Differ {
     const auto& planned = item.member;
     const auto there = observed_.files.find(planned.path);
     if (there == observed_.files.end()) {
-      place(item, false);
+      place(item, is_replacement(planned));
       return;
     }
     const auto& found = there->second;
@@ -69,36 +69,40 @@ class Differ {
     const bool may_adopt = observed_.records.empty() || observed_.records.contains(planned.path);
     const bool is_replaceable = is_ours(found) || (may_adopt && (is_same || is_empty_file(found)));
     const bool lost_its_mode = planned.type == Member::Type::program && found.type != planned.type;
-    const bool needs_new_date = retargeted_.contains(planned.path) && !policy_.owns_everything;
+    const bool needs_new_date = retargeted_.contains(planned.path) && !policy_.is_in_cache;
     if (is_replaceable && is_same && !lost_its_mode && !needs_new_date && !policy_.replace_all) {
       changes_.keep.emplace_back(planned).mtime = found.mtime;
       return;
     }
     if (!is_replaceable) make_way(planned.path);
-    place(item, !is_same && !is_empty_file(found));
+    const bool replaces_other_contents = !is_same && !is_empty_file(found);
+    place(item, policy_.is_in_cache ? replaces_other_contents && !is_replaceable
+                                    : replaces_other_contents || is_replacement(planned));
   }
 
-  void place(const Item& item, bool replaces_other_contents) {
-    const auto& planned = item.member;
+  bool is_replacement(const Member& planned) const {
+    if (policy_.is_in_cache) return false;
     // Another date may be that of an earlier replacement, which must not be undone.
     const auto differs = [&](const Member& record) {
       return !has_same_contents(record, planned) || record.mtime != planned.mtime;
     };
-    const bool is_replacement = replaces_other_contents || retargeted_.contains(planned.path) ||
-                                std::ranges::any_of(records_at(observed_, planned.path), differs);
-    changes_.place.push_back(
-        {&item, is_replacement && planned.is_file() && !policy_.owns_everything});
+    return retargeted_.contains(planned.path) ||
+           std::ranges::any_of(records_at(observed_, planned.path), differs);
+  }
+
+  void place(const Item& item, bool is_dated_now) {
+    changes_.place.push_back({&item, is_dated_now && item.member.is_file()});
   }
 
   void make_way(const std::string& path) {
-    (observed_.records.contains(path) ? changes_.set_aside : changes_.obstacles).push_back(path);
+    const bool may_move = policy_.is_in_cache || observed_.records.contains(path);
+    (may_move ? changes_.set_aside : changes_.obstacles).push_back(path);
   }
 
   bool is_ours(const Member& found) const {
-    return policy_.owns_everything ||
-           std::ranges::any_of(records_at(observed_, found.path), [&](const Member& record) {
-             return has_same_contents(found, record) || is_cut_short(found, record);
-           });
+    return std::ranges::any_of(records_at(observed_, found.path), [&](const Member& record) {
+      return has_same_contents(found, record) || is_cut_short(found, record);
+    });
   }
 
   static bool is_empty_file(const Member& found) { return found.is_file() && found.size == 0; }

@@ -60,6 +60,7 @@ Path stamp_path(const Path& root) { return root / records_folder / "stamp.json";
 Path next_stamp_path(const Path& root) { return root / records_folder / "next-stamp.json"; }
 Path receipt_path(const Path& root) { return root / records_folder / "receipt"; }
 Path journal_path(const Path& root) { return root / records_folder / "journal"; }
+Path shelf_path(const Path& root) { return root / records_folder / "changed"; }
 
 Path shared_files_path(const Path& root) { return root / records_folder / "shared"; }
 

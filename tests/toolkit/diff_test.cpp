@@ -45,7 +45,7 @@ TEST_CASE("What is minictk's is kept, replaced or removed") {
   CHECK(changes_for({}, {old, next}, {next}) == "remove d/a, rmdir d");
 }
 
-TEST_CASE("What is not as minictk left it is the user's, except in the cache") {
+TEST_CASE("What is not as minictk left it is the user's") {
   const auto ours = file_of("a", "ours");
   const auto edited = file_of("a", "edit", 2);
   const auto other = file_of("b", "other");
@@ -53,7 +53,8 @@ TEST_CASE("What is not as minictk left it is the user's, except in the cache") {
   CHECK(changes_for({ours}, {ours}, {edited}) == "set aside a, renew a");
   CHECK(changes_for({ours, other}, {other}, {ours, other}).starts_with("blocked by a"));
   CHECK(changes_for({file_of("a/b", "")}, {other}, {edited}).starts_with("blocked by a"));
-  CHECK(changes_for({ours}, {ours}, {edited}, {.owns_everything = true}) == "place a");
+  CHECK(changes_for({ours}, {ours}, {edited}, {.is_in_cache = true}) == "set aside a, renew a");
+  CHECK(changes_for({ours}, {other}, {edited}, {.is_in_cache = true}) == "set aside a, renew a");
 }
 
 TEST_CASE("A file that a link newly leads to is new, though its name was free") {

@@ -39,8 +39,8 @@ std::uint64_t store_size(const store::Cache& cache);
 // Reads every file, and gives the damaged ones. Their mtime is moved, so that `fetch` repairs them.
 std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress);
 
-// These wait for fetches under way, and leave a toolkit on which a command runs.
-// With no limit named, a toolkit is kept for 30 days.
+// These wait for fetches under way, and leave a toolkit on which a command runs. The user's files
+// in one that goes move to `Cache::rescued`. With no limit named, a toolkit is kept for 30 days.
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress);
 // With the entries that no other toolkit of the cache has.
 Pruned remove_toolkits(const store::Cache& cache, const Strings& keys, Progress& progress);

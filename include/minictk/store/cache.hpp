@@ -22,6 +22,8 @@ class Cache {
   Path conda_downloads() const { return downloads() / "conda"; }
   Path staging() const { return root_ / "staging-v1"; }
   Path metadata() const { return root_ / "metadata-v1"; }
+  // The user's files from toolkits that were removed. Nothing is ever removed here.
+  Path rescued() const { return root_ / "rescued-v1"; }
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
   // Held while a command uses a cached toolkit, which keeps prune away from it.
   Path use_lock(const std::string& key) const { return lock(key + ".use"); }

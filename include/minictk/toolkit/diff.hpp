@@ -26,8 +26,9 @@ Observed observe(const Path& root, const TreePlan& plan, const Members& records)
 struct Policy {
   // Otherwise files that are right stay as they are.
   bool replace_all = false;
-  // In the cache. In a prefix, what is not as minictk left it is the user's.
-  bool owns_everything = false;
+  // There a root holds only one tree, and has no other to fall back on. So nothing is an obstacle,
+  // and files keep their archives' dates unless they replace an edit.
+  bool is_in_cache = false;
   bool copy = false;
 };
 
@@ -43,7 +44,7 @@ struct Changes {
   Strings remove;
   // Deepest first, and only if they are empty by then.
   Strings remove_folders;
-  // Were minictk's and have been changed since: in the way, and no longer needed.
+  // The user's changes: in the way, and no longer needed.
   Strings set_aside;
   Strings leave;
   // The user's, and in the way. Nothing may be changed while there is one.

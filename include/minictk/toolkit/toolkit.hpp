@@ -55,6 +55,8 @@ Path stamp_path(const Path& root);
 Path next_stamp_path(const Path& root);
 Path receipt_path(const Path& root);
 Path journal_path(const Path& root);
+// How the names of the folders begin to which the user's changes are moved.
+Path shelf_path(const Path& root);
 // Lists the files that may be hard links.
 Path shared_files_path(const Path& root);
 
