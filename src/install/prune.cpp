@@ -54,6 +54,24 @@ std::optional<toolkit::Toolkit> open_if_allowed(const Path& root) {
   }
 }
 
+// By their keys.
+std::map<std::string, std::int64_t> find_last_uses(const store::Cache& cache) {
+  const auto roots = ours_in(cache.toolkits(), is_toolkit_name);
+  std::vector<Reads> reads(roots.size());
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    reads[i].own = mtime_of(toolkit::stamp_path(roots[i]));
+    try {
+      const auto members = store::read_receipt(toolkit::receipt_path(roots[i]));
+      reads[i] = find_reads(roots[i], members.value_or(Members()), reads[i].own);
+    } catch (const os::Denied&) {  // NOLINT(bugprone-empty-catch): removing it will say so.
+    }
+  }
+  std::map<std::string, std::int64_t> uses;
+  const auto times = last_uses(reads);
+  for (std::size_t i = 0; i < roots.size(); ++i) uses[roots[i].name()] = times[i];
+  return uses;
+}
+
 bool is_meant_by(const std::string& word, const toolkit::Toolkit& toolkit) {
   const auto release = cuda::Version::parse(word);
   return word == toolkit.tree.key() || os::absolute(word) == toolkit.root ||
@@ -206,10 +224,12 @@ class Pruner {
   std::vector<Candidate> oldest_first() const {
     std::vector<Candidate> candidates;
     std::map<std::string, std::int64_t> entry_uses;
-    for (const auto& root : ours_in(cache_.toolkits(), is_toolkit_name)) {
+    for (auto [key, last_use] : find_last_uses(cache_)) {
+      const auto root = cache_.toolkits() / key;
       const auto toolkit = open_if_allowed(root);
-      auto& added =
-          candidates.emplace_back(Candidate{root, mtime_of(toolkit::stamp_path(root)), true});
+      // Reads within a day of the last one that was recorded leave no trace.
+      if (last_use > mtime_of(toolkit::stamp_path(root))) last_use += os::seconds_a_day;
+      auto& added = candidates.emplace_back(Candidate{root, last_use, true});
       if (!toolkit) continue;
       for (const auto& id : toolkit->entries) {
         added.entries.push_back(id.name());
@@ -263,10 +283,11 @@ class Pruner {
 
 std::vector<CachedToolkit> list_toolkits(const store::Cache& cache) {
   std::vector<CachedToolkit> listed;
-  for (const auto& root : ours_in(cache.toolkits(), is_toolkit_name)) {
+  for (const auto& [key, last_use] : find_last_uses(cache)) {
+    const auto root = cache.toolkits() / key;
     auto toolkit = open_if_allowed(root);
     if (!toolkit) continue;
-    listed.push_back({std::move(*toolkit), 0, mtime_of(toolkit::stamp_path(root))});
+    listed.push_back({std::move(*toolkit), 0, last_use});
     for (const auto& member : store::read_receipt(toolkit::receipt_path(root)).value_or(Members()))
       listed.back().size += member.size;
   }
@@ -309,7 +330,7 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
     if (!members) damaged.push_back(receipt);
     for (const auto& member : members.value_or(Members())) {
       if ((!has_links && !member.is_file()) ||
-          store::check_and_restore_metadata(root, member, store::Depth::every_byte))
+          check_without_trace(root, member, store::Depth::every_byte))
         continue;
       damaged.push_back(root / member.path);
       if (member.is_file()) os::touch(damaged.back());
@@ -324,8 +345,14 @@ std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress) {
 
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress) {
   if (!cache.is_ours()) return {};
-  if (!retention.max_age_seconds && !retention.max_size)
-    retention.max_age_seconds = 30 * os::seconds_a_day;
+  if (!retention.max_age_seconds && !retention.max_size) {
+    if (os::reads_move_access_time(cache.toolkits()))
+      retention.max_age_seconds = 30 * os::seconds_a_day;
+    else
+      progress.warn(
+          "the cache is mounted noatime, so no build leaves a trace and every toolkit stays; "
+          "--older-than 30d goes by minictk's own commands alone");
+  }
   Pruner pruner(cache, progress, retention.is_dry_run);
   pruner.prune(retention);
   return pruner.result();

@@ -40,7 +40,8 @@ std::uint64_t store_size(const store::Cache& cache);
 std::vector<Path> verify_cache(const store::Cache& cache, Progress& progress);
 
 // These wait for fetches under way, and leave a toolkit on which a command runs. The user's files
-// in one that goes move to `Cache::rescued`. With no limit named, a toolkit is kept for 30 days.
+// in one that goes move to `Cache::rescued`. With no limit named, a toolkit is kept for 30 days
+// after it was last read; for ever where reads leave no trace.
 Pruned prune_cache(const store::Cache& cache, Retention retention, Progress& progress);
 // With the entries that no other toolkit of the cache has.
 Pruned remove_toolkits(const store::Cache& cache, const Strings& keys, Progress& progress);

@@ -66,6 +66,7 @@ class File {
   void resize(std::uint64_t size) const;
   // Tells the filesystem how large the file will be. Only a hint.
   void reserve(std::uint64_t size) const;
+  // The access time too.
   void set_mtime(std::int64_t seconds) const;
   // Shares `source`'s blocks, where the filesystem can.
   bool reflink_from(const File& source) const;

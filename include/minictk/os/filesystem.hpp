@@ -26,6 +26,8 @@ struct FileInfo {
   // When it was last written, renamed or replaced, in nanoseconds. Unlike `mtime`, no installer can
   // set it back. 0 on Windows.
   std::int64_t change_time = 0;
+  // When it was last read, run or, of a link, followed. Linux lets this lag by up to a day.
+  std::int64_t access_time = 0;
 };
 
 // Does not follow a link at the end of the path.
@@ -43,9 +45,13 @@ bool rename(const Path& from, const Path& to);
 bool try_hard_link(const Path& existing, const Path& link);
 void make_symlink(const std::string& target, const Path& link);
 std::string read_symlink(const Path& link);
-// Both only where that is allowed. The first sets the mtime to now; the second follows no link.
+// These only where that is allowed. The first two set the access time too, so that a later one
+// shows a read. The last two follow no link.
 void touch(const Path& path);
 void set_mtime(const Path& path, std::int64_t seconds);
+void set_access_time(const Path& path, std::int64_t seconds);
+// False where it is known that they do not, as under noatime.
+bool reads_move_access_time(const Path& folder);
 // Makes the folder's names outlast a power cut.
 void sync_folder(const Path& folder);
 // Whether a hard link to it would be as a new read-only file is: this user's, with this umask.

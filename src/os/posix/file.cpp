@@ -19,7 +19,9 @@ int descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
 }  // namespace
 
 std::optional<File> File::open_if_present(const Path& path) {
-  const int opened = ::open(path.text().c_str(), O_RDONLY | O_CLOEXEC);
+  // A read by minictk must not pass for a build's. Only a file's owner may ask for that.
+  int opened = ::open(path.text().c_str(), O_RDONLY | O_CLOEXEC | O_NOATIME);
+  if (opened < 0 && errno == EPERM) opened = ::open(path.text().c_str(), O_RDONLY | O_CLOEXEC);
   if (opened >= 0) return File(opened, path);
   if (is_absent()) return std::nullopt;
   fail("open", path);
@@ -96,7 +98,7 @@ void File::reserve(std::uint64_t size) const {
 }
 
 void File::set_mtime(std::int64_t seconds) const {
-  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, {seconds, 0}}};
+  const std::array<timespec, 2> times = {{{seconds, 0}, {seconds, 0}}};
   // Where this is refused, the file's digest is compared instead of its time.
   ::futimens(descriptor(handle_), times.data());
 }

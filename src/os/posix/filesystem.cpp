@@ -47,7 +47,8 @@ std::optional<FileInfo> info(const Path& path) {
                  .is_mine = status.st_uid == this_user,
                  .is_hard_linked = status.st_nlink > 1,
                  .inode = status.st_ino,
-                 .change_time = (status.st_ctim.tv_sec * 1'000'000'000) + status.st_ctim.tv_nsec};
+                 .change_time = (status.st_ctim.tv_sec * 1'000'000'000) + status.st_ctim.tv_nsec,
+                 .access_time = status.st_atime};
   if (S_ISREG(status.st_mode)) found.type = FileInfo::Type::file;
   if (S_ISDIR(status.st_mode)) found.type = FileInfo::Type::folder;
   if (S_ISLNK(status.st_mode)) found.type = FileInfo::Type::link;
@@ -113,8 +114,18 @@ std::string read_symlink(const Path& link) {
 void touch(const Path& path) { ::utimensat(AT_FDCWD, path.text().c_str(), nullptr, 0); }
 
 void set_mtime(const Path& path, std::int64_t seconds) {
-  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, {seconds, 0}}};
+  const std::array<timespec, 2> times = {{{seconds, 0}, {seconds, 0}}};
   ::utimensat(AT_FDCWD, path.text().c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+}
+
+void set_access_time(const Path& path, std::int64_t seconds) {
+  const std::array<timespec, 2> times = {{{seconds, 0}, {0, UTIME_OMIT}}};
+  ::utimensat(AT_FDCWD, path.text().c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+}
+
+bool reads_move_access_time(const Path& folder) {
+  struct statvfs status{};
+  return ::statvfs(folder.text().c_str(), &status) != 0 || (status.f_flag & ST_NOATIME) == 0;
 }
 
 void sync_folder(const Path& folder) { File::open(folder).sync(); }

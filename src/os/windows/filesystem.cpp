@@ -36,10 +36,14 @@ std::optional<FileInfo> info(const Path& path) {
     if (is_absent()) return std::nullopt;
     fail("look at", path);
   }
-  const auto ticks = static_cast<std::int64_t>(
-      from_halves(data.ftLastWriteTime.dwHighDateTime, data.ftLastWriteTime.dwLowDateTime));
+  const auto seconds = [](const FILETIME& time) {
+    const auto ticks =
+        static_cast<std::int64_t>(from_halves(time.dwHighDateTime, time.dwLowDateTime));
+    return (ticks / ticks_a_second) - seconds_from_1601_to_1970;
+  };
   FileInfo found{FileInfo::Type::file, from_halves(data.nFileSizeHigh, data.nFileSizeLow),
-                 (ticks / ticks_a_second) - seconds_from_1601_to_1970};
+                 seconds(data.ftLastWriteTime)};
+  found.access_time = seconds(data.ftLastAccessTime);
   // A file with a reparse point may be merely deduplicated or synced; a folder with one is a
   // junction.
   if ((data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
@@ -128,6 +132,13 @@ void touch(const Path& path) { set_mtime(path, seconds_now()); }
 void set_mtime(const Path& path, std::int64_t seconds) {
   set_mtime_of(open_for_attributes(path, FILE_WRITE_ATTRIBUTES).get(), seconds);
 }
+
+void set_access_time(const Path& path, std::int64_t seconds) {
+  const auto time = file_time(seconds);
+  SetFileTime(open_for_attributes(path, FILE_WRITE_ATTRIBUTES).get(), nullptr, &time, nullptr);
+}
+
+bool reads_move_access_time(const Path& /*folder*/) { return true; }
 
 // NTFS logs changes of names in their order, and has no call for this.
 void sync_folder(const Path& /*folder*/) {}

@@ -61,11 +61,15 @@ inline FileIdentity identity_of(HANDLE handle, const Path& path) {
           data.nNumberOfLinks};
 }
 
-inline void set_mtime_of(HANDLE handle, std::int64_t seconds) {
+inline FILETIME file_time(std::int64_t seconds) {
   const auto ticks =
       static_cast<std::uint64_t>((seconds + seconds_from_1601_to_1970) * ticks_a_second);
-  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
-  SetFileTime(handle, nullptr, nullptr, &time);
+  return {static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
+}
+
+inline void set_mtime_of(HANDLE handle, std::int64_t seconds) {
+  const auto time = file_time(seconds);
+  SetFileTime(handle, nullptr, &time, &time);
 }
 
 }  // namespace minictk::os
