@@ -23,6 +23,8 @@ const Artifact* artifact_of(const std::string& name, const Tree& tree) {
 
 // `own` is the version of the artifact that was taken for this name.
 bool is_met(const std::string& name, const std::optional<Version>& own, const Version& cuda) {
+  // That has chosen the product's release, whose label may name a CUDA too.
+  if (contains(name, "@")) return true;
   const auto package = PackageName::parse(name);
   const auto allows = [&](const Version& version) {
     return std::ranges::all_of(package.bounds,
@@ -55,10 +57,9 @@ Strings versions_unmet(const Strings& names, const Tree& tree) {
     const auto* artifact = artifact_of(name, tree);
     const auto own = artifact != nullptr ? Version::parse(artifact->version) : std::nullopt;
     if (is_met(name, own, tree.version)) continue;
-    unmet.push_back(
-        fmt::format("{} names another version than the one taken, which is {}CUDA {}; --cuda "
-                    "chooses the release, and NAME@X.Y a product's",
-                    in_quotes(name), own ? own->label() + " for " : "", tree.version.label()));
+    unmet.push_back(fmt::format("{} names another version than the one taken, which is {}CUDA {}",
+                                in_quotes(name), own ? own->label() + " for " : "",
+                                tree.version.label()));
   }
   return unmet;
 }

@@ -6,6 +6,7 @@
 
 #include "minictk/cuda/availability.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/stated_versions.hpp"
 
 namespace minictk::select {
 namespace {
@@ -66,10 +67,29 @@ Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request) {
                                    join(gaps, ", "), where)});
   }
   std::ranges::move(remarks_on_what_stays(tree, request), std::back_inserter(remarks));
-  if (remarks.empty() && tree.artifacts.empty())
-    remarks.push_back({Remark::Level::warning,
-                       "this release has nothing of what was named, so the toolkit is empty"});
   return remarks;
+}
+
+void refuse_if_unmet(const Decision& decision, const cuda::Tree& tree) {
+  if (const auto unmet = cuda::versions_unmet(decision.asked.names(), tree); !unmet.empty())
+    throw Error(
+        ErrorKind::request, unmet.front(),
+        "drop that version, or choose the release with --cuda, and a product's as NAME@X.Y");
+
+  // A project's list serves every subset, but a flag is meant for this one.
+  for (const auto& name : decision.facts.settings.names()) {
+    if (!cuda::is_of_use_in(decision.subset, cuda::stem_of(name)))
+      throw Error(ErrorKind::request,
+                  fmt::format("{} has no shared library, so --{} keeps nothing of it",
+                              in_quotes(name), row_of(decision.subset).name),
+                  "take it off the list, or fetch " + how_to_switch_off(decision.subset));
+  }
+
+  const bool may_be_empty =
+      tree.kind == cuda::TreeKind::empty || decision.spec.skip_missing || decision.loads;
+  if (tree.artifacts.empty() && !may_be_empty)
+    throw Error(ErrorKind::request, tree.summary() + " has nothing of what was named",
+                "`minictk list components` shows what there is");
 }
 
 }  // namespace minictk::select

@@ -14,7 +14,7 @@ using toolkit::Toolkit;
 bool is_what_the_lock_pins(Context& context, const Toolkit& toolkit) {
   const auto& decision = context.decision();
   const auto& present = toolkit.tree;
-  warn_of_missing_lock(context, decision);
+  require_named_lock(decision);
   auto pinned = trees_to_pin(context, decision, {present.platform}).front();
   if (!includes(present.subset, decision.subset)) return false;
   pinned.subset = present.subset;

@@ -20,6 +20,15 @@ std::string architecture_of(const cuda::Platform& platform) {
   return platform.name == "linux-ppc64le" ? "ppc64le" : "aarch64";
 }
 
+void refuse_other_majors(const detect::Loads& loads) {
+  if (loads.of_other_majors.empty()) return;
+  const auto& [soname, place] = *loads.of_other_majors.begin();
+  throw Error(ErrorKind::request,
+              fmt::format("{} needs {}, which CUDA {} does not have", place, soname,
+                          loads.major.value_or(0)),
+              "with no release named, --for chooses one that does; --without leaves a library out");
+}
+
 class ProgramDecider {
  public:
   ProgramDecider(const Facts& facts, project::Spec asked, const cuda::Platform& platform)
@@ -37,6 +46,7 @@ class ProgramDecider {
 
     const auto& loads = result_.loads.emplace(
         detect::weigh_loads(*facts_.found.binaries, load_settings(architecture)));
+    refuse_other_majors(loads);
     add_components(loads);
     choose_subset(builds, loads);
     choose_release(loads);
@@ -192,10 +202,6 @@ class ProgramDecider {
              fmt::format("minictk.toml says for = {}, which is not there yet", in_quotes(path)));
     for (const auto& what : facts_.found.binaries->unread)
       remark(Level::warning, "--for could not read " + what);
-    for (const auto& [soname, place] : loads.of_other_majors)
-      remark(Level::warning, fmt::format("{} needs {}, which CUDA {} does not have; with "
-                                         "no release named, --for chooses one that does",
-                                         place, soname, loads.major.value_or(0)));
     for (const auto& [stem, place] : loads.suggested) {
       if (!is_named(stem) && std::ranges::count(asked_.components, stem, cuda::component_stem) == 0)
         remark(Level::hint,

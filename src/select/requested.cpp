@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "minictk/cuda/stated_versions.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/fallback.hpp"
@@ -79,8 +78,7 @@ Tree answer_for(Context& context, const Decision& decision, const Platform& plat
   require_named_architectures(decision, *tree);
   if (const auto unmet = find_unmet_architecture(decision, *tree))
     context.tell({{Remark::Level::warning, unmet->advice.text()}});
-  for (const auto& unmet : cuda::versions_unmet(decision.asked.names(), *tree))
-    context.progress().warn(unmet);
+  refuse_if_unmet(decision, *tree);
   return std::move(*tree);
 }
 
@@ -175,10 +173,10 @@ Tree with_subset_digests(Tree tree, const Decision& decision) {
   return lock ? lock->with_subset_digests(std::move(tree)) : tree;
 }
 
-void warn_of_missing_lock(Context& context, const Decision& decision) {
+void require_named_lock(const Decision& decision) {
   if (!decision.facts.settings.lock_file.empty() && !decision.facts.lock)
-    context.progress().warn("there is no " + os::native(decision.facts.lock_path) +
-                            ", so nothing is pinned");
+    throw Error(ErrorKind::request, "there is no " + os::native(decision.facts.lock_path),
+                "check the path after --lock-file, or write it with `minictk lock`");
 }
 
 void warn_of_changed_wheels(Context& context, const Tree& tree) {
@@ -189,7 +187,7 @@ void warn_of_changed_wheels(Context& context, const Tree& tree) {
 void with_requested_tree(Context& context, const Decision& decision,
                          const std::function<void(const Tree&)>& use) {
   const auto& facts = decision.facts;
-  warn_of_missing_lock(context, decision);
+  require_named_lock(decision);
   if (const auto prefix = context.prefix(); prefix && !decision.spec.cuda)
     throw Error(ErrorKind::request,
                 os::native(*prefix) + " holds no toolkit, and no CUDA release was named",

@@ -24,17 +24,35 @@ void give_named_prefix_to_project(Context& context, const Path& root) {
     install::give_to_project(root, *place->owner);
 }
 
+// `run` may be about to make them, but `fetch` would give a toolkit that lacks what they load.
+void require_programs(const Facts& facts) {
+  if (facts.found.missing_programs.empty() || facts.lock) return;
+  throw Error(ErrorKind::request,
+              fmt::format("neither {} nor a lock is there to say what it loads",
+                          in_quotes(facts.found.missing_programs.front())),
+              "build or install it first");
+}
+
+void require_sonames(Context& context, const Path& root) {
+  for (const auto& finding : find_missing_sonames(context.decision(), root)) {
+    if (!context.decision().spec.skip_missing)
+      throw Error(ErrorKind::request, finding.advice.problem,
+                  finding.advice.fix + "; --skip-missing goes on without it");
+    context.tell({{Remark::Level::warning, finding.advice.text()}});
+  }
+}
+
 }  // namespace
 
 Fetched fetch(Context& context) {
   install::Installer installer(find_place(context), context.supply(true));
   if (context.prefix()) installer.claim_prefix();
+  require_programs(context.decision().facts);
   toolkit::Toolkit toolkit;
   with_requested_tree(context, context.decision(),
                       [&](const Tree& tree) { toolkit = installer.install(tree); });
   give_named_prefix_to_project(context, toolkit.root);
-  for (const auto& finding : find_missing_sonames(context.decision(), toolkit.root))
-    context.tell({{Remark::Level::warning, finding.advice.text()}});
+  require_sonames(context, toolkit.root);
   const auto environment = with_tools(context, toolkit, Purpose::fetch);
   FetchPlan plan{{toolkit.root, toolkit.tree, installer.downloaded()}};
   for (const auto& tool : environment.tools) {
@@ -94,7 +112,7 @@ void write_mirror(Context& context, const Path& folder) {
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",
                 "carry this toolkit as a bundle, with `minictk pack`, or use --source nvidia");
   decision.sources = {cuda::SourceName::nvidia};
-  warn_of_missing_lock(context, decision);
+  require_named_lock(decision);
   with_trees_to_pin(context, decision, decision.platforms, [&](const Trees& trees) {
     source::write_mirror(context.sources().mirrors(), trees, folder);
   });

@@ -23,10 +23,12 @@ CUDA = ("--cuda", "12.9")
     ],
 )
 def test_a_package_managers_list_is_taken_and_no_version_is_dropped(ctk, names, is_met):
+    if not is_met:
+        assert "another version" in ctk.refuses(2, "--no-deps", "-c", names, cuda="12.9")
+        return
     result = ctk("fetch", "--dry-run", "--json", *CUDA, "--no-deps", "-c", names)
     plan = json.loads(result.stdout)["components"]
     assert [component["name"] for component in plan] == ["cuda_nvrtc", "libcublas"]
-    assert ("another version" not in result.stderr) == is_met
 
 
 def test_with_no_release_named_a_names_own_is_taken(ctk, mirror):

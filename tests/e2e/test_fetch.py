@@ -239,9 +239,10 @@ def test_only_linux_assembles_linux_trees(ctk):
     ctk.fetch("--platform", "linux-64", code=2 if IS_WINDOWS else 0)
 
 
-def test_a_component_from_a_later_release_is_no_error_even_alone(ctk, mirror):
+def test_a_component_from_a_later_release_is_an_error_only_alone(ctk, mirror):
     mirror.add("cuda_cccl", {"a": b""}, release="11.8.0")
-    assert (ctk.fetch("-c", "nvjitlink", cuda="11.8") / "version.txt").exists()
+    ctk.fetch("-c", "cccl,nvjitlink", cuda="11.8")
+    assert "nothing of what was named" in ctk.refuses(2, "-c", "nvjitlink", cuda="11.8")
 
 
 @pytest.mark.parametrize("command", ["--version", "man", "completions zsh", "lock --cuda 12.9"])

@@ -72,7 +72,7 @@ def test_the_sonames_and_the_driver_choose_the_releases(ctk):
     driver(ctk, "550.54", "12.4")
     assert release_for(ctk) == "12.4.1"
     assert release_for(ctk, "--cuda", "12.9") == "12.9.1"
-    named = ctk("key", "--for", "app", "--cuda", "13", "--without", "cudnn")
+    named = ctk("key", "--for", "app", "--cuda", "13", "--without", "cudnn", code=2)
     assert "libcublas.so.12, which CUDA 13 does not have" in named.stderr
 
 
@@ -246,9 +246,10 @@ def test_a_download_is_no_newer_than_the_wheel_that_it_loads(ctk, site):
     assert ctk.json("fetch", "--dry-run", "--for", ".venv")["cuda"] == "12.4.1"
 
 
-def test_fetch_warns_of_a_soname_that_the_prefix_lacks(ctk):
+def test_fetch_fails_for_a_soname_that_the_prefix_lacks(ctk):
     put(ctk.folder / "app", elf(needs=("libcublasLt.so.12",)))
-    said = ctk("fetch", "--for", "app", "--prefix", "out").stderr
+    ctk("fetch", "--for", "app", "--prefix", "out", "--skip-missing")
+    said = ctk("fetch", "--for", "app", "--prefix", "out", code=2).stderr
     assert "libcublasLt.so.12, which this toolkit does not have" in said
 
 

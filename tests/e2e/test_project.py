@@ -214,6 +214,6 @@ def test_two_writers_of_a_lock_both_count(ctk):
 
 
 def test_a_lock_that_is_lost_or_mistyped_is_not_passed_over(ctk, lock):
-    assert "there is no" in ctk("key", "--lock-file", "typo.lock").stderr
+    assert "there is no" in ctk("key", "--lock-file", "typo.lock", code=2).stderr
     lock.write_text("<<<<<<< HEAD")
     assert "--platforms" in ctk("lock", "--upgrade").stderr

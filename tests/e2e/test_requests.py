@@ -40,7 +40,7 @@ def test_one_lock_serves_every_subset(ctk, locked_as):
     write_project(ctk.folder)
     ctk("lock", *locked_as)
     for subset in [(), ("--slim",), ("--link-only",)]:
-        plain = ctk("key", "--lock-file", "none/lock", "--cuda", "12.9.1", "-c", "nvcc", *subset)
+        plain = ctk("key", "--cuda", "12.9.1", "-c", "nvcc", *subset, cwd=ctk.folder.parent)
         assert ctk("key", "--locked", *subset).stdout == plain.stdout
     assert not ctk.json("lock")["changed"]
 

@@ -27,7 +27,7 @@ void with_trees_to_pin(Context& context, const Decision& decision,
 
 // With what the lock pins of its files.
 cuda::Tree with_subset_digests(cuda::Tree tree, const Decision& decision);
-void warn_of_missing_lock(Context& context, const Decision& decision);
+void require_named_lock(const Decision& decision);
 // For a toolkit that was not resolved just now.
 void warn_of_changed_wheels(Context& context, const cuda::Tree& tree);
 
