@@ -117,6 +117,12 @@ Strings needs_of(const Component& component, const Version& cuda) {
   return needs;
 }
 
+bool is_vital_to(std::string_view owner, std::string_view need) {
+  // Only a static library is linked with the first. The others are loaded or run on demand.
+  if (need == "culibos" || need == "nvrtc" || need == "nvdisasm") return false;
+  return owner != "cufft" || need != "nvjitlink";
+}
+
 Strings default_components() {
   return {"nvcc",      "cudart", "nvrtc", "profiler_api",  "cccl",
           "nvjitlink", "crt",    "nvvm",  "nvptxcompiler", "culibos"};

@@ -36,16 +36,12 @@ Remarks remarks_on_what_stays(const cuda::Tree& tree, const cuda::Request& reque
 }  // namespace
 
 Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request) {
-  Strings gaps;
   Strings skipped;
-  for (const auto& name : tree.absent) {
-    const auto stem = replace_all(name, "-target", "");
-    const auto& platform = stem == name ? tree.platform : tree.target.value_or(tree.platform);
-    if (request.skip_missing || request.detected.contains(stem))
-      skipped.push_back(name);
-    else if (cuda::is_published(stem, platform, tree.version))
-      gaps.push_back(name);
-  }
+  std::ranges::copy_if(tree.absent, std::back_inserter(skipped), [&](const std::string& name) {
+    return request.skip_missing || request.detected.contains(replace_all(name, "-target", ""));
+  });
+  auto gaps = cuda::gaps_in(tree);
+  std::erase_if(gaps, [&](const std::string& name) { return contains(skipped, name); });
 
   const auto where = fmt::format("CUDA {} for {}", tree.version.label(), tree.platform.name);
   Remarks remarks;
@@ -70,11 +66,27 @@ Remarks remarks_on_gaps(const cuda::Tree& tree, const cuda::Request& request) {
   return remarks;
 }
 
+void refuse_hole(const Decision& decision, const cuda::Tree& tree, const Strings& ignored) {
+  const auto hole = decision.spec.no_deps ? std::nullopt : cuda::find_hole(tree, ignored);
+  if (!hole) return;
+  const bool has_lock = decision.facts.lock_in_force() != nullptr;
+  throw Error(
+      ErrorKind::request,
+      fmt::format("{} cannot work without {}, which {} of {} lacks", hole->artifact, hole->need,
+                  has_lock ? "the lock or the manifest" : "the manifest", tree.summary()),
+      fmt::format("{} a mirror that has it; --without {} goes on without it",
+                  has_lock ? "run `minictk lock --upgrade` with" : "give --refresh and",
+                  hole->need));
+}
+
 void refuse_if_unmet(const Decision& decision, const cuda::Tree& tree) {
   if (const auto unmet = cuda::versions_unmet(decision.asked.names(), tree); !unmet.empty())
     throw Error(
         ErrorKind::request, unmet.front(),
         "drop that version, or choose the release with --cuda, and a product's as NAME@X.Y");
+
+  // Without these two nvcc fails at its first file, and the rest of the toolkit still serves.
+  refuse_hole(decision, tree, {"crt", "nvvm"});
 
   // A project's list serves every subset, but a flag is meant for this one.
   for (const auto& name : decision.facts.settings.names()) {

@@ -47,12 +47,18 @@ Tree ask_narrow_then_wide(Context& context, const ToResolve& open, const AskMani
 }
 
 // Nothing if the lock is stale.
-std::optional<Tree> carry_out(Context& context, Choice choice, const AskManifests& ask) {
-  if (auto* tree = std::get_if<Tree>(&choice)) return std::move(*tree);
+std::optional<Tree> carry_out(Context& context, const Decision& decision, Choice choice,
+                              const AskManifests& ask) {
+  if (auto* tree = std::get_if<Tree>(&choice)) {
+    refuse_if_unmet(decision, *tree);
+    return std::move(*tree);
+  }
   const auto* open = std::get_if<ToResolve>(&choice);
   if (open == nullptr) return std::nullopt;
   context.tell(open->remarks);
   auto tree = ask_narrow_then_wide(context, *open, ask);
+  // Before it is said that minictk goes on.
+  refuse_if_unmet(decision, tree);
   context.tell(remarks_on_gaps(tree, open->request));
   return tree;
 }
@@ -66,7 +72,7 @@ Tree answer_for(Context& context, const Decision& decision, const Platform& plat
                 const Wheels& wheels, const AskManifests& ask) {
   std::optional<Tree> tree;
   try {
-    tree = carry_out(context, choose(decision, platform, wheels), ask);
+    tree = carry_out(context, decision, choose(decision, platform, wheels), ask);
   } catch (const Error& error) {
     throw decision.facts.file.located(error);
   }
@@ -78,7 +84,6 @@ Tree answer_for(Context& context, const Decision& decision, const Platform& plat
   require_named_architectures(decision, *tree);
   if (const auto unmet = find_unmet_architecture(decision, *tree))
     context.tell({{Remark::Level::warning, unmet->advice.text()}});
-  refuse_if_unmet(decision, *tree);
   return std::move(*tree);
 }
 
@@ -149,9 +154,11 @@ Trees whole_trees(Context& context, Decision decision, std::vector<Platform> pla
     if (auto answer = among_pins(request, pins)) return std::move(*answer);
     return context.sources().catalog_for(request).select(request, pins);
   };
-  for (const auto& platform : platforms)
+  for (const auto& platform : platforms) {
     trees.push_back(
         with_subset_digests(answer_for(context, decision, platform, {}, ask), decision));
+    refuse_hole(decision, trees.back());
+  }
   return trees;
 }
 

@@ -5,6 +5,7 @@ import os
 import pytest
 from harness.machine import torch
 from harness.program import linux_only
+from harness.projects import add_release
 
 DETECT = ("--detect", "--cuda", "12.9.1")
 
@@ -97,7 +98,7 @@ def test_a_mirrors_gap_is_an_error_and_another_platforms_component_is_not(ctk, s
 
 @linux_only
 def test_with_no_release_it_takes_the_drivers_and_else_the_latest(ctk, mirror, sources):
-    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    add_release(mirror, "13.0.2")
     result = ctk("key", "--detect", cwd=sources)
     assert "-13.0.2-" in result.stdout
     assert "taking the latest" in result.stderr
@@ -204,7 +205,7 @@ def test_a_dry_run_names_the_file_that_causes_a_large_download(ctk, mirror, sour
 
 
 def test_a_package_for_one_major_chooses_it(ctk, mirror, sources):
-    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    add_release(mirror, "13.0.2")
     write(sources, {"requirements.txt": "cupy-cuda12x\n"})
     assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout
 
@@ -225,7 +226,7 @@ def test_a_makefiles_own_variable_for_the_root_is_exported(ctk):
 
 
 def test_a_torch_that_only_the_lock_names_chooses_the_release(ctk, mirror):
-    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    add_release(mirror, "13.0.2")
     lock = '[[package]]\nname = "torch"\nversion = "2.8.0+cu129"\n'
     write(ctk.folder, {"pyproject.toml": '[project]\ndependencies = ["x"]\n', "uv.lock": lock})
     assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing").stdout
@@ -235,7 +236,7 @@ def test_a_torch_that_only_the_lock_names_chooses_the_release(ctk, mirror):
 
 
 def test_sonames_choose_the_major_if_they_agree(ctk, mirror, sources):
-    mirror.add("cuda_nvcc", {"bin/nvcc": b""}, "13.0.2")
+    add_release(mirror, "13.0.2")
     write(sources, {"b.c": 'dlopen("libnvrtc.so.12"); dlopen("libcurand.so.10");'})
     write(sources, {"vendor/tests/t.c": 'dlopen("libcudart.so.11.0");'})
     assert "-12.9.1-" in ctk("key", "--detect", "--skip-missing", cwd=sources).stdout

@@ -63,7 +63,7 @@ def test_env_is_the_same_twice_and_takes_out_an_earlier_toolkit(ctk, mirror):
 
 def test_a_windows_13_toolkit_has_its_dll_folders_on_path(ctk, mirror):
     mirror.add("cuda_cudart", {"bin/x64/cudart64_13.dll": b""}, release="13.0.0")
-    exports = ctk.json("env", "--cuda", "13", "-c", "cudart", "--platform", "win-64")
+    exports = ctk.json("env", "--cuda", "13", "-c", "cudart", "--no-deps", "--platform", "win-64")
     folders = [entry.removeprefix(exports["CUDA_PATH"]) for entry in exports["PATH"].split(":")]
     assert folders[:4] == ["/bin", "/bin/x64", "/nvvm/bin", "/nvvm/bin/x64"]
 

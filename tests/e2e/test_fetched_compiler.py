@@ -196,6 +196,8 @@ def test_a_wrong_word_is_refused(ctk, word):
 def test_a_dry_run_ignores_the_limits_of_the_release_that_the_prefix_still_has(bare, mirror):
     for name, files in TOOLKIT.items():
         mirror.add(name, files, "13.0.2")
+    for name in ("cuda_crt", "libnvvm"):
+        mirror.add(name, {"LICENSE": name.encode()}, "13.0.2")
     bare("init", *GCC)
     bare("fetch", "--no-self-test")
     bare("lock", "--upgrade", "--cuda", "13.0")

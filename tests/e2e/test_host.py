@@ -125,7 +125,7 @@ def test_an_nvcc_before_12_6_gets_its_compiler_as_a_flag(ctk, mirror):
     limits = {"include/crt/host_config.h": b"#if __GNUC__ > 13\n"}
     mirror.add("cuda_nvcc", limits, "12.4.1")
     compiler(ctk, "g++", 14)
-    older, env = compiler(ctk, "g++-13", 13), ("env", "--cuda", "12.4", "-c", "nvcc")
+    older, env = compiler(ctk, "g++-13", 13), ("env", "--cuda", "12.4", "-c", "nvcc", "--no-deps")
     exports = ctk.json(*env, NVCC_PREPEND_FLAGS="-O2")
     assert exports["NVCC_PREPEND_FLAGS"] == f"-ccbin={older} -O2"
     assert ctk.json(*env, **exports) == exports

@@ -18,3 +18,21 @@ def test_fetch_needs_the_projects_program_or_its_lock(ctk):
     write_project(ctk.folder, 'for = ["app"]\n')
     assert "nor a lock" in ctk.refuses(2)
     ctk("run", "--cuda", "12.9", "true")
+
+
+def test_nothing_is_pinned_or_fetched_without_a_vital_dependency(ctk, mirror):
+    mirror.add("libcusolver", {"include/cusolverDn.h": b""})
+    choice = ("--cuda", "12.9", "-c", "cusolver")
+    for command in (["lock"], ["lock", "--skip-missing"], ["fetch"]):
+        assert "cannot work without cusparse" in ctk(*command, *choice, code=2).stderr
+    ctk("lock", *choice, "--without", "cusparse")
+
+    file = ctk.folder / "minictk.lock"
+    lock = json.loads(file.read_text())
+    del lock["request"]["without"]
+    next(iter(lock["platforms"].values()))["absent"] = ["cusparse"]
+    file.write_text(json.dumps(lock))
+    assert "lock --upgrade" in ctk.refuses(2, "--locked", cuda=None)
+    mirror.add("libcusparse", {"include/cusparse.h": b""})
+    ctk("lock", "--upgrade")
+    assert (ctk.fetch("--locked", cuda=None) / "include/cusparse.h").exists()

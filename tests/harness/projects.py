@@ -19,6 +19,9 @@ def add_release(mirror, release):
     for name, files in TOOLKIT.items():
         headers = {p: d + release.encode() for p, d in files.items() if p.startswith("include/")}
         mirror.add(name, files | headers, release)
+    if not release.startswith(("11.", "12.")):
+        for name in ("cuda_crt", "libnvvm"):
+            mirror.add(name, {"LICENSE": name.encode()}, release)
 
 
 @contextlib.contextmanager

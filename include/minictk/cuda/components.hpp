@@ -25,6 +25,8 @@ std::span<const Component> known_components();
 const Component* find_component(std::string_view stem);
 // Its `needs`, and those that it has only in some releases.
 Strings needs_of(const Component& component, const Version& cuda);
+// Whether `owner` is of no use without that need of its own. Others serve only some of its uses.
+bool is_vital_to(std::string_view owner, std::string_view need);
 Strings default_components();
 // The members of a name such as apt's cuda-compiler; empty for any other.
 Strings group_members(std::string_view stem);
