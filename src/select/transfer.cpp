@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/availability.hpp"
 #include "minictk/cuda/main_cause.hpp"
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
@@ -71,6 +72,13 @@ FetchPlan forecast_fetch(Context& context) {
   if (const auto cause = cuda::main_cause_of(missing, toolkit.tree))
     context.progress().hint(*cause);
   return {toolkit, forecast_tools(context, toolkit.tree, toolkit.root)};
+}
+
+Strings gaps_of_source(const Context& context, const Tree& tree) {
+  // Its own manifest knows better than any table.
+  const bool is_nvidias =
+      tree.source == cuda::SourceName::nvidia && context.settings().mirrors.empty();
+  return is_nvidias ? Strings() : cuda::gaps_in(tree);
 }
 
 std::string address_of(Context& context, const cuda::Artifact& artifact) {

@@ -149,6 +149,11 @@ def test_the_installers_empty_list_is_the_whole_toolkit(job):
     assert {"./bin/nvcc", "./include/cublas_v2.h"} <= seen.keys()
 
 
+def test_what_only_the_mirror_lacks_is_not_skipped(job):
+    output = job({"cuda-version": "12.9.1", "cuda-components": "nvcc,cudla,cupti"}, succeeds=False)
+    assert "NVIDIA publishes cupti for" in output
+
+
 def test_the_source_reaches_minictk(job):
     output = job({"cuda-version": "12.9.1", "source": "elsewhere"}, succeeds=False)
     assert "unknown source" in output

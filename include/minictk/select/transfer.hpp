@@ -20,6 +20,8 @@ struct Fetched {
 // Unlike `locate`, it checks every file, and changes --prefix to what is asked for.
 Fetched fetch(Context& context);
 FetchPlan forecast_fetch(Context& context);
+// What the toolkit goes without, though NVIDIA publishes it for that platform.
+Strings gaps_of_source(const Context& context, const cuda::Tree& tree);
 // Where an artifact is sought first, without any secret.
 std::string address_of(Context& context, const cuda::Artifact& artifact);
 

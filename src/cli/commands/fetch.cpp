@@ -54,6 +54,9 @@ Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
 
 Json fetch_json(const Invocation& invocation, const select::FetchPlan& plan) {
   auto json = plan_json(invocation, plan.toolkit.tree, plan.toolkit.root, plan.toolkit.downloads);
+  if (const auto gaps = select::gaps_of_source(invocation.context, plan.toolkit.tree);
+      !gaps.empty())
+    json["missing"] = gaps;
   for (const auto& [root, tree, downloads] : plan.tools) {
     json[std::string(tree.tool()->role)] = {{tree.tool()->name, tree.version.label()},
                                             {"key", tree.key()},
