@@ -3,7 +3,7 @@ description: Set up a verified CUDA Toolkit in seconds, through the CI cache
 
 inputs:
   cuda-version:
-    description: 12.9.1, 12.9, 12 or latest. Empty for that of the project file or lock, else the latest.
+    description: 12.9.1, 12.9, 12 or latest. Empty for that of the project file or lock, else the newest that the runner's driver runs, if it has one.
   cuda-components:
     description: Components, separated by commas. Empty for the default set.
   host-platform:

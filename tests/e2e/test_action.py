@@ -7,7 +7,9 @@ import shutil
 import subprocess
 
 import pytest
+from harness.machine import driver
 from harness.program import BINARY, REPO, native_only, need, tool
+from harness.projects import add_release
 
 pytestmark = native_only
 CACHE_STEPS = {
@@ -75,7 +77,7 @@ def job(ctk, mirror, release, tmp_path):
         command += ["--container-daemon-socket", "-", "--action-offline-mode"]
         command += ["--local-repository", f"actions/cache@v5={tmp_path}/cache-action"]
         variables = ctk.env | {"MINICTK_MIRROR": str(mirror), "STORE": str(tmp_path / "store")}
-        variables |= {"PATH": "/usr/bin:/bin:/usr/sbin", "ACT_DISABLE_VERSION_CHECK": "1"}
+        variables |= {"PATH": ctk.env["PATH"] + ":/usr/sbin", "ACT_DISABLE_VERSION_CHECK": "1"}
         result = subprocess.run(
             [*alone, *command], cwd=work, env=variables, capture_output=True, text=True, check=False
         )
@@ -133,6 +135,14 @@ def test_with_no_input_it_does_as_the_installer_does(job):
     seen = job({}, check=wipe)
     assert {"./bin/nvcc", "./include/cublas_v2.h"} <= seen.keys()
     assert seen[seen["CUDA_PATH_VX_Y"]] == seen["CUDA_PATH"]
+
+
+def test_with_no_version_the_runners_driver_bounds_the_release(job, ctk, mirror):
+    add_release(mirror, "12.4.1")
+    driver(ctk, "550.54", "12.4")
+    ctk.env["PATH"] = f"{ctk.folder}/bin:{ctk.env['PATH']}"
+    assert job({})["OUT_cuda"] == "12.4.1"
+    assert job({"cuda-version": "latest"})["OUT_cuda"] == "12.9.1"
 
 
 def test_a_project_needs_no_input_and_the_new_ones_are_heeded(job, ctk, tmp_path):
