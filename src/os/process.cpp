@@ -52,6 +52,11 @@ std::optional<Path> find_program(const std::string& name, const Variables& varia
   return std::nullopt;
 }
 
+std::string program_name_in(const std::string& word) {
+  const auto end = word.find_first_of("= \t\r\n");
+  return unless_an_address(end == std::string::npos ? word : word.substr(0, end + 1) + "...");
+}
+
 std::string windows_command_line(const Strings& command) {
   Strings words;
   for (const auto& argument : command) {
@@ -67,7 +72,7 @@ std::string batch_command_line(const Strings& command) {
   for (const auto& argument : command) {
     if (argument.find_first_of("%\r\n") != std::string::npos) {
       throw Error(ErrorKind::not_executable,
-                  "a batch file would run " + in_quotes(argument) + " as code",
+                  "a batch file would run one of these arguments as code",
                   "leave % and line breaks out of its arguments");
     }
     const bool is_plain =

@@ -36,3 +36,24 @@ def test_nothing_is_pinned_or_fetched_without_a_vital_dependency(ctk, mirror):
     mirror.add("libcusparse", {"include/cusparse.h": b""})
     ctk("lock", "--upgrade")
     assert (ctk.fetch("--locked", cuda=None) / "include/cusparse.h").exists()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run --cuda 12.9 -- TOKEN=SECRET make",
+        "run --cuda 12.9 -- absent\t--token\tSECRET",
+        "run --cuda 12.9 --mirror absent -- env TOKEN=SECRET",
+        "run --cuda 12.9 --typo -- SECRET SECRET",
+        "run --typo --cuda -- SECRET",
+        "run --cuda= --typo=1 -- --SECRET",
+        "fetch --typo -- SECRET",
+        "fetch -- --SECRET",
+        "rnu --cuda 12.9 -- SECRET",
+        "-- SECRET",
+    ],
+)
+def test_no_message_repeats_the_command(ctk, words):
+    process = ctk.start("-v", *words.split(" "))
+    assert "SECRET" not in "".join(process.communicate())
+    assert process.returncode != 0

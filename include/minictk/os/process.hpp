@@ -48,6 +48,9 @@ std::optional<Outcome> capture_while(const Strings& command, const Variables& va
 // Hands the terminal, the signals and the exit code over to the command.
 [[noreturn]] void become(const Strings& command, const Variables& variables);
 
+// For a message. A word with a blank or a = in it may be a whole command or a setting, with
+// secrets.
+std::string program_name_in(const std::string& word);
 // The command line from which a Windows program gets exactly these arguments back.
 std::string windows_command_line(const Strings& command);
 // The same for a batch file, whose arguments cmd.exe reads first.

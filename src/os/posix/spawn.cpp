@@ -117,15 +117,15 @@ void become(const Strings& command, const Variables& variables) {
   auto program = find_program(name, variables);
   if (!program && contains(name, "/") && exists(absolute(name))) program = absolute(name);
   if (!program)
-    throw Error(ErrorKind::not_found, "command not found: " + unless_an_address(name),
+    throw Error(ErrorKind::not_found, "command not found: " + program_name_in(name),
                 "check its name and PATH");
   stop_catching_interrupts();
   // An ignored signal would stay ignored in the command.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_DFL);
   ::execvpe(program->text().c_str(), CStrings(command).get(), CStrings(variables).get());
-  throw Error(ErrorKind::not_executable,
-              "cannot run " + name + ": " + std::generic_category().message(errno));
+  throw Error(ErrorKind::not_executable, "cannot run " + program_name_in(name) + ": " +
+                                             std::generic_category().message(errno));
 }
 
 }  // namespace minictk::os

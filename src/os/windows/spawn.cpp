@@ -129,14 +129,14 @@ void become(const Strings& command, const Variables& variables) {
   const auto& name = command.front();
   const auto program = find_program(name, variables);
   if (!program)
-    throw Error(ErrorKind::not_found, "command not found: " + unless_an_address(name),
+    throw Error(ErrorKind::not_found, "command not found: " + program_name_in(name),
                 "check its name and PATH");
   stop_catching_interrupts();
   SetConsoleCtrlHandler(leave_to_the_command, TRUE);
   HANDLE process = start(*program, command, variables, nullptr);
   if (process == nullptr) {
     const auto reason = last_error_text();
-    throw Error(ErrorKind::not_executable, "cannot run " + name + ": " + reason);
+    throw Error(ErrorKind::not_executable, "cannot run " + program_name_in(name) + ": " + reason);
   }
   ExitProcess(wait_for(process));
 }
