@@ -9,6 +9,7 @@
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/overloaded.hpp"
+#include "minictk/cuda/contradictions.hpp"
 #include "minictk/cuda/names.hpp"
 
 namespace minictk::project {
@@ -89,11 +90,25 @@ cuda::Trees read_trees(const Json& lock, const cuda::ToolRow* tool) {
         throw BadValue({"platform"}, "this is not the platform that it is listed under");
       if (trees.back().tool() != tool)
         throw BadValue({}, fmt::format("{} does not belong under '{}'", trees.back().title(), key));
+      cuda::refuse_contradictions(trees.back());
+      trees.back().is_from_lock = true;
     } catch (const BadValue& error) {
       throw error.within({key, platform.key()});
     }
   }
   return trees;
+}
+
+void refuse_other_answers(const LockFile& lock) {
+  if (lock.is_request_guessed) return;
+  for (const auto& tree : lock.trees) {
+    if (tree.kind == cuda::TreeKind::empty) continue;
+    if (!tree.version.begins_with(lock.request.release_start()))
+      throw BadValue({"request", "cuda"},
+                     "it asks for another release than it pins, which is " + tree.title());
+    if (lock.request.source.value_or(tree.source) != tree.source)
+      throw BadValue({"request", "source"}, "it asks for another source than it pins");
+  }
 }
 
 LockFile read_lock(const Json& json) {
@@ -125,6 +140,7 @@ LockFile read_lock(const Json& json) {
   } catch (const BadValue& error) {
     throw error.within({"request"});
   }
+  refuse_other_answers(lock);
   // The first locks say only if it is another source than NVIDIA.
   const auto& first = lock.trees.front();
   if (!lock.request.source && first.kind != cuda::TreeKind::empty)
@@ -188,7 +204,9 @@ cuda::Tree LockFile::with_subset_digests(cuda::Tree tree) const {
     for (const auto& pinned : trees) {
       const auto same =
           std::ranges::find(pinned.artifacts, artifact.sha256, &cuda::Artifact::sha256);
-      if (same != pinned.artifacts.end()) artifact.locked = same->locked;
+      if (same == pinned.artifacts.end()) continue;
+      artifact.locked = same->locked;
+      tree.is_from_lock = true;
     }
   }
   return tree;

@@ -34,7 +34,7 @@ std::optional<Tree> from_cached_toolkit(const source::Catalog& catalog, const st
   std::optional<Tree> newest;
   for (const auto& name : os::list_folder(cache.toolkits())) {
     const auto toolkit = toolkit::Toolkit::open(cache.toolkits() / name);
-    if (!toolkit) continue;
+    if (!toolkit || toolkit->tree.is_from_lock) continue;
     const bool is_meant = settled ? toolkit->tree.version == *settled
                                   : toolkit->rests_on_a_bundle() && !request.cuda.is_latest();
     if (!is_meant && !any_release) continue;

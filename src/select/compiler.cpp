@@ -100,7 +100,8 @@ class GccFinder {
     std::optional<Tree> newest;
     for (const auto& name : os::list_folder(folder)) {
       auto fetched = contains(name, "-gcc-") ? Toolkit::open(folder / name) : std::nullopt;
-      if (fetched && fits(fetched->tree) && (!newest || fetched->tree.version > newest->version))
+      if (!fetched || fetched->tree.is_from_lock) continue;
+      if (fits(fetched->tree) && (!newest || fetched->tree.version > newest->version))
         newest = std::move(fetched->tree);
     }
     return newest;

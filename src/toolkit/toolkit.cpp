@@ -34,6 +34,7 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
                     {},
                     json.at("copied").get<bool>(),
                     json.at("mended_for_glibc").get<Strings>()};
+    toolkit.tree.is_from_lock = json.value("from_lock", false);
     const auto layout = json.value("layout", 1);
     toolkit.is_outdated = layout < current_layout;
     toolkit.has_own_headers = layout >= 2;
@@ -87,6 +88,7 @@ std::string Toolkit::stamp_text() const {
                {"copied", is_copied},
                {"mended_for_glibc", patched},
                {"probes", Json::object()}};
+  if (tree.is_from_lock) json["from_lock"] = true;
   for (const auto& id : entries) json["entries"].push_back(id.name());
   for (const auto& probe : probes) json["probes"][probe.path] = probe.size;
   return json_text(json);

@@ -57,3 +57,17 @@ def test_no_message_repeats_the_command(ctk, words):
     process = ctk.start("-v", *words.split(" "))
     assert "SECRET" not in "".join(process.communicate())
     assert process.returncode != 0
+
+
+def test_what_a_lock_calls_a_file_is_believed_for_that_lock_alone(ctk, mirror):
+    add_release(mirror, "12.4.1")
+    clone = write_project(ctk.folder / "clone", 'components = ["nvcc"]\n').parent
+    ctk("lock", "--cuda", "12.4.1", cwd=clone)
+    ctk.fetch(cuda=None, cwd=clone)
+    lock = clone / "minictk.lock"
+    text = lock.read_text()
+    lock.write_text(text.replace('"12.4.1"', '"12.9.1"'))
+    assert "contradicts itself" in ctk.refuses(2, cuda=None, cwd=clone)
+    lock.write_text(text.replace("12.4.1", "12.9.1"))
+    assert b"12.4.1" in (ctk.fetch(cuda=None, cwd=clone) / "include/cuda.h").read_bytes()
+    assert b"12.4.1" not in (ctk.fetch("-c", "nvcc") / "include/cuda.h").read_bytes()

@@ -35,6 +35,9 @@ struct Tree {
   // Needs that minictk learned of after this tree was stored, each with the component or group
   // that has it. The tree still answers its request without them.
   std::set<std::pair<std::string, std::string>> later_needs = {};
+  // Then its names and versions are only what a lock says of those files, so it answers no other
+  // project's request. It is no part of the key or of `to_json`.
+  bool is_from_lock = false;
 
   // Null for a toolkit.
   const ToolRow* tool() const;
