@@ -1,4 +1,5 @@
 #include "minictk/archive/libraries.hpp"
+#include "minictk/check/project_code.hpp"
 #include "minictk/cli/help.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/cli/parser.hpp"
@@ -28,6 +29,11 @@ int show_help_as_error(const os::Variables& variables, cli::Console& console) {
   return static_cast<int>(ErrorKind::request);
 }
 
+bool makes_checks(const cli::Command* command) {
+  const auto run = command != nullptr ? command->run : nullptr;
+  return run == cli::run_fetch || run == cli::run_test || run == cli::run_doctor;
+}
+
 void carry_out(const cli::CommandLine& line, const os::Variables& variables, cli::Console& console,
                select::Context& context) {
   using Verbosity = cli::Console::Verbosity;
@@ -47,7 +53,7 @@ void carry_out(const cli::CommandLine& line, const os::Variables& variables, cli
 int main(int argc, char** argv) {
   os::prepare_process();
   os::catch_interrupts();
-  const auto variables = os::environment();
+  auto variables = os::environment();
   cli::Console console(variables);
   cli::CommandLine line;
   select::Context context(line.arguments, variables, console);
@@ -55,6 +61,7 @@ int main(int argc, char** argv) {
   try {
     line.parse(os::arguments(argc, argv), variables);
     if (line.typed.empty()) return show_help_as_error(variables, console);
+    if (makes_checks(line.command)) variables = check::without_relative_entries(variables);
     carry_out(line, variables, console, context);
   } catch (const Error& error) {
     console.error(error.what(), error.hint());

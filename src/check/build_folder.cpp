@@ -25,6 +25,7 @@ std::string summary_of(const os::Outcome& outcome) {
 
 std::string obstacle_to(const Setup& setup) {
   const auto& tree = setup.toolkit.tree;
+  if (!setup.doubt_about_files.empty()) return setup.doubt_about_files;
   if (tree.platform != host::this_platform())
     return fmt::format("this toolkit is for {}", tree.platform.name);
   if (!tree.has("nvcc")) return "this toolkit has no nvcc";
@@ -50,6 +51,8 @@ BuildFolder::BuildFolder(const Setup& setup)
     : setup_(setup), variables_(setup.variables), obstacle_(obstacle_to(setup)) {
   if (obstacle_.empty()) find_a_folder();
   if (!scratch_) return;
+  // nvcc puts its own folder and a colon before this, and an empty entry is the current folder.
+  if (!os::is_windows) variables_.emplace("LD_LIBRARY_PATH", scratch_->path().text());
   for (const auto& source : kernel_sources())
     os::write_file(scratch_->path() / source.name, source.text);
 }
@@ -103,6 +106,8 @@ Check BuildFolder::build(const std::string& name, const std::string& source,
 
 Check BuildFolder::run(const std::string& check, const std::string& program,
                        const Strings& arguments) const {
+  if (!setup_.doubt_about_wheels.empty())
+    return {check, Status::skipped, setup_.doubt_about_wheels};
   if (!can_run_)
     return {check, Status::skipped, "every folder that can be written to is mounted noexec"};
   Strings command{program_path(program)};

@@ -208,7 +208,7 @@ Check check_torch(const Toolkit& toolkit, const host::Torch& torch,
 std::optional<Check> check_torch_architectures(const Setup& setup, const os::Variables& variables) {
   constexpr auto name = "TORCH_CUDA_ARCH_LIST";
   if (!setup.variables.get(name).empty() || !variables.get(name).empty() ||
-      !host::find_gpus(variables).empty())
+      !host::find_gpus(setup.variables).empty())
     return std::nullopt;
   return Check{"torch-architectures", Status::warning,
                fmt::format("there is no GPU and no {}, so torch cannot build an extension", name),
@@ -229,9 +229,9 @@ Checks diagnose_for_running(const Setup& setup, const os::Variables& variables) 
       {std::string(row_of(tree.subset).name), Status::warning,
        "this toolkit has only shared libraries: programs run, and nothing can be built",
        "to build, fetch " + how_to_switch_off(tree.subset) + "; beside --for, add --with nvcc"});
-  std::ranges::copy(load_each_library(toolkit, setup.variables), std::back_inserter(checks));
+  std::ranges::copy(load_each_library(setup), std::back_inserter(checks));
   if (!os::is_windows) checks.push_back(check_stubs(toolkit, variables));
-  checks.push_back(check_driver(host::find_driver(variables), tree.version, setup.needs));
+  checks.push_back(check_driver(host::find_driver(setup.variables), tree.version, setup.needs));
   add_findings(setup.findings, checks);
   return checks;
 }
@@ -275,6 +275,10 @@ Checks diagnose_unfetched(const cuda::Tree& tree, const std::optional<host::Driv
 Checks diagnose(const Setup& setup, const os::Variables& variables, const std::string& activate) {
   const auto& toolkit = setup.toolkit;
   const auto& tree = toolkit.tree;
+  if (!setup.doubt_about_files.empty())
+    return {
+        check_files(toolkit),
+        {"origin", Status::warning, "nothing of this toolkit was run", setup.doubt_about_files}};
   if (!tree.is_for_builds()) return diagnose_for_running(setup, variables);
   Checks checks{check_files(toolkit)};
   if (tree.has_only_stubs()) {
@@ -301,12 +305,12 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
   }
   checks.push_back(check_variables(toolkit, variables, activate));
   if (!os::is_windows) {
-    checks.push_back(check_glibc(toolkit, variables));
+    checks.push_back(check_glibc(toolkit, setup.variables));
     checks.push_back(check_stubs(toolkit, variables));
   }
-  const auto driver = host::find_driver(variables);
+  const auto driver = host::find_driver(setup.variables);
   checks.push_back(check_driver(driver, tree.version, setup.needs));
-  checks.push_back(check_gpus(toolkit, variables, driver, setup.needs));
+  checks.push_back(check_gpus(toolkit, setup.variables, driver, setup.needs));
   if (const auto& torch = setup.torch) {
     checks.push_back(check_torch(toolkit, *torch, setup.needs));
     const auto architectures =

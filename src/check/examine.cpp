@@ -2,6 +2,7 @@
 
 #include "minictk/check/cmake_folders.hpp"
 #include "minictk/check/doctor.hpp"
+#include "minictk/check/project_code.hpp"
 #include "minictk/select/activation.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/locate.hpp"
@@ -45,14 +46,22 @@ Checks examine_what_is_meant(Context& context, const ActivationCommand& activati
 Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
   const auto [environment, exports, guarded] =
       select::activate_for_checks(context, toolkit, purpose);
+  std::vector roots{toolkit.root};
+  for (const auto& tool : environment.tools) roots.push_back(tool.root);
+  const auto& loads = context.decision().loads;
   return {.toolkit = toolkit,
           .host = environment.compiler,
-          .variables = toolkit::with_exports(exports, context.variables()),
+          .variables =
+              without_projects_libraries(toolkit::with_exports(exports, context.variables()),
+                                         toolkit::without_activation(context.variables()), roots),
           .cache = context.cache(),
           .findings = environment.findings,
           .needs = select::release_needs(context.decision(), toolkit.tree),
           .guarded = guarded,
-          .tools = environment.tools};
+          .tools = environment.tools,
+          .doubt_about_files = doubt_about_files(context, toolkit),
+          .doubt_about_wheels = doubt_about_wheels(context, toolkit.tree),
+          .brought = loads ? loads->present : Strings()};
 }
 
 Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {

@@ -50,24 +50,25 @@ std::optional<std::string> find_loader() {
 
 }  // namespace
 
-Check judge_loading(const std::string& library, const os::Outcome& outcome) {
+Check judge_loading(const std::string& library, const os::Outcome& outcome,
+                    const Strings& brought) {
   const auto name = library.substr(0, library.find(".so")) + "-load";
   const auto fault = is_plug_in(library) ? Status::warning : Status::failed;
   const auto lines = split(outcome.output, "\n");
-  std::string from_driver;
+  std::string from_elsewhere;
   for (const auto& line : lines) {
     if (!line.ends_with("=> not found")) continue;
     const auto missing = split(line, " \t").front();
-    if (cuda::belongs_to_the_driver(missing)) {
-      from_driver = missing;
+    const auto stem = cuda::provider_of(missing);
+    const bool is_drivers = cuda::belongs_to_the_driver(missing);
+    if (is_drivers || (stem && contains(brought, *stem))) {
+      from_elsewhere = (is_drivers ? "the driver's " : "the program's own ") + missing;
       continue;
     }
-    const auto stem = cuda::provider_of(missing);
     return {name, fault, fmt::format("{} needs {}, which is not found", library, missing),
             stem ? "add it with --with " + *stem : "install the system's package that has it"};
   }
-  if (!from_driver.empty())
-    return {name, Status::skipped, fmt::format("it needs the driver's {}", from_driver)};
+  if (!from_elsewhere.empty()) return {name, Status::skipped, "it needs " + from_elsewhere};
   for (const auto& line : lines) {
     if (outcome.status != 0 || contains(line, "undefined symbol") || contains(line, "not found"))
       return {name, fault, std::string(trim(line)),
@@ -78,7 +79,9 @@ Check judge_loading(const std::string& library, const os::Outcome& outcome) {
   return {name, Status::passed, library};
 }
 
-Checks load_each_library(const toolkit::Toolkit& toolkit, const os::Variables& variables) {
+Checks load_each_library(const Setup& setup) {
+  if (!setup.doubt_about_files.empty()) return {{"load", Status::skipped, setup.doubt_about_files}};
+  const auto& toolkit = setup.toolkit;
   const auto& platform = toolkit.tree.platform;
   if (platform != host::this_platform())
     return {{"load", Status::skipped, fmt::format("this toolkit is for {}", platform.name)}};
@@ -86,14 +89,14 @@ Checks load_each_library(const toolkit::Toolkit& toolkit, const os::Variables& v
   if (!loader) return {{"load", Status::skipped, "only glibc's loader can be asked to try them"}};
 
   // As `ldd -r` asks it. That script may not be installed.
-  auto traced = variables;
+  auto traced = setup.variables;
   for (const auto* name : {"LD_TRACE_LOADED_OBJECTS", "LD_WARN", "LD_BIND_NOW"}) traced[name] = "1";
   const auto libraries = libraries_in(toolkit.root);
   Checks checks(libraries.size());
   for_each_parallel(libraries.size(), os::usable_cores(), [&](std::size_t i) {
     const auto outcome =
         os::capture({*loader, libraries[i].text()}, traced, std::chrono::minutes(2));
-    checks[i] = judge_loading(libraries[i].name(), outcome);
+    checks[i] = judge_loading(libraries[i].name(), outcome, setup.brought);
   });
   return checks;
 }

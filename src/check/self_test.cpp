@@ -144,7 +144,7 @@ class SelfTest {
 }  // namespace
 
 Checks self_test(const Setup& setup) {
-  if (!setup.toolkit.tree.is_for_builds()) return load_each_library(setup.toolkit, setup.variables);
+  if (!setup.toolkit.tree.is_for_builds()) return load_each_library(setup);
   return SelfTest(setup).run();
 }
 

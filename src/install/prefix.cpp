@@ -216,7 +216,8 @@ Toolkit Prefix::change(const Tree& tree, const store::Entries& entries, PrefixEn
   hide_from_git(place_);
   extend_history(place_, cache);
   if (place_.may_have_come_with_project && (was_sealed || is_all_from_store)) seal(root(), cache);
-  if (was_unproved || is_new) note_unlisted_files(root(), cache);
+  const bool is_first_seal = place_.may_have_come_with_project && !was_sealed && is_all_from_store;
+  if (was_unproved || is_new || is_first_seal) note_unlisted_files(root(), cache);
   warn_of_unlisted_files(root(), supply_);
   try {
     own.record(toolkit, entries, plan);

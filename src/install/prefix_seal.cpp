@@ -7,6 +7,7 @@
 #include <set>
 
 #include "minictk/base/parallel.hpp"
+#include "minictk/install/assembly.hpp"
 #include "minictk/install/prefix_history.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/toolkit/toolkit.hpp"
@@ -81,6 +82,27 @@ bool is_as_planned(const Path& prefix, const toolkit::TreePlan& plan) {
            return listed.contains(item.member.path) &&
                   is_as_planned(prefix / item.member.path, item);
          });
+}
+
+bool prove_by_store(const toolkit::Toolkit& toolkit, const store::Cache& cache) {
+  const auto& root = toolkit.root;
+  if (is_sealed(root, cache)) return true;
+  if (!cache.is_ours()) return false;
+  Progress silent;
+  const auto whole = cache.lock_whole(os::Lock::Mode::shared, silent);
+  store::Entries entries;
+  for (std::size_t i = 0; i < toolkit.entries.size(); ++i) {
+    const auto& artifact = toolkit.tree.artifacts[i];
+    auto entry = store::find_entry(cache, artifact.sha256, toolkit.tree.least_subset_of(artifact),
+                                   {toolkit.entries[i]});
+    if (!entry) return false;
+    entries.push_back(std::move(*entry));
+  }
+  if (!is_as_planned(root, toolkit::plan_tree(toolkit.tree, entries, read_whole))) return false;
+  note_unlisted_files(root, cache);
+  seal(root, cache);
+  // A cache that keeps no seal has kept no such list either.
+  return is_sealed(root, cache);
 }
 
 void note_unlisted_files(const Path& prefix, const store::Cache& cache) {

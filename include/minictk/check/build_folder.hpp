@@ -14,7 +14,7 @@ namespace minictk::check {
 struct Setup {
   const toolkit::Toolkit& toolkit;
   host::HostCompiler host;
-  // The user's own, with the exports.
+  // The user's own, with the exports but for the project's folders.
   os::Variables variables;
   store::Cache cache;
   std::optional<host::Torch> torch = {};
@@ -24,6 +24,11 @@ struct Setup {
   Strings guarded = {};
   // They are marked as in use while this lives.
   std::vector<toolkit::Toolkit> tools = {};
+  // As project_code.hpp gives them.
+  std::string doubt_about_files = {};
+  std::string doubt_about_wheels = {};
+  // The components whose libraries the programs of --for bring themselves.
+  Strings brought = {};
 };
 
 // A folder in which plain nvcc builds the programs of kernels/.
