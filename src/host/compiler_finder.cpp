@@ -44,12 +44,16 @@ std::optional<Compiler> CompilerFinder::named_by(const std::string& variable) co
 std::optional<Compiler> CompilerFinder::usual(const CompilerLimits& limits) const {
   auto compiler = identify(os::is_windows ? "cl" : "g++");
   if (!compiler || os::is_windows || !limits.fault_of(*compiler).empty()) return compiler;
-  // nvcc compiles with gcc and links with g++.
-  auto gcc = identify("gcc");
-  if (gcc && gcc->family == compiler->family && !limits.fault_of(*gcc).empty()) return gcc;
   const bool judges_cxx = limits.are_for_torch() && variables_.get("CXX").empty();
   auto cxx = judges_cxx ? identify("c++") : std::nullopt;
   return cxx && !limits.fault_of(*cxx).empty() ? cxx : compiler;
+}
+
+bool CompilerFinder::is_run_by_plain_nvcc(const Compiler& usual) const {
+  if (os::is_windows) return true;
+  const auto gcc = identify("gcc");
+  return gcc && gcc->family == usual.family && gcc->version == usual.version &&
+         gcc->path.parent() == usual.path.parent();
 }
 
 std::optional<Compiler> CompilerFinder::newest_within(const CompilerLimits& limits) const {

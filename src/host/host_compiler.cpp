@@ -33,13 +33,20 @@ std::string how_to_get(Family family, const CompilerLimits& limits) {
              *newest);
 }
 
+// nvcc also takes a folder. It then compiles with the gcc there, and links with the g++.
+std::optional<Compiler> identify_named(const std::string& program, const CompilerFinder& finder,
+                                       const CompilerLimits& limits) {
+  if (!os::is_folder(os::absolute(program))) return finder.identify(program);
+  if (os::is_windows) return finder.identify(program + "/cl");
+  const auto gcc = finder.identify(program + "/gcc");
+  return gcc && limits.fault_of(*gcc).empty() ? finder.identify(program + "/g++") : gcc;
+}
+
 HostCompiler judge_named(const cuda::NamedCompiler& named, const CompilerFinder& finder,
                          const CompilerLimits& limits) {
   const auto fix = "change or unset " + named.variable;
-  // nvcc also takes the compiler's folder.
   const auto& program = named.program;
-  const auto compiler = finder.identify(
-      os::is_folder(os::absolute(program)) ? program + (os::is_windows ? "/cl" : "/g++") : program);
+  const auto compiler = identify_named(program, finder, limits);
   if (!compiler)
     return {Origin::none,
             {},
@@ -53,7 +60,8 @@ HostCompiler judge_named(const cuda::NamedCompiler& named, const CompilerFinder&
   const auto usual = finder.usual(limits);
   const bool usual_fits = usual && limits.fault_of(*usual).empty();
   // That variable is CMake's, and says nothing against nvcc's own default.
-  if (named.variable == "CUDAHOSTCXX" && usual_fits) return {Origin::nvcc_default, *usual};
+  if (named.variable == "CUDAHOSTCXX" && usual_fits && finder.is_run_by_plain_nvcc(*usual))
+    return {Origin::nvcc_default, *usual};
   if (os::is_windows && usual && os::real_path(usual->path) != os::real_path(compiler->path))
     return {Origin::users_choice, *compiler,
             fmt::format("nvcc refuses the compiler that {} names while another cl.exe is on PATH",
@@ -96,7 +104,11 @@ HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::Name
 
   const auto usual = finder.usual(limits);
   const auto fault = usual ? limits.fault_of(*usual) : "no host compiler was found";
-  if (usual && fault.empty()) return {Origin::nvcc_default, *usual};
+  // It is named only where it must be: nvcc warns of a second -ccbin, and some CMakes put
+  // CUDAHOSTCXX before a project's own choice.
+  if (usual && fault.empty())
+    return {finder.is_run_by_plain_nvcc(*usual) ? Origin::nvcc_default : Origin::discovered,
+            *usual};
   // nvcc takes no other cl.exe while one is on PATH.
   if (usual && os::is_windows) {
     return {Origin::nvcc_default, *usual, fault,

@@ -51,7 +51,7 @@ def test_a_fitting_compiler_replaces_one_that_is_too_new(ctk):
     exports = ctk.json("env", *CUDA)
     assert exports["NVCC_CCBIN"] == exports["CUDAHOSTCXX"] == older
     assert ctk.json("env", *CUDA, **exports) == exports
-    compiler(ctk, "g++", " 14")
+    gcc_suite(ctk, " 14")
     assert ctk.json("env", *CUDA, **exports)["NVCC_CCBIN"] == ""
 
 

@@ -21,6 +21,8 @@ class CompilerFinder {
   std::optional<Compiler> named_by(const std::string& variable) const;
   // What a build takes when none is named. Of several programs, one that does not fit decides.
   std::optional<Compiler> usual(const CompilerLimits& limits) const;
+  // nvcc compiles with gcc and only links with g++. That gcc may be another compiler, or lack C++.
+  bool is_run_by_plain_nvcc(const Compiler& usual) const;
   std::optional<Compiler> newest_within(const CompilerLimits& limits) const;
 
  private:

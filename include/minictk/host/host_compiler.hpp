@@ -21,7 +21,7 @@ struct HostCompiler {
     passed_on,
     // The default does not fit.
     substitute,
-    // There is no default, but there is one elsewhere.
+    // Nothing is wrong with it, but nvcc would not take it by itself.
     discovered,
     // GCC from conda-forge.
     fetched,
