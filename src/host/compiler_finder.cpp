@@ -56,16 +56,17 @@ bool CompilerFinder::is_run_by_plain_nvcc(const Compiler& usual) const {
          gcc->path.parent() == usual.path.parent();
 }
 
-std::optional<Compiler> CompilerFinder::newest_within(const CompilerLimits& limits) const {
-  for (const auto& name : os::is_windows ? visual_studio_compilers() : candidates(limits)) {
-    if (auto compiler = identify(name); compiler && limits.fault_of(*compiler).empty())
-      return compiler;
+std::string CompilerFinder::first_within(const CompilerLimits& limits, const Strings& names) const {
+  for (const auto& name : names) {
+    if (const auto compiler = identify(name); compiler && limits.fault_of(*compiler).empty())
+      return name;
   }
-  return std::nullopt;
+  return "";
 }
 
-Strings CompilerFinder::candidates(const CompilerLimits& limits) const {
+Strings CompilerFinder::of_the_environment() const {
   Strings names;
+  if (os::is_windows) return names;
   for (const auto* variable : {"CXX", "CC"}) {
     const auto program = program_in(variables_.get(variable));
     const std::string name(name_of(program));
@@ -76,6 +77,12 @@ Strings CompilerFinder::candidates(const CompilerLimits& limits) const {
     names.insert(names.end(),
                  {fmt::format("{}/bin/{}-conda-linux-gnu-g++", conda, os::architecture()),
                   conda + "/bin/g++"});
+  return names;
+}
+
+Strings CompilerFinder::installed(const CompilerLimits& limits) const {
+  if (os::is_windows) return visual_studio_compilers();
+  Strings names;
   for (auto version = limits.newest(Family::gcc).value_or(0); version >= 6; --version) {
     names.push_back(fmt::format("g++-{}", version));
     names.push_back(fmt::format("/opt/rh/gcc-toolset-{}/root/usr/bin/g++", version));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/host/compiler_finder.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -72,6 +74,24 @@ HostCompiler judge_named(const cuda::NamedCompiler& named, const CompilerFinder&
           .replaces_default = !usual_fits};
 }
 
+std::optional<HostCompiler> find_substitute(const CompilerFinder& finder,
+                                            const CompilerLimits& limits, const Strings& earlier) {
+  auto name = finder.first_within(limits, finder.of_the_environment());
+  const bool must_search = name.empty();
+  if (must_search) {
+    auto names = finder.installed(limits);
+    std::ranges::stable_sort(names, {}, [&](const std::string& one) {
+      return std::ranges::find(earlier, one) - earlier.begin();
+    });
+    name = finder.first_within(limits, names);
+  }
+  const auto compiler = name.empty() ? std::nullopt : finder.identify(name);
+  if (!compiler) return std::nullopt;
+  return HostCompiler{.compiler = *compiler,
+                      .replaces_default = true,
+                      .newly_found_as = must_search && !contains(earlier, name) ? name : ""};
+}
+
 }  // namespace
 
 bool HostCompiler::is_named_by_exports() const {
@@ -98,7 +118,8 @@ std::map<std::string, std::string> HostCompiler::variables() const {
 }
 
 HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::NamedCompiler& named,
-                                  const os::Variables& variables, const store::Cache& cache) {
+                                  const Strings& earlier, const os::Variables& variables,
+                                  const store::Cache& cache) {
   const CompilerFinder finder(variables, cache);
   if (!named.program.empty()) return judge_named(named, finder, limits);
 
@@ -115,11 +136,10 @@ HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::Name
             "use a shell with no cl.exe on PATH, or the x64 Native Tools prompt, with -vcvars_ver "
             "to choose its toolset"};
   }
-  if (const auto other = finder.newest_within(limits)) {
-    return {.origin = usual ? Origin::substitute : Origin::discovered,
-            .compiler = *other,
-            .problem = usual ? fault : "",
-            .replaces_default = true};
+  if (auto other = find_substitute(finder, limits, earlier)) {
+    other->origin = usual ? Origin::substitute : Origin::discovered;
+    other->problem = usual ? fault : "";
+    return *other;
   }
   if (usual) return {Origin::nvcc_default, *usual, fault, how_to_get(usual->family, limits)};
   return {Origin::none,

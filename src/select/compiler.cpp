@@ -46,13 +46,21 @@ class GccFinder {
 
   bool is_pinned() const { return pinned_.has_value(); }
 
+  // Whether the default has come to a fetched GCC before, and the cache still has it.
+  bool is_settled() const { return !context_.settings().refresh && has_tree(recall(memo())); }
+
+  // So that a configured build's compiler never moves, whatever else enters the cache.
+  void settle(const Tree& gcc) const {
+    // One project's lock or upgrade must not move the others.
+    if (pinned_ || context_.settings().upgrade) return;
+    const auto text = json_text(gcc.to_json());
+    if (context_.cache().recall(memo()) != text) context_.cache().remember(memo(), text);
+  }
+
   // Nothing unless its tree is in the cache.
   std::optional<Tree> cached() const {
-    const auto has_tree = [&](const std::optional<Tree>& gcc) {
-      return gcc && Toolkit::open(install::cached_root(context_.cache(), *gcc));
-    };
     if (pinned_) return has_tree(pinned_) ? pinned_ : std::nullopt;
-    auto gcc = recalled();
+    auto gcc = context_.settings().refresh ? std::nullopt : recalled();
     return has_tree(gcc) ? gcc : newest_in_cache();
   }
 
@@ -75,9 +83,16 @@ class GccFinder {
   }
 
  private:
-  // A range keeps what it first meant, so that a configured build's compiler never moves.
-  std::string memo() const {
+  std::string memo_of_newest() const {
     return fmt::format("conda/gcc-{}-{}-{}", platform_.name, range_.oldest, range_.newest);
+  }
+  // `auto` may settle on an older one, which is not what `gcc` means.
+  std::string memo() const {
+    return memo_of_newest() + (decision_.spec.compiler.is_gcc() ? "" : "-any");
+  }
+
+  bool has_tree(const std::optional<Tree>& gcc) const {
+    return gcc && Toolkit::open(install::cached_root(context_.cache(), *gcc));
   }
 
   bool fits(const Tree& gcc) const {
@@ -85,10 +100,15 @@ class GccFinder {
   }
 
   std::optional<Tree> recalled() const {
-    const auto text = context_.cache().recall(memo());
+    auto gcc = recall(memo());
+    return gcc ? gcc : recall(memo_of_newest());
+  }
+
+  std::optional<Tree> recall(const std::string& name) const {
+    const auto text = context_.cache().recall(name);
     if (!text) return std::nullopt;
     try {
-      auto gcc = Tree::from_json(parse_json(*text, memo(), ErrorKind::untrusted));
+      auto gcc = Tree::from_json(parse_json(*text, name, ErrorKind::untrusted));
       return fits(gcc) ? std::optional(std::move(gcc)) : std::nullopt;
     } catch (const Error&) {
       return std::nullopt;
@@ -109,8 +129,7 @@ class GccFinder {
 
   Tree solve() const {
     auto gcc = context_.sources().channel().compiler(platform_, range_);
-    // One project's upgrade must not move the others.
-    if (!context_.settings().upgrade) context_.cache().remember(memo(), json_text(gcc.to_json()));
+    settle(gcc);
     return gcc;
   }
 
@@ -134,7 +153,10 @@ class CompilerChooser {
   }
 
   Environment choose() {
-    if (!wants_fetched()) return chosen_;
+    if (!wants_fetched()) {
+      if (!chosen_.compiler.newly_found_as.empty()) settle_on_substitute();
+      return chosen_;
+    }
     if (policy_.use_of_fetched == Use::always) {
       require_gcc();
       return chosen_;
@@ -163,10 +185,33 @@ class CompilerChooser {
     return {install::Place(), context_.supply(purpose_ == Purpose::fetch)};
   }
 
+  // Each policy has its own, so that one command with --compiler system moves no other.
+  std::string memo_of_substitutes() const {
+    return fmt::format("compilers/substitutes-{}{}{}", toolkit_.version.line().label(),
+                       limits_.are_for_torch() ? "-torch" : "",
+                       policy_.use_of_fetched == Use::never ? "-system" : "");
+  }
+
+  Strings earlier_substitutes() const {
+    if (context_.settings().refresh) return {};
+    return split(context_.cache().recall(memo_of_substitutes()).value_or(""), "\n");
+  }
+
+  // The earlier ones stay listed, since they may only be missing from this PATH.
+  void settle_on_substitute() {
+    if (policy_.use_of_fetched == Use::if_none_fits && finder().is_settled() && take_from_cache())
+      return;
+    if (purpose_ == Purpose::look) return;
+    auto names = earlier_substitutes();
+    names.push_back(chosen_.compiler.newly_found_as);
+    context_.cache().remember(memo_of_substitutes(), join(names, "\n"));
+  }
+
   void look_at_the_machine() {
     const auto own = toolkit::without_activation(context_.variables());
     named_ = toolkit::users_host_compiler(own, toolkit_.version);
-    chosen_.compiler = host::choose_host_compiler(limits_, named_, own, context_.cache());
+    chosen_.compiler =
+        host::choose_host_compiler(limits_, named_, earlier_substitutes(), own, context_.cache());
     // The user's own is then for the target, and the rest of the build may need one for this
     // machine.
     if (toolkit_.target && !named_.program.empty()) chosen_.compiler.replaces_default = false;
@@ -250,6 +295,7 @@ class CompilerChooser {
                              host::Compiler::Family::gcc, fetched.tree.version[0]};
     chosen_.compiler = {
         .origin = HostCompiler::Origin::fetched, .compiler = gxx, .replaces_default = true};
+    if (purpose_ != Purpose::look) finder().settle(fetched.tree);
     chosen_.tools.push_back(std::move(fetched));
     if (chosen_.findings.empty()) return;
     // CXX=g++ now means this one, which the exports put first on PATH.

@@ -30,3 +30,14 @@ def test_a_named_folder_is_judged_by_its_gcc(ctk):
     gcc_suite(ctk, 12)
     compiler(ctk, "gcc", 15)
     assert "GCC 15" in ctk(*ENV, NVCC_CCBIN=ctk.folder / "bin").stderr
+
+
+def test_a_substitute_stays_until_refresh(ctk):
+    gcc_suite(ctk, 15)
+    first = gcc_suite(ctk, 12, "-12")
+    assert ctk.json(*ENV)["CXX"] == first
+    newer = gcc_suite(ctk, 13, "-13")
+    assert ctk.json(*ENV)["CXX"] == first
+    assert ctk.json(*ENV, CXX=newer)["NVCC_CCBIN"] == newer
+    assert ctk.json(*ENV)["CXX"] == first
+    assert ctk.json(*ENV, "--refresh")["CXX"] == ctk.json(*ENV)["CXX"] == newer

@@ -208,3 +208,15 @@ def test_a_bare_name_in_cxx_is_judged_as_the_build_will_find_it(bare):
     gcc_suite(bare, 16)
     assert "named in CXX" in bare("env", *CUDA, CXX="g++").stderr
     assert "named in CXX" not in bare("env", *GCC, CXX="g++").stderr
+
+
+def test_the_default_keeps_its_gcc_whatever_is_fetched_or_installed_later(bare):
+    bare("env", *CUDA, "--compiler", "gcc@12")
+    assert version_run_by(bare, *CUDA) == "12.4.0"
+    assert version_run_by(bare, *GCC) == "14.3.0"
+    installed = gcc_suite(bare, 13, "-13")
+    assert bare.json("env", *CUDA, "--compiler", "system")["CXX"] == installed
+    assert version_run_by(bare, *CUDA) == "12.4.0"
+    assert (
+        bare.json("env", *CUDA, "--refresh")["CXX"] == bare.json("env", *CUDA)["CXX"] == installed
+    )

@@ -23,11 +23,15 @@ class CompilerFinder {
   std::optional<Compiler> usual(const CompilerLimits& limits) const;
   // nvcc compiles with gcc and only links with g++. That gcc may be another compiler, or lack C++.
   bool is_run_by_plain_nvcc(const Compiler& usual) const;
-  std::optional<Compiler> newest_within(const CompilerLimits& limits) const;
+
+  // Where to seek a substitute: first what CXX, CC and conda lead to, then the rest, newest first.
+  Strings of_the_environment() const;
+  Strings installed(const CompilerLimits& limits) const;
+  // Empty if none fits.
+  std::string first_within(const CompilerLimits& limits, const Strings& names) const;
 
  private:
   std::string banner_of(const Path& path) const;
-  Strings candidates(const CompilerLimits& limits) const;
   Strings visual_studio_compilers() const;
 
   const os::Variables& variables_;

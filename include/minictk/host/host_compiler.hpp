@@ -36,6 +36,9 @@ struct HostCompiler {
   std::string fix = {};
   // The machine's default is missing or does not fit, so the rest of the build must take this too.
   bool replaces_default = false;
+  // The name under which a search has found it, if no variable leads to it and it is no earlier
+  // choice.
+  std::string newly_found_as = {};
 
   bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
   // Whether minictk must tell nvcc of it.
@@ -44,9 +47,11 @@ struct HostCompiler {
   std::map<std::string, std::string> variables() const;
 };
 
-// Of this machine's. `named` is the one that the user has named to nvcc, if any.
+// Of this machine's. `named` is the one that the user has named to nvcc, if any. `earlier` are the
+// substitutes that were found before, which go before any that has been installed since.
 HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::NamedCompiler& named,
-                                  const os::Variables& variables, const store::Cache& cache);
+                                  const Strings& earlier, const os::Variables& variables,
+                                  const store::Cache& cache);
 
 // What is wrong with the compilers that the user has named in CC and CXX.
 cuda::Findings judge_cc_and_cxx(const CompilerLimits& limits, const os::Variables& variables,
