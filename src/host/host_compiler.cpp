@@ -148,19 +148,29 @@ HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::Name
           os::is_windows ? how_to_get_msvc(limits, variables) : how_to_get(Family::gcc, limits)};
 }
 
-cuda::Findings judge_cc_and_cxx(const CompilerLimits& limits, const os::Variables& variables,
-                                const store::Cache& cache) {
+std::map<std::string, std::string> unfit_cc_and_cxx(const CompilerLimits& limits,
+                                                    const os::Variables& variables,
+                                                    const store::Cache& cache) {
   if (os::is_windows) return {};
   const CompilerFinder finder(variables, cache);
-  Strings culprits;
-  std::string fault;
+  std::map<std::string, std::string> faults;
   for (const auto* variable : {"CC", "CXX"}) {
     const auto compiler = finder.named_by(variable);
     // Without torch, nvcc never sees these. Only a GCC brings a libstdc++ that its objects need.
     if (!compiler || (compiler->family != Family::gcc && !limits.are_for_torch())) continue;
-    if (limits.fault_of(*compiler).empty()) continue;
-    fault = limits.fault_of(*compiler);
-    culprits.emplace_back(variable);
+    if (auto fault = limits.fault_of(*compiler); !fault.empty())
+      faults[variable] = std::move(fault);
+  }
+  return faults;
+}
+
+cuda::Findings judge_cc_and_cxx(const CompilerLimits& limits, const os::Variables& variables,
+                                const store::Cache& cache) {
+  Strings culprits;
+  std::string fault;
+  for (const auto& [variable, why] : unfit_cc_and_cxx(limits, variables, cache)) {
+    culprits.push_back(variable);
+    fault = why;
   }
   if (culprits.empty()) return {};
   const auto names = join(culprits, " and ");

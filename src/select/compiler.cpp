@@ -222,12 +222,8 @@ class CompilerChooser {
     if (policy_.use_of_fetched == Use::never) return false;
     if (policy_.use_of_fetched == Use::if_none_fits)
       return named_.program.empty() && !chosen_.compiler.is_usable();
-    if (named_.program.empty()) return true;
-    context_.tell(
-        {{Remark::Level::warning, fmt::format("{} names the host compiler, so none is fetched; "
-                                              "unset it to get GCC from conda-forge",
-                                              named_.variable)}});
-    return false;
+    // The user's own is then for the target, which the fetched one cannot build for.
+    return named_.program.empty() || !toolkit_.target;
   }
 
   void require_gcc() {
@@ -297,11 +293,18 @@ class CompilerChooser {
         .origin = HostCompiler::Origin::fetched, .compiler = gxx, .replaces_default = true};
     if (purpose_ != Purpose::look) finder().settle(fetched.tree);
     chosen_.tools.push_back(std::move(fetched));
-    if (chosen_.findings.empty()) return;
+    if (chosen_.findings.empty() && named_.program.empty()) return;
     // CXX=g++ now means this one, which the exports put first on PATH.
     auto variables = toolkit::without_activation(context_.variables());
     variables["PATH"] = gxx.path.parent().text() + ":" + variables.get("PATH");
-    chosen_.findings = host::judge_cc_and_cxx(limits_, variables, context_.cache());
+    if (policy_.use_of_fetched != Use::always) {
+      chosen_.findings = host::judge_cc_and_cxx(limits_, variables, context_.cache());
+      return;
+    }
+    chosen_.findings.clear();
+    auto& overruled = chosen_.compiler.overruled = variables_against(gxx.path, variables);
+    for (const auto& [name, fault] : host::unfit_cc_and_cxx(limits_, variables, context_.cache()))
+      overruled.push_back(name);
   }
 
   Context& context_;

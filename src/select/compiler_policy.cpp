@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/cuda/nvcc.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/source/conda/compiler.hpp"
 
@@ -42,6 +43,18 @@ cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& l
       !fault.empty())
     throw Error(ErrorKind::request, fault, "--compiler gcc takes the newest that fits");
   return {*major, *major};
+}
+
+Strings variables_against(const Path& fetched, const os::Variables& own) {
+  Strings names;
+  for (const std::string name :
+       {"NVCC_CCBIN", "CUDAHOSTCXX", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const auto program = name.ends_with("FLAGS") ? cuda::ccbin_in(own.get(name)) : own.get(name);
+    // A bare g++ is the fetched one, which comes first on PATH.
+    if (!program.empty() && program != fetched.text() && program != fetched.name())
+      names.push_back(name);
+  }
+  return names;
 }
 
 std::optional<cuda::Tree> pinned_gcc(const Decision& decision, const cuda::Platform& platform,

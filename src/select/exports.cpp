@@ -27,6 +27,7 @@ void add_library_folders(const Decision& decision, const Surroundings& around,
 void add_compiler(const host::HostCompiler& host, Activation& activation) {
   activation.is_users_compiler = host.origin == host::HostCompiler::Origin::passed_on;
   if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
+  activation.overruled_compilers = host.overruled;
   activation.defaults.merge(host.variables());
 }
 

@@ -180,6 +180,17 @@ void undo(const Edits& edits, os::Variables& variables) {
   for (const auto& [name, entries] : lists) set(variables, name, join(entries, os::list_separator));
 }
 
+// Gives the edits that put them back, once all else is undone.
+Edits take_out_compilers(const Strings& names, os::Variables& own) {
+  Edits edits;
+  for (const auto& name : names) {
+    const auto rest = name.ends_with("FLAGS") ? cuda::without_ccbin(own.get(name)) : "";
+    edits.push_back({Edit::Kind::set, name, own.get(name), hash_of(rest)});
+    set(own, name, rest);
+  }
+  return edits;
+}
+
 // Adds what makes `current` into `wanted`, and is not among the exports yet.
 void add_differences(Exports& exports, const os::Variables& current, const os::Variables& wanted) {
   auto all = wanted;
@@ -195,7 +206,8 @@ void add_differences(Exports& exports, const os::Variables& current, const os::V
 Exports exports_for(const Activation& activation, const os::Variables& current) {
   // With no toolkit of its own, it leaves an active one in place.
   const bool adds_to_active = activation.is_empty && !current.get(active_root).empty();
-  const auto own = adds_to_active ? current : without_activation(current);
+  auto own = adds_to_active ? current : without_activation(current);
+  const auto overruled = take_out_compilers(activation.overruled_compilers, own);
   Activator activator(activation.root, own);
   for (const auto& variable : variables_of(activation)) activator.add(variable);
 
@@ -204,6 +216,7 @@ Exports exports_for(const Activation& activation, const os::Variables& current) 
     const Edit earlier{Edit::Kind::added_folder, edit.name, edit.text};
     if (std::ranges::count(edits, earlier) == 0) edits.push_back(edit);
   }
+  edits.insert(edits.end(), overruled.begin(), overruled.end());
   Exports marks;
   if (!edits.empty()) marks.push_back({active_edits, edits_text(edits)});
   if (!activation.is_empty)

@@ -11,5 +11,10 @@ TEST_CASE("The last compiler among the flags counts") {
   CHECK(ccbin_in("-O2 -ccbin").empty());
 }
 
+TEST_CASE("A host compiler is taken out of flags, and the rest stays as it is written") {
+  CHECK(without_ccbin(" -ccbin=/a/c++ -DA='b c' --compiler-bindir \"x y\" -O2") == "-DA='b c' -O2");
+  CHECK(without_ccbin("-ccbin g++").empty());
+}
+
 }  // namespace
 }  // namespace minictk::cuda

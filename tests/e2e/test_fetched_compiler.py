@@ -103,10 +103,17 @@ def test_a_failure_is_a_warning_for_auto_and_an_error_for_gcc(unmirrored):
     unmirrored("env", *GCC, "--offline", code=3)
 
 
-def test_a_compiler_that_the_user_names_to_nvcc_wins(bare):
-    result = bare("env", *GCC, NVCC_CCBIN=gcc_suite(bare, 12, "-12"))
-    assert "NVCC_CCBIN names the host compiler" in result.stderr
-    assert compilers(bare) == []
+def test_it_beats_the_compilers_that_variables_name_and_gives_them_back(bare):
+    other = gcc_suite(bare, 12, "-12")
+    own = {"NVCC_CCBIN": other, "CUDAHOSTCXX": other, "CXX": gcc_suite(bare, 16, "-16")}
+    own |= {"NVCC_PREPEND_FLAGS": f" -ccbin={other}", "NVCC_APPEND_FLAGS": f"-ccbin {other} -O2"}
+    exports = bare.json("env", *GCC, **own)
+    assert exports["NVCC_CCBIN"] == exports["CUDAHOSTCXX"] == exports["CXX"]
+    assert exports["CXX"].startswith(str(bare.cache))
+    assert (exports["NVCC_PREPEND_FLAGS"], exports["NVCC_APPEND_FLAGS"]) == ("", "-O2")
+    assert own.items() <= bare.json("env", "--unset", **exports).items()
+    assert "CXX" not in bare.json("env", *GCC, CXX=other)
+    assert "NVCC_CCBIN" not in bare.json("env", *CUDA, "--compiler", "auto", NVCC_CCBIN=other)
 
 
 def test_a_dry_run_and_doctor_download_nothing_and_their_advice_cures(bare, forge):

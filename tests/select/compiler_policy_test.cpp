@@ -42,5 +42,14 @@ TEST_CASE("The range of GCCs is the limits', or the named one if that fits") {
   CHECK_THROWS_AS(range_for("gcc@15"), Error);
 }
 
+TEST_CASE("Only a variable that names another compiler gives way to the fetched one") {
+  const os::Variables own = {{"NVCC_CCBIN", "/fetched/g++"},
+                             {"CUDAHOSTCXX", "clang++"},
+                             {"NVCC_PREPEND_FLAGS", "-ccbin=/conda/c++"},
+                             {"NVCC_APPEND_FLAGS", "-ccbin g++"}};
+  CHECK(variables_against(Path("/fetched/g++"), own) ==
+        Strings{"CUDAHOSTCXX", "NVCC_PREPEND_FLAGS"});
+}
+
 }  // namespace
 }  // namespace minictk::select

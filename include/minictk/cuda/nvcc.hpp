@@ -21,5 +21,7 @@ struct NamedCompiler {
 inline bool reads_nvcc_ccbin(const Version& cuda) { return cuda >= Version::of({12, 6}); }
 // The last that these flags name; empty if none.
 std::string ccbin_in(std::string_view flags);
+// Those flags without any that names one.
+std::string without_ccbin(std::string_view flags);
 
 }  // namespace minictk::cuda

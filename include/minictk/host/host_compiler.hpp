@@ -39,6 +39,8 @@ struct HostCompiler {
   // The name under which a search has found it, if no variable leads to it and it is no earlier
   // choice.
   std::string newly_found_as = {};
+  // The user's variables that must give way to it, because --compiler asks for it.
+  Strings overruled = {};
 
   bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
   // Whether minictk must tell nvcc of it.
@@ -53,7 +55,11 @@ HostCompiler choose_host_compiler(const CompilerLimits& limits, const cuda::Name
                                   const Strings& earlier, const os::Variables& variables,
                                   const store::Cache& cache);
 
-// What is wrong with the compilers that the user has named in CC and CXX.
+// Which of CC and CXX name a compiler that does not fit, each with the reason.
+std::map<std::string, std::string> unfit_cc_and_cxx(const CompilerLimits& limits,
+                                                    const os::Variables& variables,
+                                                    const store::Cache& cache);
+// The same as a finding.
 cuda::Findings judge_cc_and_cxx(const CompilerLimits& limits, const os::Variables& variables,
                                 const store::Cache& cache);
 

@@ -36,6 +36,10 @@ CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& p
 cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& limits,
                          const cuda::Version& cuda);
 
+// Those of the user's variables that would give nvcc or CMake another compiler than this fetched
+// one.
+Strings variables_against(const Path& fetched, const os::Variables& own);
+
 // The lock's, if that is in the range. Throws if --locked needs one, and it is not.
 std::optional<cuda::Tree> pinned_gcc(const Decision& decision, const cuda::Platform& platform,
                                      const cuda::GccRange& range);

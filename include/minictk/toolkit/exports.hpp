@@ -41,6 +41,8 @@ struct Activation {
   std::optional<Path> host_compiler = {};
   // Then it is only passed on to nvcc, and never taken back.
   bool is_users_compiler = false;
+  // The user's variables whose compiler is taken out first, since --compiler asks for another.
+  Strings overruled_compilers = {};
   // Such as CC. Each is set only if the user has not set it.
   std::map<std::string, std::string> defaults = {};
 
