@@ -1,8 +1,9 @@
 #include "minictk/host/system.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "minictk/base/digest.hpp"
 #include "minictk/cuda/releases.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -19,27 +20,37 @@ std::optional<cuda::Version> first_version_after(std::string_view text, std::str
   return std::nullopt;
 }
 
-// Empty where the kernel does not say which driver is loaded.
-std::string memo_for(const Strings& command, const os::Variables& variables) {
+// Where the kernel does not say which driver is loaded, nvidia-smi itself changes with it.
+std::string memo_for(const Path& program, const Strings& arguments) {
   const Path driver("/proc/driver/nvidia");
-  if (os::is_windows || !os::is_visible(driver / "version")) return "";
-  const auto program = os::find_program(command.front(), variables).value_or(Path());
-  const Strings state{os::boot_id(), os::read_file(driver / "version").value_or(""),
-                      join(os::list_folder(driver / "gpus"), " "), program.text(),
-                      join(command, " ")};
-  return "drivers/" + Sha256::of(join(state, "\n")).hex().substr(0, 32);
+  const auto file = os::info(os::real_path(program).value_or(program)).value_or(os::FileInfo());
+  Strings state{
+      os::boot_id(), join(arguments, " "),
+      fmt::format("{} {} {} {}", program.text(), file.size, file.mtime, has_gpu_device())};
+  // A container's copy of the program is new at each start, and its driver is not.
+  if (!os::is_windows && os::is_visible(driver / "version"))
+    state.insert(state.end(), {os::read_file(driver / "version").value_or(""),
+                               join(os::list_folder(driver / "gpus"), " ")});
+  else
+    state.push_back(std::to_string(file.change_time));
+  return store::Cache::memo_for("drivers", join(state, "\n"));
 }
 
 os::Outcome ask_nvidia_smi(Strings command, const os::Variables& variables,
                            const std::optional<store::Cache>& cache) {
+  auto program = os::find_program("nvidia-smi", variables);
   // WSL2 keeps it in a folder that sudo, ssh and services leave off PATH.
-  const bool is_on_path = os::is_windows || os::find_program("nvidia-smi", variables);
-  command.insert(command.begin(), is_on_path ? "nvidia-smi" : "/usr/lib/wsl/lib/nvidia-smi");
-  const auto memo = cache ? memo_for(command, variables) : "";
-  if (!cache || memo.empty()) return os::capture(command, variables);
-  if (auto answer = cache->recall(memo)) return {0, std::move(*answer)};
+  if (!program && !os::is_windows)
+    program = os::find_program("/usr/lib/wsl/lib/nvidia-smi", variables);
+  if (!program) return {1, ""};
+  const auto memo = memo_for(*program, command);
+  if (auto answer = cache ? cache->recall(memo) : std::nullopt) return {0, std::move(*answer)};
+
+  command.insert(command.begin(), program->text());
   auto outcome = os::capture(command, variables);
-  if (outcome.status == 0) cache->remember(memo, outcome.output);
+  // Where there is a GPU, a failure may pass.
+  const bool will_last = outcome.status == 0 || (!os::is_windows && !has_gpu_device());
+  if (cache && will_last) cache->remember(memo, outcome.status == 0 ? outcome.output : "");
   return outcome;
 }
 
