@@ -81,10 +81,14 @@ WantedRelease WantedRelease::parse(std::string_view text) {
 
 bool WantedRelease::accepts(const Version& release) const {
   if (oldest_line && release.line() < *oldest_line) return false;
+  if (driver_line && release.line() > *driver_line) return false;
   return release.begins_with(start) && (!newest_line || release.line() <= *newest_line);
 }
 
 std::string WantedRelease::text() const {
+  if (driver_line && driver_line->begins_with(start))
+    return fmt::format("{} that this machine's driver runs (up to {})", start.label(),
+                       driver_line->label());
   if (oldest_line) return fmt::format("{} ({} or later)", (*oldest_line)[0], oldest_line->label());
   if (newest_line) return newest_line->label() + " or earlier";
   return id();

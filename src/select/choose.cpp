@@ -113,6 +113,22 @@ ToResolve with_cudnn_for_the_gpu(ToResolve open, const Decision& decision) {
   return open;
 }
 
+// Of a major, the driver chooses the minor. It has no say where it cannot run what the build needs.
+cuda::WantedRelease bounded_by_driver(cuda::WantedRelease wanted, const Decision& decision,
+                                      const Platform& platform) {
+  const auto& facts = decision.facts;
+  const auto& driver = facts.found.driver;
+  if (wanted.start.size() != 1 || !driver || !decision.builds_for_this_machine(platform) ||
+      driver->cuda < wanted.oldest_line.value_or(wanted.start))
+    return wanted;
+  const auto& held = facts.prefix ? facts.prefix : facts.project_prefix;
+  const bool stays = held && !facts.settings.refresh && !facts.settings.upgrade &&
+                     wanted.accepts(held->version) && held->version.line() > driver->cuda;
+  if (stays) return {held->version};
+  wanted.driver_line = driver->cuda;
+  return wanted;
+}
+
 cuda::Request request_before_architectures(const Decision& decision, const Platform& platform) {
   const auto* lock = decision.facts.lock_in_force();
   if (lock == nullptr || lock->trees.front().kind == cuda::TreeKind::empty)
@@ -138,7 +154,11 @@ Tree empty_toolkit(const Decision& decision, const Platform& platform) {
 ToResolve with_wider_release(ToResolve open, const Decision& decision) {
   const auto& platform = open.request.platform;
   const auto wider = request_before_architectures(decision, platform).cuda;
-  if (wider.id() == open.request.cuda.id()) return open;
+  // Libraries run on any driver of their major, while the PTX of a newer nvcc does not.
+  const bool may_outrun_driver =
+      open.request.cuda.driver_line && !row_of(decision.subset).is_for_builds;
+  if (open.request.cuda.is_exact() || (wider.id() == open.request.cuda.id() && !may_outrun_driver))
+    return open;
   open.wider_release = wider;
   const auto demands = decision.demands(platform);
   const auto lines = cuda::lines_meeting(demands);
@@ -201,13 +221,11 @@ Tree with_wheels(Tree tree, const Decision& decision, const std::vector<cuda::Ar
 cuda::Request request_for(const Decision& decision, const Platform& platform) {
   auto request = request_before_architectures(decision, platform);
   request.cuda = cuda::narrowed(request.cuda, cuda::lines_meeting(decision.demands(platform)));
-  const auto& driver = decision.facts.found.driver;
   const auto& start = request.cuda.start;
-  if (decision.is_bounded_by_driver && driver && start.size() == 1 && start[0] == driver->cuda[0])
-    request.cuda.newest_line = driver->cuda;
   const auto bound = decision.loads ? decision.loads->newest_line : std::nullopt;
   if (bound && start.size() == 1 && start[0] == (*bound)[0])
     request.cuda.newest_line = std::min(*bound, request.cuda.newest_line.value_or(*bound));
+  request.cuda = bounded_by_driver(request.cuda, decision, platform);
   return request;
 }
 

@@ -74,7 +74,7 @@ std::vector<cuda::SourceName> sources_in_force(const Spec& asked, const Facts& f
   if (facts.lock && facts.lock->request.source) return {*facts.lock->request.source};
   if (facts.prefix && facts.prefix->kind != cuda::TreeKind::empty) return {facts.prefix->source};
   if (!facts.settings.mirrors.empty()) return {cuda::SourceName::nvidia};
-  if (facts.source_of_project_prefix) return {*facts.source_of_project_prefix};
+  if (facts.project_prefix && !facts.lock) return {facts.project_prefix->source};
   std::vector<cuda::SourceName> all;
   all.reserve(cuda::source_rows.size());
   for (const auto& row : cuda::source_rows) all.push_back(row.source);
@@ -125,7 +125,6 @@ class Decider {
     decision_.asked = std::move(programs.asked);
     decision_.switches = programs.switches;
     decision_.loads = std::move(programs.loads);
-    decision_.is_bounded_by_driver = programs.is_bounded_by_driver;
     decision_.needs_no_component = programs.needs_no_component;
     std::ranges::move(programs.remarks, std::back_inserter(decision_.remarks));
   }
@@ -213,14 +212,10 @@ class Decider {
     });
   }
 
-  // A driver of that major is left to choose the minor.
   bool take_the_major_of_a_package() {
     const auto& majors = facts().found.detection.majors;
     if (majors.size() != 1) return false;
     const auto& [major, file] = *majors.begin();
-    if (is_for_this_machine()) need(Question::driver);
-    const auto& driver = facts().found.driver;
-    if (driver && is_for_this_machine() && std::to_string(driver->cuda[0]) == major) return false;
     decision_.asked.cuda = Release::parse(major);
     remark(Level::note,
            fmt::format("no release was named; taking CUDA {}, which {} asks for", major, file));
@@ -292,6 +287,14 @@ class Decider {
     return std::ranges::any_of(decision_.spec.names(), is_any_cudnn);
   }
 
+  bool leaves_the_minor_open() const {
+    const auto start = decision_.spec.release_start();
+    const auto* lock = facts().lock_in_force();
+    const bool is_locked = lock != nullptr && lock->trees.front().kind != cuda::TreeKind::empty &&
+                           lock->trees.front().version.begins_with(start);
+    return start.size() == 1 && !is_locked && !decision_.needs_no_component;
+  }
+
   void ask_what_the_release_depends_on() {
     const auto& spec = decision_.spec;
     if (spec.means_torch()) {
@@ -301,7 +304,7 @@ class Decider {
     // The lock's own "driver" means what it meant when the lock was written.
     const bool asks_driver =
         decision_.asked.means_driver() || (spec.means_driver() && facts().settings.upgrade);
-    if (asks_driver) need(Question::driver);
+    if (asks_driver || (leaves_the_minor_open() && is_for_this_machine())) need(Question::driver);
     if ((asks_driver && facts().found.driver) || may_choose_cudnn_for_cuda_12())
       need(Question::gpu);
   }

@@ -49,10 +49,9 @@ Facts Context::read_facts(const Path& lock_path) const {
   if (const auto folder = prefix()) {
     if (auto present = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(present->tree);
   } else if (!facts.lock && !facts.file.prefix.empty()) {
-    const auto held =
-        toolkit::Toolkit::intended(path_in_project(facts.file.prefix, lock_path.parent()));
+    auto held = toolkit::Toolkit::intended(path_in_project(facts.file.prefix, lock_path.parent()));
     if (held && held->tree.kind != cuda::TreeKind::empty)
-      facts.source_of_project_prefix = held->tree.source;
+      facts.project_prefix = std::move(held->tree);
   }
   return facts;
 }

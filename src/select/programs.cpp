@@ -156,7 +156,6 @@ class ProgramDecider {
     if (!result_.needs_no_component && platform_ == facts_.machine) need(Question::driver);
     if (loads.major) {
       asked_.cuda = Release::of(loads.line.value_or(cuda::Version::of({*loads.major})));
-      result_.is_bounded_by_driver = !loads.line && platform_ == facts_.machine;
     } else if (!asked_.cuda && !asked_.detect) {
       asked_.cuda = Release();
     }

@@ -12,7 +12,9 @@ using cuda::Manifest;
 using cuda::Tree;
 using cuda::Version;
 
-std::string cuda_memo(const cuda::WantedRelease& wanted) { return "pins/cuda-" + wanted.id(); }
+std::string cuda_memo(const cuda::WantedRelease& wanted) {
+  return "pins/cuda-" + wanted.id() + (wanted.driver_line ? "-for-driver" : "");
+}
 
 std::string product_memo(const cuda::WantedProduct& wanted, const cuda::Platform& platform,
                          const Version& cuda) {
@@ -77,7 +79,21 @@ std::optional<Version> Catalog::settled(const cuda::WantedRelease& wanted) const
     return recent.empty() || !may_use_cache() ? std::nullopt : std::optional(recent.front());
   }
   const auto release = remembered_release(cuda_memo(wanted));
-  return release && wanted.accepts(*release) ? release : std::nullopt;
+  if (release && wanted.accepts(*release)) return release;
+  if (!wanted.driver_line) return std::nullopt;
+
+  // What it meant with no driver to ask still holds if the driver runs it, as does what `driver`
+  // meant.
+  auto unbounded = wanted;
+  unbounded.driver_line.reset();
+  for (const auto& other :
+       {unbounded, cuda::WantedRelease{.start = {}, .newest_line = wanted.driver_line}}) {
+    auto earlier = remembered_release(cuda_memo(other));
+    if (!earlier || !wanted.accepts(*earlier) || !other.accepts(*earlier)) continue;
+    settle(wanted, *earlier);
+    return earlier;
+  }
+  return std::nullopt;
 }
 
 bool Catalog::knows_manifest(const cuda::WantedRelease& wanted) const {

@@ -149,5 +149,23 @@ TEST_CASE("Extending keeps only what is of the same release") {
   CHECK(names_of(answer_to("--cuda 12.9 -c cccl").extended_by(earlier)) == "cuda_cccl");
 }
 
+TEST_CASE("The driver bounds a major, and nothing that is settled otherwise") {
+  const auto takes_12_9 = [](Given given) {
+    given.found.driver = host::Driver{"550", cuda::Version::of({12, 4})};
+    const auto decision = decide(facts_of(given));
+    return request_for(decision, decision.platform).cuda.accepts(cuda::Version::of({12, 9, 0}));
+  };
+  const std::string held = "--cuda 12.9 -c nvrtc";
+  CHECK_FALSE(takes_12_9({.flags = "--cuda 12"}));
+  CHECK_FALSE(takes_12_9({.toml = "cuda = 12"}));
+  CHECK_FALSE(takes_12_9({.flags = "--cuda 12 --upgrade", .lock = held}));
+  CHECK(takes_12_9({.flags = "--cuda latest"}));
+  CHECK(takes_12_9({.flags = "--cuda 12.9"}));
+  CHECK(takes_12_9({.flags = "--cuda 12 --arch 120"}));
+  CHECK(takes_12_9({.flags = "--cuda 12 --target linux-aarch64"}));
+  CHECK(takes_12_9({.flags = "--cuda 12", .lock = held}));
+  CHECK(takes_12_9({.flags = "--cuda 12", .prefix = held}));
+}
+
 }  // namespace
 }  // namespace minictk::select

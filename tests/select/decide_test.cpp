@@ -23,13 +23,15 @@ std::string questions_for(const Given& given) {
 TEST_CASE("The machine is asked only what the request depends on") {
   const auto gpu = machine_with(13, 90);
   CHECK(questions_for({.flags = "--cuda 12.9 --with cublas", .found = gpu}).empty());
-  CHECK(questions_for({.flags = "--cuda 13 --with cudnn", .found = gpu}).empty());
+  CHECK(questions_for({.flags = "--cuda 13.0 --with cudnn", .found = gpu}).empty());
   CHECK(questions_for({.lock = "--cuda driver -c nvrtc", .found = gpu}).empty());
-  CHECK(questions_for({.flags = "--cuda 12 --with cudnn"}) == "gpu");
+  CHECK(questions_for({.flags = "--cuda 12 --with cudnn"}) == "driver gpu");
+  CHECK(questions_for({.flags = "--cuda 12", .lock = "--cuda 12 -c nvrtc"}).empty());
+  CHECK(questions_for({.flags = "--cuda 12 --platform win-64"}).empty());
   CHECK(questions_for({.flags = "--cuda driver"}) == "driver");
   CHECK(questions_for({.flags = "--cuda driver", .found = gpu}) == "driver gpu");
   CHECK(questions_for({.flags = "--cuda torch"}) == "torch");
-  CHECK(questions_for({.flags = "--detect --cuda 12"}) == "sources");
+  CHECK(questions_for({.flags = "--detect --cuda 12.9"}) == "sources");
   CHECK(questions_for({.flags = "--detect", .found = {.detection = {.uses_torch = true}}}) ==
         "sources torch driver");
 }

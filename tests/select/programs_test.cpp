@@ -28,14 +28,14 @@ TEST_CASE("--for means run-only unless the request needs more") {
   CHECK(subset_for("", "for = 'app'\nrun-only = false") == Subset::all);
 }
 
-TEST_CASE("Within the sonames' major, the driver bounds the release unless one is named") {
+TEST_CASE("Within the sonames' major, the driver bounds the release unless a line is named") {
   const auto release_for = [](const std::string& flags, unsigned driver_major) {
     const auto decision =
         for_app("libcublas.so.12", {.flags = flags, .found = machine_with(driver_major, 90)});
-    return request_for(decision, linux_64()).cuda.id();
+    return request_for(decision, linux_64()).cuda.text();
   };
   CHECK(release_for("--for app", 13) == "12");
-  CHECK(release_for("--for app", 12) == "up-to-12.9");
+  CHECK(release_for("--for app", 12).ends_with("(up to 12.9)"));
   CHECK(release_for("--for app --cuda latest", 13) == "12");
   CHECK(release_for("--for app --cuda 12.4", 12) == "12.4");
 }

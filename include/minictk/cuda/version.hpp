@@ -45,6 +45,9 @@ struct WantedRelease {
   std::optional<Version> newest_line = {};
   // The oldest line of `start` that compiles for a new GPU.
   std::optional<Version> oldest_line = {};
+  // The newest line that this machine's driver runs, where `start` is a major. It is no part of the
+  // `id`, so that a new driver moves no root.
+  std::optional<Version> driver_line = {};
 
   // "12.9.1", "12.9", "v12.9", "12-9", "12" or "latest".
   static WantedRelease parse(std::string_view text);

@@ -29,8 +29,6 @@ struct Decision {
   std::vector<cuda::Platform> platforms = {};
   // What the programs of --for load; nothing without that option.
   std::optional<detect::Loads> loads = {};
-  // Their sonames have chosen the major, so the driver chooses the rest.
-  bool is_bounded_by_driver = false;
   // They need nothing that they do not have. An empty list of components means the default set.
   bool needs_no_component = false;
   Remarks remarks = {};

@@ -48,8 +48,8 @@ struct Facts {
   std::optional<project::LockFile> lock = {};
   // What --prefix holds, or was about to.
   std::optional<cuda::Tree> prefix = {};
-  // The source of what the project's own prefix holds.
-  std::optional<cuda::SourceName> source_of_project_prefix = {};
+  // What the project's own prefix holds. It is not read where the project's lock says all.
+  std::optional<cuda::Tree> project_prefix = {};
   Answers found = {};
   // Where to detect, if that is not for `detect::find_top` to say.
   std::optional<Path> project_folder = {};

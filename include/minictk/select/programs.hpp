@@ -13,7 +13,6 @@ struct ForPrograms {
   SubsetSwitches switches = {};
   std::optional<detect::Loads> loads = {};
   // As in `Decision`.
-  bool is_bounded_by_driver = false;
   bool needs_no_component = false;
   Remarks remarks = {};
   // What all this rests on, in the order in which to find it out.
