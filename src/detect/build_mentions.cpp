@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 
+#include "minictk/cuda/files.hpp"
+#include "minictk/cuda/products.hpp"
 #include "minictk/detect/readers.hpp"
 
 namespace minictk::detect {
@@ -42,7 +44,14 @@ bool is_named(std::string_view name, std::string_view pattern) {
 
 }  // namespace
 
+std::string product_of_template(std::string_view name) {
+  if (!name.ends_with(".in") && !name.ends_with(".h.cmake")) return "";
+  const auto owner = cuda::owner_of_header(name.substr(0, name.rfind('.')));
+  return owner && cuda::WantedProduct::parse(*owner) ? *owner : "";
+}
+
 std::optional<Language> language_of(std::string_view name) {
+  if (!product_of_template(name).empty()) return Language::c;
   const auto dot = name.rfind('.');
   const auto extension = dot == std::string::npos ? "" : lower_case(name.substr(dot + 1));
   constexpr std::array sources = {"cu",  "cuh", "c",   "h",   "cc",  "hh",  "cpp", "hpp",

@@ -77,7 +77,8 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
       malformed.push_back("the malformed " + in_quotes(path.name()));
     auto& components = mentions[i].components;
     std::erase_if(components, [&](const Mention& one) { return own.have(one.header, path); });
-    if (language != Language::c || !components.empty())
+    if (language != Language::c || !components.empty() ||
+        !product_of_template(name_of(path.text())).empty())
       scanned.push_back({path_from(folder, path), language, std::move(mentions[i])});
   }
   auto found = weigh(scanned);

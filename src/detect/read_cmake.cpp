@@ -112,6 +112,11 @@ class CMakeReader {
       switch_on(subject);
     if (command_ == "add_subdirectory")
       found_.found().subfolders.push_back({subject, scope_.options});
+    const auto has_no_sources = [](const std::string& word) {
+      return is_among(word, "IMPORTED INTERFACE ALIAS");
+    };
+    if (command_ == "add_library" && std::ranges::none_of(words, has_no_sources))
+      found_.take_target(subject, scope_);
     if (command_ == "find_package" && !seeks_cuda)
       take_package(subject, contains(words, "REQUIRED"));
 

@@ -36,6 +36,13 @@ void take_strings(const std::string& line, Language language, const Scope& scope
   }
 }
 
+void take_meson_targets(const Strings& words, const Scope& scope, Collector& found) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (is_among(words[i - 1], "library shared_library static_library both_libraries"))
+      found.take_target(words[i], scope);
+  }
+}
+
 }  // namespace
 
 // The indentation tells which lines a line lies under.
@@ -72,6 +79,7 @@ void read_script(const Strings& lines, Language language, Collector& found) {
     scope.has_tools = true;
     openers.push_back({indentation, scope});
 
+    if (language == Language::meson) take_meson_targets(words, scope, found);
     if (has_any("CUDAExtension")) found.add_torch("", scope);
     if (has_any("print message warning warn error panic raise eprintln description")) continue;
     // As in os.environ["TORCH_CUDA_ARCH_LIST"] = "6.1;7.0", which no choice of the user's survives.

@@ -132,6 +132,12 @@ void Collector::take_words(std::string_view text, const Scope& scope) {
   for (const auto& word : split(text, word_separators)) take_word(word, scope);
 }
 
+void Collector::take_target(std::string_view library, const Scope& scope) {
+  const auto stem = cuda::provider_of(library);
+  if (stem && cuda::WantedProduct::parse(*stem) && !scope.is_conditional)
+    found_.built_products.push_back({.stem = *stem, .line = line_, .options = scope.options});
+}
+
 void Collector::take_toolchain(std::string_view code, const Scope& scope) {
   if (contains(code, "/usr/local/cuda") || contains(code, "/opt/cuda"))
     found_.toolchain.push_back({ToolchainMention::Kind::any_root, "", line_});

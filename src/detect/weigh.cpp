@@ -144,7 +144,10 @@ class MentionWeigher {
       if (is_linked && !one.mention.is_for_torch)
         is_really_linked_[one.mention.stem] |= !is_doubtful(one);
     }
-    for (const auto& file : files) add_toolchain(file);
+    for (const auto& file : files) {
+      add_own_products(file);
+      add_toolchain(file);
+    }
   }
 
   bool is_all_optional() const { return std::ranges::all_of(mentions_, &Placed::is_optional); }
@@ -172,6 +175,20 @@ class MentionWeigher {
   static bool is_doubtful(const Placed& one) {
     const bool is_torch = one.mention.stem == "torch" && one.file.language != Language::python;
     return one.is_optional || (is_torch && one.mention.is_conditional);
+  }
+
+  // A library of a product's name may only wrap it, and then includes a header that the project
+  // lacks.
+  void add_own_products(const ScannedFile& file) {
+    if (auto stem = product_of_template(name_of(file.path)); !stem.empty() && !optional_.has(file))
+      own_products_.insert(std::move(stem));
+    for (const auto& built : file.mentions.built_products) {
+      const auto includes_it = [&](const Placed& one) {
+        return one.mention.stem == built.stem && !one.mention.header.empty();
+      };
+      if (!optional_.has(file, built) && std::ranges::none_of(mentions_, includes_it))
+        own_products_.insert(built.stem);
+    }
   }
 
   bool is_needed(const Placed& one) const {
@@ -202,6 +219,7 @@ class MentionWeigher {
     // Whoever uses OpenCL, or builds a deviceQuery, does not mean NVIDIA's.
     if (is_among(mention.stem, "opencl demo_suite") || (mention.is_for_torch && !found_.uses_torch))
       return;
+    if (own_products_.contains(mention.stem.substr(0, mention.stem.find('@')))) return;
     const bool is_taken = is_needed(one);
     (is_taken ? found_.needed : found_.suggested).emplace(mention.stem, place);
     if (is_taken && !mention.static_library.empty() && !mention.is_conditional)
@@ -266,6 +284,8 @@ class MentionWeigher {
   std::vector<Placed> mentions_;
   // For each library that a build file names, whether the usual build links it.
   std::map<std::string, bool> is_really_linked_;
+  // A fetched copy of one would hide the project's header.
+  std::set<std::string> own_products_;
   bool has_cuda_sources_ = false;
   Detection found_;
 };

@@ -136,5 +136,20 @@ TEST_CASE("Of two sonames of a product, the newer is taken") {
         "cudnn@9");
 }
 
+TEST_CASE("A product that the project builds is not taken") {
+  const auto beside_a_user = [](const std::string& path, const std::string& text) {
+    return verdict_on({{path, text}, {"demo/Makefile", "LIBS = -lnccl"}});
+  };
+  CHECK(beside_a_user("src/nccl.h.in", "").empty());
+  CHECK(beside_a_user("Makefile", "$(OUT)/libnccl.so.2: a.o").empty());
+  CHECK(beside_a_user("Makefile", "NAME := libnccl_static.a\n$(OUT)/$(NAME): a.o").empty());
+  CHECK(beside_a_user("CMakeLists.txt", "add_library(nccl SHARED a.cc)").empty());
+  CHECK(beside_a_user("meson.build", "shared_library('nccl', 'a.cc')").empty());
+  CHECK(beside_a_user("Makefile", "app: libnccl.so\nnccl: a.o") == "nccl");
+  CHECK(beside_a_user("CMakeLists.txt", "add_library(nccl SHARED IMPORTED)") == "nccl");
+  CHECK(verdict_on({{"CMakeLists.txt", "add_library(cudnn wrapper.cc)"},
+                    {"wrapper.cc", "#include <cudnn.h>"}}) == "cudnn");
+}
+
 }  // namespace
 }  // namespace minictk::detect

@@ -248,3 +248,9 @@ def test_a_makefiles_variable_for_the_root_outlasts_init(ctk):
     (ctk.folder / "Makefile").write_text("CUDAPATH ?= /usr/local/cuda\n")
     ctk("init", "--cuda", "12.9.1")
     assert ctk.json("env")["CUDAPATH"] == ctk.json("env")["CUDA_HOME"]
+
+
+def test_a_product_whose_header_the_project_generates_is_not_fetched(ctk):
+    (ctk.folder / "cudnn.h.in").write_text("#define CUDNN_MAJOR @MAJOR@\n")
+    (ctk.folder / "a.cu").write_text('#include "cudnn.h"\n')
+    assert "cudnn" not in ctk.plan("--cuda", "12.9", "--detect")

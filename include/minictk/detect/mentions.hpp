@@ -64,6 +64,8 @@ struct FileMentions {
   std::map<std::string, bool> options = {};
   std::vector<DerivedOption> derived_options = {};
   std::vector<Subfolder> subfolders = {};
+  // The products whose library is a target of this file.
+  Mentions built_products = {};
   // The CUDA major that a package is built for, as with cupy-cuda12x.
   std::optional<unsigned> cuda_major = {};
   // It could not be parsed, so nothing is known of it.
@@ -85,6 +87,8 @@ enum class Language : std::uint8_t {
   pyproject,
   requirements,
 };
+// "nccl" for nccl.h.in, from which only that product's own build makes its header. Otherwise empty.
+std::string product_of_template(std::string_view name);
 // Nothing for a file that is no source and no build file.
 std::optional<Language> language_of(std::string_view name);
 

@@ -39,6 +39,8 @@ class Collector {
   void add_torch(std::string_view what_it_brings, const Scope& scope);
   void take_word(const std::string& word, const Scope& scope);
   void take_words(std::string_view text, const Scope& scope);
+  // `library` is "nccl" or "libnccl.so".
+  void take_target(std::string_view library, const Scope& scope);
   void take_toolchain(std::string_view code, const Scope& scope);
 
   FileMentions& found() { return found_; }

@@ -20,6 +20,7 @@ struct ScannedFile {
 // A small component is always taken, since a failed build costs more than its download. A large one
 // is only suggested if all that mentions it is optional: an option or a feature that is off, a
 // binding, or a vendored example. A product such as cuDNN is only suggested under any condition.
+// One that the project itself builds is neither.
 //
 // `files` are nearest first, and hold every build file.
 Detection weigh(const std::vector<ScannedFile>& files);
