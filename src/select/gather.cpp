@@ -48,7 +48,8 @@ Facts Context::read_facts(const Path& lock_path) const {
     facts.project_folder = lock_path.parent();
   if (const auto folder = prefix()) {
     if (auto present = toolkit::Toolkit::intended(*folder)) facts.prefix = std::move(present->tree);
-  } else if (!facts.lock && !facts.file.prefix.empty()) {
+  } else if (!facts.file.prefix.empty() &&
+             (!facts.lock || !settings_.lock_file.empty() || !settings_.subsets.empty())) {
     auto held = toolkit::Toolkit::intended(path_in_project(facts.file.prefix, lock_path.parent()));
     if (held && held->tree.kind != cuda::TreeKind::empty)
       facts.project_prefix = std::move(held->tree);

@@ -1,6 +1,7 @@
 #include "minictk/select/place.hpp"
 
 #include "minictk/os/filesystem.hpp"
+#include "minictk/select/one_off.hpp"
 #include "minictk/toolkit/exports.hpp"
 
 namespace minictk::select {
@@ -12,13 +13,6 @@ using install::Place;
 bool lies_in_project(const Path& prefix, const Path& lock_path) {
   const auto project = lock_path.parent();
   return project != project.parent() && os::is_within(prefix, project);
-}
-
-bool is_aside_from_project(const Decision& decision) {
-  const auto& settings = decision.facts.settings;
-  if (!settings.programs.empty()) return true;
-  return !row_of(subset_of(settings.subsets)).is_for_builds &&
-         subset_of(decision.facts.file.subsets) != decision.subset;
 }
 
 }  // namespace
@@ -40,10 +34,8 @@ Place find_place(Context& context) {
         context.settings().locked && lies_in_project(*prefix, context.lock_path());
     return {Place::Kind::named_prefix, *prefix, is_in_project};
   }
-  // The project's one root is for this machine's toolkit.
-  if (context.decision().platform != context.machine()) return {};
-  // A build there would lose its headers to a command that only runs something.
-  if (is_aside_from_project(context.decision())) return {};
+  const auto& decision = context.decision();
+  if (decision.facts.file.prefix.empty() || is_one_off(decision)) return {};
   return project_place(context).value_or(Place());
 }
 

@@ -24,13 +24,15 @@ def test_a_prefix_elsewhere_is_changed_only_once_the_user_names_it(ctk, clone, w
     write_project(clone, PROJECT.replace(".cuda", way))
     assert ctk.fetch(cuda=None, cwd=clone).resolve() == mine
 
-    other = ctk("env", "--no-patch-glibc", cwd=clone)
+    write_project(clone, PROJECT.replace(".cuda", way) + "no-patch-glibc = true\n")
+    other = ctk("env", cwd=clone)
     assert str(ctk.cache) in other.stdout
     assert "minictk fetch --prefix" in other.stderr
     assert tree_of(mine) == before
 
     ctk.fetch("--prefix", mine, cuda=None, cwd=clone)
-    assert ctk.fetch("--no-patch-glibc", cuda=None, cwd=clone).resolve() == mine
+    write_project(clone, PROJECT.replace(".cuda", way))
+    assert ctk.fetch(cuda=None, cwd=clone).resolve() == mine
 
 
 def test_a_new_prefix_elsewhere_is_announced_once(ctk, clone):

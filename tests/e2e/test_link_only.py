@@ -131,6 +131,7 @@ def test_a_cmake_folder_from_before_it_was_link_only_gets_a_warning(ctk):
     entries = f"CUDAToolkit_BIN_DIR:PATH={ctk.folder}/.cuda/bin\nCMAKE_EXE_LINKER_FLAGS:STRING="
     cache.write_text(entries)
     assert "cmake --fresh" not in ctk("run", "true").stderr
+    (ctk.folder / "minictk.toml").write_text(PROJECT + 'prefix = ".cuda"\nlink-only = true\n')
     assert "cmake --fresh" in ctk("run", "--link-only", "true").stderr
     cache.write_text(entries + ctk.json("env", "--link-only")["LDFLAGS"])
     assert "cmake --fresh" not in ctk("run", "--link-only", "true").stderr

@@ -88,7 +88,8 @@ def test_a_command_that_only_looks_leaves_the_prefix_as_a_shell_has_it(ctk):
     before = tree_of(ctk.fetch("--with", "cublas", cuda=None))
     # Its other checks depend on this machine's compiler.
     assert "files: passed" in ctk.start("doctor").communicate()[0]
-    assert "is not fetched yet" in ctk("doctor", "--slim").stdout
+    write_project(ctk.folder, PROJECT.replace("nvcc", "cudart") + "slim = true\n")
+    assert "is not fetched yet" in ctk("doctor").stdout
     assert tree_of(ctk.folder / ".cuda") == before
 
 
