@@ -95,6 +95,16 @@ bool is_what_was_locked(Spec spec, const project::LockFile& lock) {
   return spec.as_locked() == lock.request;
 }
 
+// Detection is a guess, and may find less than when the lock was written.
+bool holds_all_that_is_detected(const Decision& decision, const cuda::Request& request,
+                                const Tree& pins) {
+  const auto& lock = decision.facts.lock;
+  if (!lock || decision.asked.detected.empty()) return false;
+  auto spec = decision.spec.normalized();
+  spec.components = lock->request.components;
+  return is_what_was_locked(std::move(spec), *lock) && cuda::resolve_within(request, pins);
+}
+
 // cuDNN 9.11 dropped the GPUs that CUDA 13 did.
 ToResolve with_cudnn_for_the_gpu(ToResolve open, const Decision& decision) {
   auto& request = open.request;
@@ -190,6 +200,7 @@ Choice choose_archives(const Decision& decision, const Platform& platform) {
     if (answer) return std::move(*answer);
     if (lock && request.cuda.accepts(pins->version) && is_what_was_locked(decision.spec, *lock))
       return std::move(*pins);
+    if (holds_all_that_is_detected(decision, request, *pins)) return std::move(*pins);
   }
   if (must_fit) return Stale();
   return with_wider_release(with_cudnn_for_the_gpu({std::move(request), std::move(pins)}, decision),

@@ -12,6 +12,23 @@ bool is_the_projects_lock(const Facts& facts) {
   return facts.lock_path.name() == project::lock_name && facts.file.spec.cuda;
 }
 
+// Such a lock still fits, but it is not written so again.
+void drop_what_is_no_longer_detected(const Decision& decision, cuda::Tree& tree) {
+  const auto& earlier = decision.facts.lock;
+  if (!earlier || decision.facts.settings.locked || decision.asked.detected.empty() ||
+      earlier->request.components == decision.spec.normalized().components)
+    return;
+  auto request = request_for(decision, tree.platform);
+  request.cuda = {tree.version};
+  request.source = tree.source;
+  request.subset = Subset::all;
+  const auto needed = cuda::resolve_within(request, tree);
+  if (!needed) return;
+  std::erase_if(tree.artifacts, [&](const cuda::Artifact& artifact) {
+    return needed->find(artifact.label()) == nullptr;
+  });
+}
+
 }  // namespace
 
 std::vector<cuda::Platform> platforms_to_lock(const Decision& decision) {
@@ -27,7 +44,10 @@ std::vector<cuda::Platform> platforms_to_lock(const Decision& decision) {
 }
 
 project::LockFile next_lock(const Decision& decision, std::vector<cuda::Tree> trees) {
-  for (auto& tree : trees) tree.subset = Subset::all;
+  for (auto& tree : trees) {
+    tree.subset = Subset::all;
+    drop_what_is_no_longer_detected(decision, tree);
+  }
   // In a project the file says how much is wanted, and `lock --slim` only adds pins.
   const auto& switches =
       is_the_projects_lock(decision.facts) ? decision.facts.file.subsets : decision.switches;

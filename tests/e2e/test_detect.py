@@ -254,3 +254,19 @@ def test_a_product_whose_header_the_project_generates_is_not_fetched(ctk):
     (ctk.folder / "cudnn.h.in").write_text("#define CUDNN_MAJOR @MAJOR@\n")
     (ctk.folder / "a.cu").write_text('#include "cudnn.h"\n')
     assert "cudnn" not in ctk.plan("--cuda", "12.9", "--detect")
+
+
+def test_a_lock_that_holds_more_than_is_detected_still_fits(ctk):
+    (ctk.folder / "minictk.toml").write_text('cuda = "12.9"\ndetect = true\n')
+    source, lock = ctk.folder / "a.cu", ctk.folder / "minictk.lock"
+    source.write_text("#include <cublas_v2.h>\n")
+    ctk("lock")
+    key = ctk("key", "--locked").stdout
+    source.write_text("\n")
+    assert ctk("key", "--locked").stdout == ctk("key").stdout == key
+    ctk("lock", "--locked")
+    ctk("key", "--locked", "--without", "cublas", code=2)
+    ctk("lock")
+    assert "cublas" not in lock.read_text()
+    source.write_text("#include <cublas_v2.h>\n")
+    ctk("key", "--locked", code=2)
