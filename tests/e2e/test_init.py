@@ -98,7 +98,7 @@ def test_a_cmake_folder_of_another_toolkit_gets_a_warning(ctk, file, entry, is_s
     (ctk.folder / "out/CMakeCache.txt").write_text(entry.replace("ROOT", f"{ctk.folder}/.cuda"))
     assert ("--fresh" in ctk("run", "true").stderr) == is_stale
     assert ("--fresh" in ctk.start("doctor").communicate()[0]) == is_stale
-    assert "--fresh" not in ctk("run", "true", "-B", "elsewhere").stderr
+    assert "--fresh" not in ctk("run", "make", "-C", "elsewhere", code=2).stderr
 
 
 def test_an_upgrade_lists_old_and_new_and_can_be_tried(ctk, mirror, file):
