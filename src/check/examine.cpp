@@ -71,7 +71,7 @@ Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test
   const auto verdict =
       check_driver(driver, tree.version, select::release_needs(context.decision(), tree));
   if (!verdict.fix.empty()) context.progress().warn(verdict.detail + "; " + verdict.fix);
-  if (!with_self_test || !has_something_to_test(tree)) return {};
+  if (!with_self_test || !has_something_to_test(toolkit)) return {};
 
   const auto setup = setup_of(context, toolkit, Purpose::look);
   Checks checks;

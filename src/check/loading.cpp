@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/base/parallel.hpp"
+#include "minictk/cuda/components.hpp"
 #include "minictk/cuda/provides.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -19,20 +20,31 @@ using Status = Check::Status;
 constexpr std::array glibc_loaders = {"/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1",
                                       "/lib64/ld64.so.2"};
 
-// Such as NVSHMEM's for MPI. Its library loads it only where a program asks for that.
+// Such as NVSHMEM's for MPI, which is loaded only where a program asks for that. cuObject is of use
+// only on a machine with RDMA, which then has its libraries.
 bool is_plug_in(const std::string& library) {
-  constexpr std::array marks = {"_rdma", "_bootstrap_", "_transport_", "layer_", "_distributed_"};
+  constexpr std::array marks = {"_rdma",  "_bootstrap_",   "_transport_",
+                                "layer_", "_distributed_", "cuobjclient"};
   return std::ranges::any_of(marks, [&](const char* mark) { return contains(library, mark); });
 }
 
-std::vector<Path> libraries_in(const Path& root) {
+// A stub lies elsewhere, behind a link.
+bool is_real_library(const Path& file) {
+  return os::info(file).value_or(os::FileInfo()).type == os::FileInfo::Type::file &&
+         toolkit::is_shared_library(file.name());
+}
+
+std::vector<Path> libraries_in(const toolkit::Toolkit& toolkit) {
+  const auto& root = toolkit.root;
   std::vector<Path> libraries;
   for (const auto* folder : {"lib", "nvvm/lib64"}) {
     auto names = os::list_folder(root / folder);
     std::ranges::sort(names);
     for (const auto& name : names) {
-      const auto found = os::info(root / folder / name).value_or(os::FileInfo());
-      if (found.type == os::FileInfo::Type::file && toolkit::is_shared_library(name))
+      const auto file = root / folder / name;
+      // Among files for builds, a library may also be a linker script.
+      if (is_real_library(file) && (!toolkit.tree.is_for_builds() ||
+                                    os::read_file(file, 4).value_or("").starts_with("\177ELF")))
         libraries.push_back(root / folder / name);
     }
   }
@@ -79,6 +91,8 @@ Check judge_loading(const std::string& library, const os::Outcome& outcome,
   return {name, Status::passed, library};
 }
 
+bool has_library_to_load(const toolkit::Toolkit& toolkit) { return !libraries_in(toolkit).empty(); }
+
 Checks load_each_library(const Setup& setup) {
   if (!setup.doubt_about_files.empty()) return {{"load", Status::skipped, setup.doubt_about_files}};
   const auto& toolkit = setup.toolkit;
@@ -91,12 +105,17 @@ Checks load_each_library(const Setup& setup) {
   // As `ldd -r` asks it. That script may not be installed.
   auto traced = setup.variables;
   for (const auto* name : {"LD_TRACE_LOADED_OBJECTS", "LD_WARN", "LD_BIND_NOW"}) traced[name] = "1";
-  const auto libraries = libraries_in(toolkit.root);
+  const auto libraries = libraries_in(toolkit);
+  auto brought = setup.brought;
+  if (toolkit.tree.has_stubs()) {
+    // The real ones of these lie wherever the program is run.
+    for (const auto& component : cuda::known_components()) brought.emplace_back(component.stem);
+  }
   Checks checks(libraries.size());
   for_each_parallel(libraries.size(), os::usable_cores(), [&](std::size_t i) {
     const auto outcome =
         os::capture({*loader, libraries[i].text()}, traced, std::chrono::minutes(2));
-    checks[i] = judge_loading(libraries[i].name(), outcome, setup.brought);
+    checks[i] = judge_loading(libraries[i].name(), outcome, brought);
   });
   return checks;
 }

@@ -145,11 +145,19 @@ class SelfTest {
 
 Checks self_test(const Setup& setup) {
   if (!setup.toolkit.tree.is_for_builds()) return load_each_library(setup);
-  return SelfTest(setup).run();
+  auto checks = SelfTest(setup).run();
+  for (auto& check : has_library_to_load(setup.toolkit) ? load_each_library(setup) : Checks()) {
+    // Whole groups of components bring plug-ins that few builds use.
+    if (check.status == Status::warning) check = {check.name, Status::skipped, check.detail};
+    checks.push_back(std::move(check));
+  }
+  return checks;
 }
 
-bool has_something_to_test(const cuda::Tree& tree) {
-  return tree.is_for_builds() ? tree.has("nvcc") : !tree.artifacts.empty();
+bool has_something_to_test(const toolkit::Toolkit& toolkit) {
+  const auto& tree = toolkit.tree;
+  return tree.is_for_builds() ? tree.has("nvcc") || has_library_to_load(toolkit)
+                              : !tree.artifacts.empty();
 }
 
 Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& driver,

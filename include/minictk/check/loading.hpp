@@ -8,6 +8,8 @@ namespace minictk::check {
 // for a program. That needs no compiler and no GPU.
 Checks load_each_library(const Setup& setup);
 
+bool has_library_to_load(const toolkit::Toolkit& toolkit);
+
 // From what the loader has printed about that file.
 Check judge_loading(const std::string& library, const os::Outcome& outcome, const Strings& brought);
 

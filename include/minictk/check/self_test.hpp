@@ -8,7 +8,7 @@ namespace minictk::check {
 // Builds the programs of kernels/ as the user would, and runs what this machine can. Of a toolkit
 // that is not for builds, it loads each library.
 Checks self_test(const Setup& setup);
-bool has_something_to_test(const cuda::Tree& tree);
+bool has_something_to_test(const toolkit::Toolkit& toolkit);
 // The same, but nothing if it has passed before with this compiler, glibc, driver and flags.
 Checks self_test_once(const Setup& setup, const std::optional<host::Driver>& driver,
                       bool ignore_earlier_pass);
