@@ -38,3 +38,26 @@ def test_nvccs_profile_is_the_stand_ins(conda, real_cache, release):
         "-c", "nvcc", "--source", "nvidia", "--cache-dir", real_cache, cuda=release
     )
     assert (ours / "bin/nvcc.profile").read_text() == (theirs / "bin/nvcc.profile").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["12.9.1", "13.2.0"])
+def test_every_component_links_loads_or_runs(conda, release):
+    offered = conda.json("list", "components", "--cuda", release)["components"]
+    products = ["cudnn", "nccl", "cutensor", "cusparselt", "cudss", "nvshmem", "nvcomp"]
+    names = ",".join([*(component["name"] for component in offered), *products])
+    choice = ["--cuda", release, "-c", names, "--slim", "--skip-missing"]
+    assert "libnccl-load" in passed(conda, *choice)
+
+    root = conda.fetch(*choice, cuda=None)
+    # These need RDMA's or the driver's libraries, which are the system's.
+    elsewhere = ("libcufile_rdma", "libcuobjclient", "libcuinj")
+    libraries = [file for file in root.glob("lib/lib*.so") if not file.name.startswith(elsewhere)]
+    (conda.folder / "empty.cpp").write_text("int main() {}\n")
+    script = [f"g++ empty.cpp -Wl,--no-as-needed -l{file.stem[3:]}; ./a.out" for file in libraries]
+    tools = ["cuobjdump", "nvdisasm", "nvprune", "compute-sanitizer", "ptxas"]
+    tools += ["nvprof"] if release < "13" else ["ctadvisor", "tileiras"]
+    script += [f'"$CUDA_HOME/bin/{name}" --version' for name in tools]
+    script += ['"$CUDA_HOME/bin/cu++filt" -v']
+    assert len(libraries) > 30
+    conda("run", *choice, "--stubs", "sh", "-exc", "\n".join(script))

@@ -7,6 +7,7 @@
 #include "minictk/base/parallel.hpp"
 #include "minictk/source/conda/adopt.hpp"
 #include "minictk/source/conda/compiler.hpp"
+#include "minictk/source/conda/libstdcxx.hpp"
 #include "minictk/source/conda/table.hpp"
 
 namespace minictk::source::conda {
@@ -34,6 +35,10 @@ store::Entry take_component(const Micromamba& micromamba, const store::Cache& ca
                                            : in_nvidia_layout(files, row_of(subset).has_stubs);
   for (auto& file : files) {
     if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);
+    const bool is_library = file.header.type == archive::Header::Type::file && !file.is_absent &&
+                            folder_of(file.header.name) == "lib" &&
+                            contains(file.header.name, ".so");
+    if (is_library && tree.kind == cuda::TreeKind::cuda) fit_to_older_libstdcxx(file.file);
   }
   const store::Staging staging(cache, artifact.sha256.hex());
   auto members = adopt(files, staging, artifact.sha256, artifact.size, artifact.label());
