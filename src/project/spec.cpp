@@ -55,7 +55,7 @@ constexpr auto options = std::to_array<SpecOption>({
     {.name = "cuda", .field = parsed<&Spec::cuda>, .help = "12.9.1, 12.9, 12, latest, driver or torch",
      .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver torch"},
     {.name = "source", .field = parsed<&Spec::source>,
-     .help = "nvidia or conda (default: NVIDIA's server, and conda-forge if that is blocked)",
+     .help = "nvidia, or conda for conda-forge (default: the first that answers)",
      .value = "SOURCE", .variable = "MINICTK_SOURCE", .choices = "nvidia conda"},
     {.name = "components", .field = &Spec::components,
      .help = "Replace the default set of components", .value = "LIST",

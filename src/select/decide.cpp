@@ -69,7 +69,8 @@ std::vector<Platform> platforms_in_force(const Platform& platform, const Facts& 
   return all;
 }
 
-std::vector<cuda::SourceName> sources_in_force(const Spec& asked, const Facts& facts) {
+std::vector<cuda::SourceName> sources_in_force(const Spec& asked, Subset subset,
+                                               const Facts& facts) {
   if (asked.source) return {*asked.source};
   if (facts.lock && facts.lock->request.source) return {*facts.lock->request.source};
   if (facts.prefix && facts.prefix->kind != cuda::TreeKind::empty) return {facts.prefix->source};
@@ -78,6 +79,9 @@ std::vector<cuda::SourceName> sources_in_force(const Spec& asked, const Facts& f
   std::vector<cuda::SourceName> all;
   all.reserve(cuda::source_rows.size());
   for (const auto& row : cuda::source_rows) all.push_back(row.source);
+  if (row_of(subset).has_stubs)
+    std::ranges::stable_partition(
+        all, [](cuda::SourceName source) { return source_row(source).ships_stubs_apart; });
   return all;
 }
 
@@ -105,7 +109,7 @@ class Decider {
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
-    decision_.sources = sources_in_force(asked, facts());
+    decision_.sources = sources_in_force(asked, decision_.subset, facts());
     ask_what_the_release_depends_on();
     return std::move(decision_);
   }

@@ -53,52 +53,90 @@ void try_alone(Context& context, const Decision& decision,
   }
 }
 
-// Nothing if the attempt has succeeded.
-std::optional<Error> try_one_of_several(Context& context, const Decision& decision,
-                                        const Attempt& attempt) {
-  auto& sources = context.sources();
-  if (const auto cause = sources.why_blocked(decision.source()))
-    return Error(ErrorKind::unavailable, *cause,
-                 "check the network and any proxy, or name another place with --mirror");
-  try {
-    attempt(decision);
-    return std::nullopt;
-  } catch (const Error& error) {
-    if (!sources.may_give_way(decision.source(), error)) throw;
-    return error;
-  }
-}
+class Turns {
+ public:
+  Turns(Context& context, const Decision& decision, SourceOrder order, const Attempt& attempt)
+      : context_(context), decision_(decision), order_(std::move(order)), attempt_(attempt) {}
 
-// Gives the one that served.
-SourceName try_in_turn(Context& context, const Decision& decision, const SourceOrder& order,
-                       const Attempt& attempt) {
-  const bool is_online = !context.settings().offline;
-  const auto usual = decision.source();
-  Strings causes;
-  Strings hints;
-  const auto say = [&](SourceName source, const std::string& cause) {
-    if (!is_online) return;
-    context.tell(
-        {{Remark::Level::note,
-          fmt::format("note: {} is out of reach ({}), so {} is used; --refresh tries it again",
-                      source_row(usual).title, cause, source_row(source).title)}});
-  };
-  for (const auto source : order) {
-    const auto failure = try_one_of_several(context, from_source(decision, source), attempt);
-    if (!failure) {
-      if (source != usual && causes.empty()) say(source, "as it was earlier");
-      if (is_online)
-        context.cache().remember(blocked_memo, source == usual ? "" : source_name(usual));
-      return source;
+  // Gives the one that served.
+  SourceName run() {
+    // The order may grow meanwhile.
+    for (std::size_t turn = 0; turn < order_.size(); ++turn) {
+      const auto source = order_[turn];
+      const auto failure = try_one(source, turn + 1 < order_.size());
+      if (!failure) {
+        if (turn == 0 && source != usual()) say("is out of reach (as it was earlier)", source);
+        remember_who_is_blocked(source);
+        return source;
+      }
+      note_failure(source, *failure);
+      if (turn == 0 && source == usual()) {
+        const auto* state =
+            failure->kind() == ErrorKind::unavailable ? "is out of reach" : "cannot serve this";
+        say(fmt::format("{} ({})", state, failure->what()), order_[1]);
+      }
     }
-    if (source == usual && source != order.back()) say(order.back(), failure->what());
-    causes.push_back(fmt::format("{}: {}", source_row(source).title, failure->what()));
-    if (!failure->hint().empty())
-      hints.push_back(fmt::format("for {}, {}", source_row(source).title, failure->hint()));
+    throw Error(ErrorKind::unavailable,
+                "no source can serve this request\n  " + join(causes_, "\n  "),
+                join(hints_, "\n  "));
   }
-  throw Error(ErrorKind::unavailable, "no source can serve this request\n  " + join(causes, "\n  "),
-              join(hints, "\n  "));
-}
+
+ private:
+  SourceName usual() const { return decision_.source(); }
+
+  // Nothing if the attempt has succeeded.
+  std::optional<Error> try_one(SourceName source, bool is_another_left) {
+    auto& sources = context_.sources();
+    if (const auto cause = sources.why_blocked(source))
+      return Error(ErrorKind::unavailable, *cause,
+                   "check the network and any proxy, or name another place with --mirror");
+    auto narrowed = from_source(decision_, source);
+    // NVIDIA has all that there is, so only a source that comes before it by choice must match
+    // that.
+    narrowed.refuses_gaps = is_another_left && source == usual() && source != SourceName::nvidia;
+    try {
+      attempt_(narrowed);
+      return std::nullopt;
+    } catch (const Incomplete& incomplete) {
+      order_.push_back(source);
+      return Error(incomplete.kind(), incomplete.what());
+    } catch (const Error& error) {
+      if (!sources.may_give_way(source, error)) throw;
+      return error;
+    }
+  }
+
+  void say(const std::string& state, SourceName next) const {
+    if (context_.settings().offline) return;
+    context_.tell({{Remark::Level::note,
+                    fmt::format("note: {} {}, so {} is used; --refresh tries it again",
+                                source_row(usual()).title, state, source_row(next).title)}});
+  }
+
+  void note_failure(SourceName source, const Error& failure) {
+    const auto& title = source_row(source).title;
+    if (failure.kind() == ErrorKind::unavailable) blocked_ = source;
+    causes_.push_back(fmt::format("{}: {}", title, failure.what()));
+    if (!failure.hint().empty()) hints_.push_back(fmt::format("for {}, {}", title, failure.hint()));
+  }
+
+  void remember_who_is_blocked(SourceName served) const {
+    if (context_.settings().offline) return;
+    const auto cache = context_.cache();
+    if (blocked_)
+      cache.remember(blocked_memo, source_name(*blocked_));
+    else if (cache.recall(blocked_memo) == source_name(served))
+      cache.remember(blocked_memo, "");
+  }
+
+  Context& context_;
+  const Decision& decision_;
+  SourceOrder order_;
+  const Attempt& attempt_;
+  std::optional<SourceName> blocked_;
+  Strings causes_;
+  Strings hints_;
+};
 
 SourceName try_sources(Context& context, const Decision& decision,
                        const std::vector<cuda::Platform>& platforms,
@@ -107,7 +145,7 @@ SourceName try_sources(Context& context, const Decision& decision,
   if (order.size() > 1)
     order = in_order_to_try(
         order, {answered, answered ? std::nullopt : recall_source(context, blocked_memo)});
-  if (order.size() > 1) return try_in_turn(context, decision, order, attempt);
+  if (order.size() > 1) return Turns(context, decision, order, attempt).run();
   try_alone(context, decision, platforms, order.front(), attempt);
   return order.front();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/cuda/availability.hpp"
 #include "minictk/select/cached.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/fallback.hpp"
@@ -72,7 +73,15 @@ Tree answer_for(Context& context, const Decision& decision, const Platform& plat
                 const Wheels& wheels, const AskManifests& ask) {
   std::optional<Tree> tree;
   try {
-    tree = carry_out(context, decision, choose(decision, platform, wheels), ask);
+    const auto ask_for_all = [&](const cuda::Request& request, const Tree* pins) {
+      auto answer = ask(request, pins);
+      const auto gaps = decision.refuses_gaps ? cuda::gaps_in(answer) : Strings();
+      if (!gaps.empty()) throw Incomplete("it lacks " + join(gaps, ", "));
+      return answer;
+    };
+    tree = carry_out(context, decision, choose(decision, platform, wheels), ask_for_all);
+  } catch (const Incomplete&) {
+    throw;
   } catch (const Error& error) {
     throw decision.facts.file.located(error);
   }

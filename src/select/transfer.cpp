@@ -116,7 +116,7 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
 
 void write_mirror(Context& context, const Path& folder) {
   auto decision = context.decision();
-  if (decision.source() != cuda::SourceName::nvidia)
+  if (std::ranges::count(decision.sources, cuda::SourceName::nvidia) == 0)
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",
                 "carry this toolkit as a bundle, with `minictk pack`, or use --source nvidia");
   decision.sources = {cuda::SourceName::nvidia};

@@ -236,3 +236,30 @@ def test_conda_forge_is_not_asked_for_what_it_never_has(ctk, firewall, forge):
         said = ctk.refuses(3, *options, "--retries", 0, cuda=None)
         assert "conda-forge, the other source, has no such toolkit" in said
     assert not forge.requests
+
+
+def test_link_only_comes_from_conda_forge_if_that_has_everything(ctk, firewall, mirror):
+    mirror.add("cuda_gdb", {"bin/cuda-gdb": b"gdb"})
+    firewall.open()
+    assert source_of(ctk.fetch("-c", "nvcc,cublas", "--link-only")) == "conda"
+    assert not firewall.was_asked()
+    assert source_of(ctk.fetch("-c", "nvcc,gdb", "--link-only")) == "nvidia"
+    with_gaps = ["-c", "nvcc,gdb", "--skip-missing", "--link-only"]
+    assert source_of(ctk.fetch(*with_gaps, "--cache-dir", "open")) == "nvidia"
+    firewall.refuse()
+    assert source_of(ctk.fetch(*with_gaps, "--cache-dir", "blocked")) == "conda"
+
+
+def test_link_only_gives_way_to_nvidia_and_keeps_what_is_there(ctk, firewall, forge):
+    firewall.open()
+    forge.on("/", *[status(403)] * 50)
+    said = ctk("fetch", "--no-self-test", *NVCC, "--link-only")
+    assert "conda-forge is out of reach" in said.stderr
+    forge.on("/")
+    forge.requests.clear()
+    (ctk.cache / "metadata-v1/pins").rename(ctk.folder / "forgotten")
+    assert (
+        ctk("fetch", "--no-self-test", "--cuda", "12.9.1", "-c", "nvcc", "--link-only").stdout
+        == said.stdout
+    )
+    assert not forge.requests

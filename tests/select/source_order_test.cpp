@@ -27,6 +27,14 @@ TEST_CASE("Both sources are tried only if nothing names one") {
         "conda");
 }
 
+TEST_CASE("A link-only toolkit tries the source that ships stubs apart first") {
+  CHECK(sources_for({.flags = "--cuda 12.9 --link-only"}) == "conda nvidia");
+  CHECK(sources_for({.flags = "--cuda 11.8 --link-only"}) == "nvidia");
+  CHECK(sources_for({.flags = "--link-only", .lock = "--cuda 12.9 -c nvrtc"}) == "nvidia");
+  CHECK(sources_for({.flags = "--cuda 12.9 --link-only"}, {.blocked = SourceName::conda}) ==
+        "nvidia conda");
+}
+
 TEST_CASE("A source is not tried for a release or platform that it never has") {
   CHECK(sources_for({.flags = "--cuda 11.8"}) == "nvidia");
   CHECK(sources_for({.flags = "--cuda 12 --platform win-64"}) == "nvidia");

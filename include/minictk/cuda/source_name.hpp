@@ -26,6 +26,8 @@ struct SourceRow {
   // Otherwise it may lack a release's build for one CUDA, and have that of an older release.
   bool has_every_build = true;
   bool has_nvjitlink_stub = true;
+  // Then a toolkit of stubs downloads no real library, and so tries this source first.
+  bool ships_stubs_apart = false;
 
   bool serves(const Platform& platform) const;
 };
@@ -40,7 +42,8 @@ inline constexpr auto source_rows = std::to_array<SourceRow>({
      .first_major = 12,
      .lists_everything = true,
      .has_every_build = false,
-     .has_nvjitlink_stub = false},
+     .has_nvjitlink_stub = false,
+     .ships_stubs_apart = true},
 });
 
 const SourceRow& source_row(SourceName source);

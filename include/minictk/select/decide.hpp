@@ -22,6 +22,8 @@ struct Decision {
   project::Spec spec = {};
   // In the order to try them. One that is named is alone.
   std::vector<cuda::SourceName> sources = {};
+  // Another source is still to be tried, so this one must have all that is asked for.
+  bool refuses_gaps = false;
   SubsetSwitches switches = {};
   Subset subset = Subset::all;
   cuda::Platform platform = {};

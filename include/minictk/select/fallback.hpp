@@ -7,6 +7,12 @@
 
 namespace minictk::select {
 
+// For a decision that `refuses_gaps`. The source is tried again if no other serves.
+class Incomplete : public Error {
+ public:
+  explicit Incomplete(const std::string& message) : Error(ErrorKind::request, message) {}
+};
+
 // Gets the decision with a single source.
 using Attempt = std::function<void(const Decision&)>;
 
