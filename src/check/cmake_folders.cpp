@@ -7,6 +7,7 @@
 #include <set>
 
 #include "minictk/base/limits.hpp"
+#include "minictk/check/cmake_presets.hpp"
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/builds.hpp"
@@ -167,8 +168,18 @@ class FolderJudge {
   host::CudaFinder finder_;
 };
 
-// `cmake build` configures that folder again.
 Path folder_of_build(const select::Build& build) {
+  try {
+    const bool builds = build.tool == select::Build::Tool::cmake_build;
+    const auto folder = build.preset.empty()
+                            ? std::nullopt
+                            : folder_of_preset(os::absolute(builds ? build.start : build.input),
+                                               build.preset, builds);
+    if (folder) return *folder;
+  } catch (
+      const Error&) {  // NOLINT(bugprone-empty-catch): CMake says what is wrong with its presets.
+  }
+  // `cmake build` configures that folder again.
   const auto input = os::absolute(build.input.empty() ? build.folder : build.input);
   const bool is_configured = build.tool == select::Build::Tool::cmake_configure &&
                              !build.has_word("-B") && os::is_visible(input / "CMakeCache.txt");
@@ -194,12 +205,19 @@ cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
   for (const auto& build : builds) {
     const auto folder = folder_of_build(build);
     // With either of these, CMake forgets what it has found.
-    const bool starts_anew = build.has_word("--fresh") || build.has_word("-DCMAKE_CUDA_COMPILER");
+    const bool starts_anew = build.has_word("--fresh") ||
+                             build.has_word("-DCMAKE_CUDA_COMPILER=") ||
+                             build.has_word("-DCMAKE_CUDA_COMPILER:");
     if (build.tool != select::Build::Tool::compiler && seen.insert(folder.text()).second &&
         !starts_anew)
       look_at(folder, &build);
   }
-  if (builds.empty() && !contains(command, "--fresh")) {
+  // A script, or a Makefile that is not CMake's, may build in any of them.
+  const auto is_wrapper = [](const select::Build& build) {
+    return build.tool == select::Build::Tool::make && build.folder == "." &&
+           !os::is_visible(os::absolute("CMakeCache.txt"));
+  };
+  if (std::ranges::all_of(builds, is_wrapper) && !contains(command, "--fresh")) {
     for (const auto& folder : folders_nearby()) look_at(folder, nullptr);
   }
   return findings;

@@ -6,6 +6,13 @@
 
 namespace minictk::cuda {
 
+bool is_name_of_a_root(const std::string& variable) {
+  static const auto names =
+      split("cuda cudahome cudapath cudaroot cudadir cudarootdir cudainstallpath ebrootcuda", " ");
+  const auto name = replace_all(lower_case(variable), "_", "");
+  return contains(names, name) || name.starts_with("cudatoolkit");
+}
+
 std::string root_around(std::string path) {
   // Longer ones first. compat/ is missing, since it holds a driver.
   static const auto parts = split(

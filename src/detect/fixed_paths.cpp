@@ -34,6 +34,17 @@ std::optional<Assignment> assignment_in(std::string_view line) {
                     split(line.substr(equals + 1), " \t\r\"")};
 }
 
+// Also of "$(wildcard /opt/cuda)" and "/opt/cuda-$(VERSION)". Empty for any other value.
+std::string whole_path_in(std::string value) {
+  constexpr std::string_view test = "$(wildcard ";
+  if (value.starts_with(test) && value.ends_with(')'))
+    value = value.substr(test.size(), value.size() - test.size() - 1);
+  const auto version = value.find("cuda-$");
+  if (version != std::string::npos && value.find('/', version) == std::string::npos)
+    value.resize(version + 4);
+  return value.starts_with('/') && value.find_first_of(" $") == std::string::npos ? value : "";
+}
+
 class MakefileParser {
  public:
   explicit MakefileParser(const std::string& name) : name_(name) {}
@@ -56,13 +67,31 @@ class MakefileParser {
     if (code.starts_with("include ") || code.starts_with("-include "))
       std::ranges::copy(split(code.substr(8), " \t"), std::back_inserter(found_.includes));
     if (contains(code, "MAKE") || contains(code, "make")) note_subfolder(split(code, " \t;&@"));
-    if (contains(code, "+=")) {
-      if (const auto assignment = assignment_in(line))
-        found_.extended.push_back(assignment->variable);
+    const auto assignment = assignment_in(line);
+    const auto lower = contains(code, "/") ? lower_case(code) : "";
+    const bool may_name_toolkit =
+        contains(lower, "cuda") || contains(lower, "nvcc") || contains(lower, "-lcu");
+    if (assignment && note_assignment(*assignment, may_name_toolkit)) return;
+    if (may_name_toolkit) note_paths(line);
+  }
+
+  std::string place() const { return fmt::format("{}:{}", name_, number_); }
+
+  // Whether its whole value is one path.
+  bool note_assignment(const Assignment& assignment, bool may_name_toolkit) {
+    const auto& [variable, sign, values] = assignment;
+    const auto text = join(values, " ");
+    if (sign == "+=" || contains(text, "(" + variable + ")") ||
+        contains(text, "{" + variable + "}")) {
+      found_.extended.push_back(variable);
+      return false;
     }
-    if (!contains(code, "/")) return;
-    if (const auto lower = lower_case(code); contains(lower, "cuda") || contains(lower, "nvcc"))
-      note_paths(line);
+    const auto path = may_name_toolkit ? whole_path_in(text) : "";
+    if (path.empty())
+      found_.set_otherwise.push_back(variable);
+    else
+      found_.paths.push_back({path, place(), variable, sign == "?=", conditions_ == 0});
+    return !path.empty();
   }
 
   void note_subfolder(const Strings& words) {
@@ -72,27 +101,21 @@ class MakefileParser {
   }
 
   void note_paths(std::string_view line) {
-    const auto place = fmt::format("{}:{}", name_, number_);
-    const auto assignment = assignment_in(line);
-    const bool is_default = assignment && assignment->sign == "?=";
-    if (assignment && assignment->sign != "+=" && assignment->values.size() == 1) {
-      const auto& value = assignment->values.front();
-      if (value.starts_with('/') && !contains(value, "$")) {
-        found_.paths.push_back({value, place, assignment->variable, is_default, conditions_ == 0});
-        return;
-      }
-    }
     // Such a line tests a path, or prints it.
-    constexpr std::array marks = {"$(wildcard", "$(shell", "$(if",   "$(or",  "$(info", "$(error",
-                                  "$(warning",  "echo",    "printf", "test ", "[ "};
-    const bool is_used =
-        conditions_ == 0 && !is_default &&
-        std::ranges::none_of(marks, [&](const char* mark) { return contains(line, mark); });
-    for (auto word : split(line, " \t\r\"',;=()")) {
-      if (word.starts_with("-I") || word.starts_with("-L")) word.erase(0, 2);
-      if (word.starts_with('@')) word.erase(0, 1);
-      if (word.starts_with('/') && !contains(word, "$"))
-        found_.paths.push_back({.path = word, .place = place, .is_certain = is_used});
+    constexpr std::array marks = {"$(wildcard", "$(shell", "$(if",    "$(or",   "$(info", "$(error",
+                                  "$(warning",  "echo ",   "printf ", "test -", "[ ",     "?="};
+    const bool is_certain = conditions_ == 0 && std::ranges::none_of(marks, [&](const char* mark) {
+                              return contains(line, mark);
+                            });
+    for (const auto& word : split(line, " \t\r\"',;=()")) {
+      const auto start = word.find('/');
+      const bool is_whole =
+          start == 0 || (start != std::string::npos &&
+                         contains({"-I", "-L", "-isystem", "@"}, word.substr(0, start)));
+      if (is_whole)
+        found_.paths.push_back({.path = word.substr(start),
+                                .place = place(),
+                                .is_certain = is_certain && !contains(word, "$")});
     }
   }
 
@@ -126,6 +149,7 @@ class MakefileReader {
       paths_.push_back(std::move(fixed));
     }
     extended_.insert(makefile.extended.begin(), makefile.extended.end());
+    set_otherwise_.insert(makefile.set_otherwise.begin(), makefile.set_otherwise.end());
     for (const auto& included : makefile.includes) read(folder, included);
     for (const auto& subfolder : makefile.subfolders) read_default(folder + subfolder + "/");
     return true;
@@ -133,6 +157,7 @@ class MakefileReader {
 
   FixedPaths take() {
     for (auto& fixed : paths_) {
+      fixed.has_other_values = set_otherwise_.contains(fixed.variable);
       if (extended_.contains(fixed.variable) && !fixed.is_default) fixed.variable.clear();
     }
     return std::move(paths_);
@@ -142,6 +167,7 @@ class MakefileReader {
   const Path& top_;
   std::set<std::string> seen_;
   std::set<std::string> extended_;
+  std::set<std::string> set_otherwise_;
   FixedPaths paths_;
 };
 

@@ -8,10 +8,10 @@ std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t li
                                            bool lists_architectures) {
   using Kind = ToolchainMention::Kind;
   // The variable of the exports then wins, or a search goes on elsewhere.
-  const bool is_only_a_fallback = contains(code, "?=") || contains(code, "CUDA_HOME\"") ||
-                                  contains(code, "CUDA_HOME'") || contains(code, "CUDA_PATH\"") ||
-                                  contains(code, "CUDA_PATH'") || contains(code, "ENV") ||
-                                  contains(code, "PATHS") || contains(code, "HINTS");
+  const bool is_only_a_fallback =
+      contains(code, "?=") || contains(code, "CUDA_HOME\"") || contains(code, "CUDA_HOME'") ||
+      contains(code, "CUDA_PATH\"") || contains(code, "CUDA_PATH'") || contains(code, "ENV") ||
+      contains(code, "PATHS") || contains(code, "HINTS") || contains(code, " CACHE ");
   std::vector<ToolchainMention> mentions;
   std::string previous;
   for (const auto& word : split(code, " \t\r\"'`,;()[]{}=\\")) {

@@ -27,12 +27,19 @@ std::optional<Version> release_of_headers(const Path& folder) {
   return std::nullopt;
 }
 
-// A toolkit that is only for running has no headers.
-std::optional<Version> release_without_headers(const Path& root) {
+// Such as a toolkit that is only for running.
+std::optional<Version> release_without_runtime_headers(const Path& root) {
   const auto words = split(start_of(root / "version.txt"), " \r\n");
   if (words.size() > 2 && words[0] == "CUDA") {
     if (const auto version = Version::parse(words[2])) return version->line();
   }
+  // NVIDIA's HPC SDK keeps the libraries apart, under their release.
+  if (const auto version = Version::parse(root.name());
+      version && root.parent().name() == "math_libs")
+    return version;
+  if (const auto major =
+          number_after(start_of(root / "include/cublas_api.h"), "#define CUBLAS_VER_MAJOR"))
+    return Version::of({*major});
   for (const auto* folder : {"lib64", "lib", "."}) {
     for (const std::string major : {"11.0", "12", "13"}) {
       if (!os::is_visible(root / folder / ("libcudart.so." + major))) continue;
@@ -65,7 +72,7 @@ std::optional<cuda::InstalledCuda> cuda_at(const Path& root) {
   // A list of header folders may name one that is not called include.
   const auto headers = os::is_visible(root / "cuda.h") ? root : root / "include";
   auto release = release_of_headers(headers);
-  if (!release) release = release_without_headers(root);
+  if (!release) release = release_without_runtime_headers(root);
   if (!release) return std::nullopt;
   return cuda::InstalledCuda{
       root.text(), *release, is_shared(root, headers),

@@ -7,6 +7,7 @@
 #include "minictk/os/machine.hpp"
 #include "minictk/select/builds.hpp"
 #include "minictk/select/choose.hpp"
+#include "minictk/select/dry_run.hpp"
 #include "minictk/select/exports.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
@@ -70,8 +71,12 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
                        Purpose purpose, bool is_for_checks) {
   auto environment = with_tools(context, toolkit, purpose);
   tell_of_substitute(context, environment.compiler);
-  auto [around, findings, guarded] = survey_this_machine(context, toolkit, is_for_checks);
+  auto [around, findings, guarded, to_ask] = survey_this_machine(context, toolkit, is_for_checks);
   auto exports = exports_of(context, environment, decision, around, context.variables());
+  for (const auto& make : context.settings().allow_mismatch ? std::vector<Build>() : to_ask) {
+    const auto variables = toolkit::with_exports(exports, context.variables());
+    std::ranges::move(judge_dry_run(make, toolkit, variables), std::back_inserter(findings));
+  }
   std::ranges::move(findings, std::back_inserter(environment.findings));
   const auto beside = findings_beside(context, decision, toolkit);
   environment.findings.insert(environment.findings.begin(), beside.begin(), beside.end());

@@ -33,24 +33,31 @@ std::string from(const std::string& folder, const std::string& path) {
 
 std::optional<Build> cmake_in(const Strings& words, const std::string& here) {
   const auto has = [&](const char* word) { return contains(words, word); };
-  // A preset's folder is in a file.
-  const bool has_preset = std::ranges::any_of(
-      words, [](const std::string& word) { return word.starts_with("--preset"); });
   if (words.size() < 2 || has("-E") || has("-P") || has("--version") || has("--help") ||
       has("--install"))
     return std::nullopt;
+  Build build{.tool = Tool::cmake_build,
+              .words = words,
+              .start = here,
+              .preset = value_of(words, "--preset", "--preset")};
   if (has("--build")) {
-    if (has_preset) return std::nullopt;
-    return Build{Tool::cmake_build, from(here, value_of(words, "--build")), "", words};
+    build.folder = from(here, build.preset.empty() ? value_of(words, "--build") : "");
+    return build;
   }
-  if (has_preset && value_of(words, "-B").empty()) return std::nullopt;
   auto sources = value_of(words, "-S");
   for (std::size_t i = 1; i < words.size() && sources.empty(); ++i) {
-    const bool is_a_value = words[i - 1].size() == 2 && words[i - 1].starts_with('-');
+    const auto& before = words[i - 1];
+    const bool is_a_value =
+        before.starts_with('-') &&
+        (before.size() == 2 ||
+         contains({"--log-level", "--preset", "--toolchain", "--install-prefix"}, before));
     if (!words[i].starts_with('-') && !is_a_value) sources = words[i];
   }
-  return Build{Tool::cmake_configure, from(here, value_of(words, "-B")), from(here, sources),
-               words};
+  build.tool = Tool::cmake_configure;
+  build.folder = from(here, value_of(words, "-B"));
+  build.input = from(here, sources);
+  if (build.has_word("-B")) build.preset.clear();
+  return build;
 }
 
 std::optional<Build> build_of(const Strings& words, const std::string& here) {
@@ -59,10 +66,8 @@ std::optional<Build> build_of(const Strings& words, const std::string& here) {
   if (program == "ninja") return Build{Tool::ninja, from(here, value_of(words, "-C")), "", words};
   if (program == "make" || program == "gmake")
     return Build{Tool::make, from(here, value_of(words, "-C", "--directory")),
-                 value_of(words, "-f", "--file"), words};
-  const auto family = program.substr(0, program.find('-'));
-  if (contains({"nvcc", "cc", "c++", "gcc", "g++", "clang", "clang++"}, family))
-    return Build{Tool::compiler, here, "", words};
+                 value_of(words, "-f", "--file"), words, here};
+  if (is_compiler(program)) return Build{Tool::compiler, here, "", words};
   return std::nullopt;
 }
 
@@ -71,13 +76,49 @@ bool builds_nothing(const Build& build) {
     return !word.starts_with('-') && word.ends_with("clean");
   };
   const auto is_goal = [&](const std::string& word) {
-    return !word.starts_with('-') && !contains(word, "=") && !only_tidies(word) &&
-           !build.folder.ends_with(word) && word != build.input;
+    return !word.starts_with('-') && !contains(word, "=") && !parse_number(word) &&
+           !only_tidies(word) && !build.folder.ends_with(word) && word != build.input;
   };
   if (build.tool == Tool::compiler || build.tool == Tool::cmake_configure) return false;
   return build.has_word("--version") ||
          (std::ranges::any_of(build.words, only_tidies) &&
           std::none_of(build.words.begin() + 1, build.words.end(), is_goal));
+}
+
+Strings without_launchers(Strings words) {
+  const auto first = std::ranges::find_if(words, [](const std::string& word) {
+    const bool is_launcher = contains(
+        {"env", "nice", "time", "timeout", "nohup", "exec", "ccache", "sccache"}, name_of(word));
+    return !is_launcher && !contains(word, "=") && word.find_first_of("-0123456789") != 0;
+  });
+  words.erase(words.begin(), first);
+  return words;
+}
+
+// Heeds quotes, and drops redirections. It expands nothing.
+std::vector<Strings> steps_of_script(const std::string& script) {
+  std::vector<Strings> steps(1, Strings(1));
+  char quote = 0;
+  for (const char letter : script) {
+    if (letter == quote || (quote == 0 && (letter == '"' || letter == '\'')))
+      quote = quote == 0 ? letter : '\0';
+    else if (quote == 0 && contains(";&|\n", {&letter, 1}))
+      steps.emplace_back(1);
+    else if (quote == 0 && (letter == ' ' || letter == '\t'))
+      steps.back().emplace_back();
+    else
+      steps.back().back() += letter;
+  }
+  for (auto& words : steps) {
+    std::erase(words, "");
+    words.erase(std::ranges::find_if(words,
+                                     [](const std::string& word) {
+                                       return word.starts_with('>') || word.starts_with("2>");
+                                     }),
+                words.end());
+    words = without_launchers(std::move(words));
+  }
+  return steps;
 }
 
 }  // namespace
@@ -87,34 +128,31 @@ bool Build::has_word(std::string_view start) const {
                              [&](const std::string& word) { return word.starts_with(start); });
 }
 
-Strings without_launchers(Strings command) {
-  const auto first = std::ranges::find_if(command, [](const std::string& word) {
-    return !contains({"env", "nice", "time", "exec", "ccache", "sccache"}, name_of(word)) &&
-           !contains(word, "=");
-  });
-  command.erase(command.begin(), first);
-  return command;
+bool is_compiler(const std::string& program) {
+  const auto name = program_of({program});
+  return contains({"nvcc", "cc", "c++", "gcc", "g++", "clang", "clang++", "mpicc", "mpicxx"},
+                  name.substr(0, name.find('-')));
 }
 
-std::vector<Build> builds_in(const Strings& command) {
+std::vector<Strings> steps_in(const Strings& command) {
   std::vector<Strings> steps{without_launchers(command)};
   const auto first = steps.front();
   if (contains({"sh", "bash", "zsh"}, program_of(first)) && first.size() > 2 &&
-      first[1].starts_with('-') && first[1].ends_with('c')) {
-    steps.clear();
-    for (const auto& step : split(replace_all(first[2], "&&", ";"), ";\n")) {
-      if (!trim(step).empty()) steps.push_back(without_launchers(split(step, " \t\"'")));
-    }
-  }
+      first[1].starts_with('-') && first[1].ends_with('c'))
+    steps = steps_of_script(first[2]);
+  std::erase(steps, Strings());
+  return steps;
+}
 
+std::vector<Build> builds_in(const Strings& command) {
   std::vector<Build> builds;
   std::string here = ".";
-  for (const auto& words : steps) {
+  for (const auto& words : steps_in(command)) {
     const auto build = build_of(words, here);
     if (build && !builds_nothing(*build)) builds.push_back(*build);
     if (program_of(words) == "cd" && words.size() == 2)
       here = from(here, words[1]);
-    else if (!build && program_of(words) != "mkdir")
+    else if (!build && !contains({"mkdir", "set", "echo", "tee"}, program_of(words)))
       break;
   }
   return builds;

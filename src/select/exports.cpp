@@ -37,7 +37,7 @@ void keep_other_cuda_out(const Surroundings& around, Activation& activation) {
                               around.other_cuda.rewritten.end());
   activation.left_out = around.other_cuda.left_out;
   activation.later_headers = around.other_cuda.later_headers;
-  activation.is_first_for_cmake = around.other_cuda.leads_cmake_astray;
+  activation.is_crowded = around.other_cuda.is_crowded && around.audience == Audience::this_machine;
   activation.guards = around.guards;
 }
 

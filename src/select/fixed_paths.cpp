@@ -4,21 +4,34 @@
 
 #include "minictk/cuda/provides.hpp"
 #include "minictk/select/other_cuda.hpp"
+#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
 namespace {
 
-// The same place in the toolkit; nothing unless the path is a toolkit's.
+// An override reaches every make and every assignment, so the variable must mean nothing else.
+bool means_the_toolkit(const detect::FixedPath& fixed, bool is_root_or_nvcc) {
+  const auto name = lower_case(fixed.variable);
+  const auto has = [&](const char* part) { return contains(name, part); };
+  if (name.empty() || name == "prefix" || has("install_prefix") || has("dest") || has("cudnn") ||
+      has("nccl"))
+    return false;
+  return has("cuda") || has("nvcc") || (is_root_or_nvcc && !fixed.has_other_values);
+}
+
+// The same place in the toolkit; nothing unless a variable can and should lead there.
 std::optional<std::string> moved_to(const Path& root, const detect::FixedPath& fixed,
                                     const cuda::FindCuda& find) {
   const auto around = cuda::root_around(fixed.path);
+  const auto rest = fixed.path.substr(around.size());
+  if (!means_the_toolkit(fixed, rest.size() <= 1 || rest == "/bin/nvcc")) return std::nullopt;
   if (cuda::usual_root_in(around) != around) {
     const auto found = find(fixed.path);
-    const auto name = lower_case(fixed.variable);
-    const bool is_named_for_it = contains(name, "cuda") || contains(name, "nvcc");
-    if (!found || (found->is_shared && !is_named_for_it)) return std::nullopt;
+    if (!found ||
+        (found->is_shared && !cuda::is_name_of_a_root(fixed.variable) && rest != "/bin/nvcc"))
+      return std::nullopt;
   }
-  return root.text() + fixed.path.substr(around.size());
+  return root.text() + rest;
 }
 
 // A cloned project may not have any other variable set.
@@ -37,9 +50,34 @@ cuda::Finding mismatch(const std::string& user, const cuda::InstalledCuda& other
           .is_mismatch = true};
 }
 
-// A compiler keeps the system's folders in their places, whatever names them.
-bool would_come_first(const std::string& path, const cuda::InstalledCuda& other) {
-  return !other.is_shared || name_of(path) == "nvcc";
+bool links_cuda(const Strings& words) {
+  return std::ranges::any_of(words, [](const std::string& word) {
+    return word.starts_with("-l") && cuda::provider_of(word) &&
+           !contains(Strings{"-lcuda", "-lnvidia-ml", "-lOpenCL"}, word);
+  });
+}
+
+bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, const Strings& words) {
+  const auto rest = path.substr(std::min(other.root.size(), path.size()));
+  if (contains(rest, "/bin/")) return name_of(path) == "nvcc";
+  if (contains(rest, "include")) return !other.is_shared || puts_headers_first(path);
+  if (contains(rest, "lib")) {
+    // The exports give nvcc and LDFLAGS the toolkit's libraries first.
+    const bool is_outranked = other.is_shared && name_of(words.front()) == "nvcc";
+    const bool follows_ours = std::ranges::any_of(
+        words, [](const std::string& word) { return word.ends_with(toolkit::linker_folder); });
+    const bool is_file = name_of(path).starts_with("libcu");
+    return is_file || (!is_outranked && !follows_ours &&
+                       (links_cuda(words) || name_of(words.front()) == "nvcc"));
+  }
+  return !other.is_shared;
+}
+
+std::optional<cuda::InstalledCuda> other_at(const std::string& path,
+                                            const toolkit::Toolkit& toolkit,
+                                            const cuda::FindCuda& find) {
+  auto found = path.empty() ? std::nullopt : find(path);
+  return found && found->is_other_than(toolkit.tree.version) ? found : std::nullopt;
 }
 
 }  // namespace
@@ -51,7 +89,7 @@ std::map<std::string, std::string> overrides_for(const detect::FixedPaths& paths
   auto flags = own.get("MAKEFLAGS");
   for (const auto& fixed : paths) {
     const auto& name = fixed.variable;
-    const auto ours = name.empty() ? std::nullopt : moved_to(root, fixed, find);
+    const auto ours = moved_to(root, fixed, find);
     if (!ours || (fixed.is_default && !own.get(name).empty())) continue;
     if (may_be_exported(fixed))
       overrides.emplace(name, *ours);
@@ -67,10 +105,10 @@ cuda::Findings judge_fixed_paths(const detect::FixedPaths& paths, bool are_used,
                                  const toolkit::Toolkit& toolkit, const cuda::FindCuda& find) {
   cuda::Findings findings;
   for (const auto& fixed : paths) {
-    if (!fixed.is_certain || !fixed.variable.empty()) continue;
+    if (!fixed.is_certain || moved_to(toolkit.root, fixed, find)) continue;
     const auto found = find(fixed.path);
     if (found && found->is_other_than(toolkit.tree.version) &&
-        would_come_first(fixed.path, *found)) {
+        brings_it_in(fixed.path, *found, {"cc"})) {
       findings.push_back(mismatch(fixed.place, *found, toolkit));
       findings.back().is_mismatch = are_used;
       findings.back().fails_the_build = are_used;
@@ -86,13 +124,20 @@ cuda::Findings judge_fixed_paths(const detect::FixedPaths& paths, bool are_used,
   return findings;
 }
 
-cuda::Findings judge_words(const Build& build, const toolkit::Toolkit& toolkit,
-                           const cuda::FindCuda& find) {
-  for (const auto& word : build.words) {
+bool may_lead_to_another_cuda(const detect::FixedPaths& paths, const toolkit::Toolkit& toolkit,
+                              const cuda::FindCuda& find) {
+  return std::ranges::any_of(paths, [&](const detect::FixedPath& fixed) {
+    return !moved_to(toolkit.root, fixed, find) &&
+           (contains(fixed.path, "$") || other_at(fixed.path, toolkit, find));
+  });
+}
+
+cuda::Findings judge_words(const Strings& words, const std::string& user,
+                           const toolkit::Toolkit& toolkit, const cuda::FindCuda& find) {
+  for (const auto& word : words) {
     const auto path = path_in(word);
-    const auto found = path.empty() ? std::nullopt : find(path);
-    if (found && found->is_other_than(toolkit.tree.version) && would_come_first(path, *found))
-      return {mismatch("the command", *found, toolkit)};
+    const auto other = other_at(path, toolkit, find);
+    if (other && brings_it_in(path, *other, words)) return {mismatch(user, *other, toolkit)};
   }
   return {};
 }

@@ -96,8 +96,15 @@ void Context::scan_programs(const Facts& facts) {
 }
 
 host::Python Context::python() const {
+  // Of a script, the first step that may be Python's.
+  const auto steps = steps_in(settings_.command);
+  const auto step = std::ranges::find_if(steps, [](const Strings& words) {
+    const auto name = name_of(words.front());
+    return name.starts_with("py") || name.starts_with("pip") || name == "uv" ||
+           contains(words.front(), "/bin/");
+  });
   return host::find_python(with_home_expanded(settings_.python),
-                           without_launchers(settings_.command), os::absolute("."), variables_);
+                           step == steps.end() ? Strings() : *step, os::absolute("."), variables_);
 }
 
 void Context::look_for_torch() {

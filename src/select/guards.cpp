@@ -66,6 +66,8 @@ std::optional<std::string> other_release_of(const Path& file, const std::string&
   if (!real) return std::nullopt;
   auto around = finder.find(real->parent().text());
   // A product says nothing of its CUDA, unless it lies in one. Any release of that major serves.
+  // Its header alone is guarded, since a guard of its library would come before the user's own -L.
+  if (cuda::WantedProduct::parse(stem) && is_library(file.name())) return std::nullopt;
   if (cuda::WantedProduct::parse(stem))
     return around && !around->is_shared && around->release[0] != release[0]
                ? std::optional(around->title())
@@ -95,6 +97,7 @@ struct Plan {
 Plan plan_guards(const Toolkit& toolkit, const std::vector<Path>& folders,
                  host::CudaFinder& finder) {
   Plan plan;
+  std::set<std::string> seen;
   const auto& tree = toolkit.tree;
   for (const auto& folder : folders) {
     for (const auto& name : os::is_folder(folder) ? os::list_folder(folder) : Strings()) {
@@ -102,7 +105,8 @@ Plan plan_guards(const Toolkit& toolkit, const std::vector<Path>& folders,
       const auto ours = toolkit.root /
                         (is_library(name) ? toolkit::linker_folder : toolkit::headers_folder) /
                         name;
-      if (!stem || os::exists(ours)) continue;
+      // The first header of a name is the one that counts. Linkers differ in their order.
+      if (!stem || os::exists(ours) || (!is_library(name) && !seen.insert(name).second)) continue;
       const auto other = other_release_of(folder / name, *stem, tree.version, finder);
       if (!other) continue;
       const auto cure = tree.has(*stem)

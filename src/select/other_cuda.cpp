@@ -16,13 +16,15 @@ bool is_list_for_builds(const std::string& name) {
   static const auto names = split(
       "PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH INCLUDE LIBRARY_PATH LIB LD_RUN_PATH "
       "PKG_CONFIG_PATH "
-      "CMAKE_PREFIX_PATH CMAKE_INCLUDE_PATH CMAKE_LIBRARY_PATH CMAKE_PROGRAM_PATH",
+      "CMAKE_PREFIX_PATH CMAKE_INCLUDE_PATH CMAKE_LIBRARY_PATH CMAKE_PROGRAM_PATH "
+      "PKG_CONFIG_LIBDIR",
       " ");
   return contains(names, name) || (os::is_windows && name == "Path");
 }
 
 bool holds_flags(const std::string& name) {
-  return name.ends_with("FLAGS") || name.ends_with("CMAKE_ARGS");
+  return name.ends_with("FLAGS") || name.ends_with("CMAKE_ARGS") || name.ends_with("LIBS") ||
+         contains({"CC", "CXX", "INCLUDES"}, name);
 }
 
 // Modules and build tools have dozens of such names. CUDA_PATH_V12_4 says which release it means.
@@ -46,6 +48,7 @@ class Cleaner {
       else if (builds && (holds_flags(name) || names_a_toolkit(name)))
         rewrite(name, value);
     }
+    result_.is_crowded |= builds && (other_at("/usr/local") || other_at("/usr"));
     return std::move(result_);
   }
 
@@ -70,7 +73,7 @@ class Cleaner {
       if (!stays || is_path || is_list_for_the_loader(name)) continue;
       result_.shared.push_back(entry);
       if (name == "CPATH") result_.later_headers.push_back(entry);
-      if (name.starts_with("CMAKE_")) result_.leads_cmake_astray = true;
+      result_.is_crowded = true;
     }
   }
 
@@ -95,12 +98,13 @@ class Cleaner {
       return;
     }
     if (const auto other = holds_flags(name) ? std::nullopt : other_at(value)) {
-      result_.rewritten[name] = in_toolkit(value, *other);
+      if (!other->is_shared || cuda::is_name_of_a_root(name) || name_of(value) == "nvcc")
+        result_.rewritten[name] = in_toolkit(value, *other);
       return;
     }
     auto text = value;
     std::size_t at = 0;
-    for (const auto& word : split(value, " \t;")) {
+    for (const auto& word : split(value, os::is_windows ? " \t;" : " \t;:")) {
       at = text.find(word, at);
       const auto mended = rewritten_word(name, word);
       text.replace(at, word.size(), mended);
@@ -117,9 +121,8 @@ class Cleaner {
       const auto ours = in_toolkit(path, *other);
       return replace_all(word, path, contains(ours, " ") ? '"' + ours + '"' : ours);
     }
-    // A compiler keeps its own folders in their places.
-    if (!path.ends_with("include") || path == "/usr/include" || path == "/usr/local/include")
-      return word;
+    result_.is_crowded = true;
+    if (!holds_flags(name) || !puts_headers_first(path)) return word;
     result_.findings.push_back(
         {.name = "other-headers",
          .advice = {fmt::format(
@@ -144,12 +147,18 @@ WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Too
   return Cleaner(toolkit, find).run(own);
 }
 
+bool puts_headers_first(const std::string& path) {
+  return path.ends_with("include") && path != "/usr/include" && path != "/usr/local/include";
+}
+
 std::string path_in(const std::string& word) {
   const auto start = word.find('/');
   if (start == std::string::npos) return "";
   const auto before = word.substr(0, start);
-  const bool begins_there = before.empty() || contains({"-I", "-L", "-isystem"}, before) ||
-                            contains("=,\"'", before.substr(start - 1));
+  const bool follows_option =
+      before.ends_with("-I") || before.ends_with("-L") || before.ends_with("-isystem");
+  const bool begins_there =
+      before.empty() || follows_option || contains("=,\"'", before.substr(start - 1));
   return begins_there ? word.substr(start, word.find_first_of(",\"'", start) - start) : "";
 }
 

@@ -104,7 +104,14 @@ class Surveyor {
         tree.target)
       return;
 
-    const auto guards = guards_for(toolkit_, around_.other_cuda.shared, context_.cache(), finder_);
+    auto folders = around_.other_cuda.shared;
+    for (const auto* name : {"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) {
+      auto entries = around_.variables.list(name);
+      std::erase_if(entries,
+                    [&](const std::string& entry) { return finder_.find(entry).has_value(); });
+      append(folders, entries);
+    }
+    const auto guards = guards_for(toolkit_, folders, context_.cache(), finder_);
     around_.guards = guards.folder;
     result_.guarded = guards.stems;
     if (guards.folder || guards.stems.empty()) return;
@@ -121,8 +128,14 @@ class Surveyor {
     detect::FixedPaths paths;
     for (const auto& build : builds) {
       const auto used = paths_used_by(build);
-      append(result_.findings, judge_words(build, toolkit_, find));
-      append(result_.findings, judge_fixed_paths(used, true, toolkit_, find));
+      append(result_.findings, judge_words(build.words, "the command", toolkit_, find));
+      const bool is_make = build.tool == Build::Tool::make;
+      auto findings = judge_fixed_paths(used, true, toolkit_, find);
+      if (is_make)
+        std::erase_if(findings, [](const cuda::Finding& finding) { return finding.is_mismatch; });
+      append(result_.findings, findings);
+      if (is_make && may_lead_to_another_cuda(used, toolkit_, find))
+        result_.to_ask.push_back(build);
       append(paths, used);
     }
     const auto nearby = paths_of_project(decision_.facts);

@@ -23,7 +23,7 @@ std::string with_folder(const std::string& flags, const std::string& folder,
   if (shell_word(folder) == folder && !contains(folder, ",")) return flags + folder;
   // nvcc knows only double quotes, and passes them on to a shell.
   auto quoted = '"' + replace_all(folder, "\\", "\\\\") + '"';
-  if (variable != "NVCC_APPEND_FLAGS") return flags + quoted;
+  if (!variable.starts_with("NVCC_")) return flags + quoted;
   // It escapes each ', which is right only outside the quotes. Backslashes before one go with it,
   // since nvcc takes no " after a backslash for a quote.
   for (auto at = quoted.find('\''); at != std::string::npos; at = quoted.find('\'', at + 3)) {
@@ -64,7 +64,7 @@ Strings header_folders(const Activation& activation) {
 }
 
 Strings cmake_prefixes(const Activation& activation) {
-  return activation.is_first_for_cmake ? the_root(activation) : Strings();
+  return activation.is_crowded ? the_root(activation) : Strings();
 }
 
 // CMake gives the linker a library's whole path.
@@ -122,7 +122,17 @@ Strings stub_flags(const Activation& activation, std::string_view variable) {
                       (activation.root / link_stubs_folder).text(), variable)};
 }
 
-Strings linker_flags(const Activation& activation) { return stub_flags(activation, "LDFLAGS"); }
+Strings first_library_flags(const Activation& activation, std::string_view variable) {
+  auto flags = activation.is_crowded ? linker_folders(activation) : Strings();
+  for (auto& flag : flags) flag = with_folder("-L", flag, variable);
+  return flags;
+}
+
+Strings linker_flags(const Activation& activation) {
+  auto flags = stub_flags(activation, "LDFLAGS");
+  std::ranges::move(first_library_flags(activation, "LDFLAGS"), std::back_inserter(flags));
+  return flags;
+}
 
 Strings last_nvcc_flags(const Activation& activation) {
   auto flags = stub_flags(activation, "NVCC_APPEND_FLAGS");
@@ -137,12 +147,14 @@ Strings xla_flags(const Activation& activation) {
   return {with_folder("--xla_gpu_cuda_data_dir=", activation.root.text(), "XLA_FLAGS")};
 }
 
-// nvcc cannot unquote this flag, so a path that needs quotes is left to PATH.
 Strings first_nvcc_flags(const Activation& activation) {
+  auto flags = first_library_flags(activation, "NVCC_PREPEND_FLAGS");
   const auto& compiler = activation.host_compiler;
-  if (!compiler || os::is_windows || cuda::reads_nvcc_ccbin(activation.cuda)) return {};
+  if (!compiler || os::is_windows || cuda::reads_nvcc_ccbin(activation.cuda)) return flags;
+  // nvcc cannot unquote this flag, so a path that needs quotes is left to PATH.
   const auto& path = compiler->text();
-  return {"-ccbin=" + (shell_word(path) == path ? path : compiler->name())};
+  flags.insert(flags.begin(), "-ccbin=" + (shell_word(path) == path ? path : compiler->name()));
+  return flags;
 }
 
 Strings named_compiler(const Activation& activation) {

@@ -13,15 +13,16 @@ TEST_CASE("A variable whose whole value is a path can be overridden") {
   CHECK(paths_in("\n  NVCC\t?=\"/sw/bin/nvcc\"") ==
         FixedPaths{{"/sw/bin/nvcc", "M:2", "NVCC", true}});
   CHECK(paths_in("override CUDA = /opt/cuda") == FixedPaths{{"/opt/cuda", "M:1"}});
-  CHECK(paths_in("CUDA = /opt/cuda-$(V)").empty());
+  CHECK(paths_in("CUDA = /opt/cuda-$(V)") == paths_in("CUDA = $(wildcard /opt/cuda)"));
+  CHECK(parse_makefile("NVCC := $(NVCC) -G", "M").extended == Strings{"NVCC"});
   CHECK(paths_in("# CUDA = /opt/cuda\nPREFIX = /usr").empty());
 }
 
 TEST_CASE("A path is certain to be used only under no condition, and if it is not just tested") {
   CHECK(paths_in("FLAGS += -O2 -I/opt/cuda/include") == FixedPaths{{"/opt/cuda/include", "M:1"}});
   CHECK(paths_in("a:\n\t@/opt/cuda/bin/nvcc a.cu") == FixedPaths{{"/opt/cuda/bin/nvcc", "M:2"}});
-  for (const auto* text : {"ifdef X\nF = -I/opt/cuda/include\nendif", "F = $(wildcard /opt/cuda)",
-                           "a:\n\techo /opt/cuda"})
+  for (const auto* text : {"ifdef X\nF = -I/opt/cuda/include\nendif",
+                           "F = $(wildcard /opt/cuda /x)", "a:\n\techo /opt/cuda"})
     CHECK_FALSE(paths_in(text).at(0).is_certain);
   CHECK(paths_in("ifdef X\nendif\nF = -I/opt/cuda/include").at(0).is_certain);
 }

@@ -9,7 +9,7 @@ import pytest
 from harness.archives import TOOLKIT
 from harness.channel import downloaded, forbid_micromamba, runs_micromamba
 from harness.machine import gcc_suite, make_bare, torch, with_nvcc
-from harness.program import BINARY
+from harness.program import BINARY, but_for_folders
 
 pytestmark = runs_micromamba
 CUDA = ("--cuda", "12.9.1", "-c", "nvcc")
@@ -110,7 +110,8 @@ def test_it_beats_the_compilers_that_variables_name_and_gives_them_back(bare):
     exports = bare.json("env", *GCC, **own)
     assert exports["NVCC_CCBIN"] == exports["CUDAHOSTCXX"] == exports["CXX"]
     assert exports["CXX"].startswith(str(bare.cache))
-    assert (exports["NVCC_PREPEND_FLAGS"], exports["NVCC_APPEND_FLAGS"]) == ("", "-O2")
+    assert but_for_folders(exports["NVCC_PREPEND_FLAGS"]) == ""
+    assert exports["NVCC_APPEND_FLAGS"] == "-O2"
     assert own.items() <= bare.json("env", "--unset", **exports).items()
     assert "CXX" not in bare.json("env", *GCC, CXX=other)
     assert "NVCC_CCBIN" not in bare.json("env", *CUDA, "--compiler", "auto", NVCC_CCBIN=other)

@@ -5,7 +5,13 @@ import os
 
 import pytest
 from harness.machine import compiler, driver, gcc_suite, make_bare, script, torch, with_nvcc
-from harness.program import PLATFORM, hiding_toolkits, in_mount_namespace, linux_only
+from harness.program import (
+    PLATFORM,
+    but_for_folders,
+    hiding_toolkits,
+    in_mount_namespace,
+    linux_only,
+)
 
 pytestmark = linux_only
 CUDA = ("--cuda", "12.9.1")
@@ -126,11 +132,15 @@ def test_an_nvcc_before_12_6_gets_its_compiler_as_a_flag(ctk, mirror):
     mirror.add("cuda_nvcc", limits, "12.4.1")
     compiler(ctk, "g++", 14)
     older, env = compiler(ctk, "g++-13", 13), ("env", "--cuda", "12.4", "-c", "nvcc", "--no-deps")
+
+    def first_flags(*command, **variables):
+        return but_for_folders(ctk.json(*command, **variables)["NVCC_PREPEND_FLAGS"])
+
     exports = ctk.json(*env, NVCC_PREPEND_FLAGS="-O2")
-    assert exports["NVCC_PREPEND_FLAGS"] == f"-ccbin={older} -O2"
+    assert first_flags(*env, NVCC_PREPEND_FLAGS="-O2") == f"-ccbin={older} -O2"
     assert ctk.json(*env, **exports) == exports
-    assert ctk.json("env", *CUDA, **exports)["NVCC_PREPEND_FLAGS"] == "-O2"
-    assert ctk.json(*env, NVCC_CCBIN=older)["NVCC_PREPEND_FLAGS"] == f"-ccbin={older}"
+    assert first_flags("env", *CUDA, **exports) == "-O2"
+    assert first_flags(*env, NVCC_CCBIN=older) == f"-ccbin={older}"
 
 
 def test_a_compiler_in_the_users_flags_is_the_one_that_counts(ctk):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from harness.archives import CUBLAS, tree_of
-from harness.program import IS_WINDOWS, linux_only
+from harness.program import IS_WINDOWS, but_for_folders, linux_only
 
 CHOICE = ("-c", "nvcc,cublas", "--link-only")
 PROJECT = 'cuda = "12.9.1"\ncomponents = ["nvcc", "cublas"]\n'
@@ -72,11 +72,14 @@ def test_a_library_with_no_stub_stays_real_and_the_plan_says_so(ctk, mirror):
 def test_the_loader_finds_no_stub_and_the_users_flags_stay(ctk):
     exports = ctk.json("env", "--cuda", "12.9.1", *CHOICE, LDFLAGS="-Wl,-z,now")
     root = ctk.fetch(*CHOICE)
-    assert exports["LDFLAGS"] == f"-Xlinker -rpath-link -Xlinker {root}/link-stubs -Wl,-z,now"
+    flags = but_for_folders(exports["LDFLAGS"])
+    assert flags == f"-Xlinker -rpath-link -Xlinker {root}/link-stubs -Wl,-z,now"
     folders = [ctk.folder / folder for folder in exports["LD_LIBRARY_PATH"].split(":")]
     seen = {file.name for folder in folders for file in folder.glob("*")}
     assert seen == {"libcudart.so", "libcudart.so.12"}
-    assert ctk.json("env", "--cuda", "12.9.1", **exports)["LDFLAGS"] == "-Wl,-z,now"
+    assert (
+        but_for_folders(ctk.json("env", "--cuda", "12.9.1", **exports)["LDFLAGS"]) == "-Wl,-z,now"
+    )
 
 
 @pytest.mark.parametrize("larger", [(), ("--slim",)], ids=["full", "slim"])

@@ -1,5 +1,7 @@
 """No variable, system folder, Makefile or CMake folder brings a second CUDA into a build."""
 
+import json
+
 import pytest
 from harness.channel import script
 from harness.program import (
@@ -49,7 +51,8 @@ def test_a_modules_variables_are_cleaned_and_given_back(ctk, other):
     ctk.env |= module
     seen = ctk(*RUN, "env").stdout.splitlines()
     assert not [line for line in seen if str(other) in line and "MINICTK_ACTIVE" not in line]
-    assert "CMAKE_PREFIX_PATH=/mine" in seen
+    (prefixes,) = [line for line in seen if line.startswith("CMAKE_PREFIX_PATH=")]
+    assert prefixes.endswith(":/mine")
     assert ctk(*RUN, "ncu").stdout == "profiled\n"
     assert ctk(*RUN, "--allow-mismatch", "printenv", "CPATH").stdout == f"{other}/include\n"
 
@@ -97,10 +100,19 @@ def test_a_makefiles_variable_is_overridden(ctk, other, line):
 def test_a_fixed_path_where_another_release_lies_stops_the_build(ctk, other):
     (ctk.folder / "Makefile").write_text(f"all:\n\t@{other}/bin/nvcc\nclean:\n")
     said = ctk(*RUN, "make", code=125).stderr
-    assert f"Makefile:2 has the path {other} fixed, where CUDA 13.0 lies" in said
+    assert f"the Makefile has the path {other} fixed, where CUDA 13.0 lies" in said
     assert ctk(*RUN, "--allow-mismatch", "make").stdout == "other\n"
     ctk(*RUN, "make", "clean")
     assert "SECRET" not in ctk(*RUN, "cc", f"-I{other}/include", "-DSECRET", code=125).stderr
+
+
+def test_make_itself_says_whether_a_fixed_path_is_used(ctk, other):
+    text = f"ifdef WIDE\nINC = -I{other}/include\nendif\nall:\n\tcc --version $(INC)\n"
+    (ctk.folder / "Makefile").write_text(text + f"lint:\n\tcc -isystem{other}/include\n")
+    ctk(*RUN, "make")
+    ctk(*RUN, "make", "WIDE=1", "INC=")
+    ctk(*RUN, "make", "WIDE=1", code=125)
+    ctk(*RUN, "sh", "-c", "set -e; make lint", code=125)
 
 
 def test_a_cmake_folder_of_another_release_or_architecture_stops_the_build(ctk, other):
@@ -113,6 +125,15 @@ def test_a_cmake_folder_of_another_release_or_architecture_stops_the_build(ctk, 
     assert "of CUDA 13.0" in ctk(*RUN, *build, code=125).stderr
     assert "warning" in ctk(*RUN, "true").stderr
     ctk(*RUN, build[0], "--fresh", "-B", "b")
+    presets = {
+        "configurePresets": [
+            {"name": "base", "binaryDir": "${sourceDir}/${presetName}"},
+            {"name": "b", "inherits": "base"},
+        ],
+        "buildPresets": [{"name": "go", "configurePreset": "b"}],
+    }
+    (ctk.folder / "CMakePresets.json").write_text(json.dumps(presets))
+    ctk(*RUN, build[0], "--build", "--preset", "go", code=125)
 
     cache.write_text("CMAKE_CUDA_ARCHITECTURES:STRING=80-real;90\n")
     assert "and not for 90" in ctk(*RUN, "--arch", "90", *build, code=125).stderr

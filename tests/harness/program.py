@@ -142,3 +142,8 @@ class Program:
 
     def leftovers(self):
         return {*self.cache.glob("toolkits-v1/*"), *self.cache.glob("staging-v1/*")}
+
+
+def but_for_folders(flags):
+    """Without the -L flags, which only a machine with a CUDA of its own gets."""
+    return " ".join(word for word in flags.split() if not word.startswith("-L"))

@@ -20,7 +20,8 @@ FILES = {
 project(x CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
 add_executable(a.out version.cpp)
-target_link_libraries(a.out CUDA::cudart)
+find_library(RUNTIME cudart)
+target_link_libraries(a.out ${RUNTIME} CUDA::cudart)
 """,
 }
 
@@ -48,7 +49,13 @@ def crowded(ctk):
 
 
 @pytest.mark.parametrize(
-    "build", ["make -s", "g++ version.cpp -lcudart", "cmake . >log && cmake --build . >log"]
+    "build",
+    [
+        "make -s",
+        "g++ version.cpp -lcudart",
+        "nvcc version.cpp -L/usr/local/lib",
+        "cmake . >log && cmake --build . >log",
+    ],
 )
 def test_headers_and_runtime_are_the_toolkits(crowded, build):
     assert crowded(*RUN, "sh", "-ec", f"{build}; ./a.out").stdout == "12090 12090\n"

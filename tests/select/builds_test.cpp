@@ -24,13 +24,16 @@ TEST_CASE("A build tool's words say where it builds") {
 
 TEST_CASE("What builds nothing, or in a place that is not known, is no build") {
   for (const auto* line : {"./build.sh", "make clean", "make -C src distclean", "cmake -E env",
-                           "cmake --preset x", "make --version"})
+                           "make -j 4 clean", "make --version"})
     CHECK(folders_of_line(line).empty());
   CHECK(folders_of_line("make clean all") == ".");
 }
 
 TEST_CASE("A script is followed until a command may have changed the folders") {
   CHECK(folders_of({"sh", "-ec", "mkdir -p b && cd b && cmake .. && make -C sub"}) == "b b/sub");
+  CHECK(folders_of({"sh", "-c", "set -e; timeout 9 make -C 'a b' 2>&1 | tee log; ninja"}) ==
+        "a b .");
+  CHECK(builds_in({"sh", "-c", "cmake -B b -G \"Unix Makefiles\" > log"}).at(0).input == ".");
   CHECK(folders_of({"bash", "-c", "rm -rf b && cmake -B b"}).empty());
 }
 

@@ -43,7 +43,7 @@ TEST_CASE("Another CUDA leaves a list, unless its folder holds something else to
                                                           {"PATH", {"/sw/12.4/bin"}}});
   CHECK(result.later_headers == Strings{"/env/include"});
   CHECK(result.shared == Strings{"/env/include", "/sw/12.4/lib64", "/env/lib"});
-  CHECK(cleaned({{"CMAKE_PREFIX_PATH", "/env"}}).leads_cmake_astray);
+  CHECK(cleaned({{"CMAKE_PREFIX_PATH", "/env"}}).is_crowded);
 }
 
 TEST_CASE("A path into another CUDA becomes the same path into the toolkit") {
@@ -51,6 +51,7 @@ TEST_CASE("A path into another CUDA becomes the same path into the toolkit") {
                                {"EBROOTCUDA", "/sw/12.4"},
                                {"LDFLAGS", "-s  -L/sw/13/lib64 -Wl,-rpath,/sw/13/lib64 -L/env/lib"},
                                {"CUDNN_ROOT", "/sw/13"},
+                               {"CUDA_APP_ENV", "/env"},
                                {"CUDA_PATH_V13_0", "/sw/13"}});
   CHECK(result.rewritten ==
         std::map<std::string, std::string>{
@@ -64,7 +65,9 @@ TEST_CASE("A Makefile's variable is overridden, but never the user's") {
   const detect::FixedPaths paths{
       {"/usr/local/cuda-8.0", "", "CUDA"},  {"/sw/13/bin/nvcc", "", "NV"},
       {"/opt/cuda", "", "CUDA_DIR", true},  {"/opt/cuda", "", "LD_PRELOAD", true},
-      {"/opt/cuda/samples", "", "SAMPLES"}, {"/env", "", "PREFIX"}};
+      {"/opt/cuda/samples", "", "SAMPLES"}, {"/env", "", "CUDA_APP"},
+      {"/opt/cuda", "", "PREFIX"},          {"/opt/cuda", "", "CUDNN_DIR"},
+      {"/opt/cuda/include", "", "INCDIR"},  {"/opt/cuda", "", "SDK", false, true, true}};
   using Values = std::map<std::string, std::string>;
   CHECK(overrides_for(paths, Path("/a b"), {}, on_a_cluster) ==
         Values{{"CUDA_DIR", "/a b"},
@@ -84,6 +87,21 @@ TEST_CASE("Only a fixed path that is used, and where another release lies, is a 
   CHECK_FALSE(stops({"/sw/12.9/include", "M:1"}, true));
   CHECK_FALSE(stops({"/usr/local/cuda/bin/nvcc", "M:1"}, true));
   CHECK_FALSE(stops({.path = "/sw/13/include", .place = "M:1", .is_certain = false}, true));
+}
+
+TEST_CASE(
+    "A command's words bring another CUDA in only by its compiler, headers or linked libraries") {
+  const auto stops = [](std::string_view line) {
+    return !judge_words(split(line, " "), "it", ours(), on_a_cluster).empty();
+  };
+  for (const auto* line : {"/sw/13/bin/nvcc a.cu", "cc -isystem/sw/13/include", "cc -I/env/include",
+                           "make INC=-I/sw/13/include", "g++ -L/env/lib -lcudart",
+                           "nvcc -L/sw/13/lib64", "cmake -DCUDAToolkit_ROOT=/sw/13"})
+    CHECK(stops(line));
+  for (const auto* line : {"cc -L/sw/13/lib64/stubs -lcuda", "cc -L/env/lib -lz", "nvcc -L/env/lib",
+                           "make NCU=/sw/13/bin/ncu", "g++ -L/ours/linker/lib -L/env/lib -lcudart",
+                           "cmake -DCMAKE_INSTALL_PREFIX=/env"})
+    CHECK_FALSE(stops(line));
 }
 
 }  // namespace

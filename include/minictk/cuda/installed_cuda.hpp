@@ -26,6 +26,9 @@ struct InstalledCuda {
 // The one that a path is a usual part of, such as its root, its bin/nvcc or its lib64/stubs.
 using FindCuda = std::function<std::optional<InstalledCuda>(const std::string& path)>;
 
+// As CUDA_HOME or CUDAToolkit_ROOT. Another variable may name /usr/local for any reason.
+bool is_name_of_a_root(const std::string& variable);
+
 // The root that a path would have, were it such a part. A folder may be a root itself.
 std::string root_around(std::string path);
 

@@ -18,8 +18,10 @@ struct FixedPath {
   std::string variable = {};
   // It is set with ?=, so the environment wins.
   bool is_default = false;
-  // A build that reads this file uses it for certain.
+  // It stands under no condition, in a file that make reads here.
   bool is_certain = true;
+  // The variable gets other values too.
+  bool has_other_values = false;
 
   bool operator==(const FixedPath&) const = default;
 };
@@ -30,8 +32,10 @@ struct Makefile {
   // From the folder in which make runs.
   Strings includes = {};
   Strings subfolders = {};
-  // Those that += adds to, which a value on the command line would prevent.
+  // Those that are added to, which a value on the command line would prevent.
   Strings extended = {};
+  // Those that get a value that is none of `paths`.
+  Strings set_otherwise = {};
 };
 
 Makefile parse_makefile(std::string_view text, const std::string& name);

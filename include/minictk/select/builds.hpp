@@ -18,13 +18,18 @@ struct Build {
   std::string input = {};
   // With the program.
   Strings words = {};
+  // The folder in which it is started.
+  std::string start = ".";
+  // CMake's, which then says where it builds.
+  std::string preset = {};
 
   bool has_word(std::string_view start) const;
 };
 
-// A shell's script is followed as far as its commands are such builds, cd or mkdir.
+// The command, or each of a shell's script, past launchers such as env and timeout.
+std::vector<Strings> steps_in(const Strings& command);
+// A script is followed as far as its steps are such builds, or cannot change a build's folder.
 std::vector<Build> builds_in(const Strings& command);
-// Past env, nice, time and NAME=value.
-Strings without_launchers(Strings command);
+bool is_compiler(const std::string& program);
 
 }  // namespace minictk::select

@@ -19,7 +19,7 @@ struct Guards {
   Strings stems = {};
 };
 
-// `more_folders` are searched besides the system's. Only a change to one of them costs a new look.
+// `more_folders` are searched before the system's. Only a change to one of them costs a new look.
 Guards guards_for(const toolkit::Toolkit& toolkit, const Strings& more_folders,
                   const store::Cache& cache, host::CudaFinder& finder);
 

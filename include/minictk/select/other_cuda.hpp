@@ -20,8 +20,9 @@ struct WithoutOtherCuda {
   Strings shared = {};
   // Those of them that were on CPATH, which would come first.
   Strings later_headers = {};
-  // CMake would look in one of them before it looks at the toolkit.
-  bool leads_cmake_astray = false;
+  // Such a folder, or one of the system's, holds another CUDA. A -L or CMake would look there
+  // first.
+  bool is_crowded = false;
   // What could not be mended.
   cuda::Findings findings = {};
 };
@@ -29,6 +30,8 @@ struct WithoutOtherCuda {
 WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Toolkit& toolkit,
                                     const cuda::FindCuda& find);
 
+// Whether -I does that with this folder. A compiler keeps its own in their places.
+bool puts_headers_first(const std::string& path);
 // The path in a word such as -I/a, -Wl,-rpath,/a or NAME=/a; empty if it has none.
 std::string path_in(const std::string& word);
 

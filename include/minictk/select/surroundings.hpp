@@ -1,5 +1,6 @@
 #pragma once
 
+#include "minictk/select/builds.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/select/exports.hpp"
 
@@ -12,6 +13,8 @@ struct Surveyed {
   cuda::Findings findings = {};
   // The components that the toolkit lacks, and that another CUDA on this machine has.
   Strings guarded = {};
+  // The runs of make that may use a fixed path where another release lies.
+  std::vector<Build> to_ask = {};
 };
 
 // For minictk's own checks, no wheels of a project's go before the loader.

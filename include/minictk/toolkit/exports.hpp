@@ -54,7 +54,8 @@ struct Activation {
   std::optional<Path> guards = {};
   // And these come after those.
   Strings later_headers = {};
-  bool is_first_for_cmake = false;
+  // Another CUDA lies where a -L or CMake may lead, so the toolkit is named to both first.
+  bool is_crowded = false;
   // Then only the loader's folders are exported: a tool that took this root for a toolkit would
   // fail.
   bool is_empty = false;
