@@ -42,7 +42,8 @@ std::optional<Path> find_program(const std::string& name, const Variables& varia
 Outcome capture(const Strings& command, const Variables& variables,
                 std::chrono::seconds timeout = std::chrono::seconds(10));
 // The same with no fixed limit. `keeps_waiting` is called many times a second, and must not throw.
-// Once it says no, the program is killed, and there is no outcome.
+// Once it says no, the program is killed, and there is no outcome. On Linux it also ends with this
+// process.
 std::optional<Outcome> capture_while(const Strings& command, const Variables& variables,
                                      const std::function<bool()>& keeps_waiting);
 // Hands the terminal, the signals and the exit code over to the command.

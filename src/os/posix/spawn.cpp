@@ -1,6 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,6 +37,40 @@ class CStrings {
   Strings strings_;
   std::vector<char*> pointers_;
 };
+
+struct Child {
+  pid_t id = 0;
+  // An errno, if it could not be started.
+  int failure = 0;
+};
+
+// Unlike posix_spawn, this has the kernel end the child with the calling thread, even after
+// SIGKILL.
+Child start(const Path& program, char** arguments, char** variables, int output) {
+  std::array<int, 2> report{};
+  if (::pipe2(report.data(), O_CLOEXEC) != 0) return {.failure = errno};
+  const char* file = program.text().c_str();
+  const auto parent = ::getpid();
+  Child child{.id = ::fork()};
+  if (child.id < 0) child.failure = errno;
+  if (child.id == 0) {
+    // Another thread may have held a lock, so only system calls are safe here.
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) ::_exit(127);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+      ::dup2(output, stream);
+      ::fcntl(stream, F_SETFD, 0);
+    }
+    ::execve(file, arguments, variables);
+    const int failure = errno;
+    [[maybe_unused]] const auto written = ::write(report[1], &failure, sizeof failure);
+    ::_exit(127);
+  }
+  ::close(report[1]);
+  if (::read(report[0], &child.failure, sizeof child.failure) > 0) ::waitpid(child.id, nullptr, 0);
+  ::close(report[0]);
+  return child;
+}
 
 using Condition = std::function<bool()>;
 
@@ -92,14 +126,8 @@ std::optional<Outcome> capture_while(const Strings& command, const Variables& va
   std::array<int, 2> pipe{};
   if (::pipe2(pipe.data(), O_CLOEXEC) != 0)
     return Outcome{127, std::generic_category().message(errno)};
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, pipe[1], STDERR_FILENO);
-  pid_t child = 0;
-  const int failure = ::posix_spawn(&child, program->text().c_str(), &actions, nullptr,
-                                    CStrings(command).get(), CStrings(variables).get());
-  ::posix_spawn_file_actions_destroy(&actions);
+  const auto [child, failure] =
+      start(*program, CStrings(command).get(), CStrings(variables).get(), pipe[1]);
   ::close(pipe[1]);
 
   auto output = read_until_closed(pipe[0], may_go_on);
