@@ -156,3 +156,18 @@ def test_a_missing_static_package_is_told_by_fetch_and_by_lock(conda, channel):
     choice = ("--cuda", "12.9", "-c", "cublas")
     assert "no static libraries of libcublas" in conda("lock", *choice).stderr
     assert "no static libraries of libcublas" in conda("fetch", "--no-self-test").stderr
+
+
+@runs_micromamba
+def test_a_product_that_never_has_static_libraries_there_is_told_too(conda):
+    fetch = ("fetch", "--no-self-test", "--cuda", "12.9", "-c", "cudnn,nccl", "--no-deps")
+    assert "no static libraries of cudnn, nccl" in conda(*fetch).stderr
+    assert "static" not in conda(*fetch, "--slim", "--cache-dir", "other").stderr
+
+
+@runs_micromamba
+def test_culibos_is_not_missed_where_no_static_library_is_taken(conda, channel):
+    channel.remove("cuda-culibos-static")
+    fetch = ("fetch", "--no-self-test", "--cuda", "13.0", "-c", "cublas")
+    for subset in ("--link-only", "--slim"):
+        assert "culibos" not in conda(*fetch, subset).stderr

@@ -45,6 +45,11 @@ store::Entry take_component(const Micromamba& micromamba, const store::Cache& ca
   return staging.publish({artifact.sha256, subset}, std::move(members), replace);
 }
 
+bool has_static_libraries_at_nvidia(const std::string& component) {
+  // conda-forge never packs those of the first two, so the table has no package for them.
+  return component == "cudnn" || component == "nccl" || has_static_package(component);
+}
+
 // micromamba downloads for one platform at a time.
 void fetch_side(Micromamba& micromamba, const Channel& channel, const cuda::Tree& tree,
                 const std::map<const cuda::Artifact*, Unpacked*>& wanted, bool replace,
@@ -81,7 +86,8 @@ void warn_of_missing_static_libraries(const cuda::Tree& tree,
   Strings lacking;
   for (const auto& artifact : artifacts) {
     const auto packages = artifact.packages();
-    if (tree.subset == Subset::all && !packages.empty() && has_static_package(artifact.name) &&
+    if (tree.subset == Subset::all && !packages.empty() &&
+        has_static_libraries_at_nvidia(artifact.name) &&
         std::ranges::count(packages, Subset::all, &cuda::Package::subset) == 0)
       lacking.push_back(artifact.label());
   }
