@@ -125,7 +125,7 @@ Micromamba::Micromamba(const Mirrors& mirrors, store::Cache cache, MicromambaOpt
                 "conda-forge is needed for what the cache lacks, and minictk is offline",
                 "run it once without --offline, or restore a bundle");
   cache_lock_ = cache_.lock_whole(os::Lock::Mode::shared, mirrors.progress());
-  program_ = find_micromamba(options_.program, options_.variables, mirrors, cache_);
+  program_ = find_micromamba(options_.program, options_.variables, mirrors, cache_).path;
   cache_.prepare();
   folder_lock_ = os::Lock::wait(cache_.lock("conda"), os::Lock::Mode::exclusive,
                                 "another minictk that is using micromamba", mirrors.progress());

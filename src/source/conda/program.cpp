@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "minictk/archive/writer.hpp"
@@ -28,7 +29,8 @@ constexpr auto pinned_programs = std::to_array<PinnedProgram>({
      22'020'296},
 });
 
-constexpr auto how_to_name_it = "install micromamba, or name it with MINICTK_MICROMAMBA";
+constexpr auto how_to_name_it =
+    "install micromamba 2.7 or later, or name it with MINICTK_MICROMAMBA";
 
 const PinnedProgram& pinned_program() {
   for (const auto& program : pinned_programs) {
@@ -86,22 +88,80 @@ Path fetch_pinned(const std::string& address, const Mirrors& mirrors, const stor
   return entry->files() / "micromamba";
 }
 
+std::optional<cuda::Version> ask_version(const Path& program, const os::Variables& variables) {
+  const auto outcome = os::capture({program.text(), "--version"}, variables);
+  return outcome.status == 0 ? micromamba_version(outcome.output) : std::nullopt;
+}
+
+Program program_of(Path path, const cuda::Version& version) {
+  return {std::move(path), version >= cuda::Version::of({2, 4})};
+}
+
+Program named_program(const std::string& named, const os::Variables& variables) {
+  const auto path = os::find_program(named, variables);
+  const auto subject = "MINICTK_MICROMAMBA names " + in_quotes(named);
+  if (!path)
+    throw Error(ErrorKind::request, subject + ", which is no program",
+                "give micromamba's path or its address, or unset the variable");
+  const auto version = ask_version(*path, variables);
+  // It may be the user's own wrapper. If it is broken, its failure will say how.
+  if (!version) return {*path};
+  if (const auto fault = micromamba_fault(*version))
+    throw Error(ErrorKind::request, subject + ", which " + *fault,
+                "name micromamba 2.7 or later, or unset the variable");
+  return program_of(*path, *version);
+}
+
+std::vector<Path> installed_programs(const os::Variables& variables) {
+  Strings names = {variables.get("MAMBA_EXE")};
+  for (const auto& folder : variables.list("PATH")) names.push_back(folder + "/micromamba");
+  std::vector<Path> programs;
+  for (const auto& name : names) {
+    const auto path = name.empty() ? std::nullopt : os::find_program(name, variables);
+    if (path && std::ranges::count(programs, *path) == 0) programs.push_back(*path);
+  }
+  return programs;
+}
+
 }  // namespace
 
-Path find_micromamba(const std::string& named, const os::Variables& variables,
-                     const Mirrors& mirrors, const store::Cache& cache) {
-  if (contains(named, "://")) return fetch_pinned(named, mirrors, cache);
-  if (!named.empty()) {
-    if (auto program = os::find_program(named, variables)) return std::move(*program);
-    throw Error(ErrorKind::request,
-                "MINICTK_MICROMAMBA names " + in_quotes(named) + ", which is no program",
-                "give micromamba's path or its address, or unset the variable");
+std::optional<cuda::Version> micromamba_version(const std::string& output) {
+  for (const auto& line : split(output, "\r\n")) {
+    const auto numbers = split(line, ".");
+    if (numbers.size() < 3) continue;
+    if (auto version = cuda::Version::parse(numbers[0] + "." + numbers[1]))
+      return cuda::Version::parse(line).value_or(*version);
   }
-  for (const auto& name : {variables.get("MAMBA_EXE"), std::string("micromamba")}) {
-    if (name.empty()) continue;
-    if (auto program = os::find_program(name, variables)) return std::move(*program);
+  return std::nullopt;
+}
+
+std::optional<std::string> micromamba_fault(const cuda::Version& version) {
+  if (version[0] < 2)
+    return fmt::format("is version {}, and too old to list packages", version.label());
+  if (version.line() == cuda::Version::of({2, 6}))
+    return fmt::format("is version {}, and stalls on a mirror whose index has no shards",
+                       version.label());
+  return std::nullopt;
+}
+
+Program find_micromamba(const std::string& named, const os::Variables& variables,
+                        const Mirrors& mirrors, const store::Cache& cache) {
+  if (contains(named, "://")) return {fetch_pinned(named, mirrors, cache)};
+  if (!named.empty()) return named_program(named, variables);
+  std::string passed_over;
+  for (const auto& path : installed_programs(variables)) {
+    const auto version = ask_version(path, variables);
+    const auto fault = version ? micromamba_fault(*version) : "does not say its version";
+    if (version && !fault) return program_of(path, *version);
+    const auto reason = fmt::format("{} {}", path.text(), fault.value_or(""));
+    mirrors.progress().detail(reason);
+    passed_over += "; " + reason;
   }
-  return fetch_pinned("", mirrors, cache);
+  try {
+    return {fetch_pinned("", mirrors, cache)};
+  } catch (const Error& error) {
+    throw Error(error.kind(), error.what() + passed_over, error.hint());
+  }
 }
 
 }  // namespace minictk::source::conda
