@@ -9,9 +9,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from benchmark.shards import write_shards
 
 from .archives import TOOLKIT, Member, noise, symlink, tar, zipped
-from .program import IS_WINDOWS, RUNNER
+from .program import IS_WINDOWS, RUNNER, tool
+from .server import Handler
 
 TARGETS = {"linux-64": "x86_64-linux", "linux-aarch64": "sbsa-linux"}
 
@@ -252,6 +254,24 @@ def usual_channel(folder):
 def point_at(program, address, settings=""):
     """Writes the user's own settings of micromamba."""
     (program.folder / ".condarc").write_text(f"channel_alias: {address}\n{settings}")
+
+
+class AnswersHead(Handler):
+    def do_HEAD(self):
+        self.reply(200 if self.file().is_file() else 404)
+
+
+def add_shards(server):
+    """Gives its channel the index that conda-forge's own server has too."""
+    for listing in server.folder.glob("conda-forge/*/repodata.json"):
+        write_shards(json.loads(listing.read_text()), listing.parent, zstd)
+    server.RequestHandlerClass = AnswersHead
+
+
+def posing_as(version, file):
+    """The real micromamba, which gives another version and notes each use beside itself."""
+    answer = f'[ "$1" != --version ] || {{ echo {version}; exit; }}'
+    return script(file, f'{answer}\necho "$1" >>"$0.log"\nexec {tool("micromamba")} "$@"')
 
 
 def downloaded(server):
