@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness.archives import tree_of
-from harness.channel import downloaded, point_at, runs_micromamba, script
+from harness.channel import downloaded, point_at, posing_as, runs_micromamba, script
 from harness.program import REPO, tool
 from harness.server import serving
 
@@ -18,7 +18,8 @@ CCCL = ("-c", "cccl")
 
 def test_the_variable_wins_over_mamba_exe_and_that_over_path(conda):
     def fake(name):
-        return script(conda.folder / name / "micromamba", f"echo I am {name}; exit 1")
+        version = "[ $1 != --version ] || { echo 2.9.0; exit; }"
+        return script(conda.folder / name / "micromamba", f"{version}; echo I am {name}; exit 1")
 
     conda.env |= {"PATH": str(fake("found").parent), "MAMBA_EXE": str(fake("activated"))}
     fake("named")
@@ -26,6 +27,39 @@ def test_the_variable_wins_over_mamba_exe_and_that_over_path(conda):
     assert "I am activated" in conda.refuses(1, MINICTK_MICROMAMBA="")
     assert "I am found" in conda.refuses(1, MINICTK_MICROMAMBA="", MAMBA_EXE="removed/micromamba")
     assert "no program" in conda.refuses(2, MINICTK_MICROMAMBA="removed/micromamba")
+
+
+def test_one_that_cannot_serve_is_passed_over_for_the_next(conda):
+    programs = [posing_as(v, conda.folder / v / "micromamba") for v in ("1.5.12", "2.6.2", "2.8.1")]
+    broken = script(conda.folder / "broken/micromamba", "exit 1")
+    path = ":".join(str(program.parent) for program in (broken, *programs))
+    conda.fetch(*CCCL, MINICTK_MICROMAMBA="", MAMBA_EXE=programs[0], PATH=f"{path}:/usr/bin:/bin")
+    assert [log.parent.name for log in conda.folder.glob("*/micromamba.log")] == ["2.8.1"]
+
+
+def test_the_last_resort_is_the_pinned_one_and_its_failure_names_the_others(conda, forge):
+    old = posing_as("1.5.12", conda.folder / "old/micromamba")
+    message = conda.refuses(3, "--retries", 0, MINICTK_MICROMAMBA="", PATH=old.parent)
+    assert "cannot fetch micromamba" in message
+    assert f"{old} is version 1.5.12" in message
+    assert {method for method, _, _ in forge.requests} == {"CONNECT"}
+
+
+@pytest.mark.parametrize(("version", "fault"), [("1.5.8", "too old"), ("2.6.2", "stalls")])
+def test_a_named_one_that_cannot_serve_is_an_error(conda, version, fault):
+    message = conda.refuses(2, MINICTK_MICROMAMBA=posing_as(version, conda.folder / "named"))
+    assert version in message
+    assert fault in message
+
+
+def test_one_that_takes_no_list_downloads_by_its_solver(conda, channel, forge):
+    channel.add_product("nccl", "2.28.3.1", 12, least_minor=9)
+    choice = ("-c", "cccl,nccl", "--no-deps")
+    conda("key", "--cuda", "12.4", *choice)
+    forge.requests.clear()
+    older = posing_as("2.3.3", conda.folder / "older")
+    assert "include/nccl.h" in tree_of(conda.fetch(*choice, cuda="12.4", MINICTK_MICROMAMBA=older))
+    assert forge.asked("repodata")
 
 
 @pytest.fixture
@@ -105,6 +139,12 @@ def test_a_package_in_the_users_own_cache_is_copied_and_left_as_it_is(conda, for
     assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
     assert tree_of(theirs) == before
 
+    # With its solver, it downloads nothing that it finds there.
+    conda.env["MINICTK_MICROMAMBA"] = str(posing_as("2.3.3", conda.folder / "older"))
+    shutil.rmtree(conda.cache)
+    assert tree_of(conda.fetch(*CCCL))["include/nv/target"] == b"// target\n"
+    assert tree_of(theirs) == before
+
     # Only the unpacked files remain, and those cannot be verified.
     next(theirs.rglob("*.conda")).unlink()
     shutil.rmtree(conda.cache)
@@ -142,6 +182,8 @@ def test_the_users_mirror_of_the_channel_is_used(conda, forge, setting):
         ("echo nonsense", 1, "cannot read"),
         ("kill -KILL $$", 1, "status 137"),
         ("ulimit -c 0; kill -SEGV $$", 1, "status 139"),
+        ("echo 'critical libmamba Write failed'", 1, "disk space"),
+        ("echo 'Download error (23) Failed writing received data'; exit 1", 1, "disk space"),
         ("echo 'write: No space left on device'; exit 1", 1, "disk space"),
         (r"printf 'Download error \033[2J\n'; exit 1", 3, "Download error"),
     ],

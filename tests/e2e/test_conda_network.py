@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness.archives import tree_of
-from harness.channel import CUBLAS, downloaded, point_at, runs_micromamba
+from harness.channel import CUBLAS, downloaded, point_at, replace, runs_micromamba
 from harness.projects import write_project
 from harness.server import serving, status, wait_for
 
@@ -62,6 +62,30 @@ def test_no_message_and_no_file_has_the_channels_secret(conda, forge, secret):
     said += conda("lock", "-v").stderr + conda("fetch", "--no-self-test", "--json").stdout
     assert secret not in said + (conda.folder / "minictk.lock").read_text()
     assert files_with(secret, conda.cache) == files_with(secret, conda.folder / ".cuda") == []
+
+
+def test_no_step_of_the_channels_path_is_printed(conda, forge, channel):
+    (channel.folder / "hunter2").symlink_to(".")
+    point_at(conda, f"{forge.url}/hunter2")
+    file = channel.file("libcublas", "12.9.10")
+    replace(file, bytes(file.stat().st_size))
+    said = conda.refuses(4, *CUBLAS, "-v")
+    assert file.name in said
+    channel.replace_cccl({"include/a": "/etc/passwd"})
+    said += conda.refuses(4, "-c", "cccl", "-v", "--refresh")
+    assert "hunter2" not in said
+    assert files_with("hunter2", conda.cache) == []
+
+
+def test_micromamba_ends_with_a_killed_minictk(conda, forge):
+    forge.on(REAL_LIBRARY, serving(cut=1000, stall=True))
+    process = conda.start(*FETCH)
+    wait_for(lambda: forge.asked(REAL_LIBRARY))
+    process.kill()
+    process.communicate()
+    wait_for(lambda: not is_micromamba_running(conda), seconds=10)
+    assert "lib/libcublas_static.a" in tree_of(conda.fetch(*CUBLAS))
+    assert [path for path in conda.cache.glob("downloads-v1/**/*") if path.is_file()] == []
 
 
 def test_each_component_is_reported_as_it_arrives(conda, forge):

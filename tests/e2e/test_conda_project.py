@@ -92,7 +92,7 @@ def test_a_mirror_that_lacks_a_pinned_package_gets_no_other_in_its_place(conda, 
     message = conda.refuses(3, "--locked", cuda=None)
     assert "cuda-cccl_linux-64" in message
     assert "lock --upgrade" in message
-    assert not downloaded(mirror)
+    assert mirror.bytes_of(".conda") == 0
 
 
 def test_a_locked_job_takes_a_shared_cache_with_no_micromamba(conda, lock):

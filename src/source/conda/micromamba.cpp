@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 
 #include "minictk/base/limits.hpp"
+#include "minictk/source/conda/dialogue.hpp"
 #include "minictk/source/conda/failure.hpp"
 #include "minictk/source/conda/listing.hpp"
-#include "minictk/source/conda/program.hpp"
 #include "minictk/source/partial.hpp"
 
 namespace minictk::source::conda {
@@ -16,8 +17,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Its index, among the packages.
-constexpr auto index_folder = "cache";
+// The downloads of a run that has failed or was stopped.
+constexpr auto kept_folder = "kept";
 
 constexpr int repeats_after_a_crash = 4;
 
@@ -31,9 +32,11 @@ void find_downloads(const Path& folder, std::map<std::string, Path>& found, int 
   for (const auto& name : names) {
     const bool is_package = contains(name, ".conda") || contains(name, ".tar.bz2");
     const bool is_unpacked = contains(names, name + ".conda") || contains(names, name + ".tar.bz2");
-    const bool is_folder = os::is_folder(folder / name);
+    // A package's link may lead anywhere.
+    const auto type = os::info(folder / name).value_or(os::FileInfo()).type;
+    const bool is_folder = type == os::FileInfo::Type::folder;
     if (is_package && !is_folder) found.emplace(name, folder / name);
-    if (is_folder && !is_unpacked && name != index_folder && depth < 12 &&
+    if (is_folder && !is_unpacked && name != "cache" && depth < 12 &&
         !os::exists(folder / name / "info"))
       find_downloads(folder / name, found, depth + 1);
   }
@@ -49,6 +52,49 @@ std::optional<Path> download_of(const cuda::Package& package,
                                 const std::map<std::string, Path>& downloads) {
   const auto found = downloads.find(std::string(name_of(package.file)));
   return found == downloads.end() ? std::nullopt : std::optional(found->second);
+}
+
+Sha256 digest_of_file(const Path& file) {
+  Sha256Hasher hasher;
+  os::for_each_chunk(os::File::open(file), [&](std::string_view bytes) { hasher.update(bytes); });
+  return hasher.finish();
+}
+
+// Two components may share a package, so either may be gone.
+void move_with_folder(const Path& file, const cuda::Package& package, const Path& to) {
+  for (const auto& path : {file, file.parent() / package.folder_name()}) {
+    if (os::exists(path)) os::move(path, to / path.name());
+  }
+}
+
+void try_to(const std::function<void()>& tidy) {
+  try {
+    tidy();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next run tries again.
+  }
+}
+
+// Of every run's folder, keeps only the downloads.
+void sweep(const Path& folder) {
+  for (const auto& run : os::list_folder(folder)) {
+    if (run == kept_folder) continue;
+    try_to([&] {
+      for (const auto& [name, file] : downloads_in(folder / run)) {
+        os::make_folders(folder / kept_folder);
+        os::move(file, folder / kept_folder / name);
+      }
+    });
+    try_to([&] { os::remove_tree(folder / run); });
+  }
+}
+
+[[noreturn]] void throw_disk_full(const Path& folder) {
+  throw os::DiskFull("micromamba ran out of disk space in " + folder.text());
+}
+
+// For a failure of which micromamba does not say the cause.
+void throw_if_disk_is_full(const Path& folder) {
+  if (os::free_space(folder) < 4096) throw_disk_full(folder);
 }
 
 // A file under way may have a longer name.
@@ -90,9 +136,15 @@ class Watch {
     if (now - measured_ < std::chrono::seconds(1)) return;
     measured_ = now;
     std::uint64_t bytes = 0;
-    os::walk(folder_, [&](const Path&, const os::FileInfo& found) { bytes += found.size; });
+    std::uint64_t files = 0;
+    os::walk(folder_, [&](const Path&, const os::FileInfo& found) {
+      bytes += found.size;
+      ++files;
+    });
     const auto least = limits::least_bytes_a_second * static_cast<std::uint64_t>(timeout_.count());
-    if (bytes >= bytes_ && bytes - bytes_ < least) return;
+    // The shards of an index are so small that only their number shows work.
+    if (files == files_ && bytes >= bytes_ && bytes - bytes_ < least) return;
+    files_ = files;
     bytes_ = bytes;
     changed_ = now;
   }
@@ -101,10 +153,17 @@ class Watch {
   std::chrono::seconds timeout_;
   std::function<void()> show_progress_;
   std::uint64_t bytes_ = 0;
+  std::uint64_t files_ = 0;
   Clock::time_point shown_ = Clock::now();
   Clock::time_point measured_ = shown_;
   Clock::time_point changed_ = shown_;
 };
+
+Strings on_channel(Strings arguments, const std::string& subdir) {
+  arguments.insert(arguments.end(), {"--json", "--override-channels", "--channel", channel_name,
+                                     "--platform", subdir});
+  return arguments;
+}
 
 Json array_at(const Json& report, const char* outer, const char* inner) {
   const auto pointer = Json::json_pointer() / outer / inner;
@@ -125,43 +184,49 @@ Micromamba::Micromamba(const Mirrors& mirrors, store::Cache cache, MicromambaOpt
                 "conda-forge is needed for what the cache lacks, and minictk is offline",
                 "run it once without --offline, or restore a bundle");
   cache_lock_ = cache_.lock_whole(os::Lock::Mode::shared, mirrors.progress());
-  program_ = find_micromamba(options_.program, options_.variables, mirrors, cache_).path;
+  program_ = find_micromamba(options_.program, options_.variables, mirrors, cache_);
   cache_.prepare();
   folder_lock_ = os::Lock::wait(cache_.lock("conda"), os::Lock::Mode::exclusive,
                                 "another minictk that is using micromamba", mirrors.progress());
   folder_ = folder_lock_.is_held() ? cache_.conda_downloads() : private_folder_.path();
-  os::make_folders(folder_ / "env/conda-meta");
+  sweep(folder_);
+  work_ = os::random_name(folder_ / "run");
+  os::make_folders(work_ / "env/conda-meta");
+  os::make_folders(arrived());
   os::touch(folder_);
 
   auto& variables = options_.variables;
   // It reads this as a list in YAML, where a comma or a bracket has a meaning.
   variables["CONDA_PKGS_DIRS"] = "'" + replace_all(os::native(packages_folder()), "'", "''") + "'";
+  // By shards it follows every dependency of every version, which takes far longer than the whole.
+  variables.try_emplace("MAMBA_USE_SHARDED_REPODATA", "false");
+  // The shards of an index go there, whatever the other variable says.
+  variables["XDG_CACHE_HOME"] = variables["TMPDIR"] = os::native(work_);
+  // It would put them into the user's folders of packages too, and wait for the user's own runs.
+  variables["MAMBA_USE_LOCKFILES"] = "false";
   // Which toolkit fits this machine's driver and glibc is for minictk to say.
   variables["CONDA_OVERRIDE_CUDA"] = "99";
   variables["CONDA_OVERRIDE_GLIBC"] = "2.99";
   variables["CONDA_OVERRIDE_LINUX"] = "99";
 }
 
-Strings Micromamba::asking_channel(Strings arguments, const std::string& subdir) const {
-  arguments.insert(arguments.end(), {"--json", "--override-channels", "--channel", channel_name,
-                                     "--platform", subdir});
-  if (options_.asks_anew) arguments.insert(arguments.end(), {"--repodata-ttl", "0"});
-  return arguments;
+Micromamba::~Micromamba() {
+  try_to([&] { sweep(folder_); });
 }
 
 Strings Micromamba::installing(const Strings& options) const {
-  Strings arguments{"install", "--yes", "--no-pin", "--prefix", os::native(folder_ / "env")};
+  Strings arguments{"install", "--yes", "--no-pin", "--prefix", os::native(work_ / "env")};
   arguments.insert(arguments.end(), options.begin(), options.end());
   return arguments;
 }
 
 Json Micromamba::run(const Strings& arguments, const std::function<void()>& show_progress) {
-  Strings command{program_.text()};
+  Strings command{program_.path.text()};
   command.insert(command.end(), arguments.begin(), arguments.end());
   mirrors_.progress().detail(join(command, " "));
   // It writes nothing while it reads an index, which may take as long as a stalled request.
   const auto timeout = 2 * mirrors_.client().settings().timeout;
-  Watch watch(folder_, timeout, show_progress);
+  Watch watch(work_, timeout, show_progress);
   const auto attempt = [&] {
     return os::capture_while(command, options_.variables, [&] { return watch.keeps_waiting(); });
   };
@@ -169,52 +234,90 @@ Json Micromamba::run(const Strings& arguments, const std::function<void()>& show
   // Version 2.9 may crash if one download fails among others, and then does not say which.
   for (int i = 0; i < repeats_after_a_crash && outcome && has_crashed(*outcome); ++i)
     outcome = attempt();
-  if (!outcome && watch.has_outgrown_the_limit()) {
-    os::remove_tree(packages_folder());
+  if (!outcome && watch.has_outgrown_the_limit())
     throw Error(ErrorKind::untrusted,
                 "micromamba has written past the limit of " + human_size(limits::unpacked_bytes),
                 "check the mirror that it uses");
-  }
   if (!outcome)
     throw Error(
         ErrorKind::unavailable,
         fmt::format("micromamba got next to nothing from conda-forge for {} s", timeout.count()),
         "check the network, or allow it longer with --timeout");
-  if (outcome->status != 0) {
-    mirrors_.progress().detail(without_secrets(outcome->output));
-    throw_failure(*outcome);
-  }
-  return report_in(outcome->output);
+  if (outcome->status != 0) mirrors_.progress().detail(without_secrets(outcome->output));
+  if (tells_of_a_full_disk(outcome->output)) throw_disk_full(folder_);
+  if (outcome->status == 0) return report_in(outcome->output);
+  throw_if_disk_is_full(folder_);
+  throw_failure(*outcome);
 }
 
-// It keeps one index for all mirrors, and would ask a new mirror only for a later one than that.
-void Micromamba::forget_index_if_asked() const {
-  if (options_.asks_anew) os::remove_tree(packages_folder() / index_folder);
+Json Micromamba::settings(const Strings& names) {
+  Strings arguments{"config", "list", "--json"};
+  arguments.insert(arguments.end(), names.begin(), names.end());
+  const auto report = run(arguments);
+  auto found = Json::object();
+  for (const auto& name : names) found[name] = report.contains(name) ? report[name] : Json();
+  return found;
+}
+
+const Json& Micromamba::channel_settings() {
+  if (!channel_settings_)
+    channel_settings_ =
+        settings({"channel_alias", "custom_channels", "custom_multichannels", "mirrored_channels"});
+  return *channel_settings_;
+}
+
+Json Micromamba::run_on_index(Strings arguments, const std::string& subdir,
+                              const std::function<void()>& show_progress) {
+  if (const auto mirrors = own_mirrors(channel_settings()))
+    options_.variables["MAMBA_MIRRORED_CHANNELS"] = *mirrors;
+  // It might else believe an old index in one of the user's folders.
+  arguments.insert(arguments.end(), {"--repodata-ttl", "0"});
+  return run(on_channel(arguments, subdir), show_progress);
 }
 
 Json Micromamba::search(const Strings& names, const std::string& subdir) {
-  forget_index_if_asked();
   mirrors_.progress().note("asking conda-forge what it has for " + subdir);
   Strings arguments{"search"};
   arguments.insert(arguments.end(), names.begin(), names.end());
-  return array_at(run(asking_channel(arguments, subdir)), "result", "pkgs");
+  const auto found = array_at(run_on_index(arguments, subdir), "result", "pkgs");
+  auto records = own_records(found, channel_settings());
+  const auto is_its = [&](const Json& record) { return string_member(record, "subdir") == subdir; };
+  if (std::ranges::any_of(records, is_its)) return records;
+  // It goes on in silence without a platform's index, and gives what noarch has.
+  throw_if_disk_is_full(folder_);
+  throw Error(ErrorKind::unavailable,
+              "micromamba could not read conda-forge: it got no index with CUDA for " + subdir,
+              "check the network, and the mirror and the `offline` setting that `micromamba config "
+              "list` shows");
 }
 
 Json Micromamba::solve(const Strings& specs, const std::string& subdir) {
-  forget_index_if_asked();
   auto arguments = installing({"--dry-run"});
   arguments.insert(arguments.end(), specs.begin(), specs.end());
-  return array_at(run(asking_channel(arguments, subdir)), "actions", "LINK");
+  const auto found = array_at(run_on_index(arguments, subdir), "actions", "LINK");
+  auto records = own_records(found, channel_settings());
+  if (records.size() == found.size()) return records;
+  throw Error(ErrorKind::unavailable, "micromamba has chosen a package of another channel",
+              "leave only conda-forge under its setting `mirrored_channels`");
 }
 
 void Micromamba::download_only(const Groups& groups, const std::string& subdir,
                                const std::function<void()>& show_progress) {
-  auto arguments = installing({"--download-only", "--no-deps"});
-  for (const auto& [label, packages] : groups) {
-    for (const auto& package : packages) arguments.push_back(package.exact_spec());
+  cuda::Packages all;
+  for (const auto& [label, packages] : groups) std::ranges::copy(packages, std::back_inserter(all));
+  if (all.empty()) return;
+  if (program_.takes_a_list) {
+    // It knows the format by the end of the name.
+    const auto list = work_ / "packages-lock.json";
+    os::write_file(list, download_list(all, subdir).dump());
+    run(on_channel(installing({"--download-only", "--file", os::native(list)}), subdir),
+        show_progress);
+    return;
   }
+  auto arguments = installing({"--download-only", "--no-deps"});
+  for (const auto& package : all) arguments.push_back(package.exact_spec());
   try {
-    run(asking_channel(arguments, subdir), show_progress);
+    run_on_index(arguments, subdir, show_progress);
   } catch (const net::NotFound&) {
     if (groups.size() == 1) throw;
     // Even with --no-deps it refuses packages that could not share one environment.
@@ -222,16 +325,7 @@ void Micromamba::download_only(const Groups& groups, const std::string& subdir,
   }
 }
 
-void Micromamba::download(const Groups& groups, const std::string& subdir) {
-  const auto earlier = downloads_in(packages_folder());
-  for (const auto& [label, packages] : groups) {
-    for (const auto& package : packages) {
-      // A run that was stopped may have taken some of its files.
-      if (const auto file = download_of(package, earlier))
-        os::remove_tree(file->parent() / package.folder_name());
-    }
-  }
-
+void Micromamba::download_with_progress(const Groups& groups, const std::string& subdir) {
   auto& progress = mirrors_.progress();
   auto unfinished = groups;
   const auto show_progress = [&] {
@@ -249,36 +343,62 @@ void Micromamba::download(const Groups& groups, const std::string& subdir) {
   };
   try {
     download_only(groups, subdir, show_progress);
-  } catch (const UnsafeArchive&) {
-    end_progress();
-    remove_packages();
-    throw;
   } catch (...) {
     end_progress();
     throw;
   }
   show_progress();
   end_progress();
+}
 
-  const auto downloads = downloads_in(packages_folder());
-  for (const auto& [label, packages] : unfinished) {
-    for (const auto& package : packages) {
-      if (!download_of(package, downloads)) copy_from_users_cache(package);
+void Micromamba::download(const Groups& groups, const std::string& subdir) {
+  try {
+    auto missing = groups;
+    for (auto& [label, packages] : missing)
+      std::erase_if(packages, [&](const cuda::Package& package) { return take_kept(package); });
+    std::erase_if(missing, [](const auto& group) { return group.second.empty(); });
+    os::remove_tree(folder_ / kept_folder);
+    download_with_progress(missing, subdir);
+
+    const auto downloads = downloads_in(packages_folder());
+    for (const auto& [label, packages] : missing) {
+      for (const auto& package : packages) {
+        const auto file = download_of(package, downloads);
+        if (!file) copy_from_users_cache(package);
+        if (file) move_with_folder(*file, package, arrived());
+      }
     }
+  } catch (const Error& error) {
+    // Anything else may be the packages' fault, or need their space.
+    if (error.kind() != ErrorKind::unavailable) remove_packages();
+    throw;
   }
+}
+
+void Micromamba::unpack(const cuda::Package& package) {
+  run({"package", "extract", os::native(arrived() / name_of(package.file)),
+       os::native(arrived() / package.folder_name())});
+}
+
+bool Micromamba::take_kept(const cuda::Package& package) {
+  const auto file = folder_ / kept_folder / name_of(package.file);
+  if (os::exists(arrived() / file.name())) return true;
+  if (!os::exists(file) || digest_of_file(file) != package.sha256) return false;
+  os::move(file, arrived() / file.name());
+  unpack(package);
+  return true;
 }
 
 // micromamba downloads nothing that it finds in a folder that the user's pkgs_dirs names.
 void Micromamba::copy_from_users_cache(const cuda::Package& package) {
-  const auto settings = run({"config", "list", "pkgs_dirs", "--json"});
-  for (const auto& folder : settings.is_object() ? settings.value("pkgs_dirs", Json()) : Json()) {
+  if (os::exists(arrived() / name_of(package.file))) return;
+  const auto folders = settings({"pkgs_dirs"}).at("pkgs_dirs");
+  for (const auto& folder : folders) {
     if (!folder.is_string()) continue;
     const auto file = download_of(package, downloads_in(os::absolute(folder.get<std::string>())));
     if (!file) continue;
-    const auto copy = packages_folder() / file->name();
-    os::copy_contents(os::File::open(*file), os::File::create(copy));
-    run({"package", "extract", os::native(copy),
-         os::native(packages_folder() / package.folder_name())});
+    os::copy_contents(os::File::open(*file), os::File::create(arrived() / file->name()));
+    unpack(package);
     return;
   }
   throw Error(ErrorKind::unavailable,
@@ -287,15 +407,8 @@ void Micromamba::copy_from_users_cache(const cuda::Package& package) {
 }
 
 Path Micromamba::verified_folder(const cuda::Package& package) const {
-  const auto file = download_of(package, downloads_in(packages_folder()));
-  if (!file) throw Error(ErrorKind::machine, package.file + " was removed while it was in use");
-  Sha256Hasher hasher;
-  os::for_each_chunk(os::File::open(*file), [&](std::string_view bytes) { hasher.update(bytes); });
-  const auto digest = hasher.finish();
-  auto folder = file->parent() / package.folder_name();
-  if (digest == package.sha256) return folder;
-  os::remove_tree(folder);
-  os::remove_file(*file);
+  const auto digest = digest_of_file(arrived() / name_of(package.file));
+  if (digest == package.sha256) return arrived() / package.folder_name();
   throw net::Mismatch(
       fmt::format("checksum mismatch: {} has the SHA-256 {}, not {}", package.file, digest.hex(),
                   package.sha256.hex()),
@@ -304,9 +417,8 @@ Path Micromamba::verified_folder(const cuda::Package& package) const {
 }
 
 void Micromamba::remove_packages() const {
-  for (const auto& name : os::list_folder(packages_folder())) {
-    if (name != index_folder) os::remove_tree(packages_folder() / name);
-  }
+  os::remove_tree(packages_folder());
+  for (const auto& name : os::list_folder(arrived())) os::remove_tree(arrived() / name);
 }
 
 }  // namespace minictk::source::conda

@@ -14,11 +14,15 @@ namespace minictk::source::conda {
 // The JSON among its output; null if there is none.
 nlohmann::json report_in(const std::string& output);
 
-// With only the host left of each address, since the rest may hold a password or a token.
+// With only the host left of each address, since the rest may hold a password or a token. Paths go
+// too, since it names its folders after the steps of an address.
 std::string without_secrets(const std::string& text);
 
+// It may say so and still exit with 0, having removed what it could not finish.
+bool tells_of_a_full_disk(const std::string& output);
+
 // Throws the error that a failed run stands for: net::NotFound for a package that the channel no
-// longer has, net::Mismatch for one with other bytes, and os::DiskFull.
+// longer has, and net::Mismatch for one with other bytes.
 [[noreturn]] void throw_failure(const os::Outcome& outcome);
 
 }  // namespace minictk::source::conda
