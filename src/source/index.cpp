@@ -60,11 +60,12 @@ std::optional<Manifest> Index::manifest(const std::string& product, const Versio
   if (reach == Reach::cache_first) {
     if (auto known = cached(folders_.own, product, release)) return known;
   }
-  const bool asks_all = reach == Reach::every_mirror || !source_->has_several_places();
+  const bool asks_all = reach == Reach::every_mirror;
   auto manifest = source_->manifest(product, release, asks_all);
   if (!manifest) return std::nullopt;
   cache_.remember(memo(manifest_memo(product, release)), manifest->to_text());
-  cache_.remember(memo(origin_memo(product, release)), asks_all ? source_->identity() : "");
+  const bool is_whole = asks_all || !source_->has_several_places();
+  cache_.remember(memo(origin_memo(product, release)), is_whole ? source_->identity() : "");
   return manifest;
 }
 

@@ -8,22 +8,55 @@
 #include "minictk/source/conda/compiler.hpp"
 
 namespace minictk::source::conda {
+namespace {
 
-const Listing& Channel::listing(const cuda::Platform& platform) {
+std::optional<Listing> recall_listing(const store::Cache& cache, const std::string& memo,
+                                      const cuda::Platform& platform) {
+  if (!cache.was_remembered_today(memo)) return std::nullopt;
+  try {
+    const auto records = parse_json(cache.recall(memo).value_or(""), memo, ErrorKind::untrusted);
+    return Listing(platform, parse_records(records));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Json solve_for_compiler(Micromamba& micromamba, const cuda::Platform& platform,
+                        const cuda::GccRange& range) {
   const auto subdir = subdir_of(platform);
-  if (const auto known = listings_.find(subdir); known != listings_.end()) return known->second;
-  auto records = parse_records(micromamba().search(Listing::names_to_seek(platform), subdir));
-  // The real channel has some, so the request is not at fault.
-  if (records.empty())
-    throw Error(ErrorKind::unavailable, "micromamba sees no CUDA on conda-forge for " + subdir,
-                "check the mirror and the `offline` setting that `micromamba config list` shows");
-  return listings_.try_emplace(subdir, platform, std::move(records)).first->second;
+  try {
+    return micromamba.solve(compiler_specs(platform, range), subdir);
+  } catch (const net::NotFound&) {
+    // The solver takes an outage for a lack of packages. A search throws for one.
+    micromamba.search({"gxx_impl_" + subdir, "cuda-nvcc-tools"}, subdir);
+    return micromamba.solve(compiler_specs(platform, range), subdir);
+  }
+}
+
+}  // namespace
+
+const Listing& Channel::listing(const cuda::Platform& platform,
+                                const std::function<bool(const Listing&)>& is_enough) {
+  const auto subdir = subdir_of(platform);
+  if (fresh_.contains(subdir)) return fresh_.at(subdir);
+  if (recalled_.contains(subdir) && is_enough(recalled_.at(subdir))) return recalled_.at(subdir);
+
+  // The cache is asked under its lock, so of many processes only the first reads the index.
+  auto client = micromamba();
+  const auto names = Listing::names_to_seek(platform);
+  const auto memo = store::Cache::memo_for("conda", subdir + client.mirror() + join(names, " "));
+  auto recalled = options_.asks_anew ? std::nullopt : recall_listing(cache_, memo, platform);
+  if (recalled && is_enough(*recalled))
+    return recalled_.insert_or_assign(subdir, std::move(*recalled)).first->second;
+  const auto records = client.search(names, subdir);
+  cache_.remember(memo, records.dump());
+  return fresh_.try_emplace(subdir, platform, parse_records(records)).first->second;
 }
 
 cuda::Tree Channel::compiler(const cuda::Platform& platform, const cuda::GccRange& range) const {
   try {
-    const auto solution = micromamba().solve(compiler_specs(platform, range), subdir_of(platform));
-    return compiler_among(parse_records(solution), platform);
+    auto client = micromamba();
+    return compiler_among(parse_records(solve_for_compiler(client, platform, range)), platform);
   } catch (const net::NotFound&) {
     const auto versions = range.oldest == range.newest
                               ? std::to_string(range.newest)

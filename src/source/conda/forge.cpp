@@ -18,16 +18,22 @@ std::string Forge::identity() const { return channel_name; }
 
 bool Forge::is_within_reach() const { return !channel_.is_offline(); }
 
-cuda::Versions Forge::releases(const std::string& product, const Filter& /*wanted*/) const {
-  return channel_.listing(platforms_.front()).releases(product);
+cuda::Versions Forge::releases(const std::string& product, const Filter& wanted) const {
+  const auto has_it = [&](const Listing& listing) {
+    return std::ranges::any_of(listing.releases(product), wanted);
+  };
+  return channel_.listing(platforms_.front(), has_it).releases(product);
 }
 
 std::optional<cuda::Manifest> Forge::manifest(const std::string& product,
-                                              const cuda::Version& release,
-                                              bool /*asks_all*/) const {
+                                              const cuda::Version& release, bool asks_all) const {
+  // All are asked after a miss, which an earlier listing would only repeat.
+  const auto has_it = [&](const Listing& listing) {
+    return !asks_all && !listing.components(product, release).empty();
+  };
   cuda::Manifest manifest{product, release};
   for (const auto& platform : platforms_)
-    std::ranges::copy(channel_.listing(platform).components(product, release),
+    std::ranges::copy(channel_.listing(platform, has_it).components(product, release),
                       std::back_inserter(manifest.archives));
   if (manifest.archives.empty()) return std::nullopt;
   std::ranges::stable_sort(manifest.archives, {}, &cuda::ArchiveInfo::name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "minictk/cuda/compilers.hpp"
@@ -21,7 +22,10 @@ class Channel {
   Micromamba micromamba() const { return {mirrors_, cache_, options_}; }
 
   bool is_offline() const { return mirrors_.client().settings().offline; }
-  const Listing& listing(const cuda::Platform& platform);
+  // One that the same mirror gave within the last day, if that `is_enough`. Otherwise the index is
+  // read, at most once.
+  const Listing& listing(const cuda::Platform& platform,
+                         const std::function<bool(const Listing&)>& is_enough);
   // The newest in that range.
   cuda::Tree compiler(const cuda::Platform& platform, const cuda::GccRange& range) const;
 
@@ -29,7 +33,9 @@ class Channel {
   const Mirrors& mirrors_;
   store::Cache cache_;
   MicromambaOptions options_;
-  std::map<std::string, Listing> listings_;
+  // By their platforms.
+  std::map<std::string, Listing> recalled_;
+  std::map<std::string, Listing> fresh_;
 };
 
 }  // namespace minictk::source::conda
