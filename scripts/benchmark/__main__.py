@@ -12,7 +12,7 @@ from .servers import nginx
 GROUPS = {
     job.__name__: job
     for job in (
-        *(link_only.real_job, conda.conda),
+        *(link_only.real_job, conda.conda, conda.conda_index),
         *(link_only.ranges, link_only.zip_ranges, link_only.one_block, link_only.small_bundle),
         *(targets.cold, targets.link, targets.cores, targets.zips, targets.warm),
         *(targets.bundles, targets.detect, programs.programs, growth.growth, rivals.rivals),

@@ -1,5 +1,6 @@
-"""A small copy of conda-forge in the dev cache: real packages, with their real records."""
+"""A copy of conda-forge in the dev cache: its whole index, and the packages that the jobs need."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -12,6 +13,8 @@ from typing import Any
 from standin.catalogue import MATHS_13, SETS
 from standin.table import packages_of
 
+from .shards import write_shards
+
 FOLDER = "conda-channel"
 MATHS = {
     "12.9.1": {
@@ -23,10 +26,8 @@ MATHS = {
     "13.0.2": {name: version for name, (version, _) in MATHS_13.items()},
 }
 COMPILER = ("cuda_nvcc", "cuda_crt", "libnvvm", "cuda_cudart", "cuda_cccl")
-# minictk learns from their records which releases there are. Nobody downloads them.
-METAPACKAGES = ("cuda-toolkit", "cuda-compiler", "cuda-libraries", "cuda-libraries-dev")
-# What a channel's index says of a package.
-FIELDS = "name version build build_number depends constrains subdir size sha256 md5 timestamp"
+SUBDIRS = ("linux-64", "noarch")
+ZSTD_LEVEL = 16
 
 
 def default_set(release: str) -> list[str]:
@@ -46,7 +47,10 @@ def hand_made_list(release: str) -> list[str]:
 
 def ask_micromamba(root: Path, *arguments: str) -> Any:
     options = ["--json", "--root-prefix", str(root), "--override-channels", "-c", "conda-forge"]
-    variables = os.environ | {"CONDA_PKGS_DIRS": str(root / "pkgs")}
+    variables = os.environ | {
+        "CONDA_PKGS_DIRS": str(root / "pkgs"),
+        "MAMBA_USE_SHARDED_REPODATA": "false",
+    }
     return json.loads(subprocess.check_output(["micromamba", *arguments, *options], env=variables))
 
 
@@ -59,34 +63,49 @@ def download(root: Path, specs: list[str]) -> list[dict[str, Any]]:
     return list(report["actions"]["LINK"])
 
 
-def write_index(folder: Path, records: list[dict[str, Any]]) -> None:
-    index: dict[str, Any] = {"info": {"subdir": folder.name}, "packages": {}, "packages.conda": {}}
-    for record in records:
-        if record["subdir"] == folder.name:
-            section = "packages.conda" if record["fn"].endswith(".conda") else "packages"
-            index[section][record["fn"]] = {key: record[key] for key in FIELDS.split()}
-    (folder / "repodata.json").write_text(json.dumps(index))
-    subprocess.run(["zstd", "-q", folder / "repodata.json"], check=True)
+def index_read_by_micromamba(root: Path, subdir: str) -> bytes:
+    states = [
+        state
+        for state in root.glob("pkgs/cache/*.state.json")
+        if f"/{subdir}/repodata" in json.loads(state.read_text())["url"]
+    ]
+    newest = max(states, key=lambda state: state.stat().st_mtime)
+    return newest.with_name(newest.name.replace(".state", "")).read_bytes()
+
+
+def write_index(index: bytes, flat: Path, sharded: Path) -> None:
+    # There are too many shards to start a program for each.
+    library = ctypes.CDLL("libzstd.so.1")
+
+    def zstd(data: bytes) -> bytes:
+        frame = ctypes.create_string_buffer(len(data) * 2 + 100)
+        sizes = ctypes.c_size_t(len(frame)), ctypes.c_size_t(len(data))
+        size = library.ZSTD_compress(frame, sizes[0], data, sizes[1], ZSTD_LEVEL)
+        return frame.raw[:size]
+
+    flat.mkdir(parents=True)
+    (flat / "repodata.json").write_bytes(index)
+    (flat / "repodata.json.zst").write_bytes(zstd(index))
+    shutil.copytree(flat, sharded, copy_function=os.link)
+    write_shards(json.loads(index), sharded, zstd)
 
 
 def build(dev_cache: Path) -> Path:
-    """Returns the folder that holds conda-forge/. It is made again only when its lists change."""
+    """Its flat/ and sharded/ hold conda-forge/. They are made again only when the lists change."""
     folder, root = dev_cache / FOLDER, dev_cache / "conda"
     lists = [default_set("12.9.1"), *map(hand_made_list, MATHS)]
-    stamp, recipe = folder / "recipe", json.dumps([*lists, METAPACKAGES])
+    stamp, recipe = folder / "recipe", json.dumps([*lists, ZSTD_LEVEL])
     if stamp.exists() and stamp.read_text() == recipe:
         return folder
     print("downloading the packages of the loopback channel", file=sys.stderr)
     packages = {record["fn"]: record for specs in lists for record in download(root, specs)}
-    found = ask_micromamba(root, "search", *METAPACKAGES)["result"]["pkgs"]
-    records = [*packages.values(), *(record for record in found if record["version"] in MATHS)]
 
     shutil.rmtree(folder, ignore_errors=True)
-    for subdir in ("linux-64", "noarch"):
-        (folder / "conda-forge" / subdir).mkdir(parents=True)
-        write_index(folder / "conda-forge" / subdir, records)
+    flat, sharded = folder / "flat/conda-forge", folder / "sharded/conda-forge"
+    for subdir in SUBDIRS:
+        write_index(index_read_by_micromamba(root, subdir), flat / subdir, sharded / subdir)
     files = {file.name: file for file in (root / "pkgs").rglob("*") if file.name in packages}
     for name, record in packages.items():
-        os.link(files[name], folder / "conda-forge" / record["subdir"] / name)
+        os.link(files[name], flat / record["subdir"] / name)
     stamp.write_text(recipe)
     return folder

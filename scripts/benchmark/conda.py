@@ -1,14 +1,17 @@
 """`--source conda` against micromamba alone. Both read one channel on loopback, with no cache."""
 
+import re
 import shutil
 
 from . import channel
 from .link_only import DELAY, FETCH, RATE
-from .measure import Bar, Bench, words
+from .measure import Bar, Bench, against, words
 from .servers import slow_link
 
+INDEX_DELAY = 0.05
 
-def on_channel(bench: Bench, port: int, command: str) -> str:
+
+def on_channel(bench: Bench, port: int, command: str, form: str = "flat") -> str:
     """With none of the user's settings, and with all that micromamba keeps under out/."""
     out = bench.scratch / "out"
     variables = [
@@ -16,7 +19,7 @@ def on_channel(bench: Bench, port: int, command: str) -> str:
         f"HOME={out}",
         "MAMBA_NO_RC=true",
         f"MAMBA_ROOT_PREFIX={out}/root",
-        f"MAMBA_CHANNEL_ALIAS=http://127.0.0.1:{port}/{channel.FOLDER}",
+        f"MAMBA_CHANNEL_ALIAS=http://127.0.0.1:{port}/{channel.FOLDER}/{form}",
         f"MINICTK_MICROMAMBA={shutil.which('micromamba')}",
         f"MINICTK_MIRROR=http://127.0.0.1:{port}/stand-in/native-0",
         # nginx refuses to be a proxy, so a run that ignored the alias would fail.
@@ -35,6 +38,17 @@ def micromamba(bench: Bench, port: int, arguments: list[str]) -> str:
     return on_channel(bench, port, f"{shutil.which('micromamba')} {create} {words(arguments)}")
 
 
+def locked_fetch(bench: Bench, port: int, release: str) -> str:
+    """The same job from a lock, so with packages that are known."""
+    project = bench.scratch / f"project-{release}"
+    project.mkdir()
+    choice = FETCH.removeprefix("fetch --no-self-test")
+    lock = minictk(bench, bench.port, f"lock {choice}", release)
+    bench.shell(f"cd {project}; {lock} 2>&1")
+    fetch = f"fetch -q --no-self-test --locked --link-only --cache-dir {bench.scratch}/out"
+    return on_channel(bench, port, f"env -C {project} {bench.binary} {fetch}")
+
+
 def real_job(bench: Bench, release: str) -> None:
     cuda = release.rpartition(".")[0]
     specs = channel.hand_made_list(release)
@@ -43,11 +57,16 @@ def real_job(bench: Bench, release: str) -> None:
         fetch = minictk(bench, port, f"{FETCH} --link-only", release)
         memory = bench.own_megabytes(fetch)
         megabytes = sum(pieces) / 1e6
-        ours, by_hand = bench.seconds(fetch, micromamba(bench, port, ["--no-deps", *specs]))
+        ours, locked, by_hand = bench.seconds(
+            fetch,
+            locked_fetch(bench, port, release),
+            micromamba(bench, port, ["--no-deps", *specs]),
+        )
         pieces.clear()
         solved, _ = bench.seconds_and_megabytes(micromamba(bench, port, specs))
     bench.row(f"conda, {cuda}, `--link-only`: downloaded", "", megabytes, " MB", 90)
-    bench.ratio(f"{cuda} at 25 MB/s, against micromamba with a hand-made list", ours, by_hand, 1.15)
+    bench.ratio(f"{cuda} at 25 MB/s, against micromamba with a hand-made list", ours, by_hand, 1.1)
+    bench.ratio(f"{cuda}, the same from a lock", locked, by_hand, 1.1)
     job = f"{cuda} at 25 MB/s, against micromamba with dependencies ({sum(pieces) / 1e6:,.0f} MB)"
     bench.speedup(job, ours, solved, 6)
     bench.row(f"{cuda}, peak memory without micromamba's", "", memory, " MB", 400)
@@ -74,6 +93,34 @@ def warm(bench: Bench) -> None:
     ours, nvidias = bench.seconds(*commands, prepare="", batch=50)
     bench.shell("rm -r both")
     bench.ratio("conda, 12.9, warm `env`, against that of the stand-in", ours, nvidias, 1.1)
+
+
+def conda_index(bench: Bench) -> None:
+    """A first listing on both forms of the index, and both ways to ask the sharded one."""
+    channel.build(bench.dev_cache)
+    program = shutil.which("micromamba")
+    listing = f"{bench.binary} list releases --source conda --cache-dir out"
+    log = bench.shell(f"rm -rf out; {on_channel(bench, bench.port, listing)} -v 2>&1")
+    search = f"{program} {re.findall(r'search .*', log)[0]}"
+    solve = f"{program} create -y --dry-run -p {bench.scratch}/out/env -c conda-forge"
+    solve += " gxx_impl_linux-64=13 sysroot_linux-64=2.17"
+    whole, by_shards = (f"MAMBA_USE_SHARDED_REPODATA={value}" for value in ("false", "true"))
+    with slow_link(bench.port, RATE, INDEX_DELAY) as port:
+
+        def seconds(form: str, *commands: str) -> list[float]:
+            return bench.seconds(*(on_channel(bench, port, one, form) for one in commands))
+
+        for form in ("flat", "sharded"):
+            ours, theirs = seconds(form, listing, f"{whole} {search}")
+            job = f"the first listing, {form} channel, against a search of the whole index"
+            bench.row(job, against(ours, theirs), ours, " s", 5)
+        forced, usual = (
+            bench.seconds_and_megabytes(on_channel(bench, port, command, "sharded"))[0]
+            for command in (f"{by_shards} {listing}", search)
+        )
+        bench.ratio("that listing by shards, against micromamba's own search", forced, usual)
+        few, every = seconds("sharded", f"{by_shards} {solve}", f"{whole} {solve}")
+        bench.ratio("micromamba's solving for GCC by shards, against the whole index", few, every)
 
 
 def conda(bench: Bench) -> None:

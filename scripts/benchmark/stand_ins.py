@@ -13,7 +13,7 @@ ALL = [
     f"--form one-block {MATHS}",
 ]
 # The groups that need less.
-FEWER = {"conda": [QUICK], "real_job": [MATHS], "programs": [MATHS]}
+FEWER = {"conda": [QUICK], "conda_index": [], "real_job": [MATHS], "programs": [MATHS]}
 
 
 def make_for(groups: list[str]) -> None:
