@@ -66,6 +66,7 @@ class Turns {
       const auto failure = try_one(source, turn + 1 < order_.size());
       if (!failure) {
         if (turn == 0 && source != usual()) say("is out of reach (as it was earlier)", source);
+        context_.sources().channel().set_optional(false);
         remember_who_is_blocked(source);
         return source;
       }
@@ -94,6 +95,7 @@ class Turns {
     // NVIDIA has all that there is, so only a source that comes before it by choice must match
     // that.
     narrowed.refuses_gaps = is_another_left && source == usual() && source != SourceName::nvidia;
+    sources.channel().set_optional(narrowed.refuses_gaps);
     try {
       attempt_(narrowed);
       return std::nullopt;

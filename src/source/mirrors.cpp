@@ -1,5 +1,6 @@
 #include "minictk/source/mirrors.hpp"
 
+#include <algorithm>
 #include <exception>
 
 namespace minictk::source {
@@ -43,6 +44,13 @@ void Mirrors::try_each(const std::string& path,
   if (worst_fault == Fault::down) were_down_ = true;
   if (worst_fault == Fault::untrusted) were_wrong_ = true;
   std::rethrow_exception(worst);
+}
+
+net::ClientOptions with_little_patience(net::ClientOptions settings) {
+  settings.timeout = std::min(settings.timeout, std::chrono::seconds(6));
+  settings.retries = std::min(settings.retries, 1U);
+  settings.is_optional = true;
+  return settings;
 }
 
 }  // namespace minictk::source

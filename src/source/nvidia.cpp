@@ -80,10 +80,7 @@ std::optional<std::string> why_blocked(const Mirrors& mirrors) {
   struct FirstByte {
     char letter;
   };
-  auto options = mirrors.client().settings();
-  options.timeout = std::min(options.timeout, std::chrono::seconds(6));
-  options.retries = std::min(options.retries, 1U);
-  options.is_optional = true;
+  const auto options = with_little_patience(mirrors.client().settings());
   // Some firewalls pass text, and stop only archives. "Not found" is an answer too.
   const auto url =
       mirrors.urls().front() /

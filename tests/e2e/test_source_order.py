@@ -250,6 +250,13 @@ def test_link_only_comes_from_conda_forge_if_that_has_everything(ctk, firewall, 
     assert source_of(ctk.fetch(*with_gaps, "--cache-dir", "blocked")) == "conda"
 
 
+def test_link_only_waits_only_seconds_for_a_silent_conda_forge(ctk, firewall, forge):
+    firewall.open()
+    forge.on("/", *[lambda handler: handler.server.closing.wait(60)] * 50)
+    said = ctk("fetch", "--no-self-test", *NVCC, "--link-only", "--timeout", 300).stderr
+    assert "conda-forge is out of reach" in said
+
+
 def test_link_only_gives_way_to_nvidia_and_keeps_what_is_there(ctk, firewall, forge):
     firewall.open()
     forge.on("/", *[status(403)] * 50)

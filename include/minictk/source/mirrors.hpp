@@ -34,4 +34,7 @@ class Mirrors {
   mutable std::atomic<bool> were_wrong_ = false;
 };
 
+// For a server that another source can stand in for.
+net::ClientOptions with_little_patience(net::ClientOptions settings);
+
 }  // namespace minictk::source

@@ -113,15 +113,25 @@ std::uint64_t bytes_arrived(const cuda::Packages& packages,
 // Tells a micromamba that works from one that is stuck, by whether its folder changes.
 class Watch {
  public:
-  Watch(Path folder, std::chrono::seconds timeout, std::function<void()> show_progress)
-      : folder_(std::move(folder)), timeout_(timeout), show_progress_(std::move(show_progress)) {}
+  struct Timeouts {
+    std::chrono::seconds for_an_answer;
+    std::chrono::seconds for_more;
+  };
+
+  Watch(Path folder, Timeouts timeouts, std::function<void()> show_progress)
+      : folder_(std::move(folder)), timeouts_(timeouts), show_progress_(std::move(show_progress)) {}
 
   bool keeps_waiting() {
     try {
       look();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it renames files meanwhile.
     }
-    return !has_outgrown_the_limit() && Clock::now() - changed_ < timeout_;
+    return !has_outgrown_the_limit() && Clock::now() - changed_ < timeout();
+  }
+
+  std::chrono::seconds timeout() const {
+    // Its own notes and a list of downloads are smaller.
+    return bytes_ < 65'536 ? timeouts_.for_an_answer : timeouts_.for_more;
   }
 
   bool has_outgrown_the_limit() const { return bytes_ > limits::unpacked_bytes; }
@@ -141,7 +151,7 @@ class Watch {
       bytes += found.size;
       ++files;
     });
-    const auto least = limits::least_bytes_a_second * static_cast<std::uint64_t>(timeout_.count());
+    const auto least = limits::least_bytes_a_second * static_cast<std::uint64_t>(timeout().count());
     // The shards of an index are so small that only their number shows work.
     if (files == files_ && bytes >= bytes_ && bytes - bytes_ < least) return;
     files_ = files;
@@ -150,7 +160,7 @@ class Watch {
   }
 
   Path folder_;
-  std::chrono::seconds timeout_;
+  Timeouts timeouts_;
   std::function<void()> show_progress_;
   std::uint64_t bytes_ = 0;
   std::uint64_t files_ = 0;
@@ -184,7 +194,10 @@ Micromamba::Micromamba(const Mirrors& mirrors, store::Cache cache, MicromambaOpt
                 "conda-forge is needed for what the cache lacks, and minictk is offline",
                 "run it once without --offline, or restore a bundle");
   cache_lock_ = cache_.lock_whole(os::Lock::Mode::shared, mirrors.progress());
-  program_ = find_micromamba(options_.program, options_.variables, mirrors, cache_);
+  const auto& usual = mirrors.client().settings();
+  const Mirrors makers({}, options_.is_optional ? with_little_patience(usual) : usual,
+                       mirrors.progress());
+  program_ = find_micromamba(options_.program, options_.variables, makers, cache_);
   cache_.prepare();
   folder_lock_ = os::Lock::wait(cache_.lock("conda"), os::Lock::Mode::exclusive,
                                 "another minictk that is using micromamba", mirrors.progress());
@@ -225,8 +238,9 @@ Json Micromamba::run(const Strings& arguments, const std::function<void()>& show
   command.insert(command.end(), arguments.begin(), arguments.end());
   mirrors_.progress().detail(join(command, " "));
   // It writes nothing while it reads an index, which may take as long as a stalled request.
-  const auto timeout = 2 * mirrors_.client().settings().timeout;
-  Watch watch(work_, timeout, show_progress);
+  const auto& usual = mirrors_.client().settings();
+  const auto first = options_.is_optional ? with_little_patience(usual) : usual;
+  Watch watch(work_, {2 * first.timeout, 2 * usual.timeout}, show_progress);
   const auto attempt = [&] {
     return os::capture_while(command, options_.variables, [&] { return watch.keeps_waiting(); });
   };
@@ -239,10 +253,10 @@ Json Micromamba::run(const Strings& arguments, const std::function<void()>& show
                 "micromamba has written past the limit of " + human_size(limits::unpacked_bytes),
                 "check the mirror that it uses");
   if (!outcome)
-    throw Error(
-        ErrorKind::unavailable,
-        fmt::format("micromamba got next to nothing from conda-forge for {} s", timeout.count()),
-        "check the network, or allow it longer with --timeout");
+    throw Error(ErrorKind::unavailable,
+                fmt::format("micromamba got next to nothing from conda-forge for {} s",
+                            watch.timeout().count()),
+                "check the network, or allow it longer with --timeout");
   if (outcome->status != 0) mirrors_.progress().detail(without_secrets(outcome->output));
   if (tells_of_a_full_disk(outcome->output)) throw_disk_full(folder_);
   if (outcome->status == 0) return report_in(outcome->output);

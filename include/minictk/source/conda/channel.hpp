@@ -20,6 +20,7 @@ class Channel {
   Progress& progress() const { return mirrors_.progress(); }
   // One at a time.
   Micromamba micromamba() const { return {mirrors_, cache_, options_}; }
+  void set_optional(bool is_optional) { options_.is_optional = is_optional; }
 
   bool is_offline() const { return mirrors_.client().settings().offline; }
   // One that the same mirror gave within the last day, if that `is_enough`. Otherwise the index is

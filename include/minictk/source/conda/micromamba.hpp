@@ -19,6 +19,8 @@ struct MicromambaOptions {
   os::Variables variables;
   // Otherwise a listing of the last day may serve.
   bool asks_anew = false;
+  // Another source is left, so a silent network is given up within seconds.
+  bool is_optional = false;
 };
 
 // Runs micromamba, which alone speaks to conda-forge, under the user's own settings.
