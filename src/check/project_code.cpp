@@ -82,9 +82,10 @@ std::string doubt_about_wheels(select::Context& context, const cuda::Tree& tree)
     const auto active = context.variables().get(name);
     if (!active.empty() && os::is_within(*site, os::absolute(active))) return "";
   }
-  
+
   const auto python = context.python();
-  if (!python.has_come_with_project || !python.environment || !os::is_within(*site, *python.environment))
+  if (!python.has_come_with_project || !python.environment ||
+      !os::is_within(*site, *python.environment))
     return "";
   return fmt::format(
       "it is built with the wheels of {}, which may have come with the project; "

@@ -33,7 +33,9 @@ cuda::Findings find_missing_sonames(const Decision& decision, const Path& root) 
     findings.push_back(
         {"sonames",
          {fmt::format("{} loads {}, which this toolkit does not have", place, soname),
-          "name the release that it was built with, by --cuda or as in --with cudnn@9.1"}, false, !decision.spec.skip_missing});
+          "name the release that it was built with, by --cuda or as in --with cudnn@9.1"},
+         false,
+         !decision.spec.skip_missing});
   }
   return findings;
 }
