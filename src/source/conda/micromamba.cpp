@@ -3,22 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <csignal>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/source/conda/dialogue.hpp"
+#include "minictk/source/conda/downloads.hpp"
 #include "minictk/source/conda/failure.hpp"
 #include "minictk/source/conda/listing.hpp"
+#include "minictk/source/conda/watch.hpp"
 #include "minictk/source/partial.hpp"
 
 namespace minictk::source::conda {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-// The downloads of a run that has failed or was stopped.
-constexpr auto kept_folder = "kept";
 
 constexpr int repeats_after_a_crash = 4;
 
@@ -26,66 +22,10 @@ bool has_crashed(const os::Outcome& outcome) {
   return outcome.status == 128 + SIGSEGV || outcome.status == 128 + SIGABRT;
 }
 
-// By name. Later versions keep them in folders that spell their address, and earlier ones do not.
-void find_downloads(const Path& folder, std::map<std::string, Path>& found, int depth = 0) {
-  const auto names = os::list_folder(folder);
-  for (const auto& name : names) {
-    const bool is_package = contains(name, ".conda") || contains(name, ".tar.bz2");
-    const bool is_unpacked = contains(names, name + ".conda") || contains(names, name + ".tar.bz2");
-    // A package's link may lead anywhere.
-    const auto type = os::info(folder / name).value_or(os::FileInfo()).type;
-    const bool is_folder = type == os::FileInfo::Type::folder;
-    if (is_package && !is_folder) found.emplace(name, folder / name);
-    if (is_folder && !is_unpacked && name != "cache" && depth < 12 &&
-        !os::exists(folder / name / "info"))
-      find_downloads(folder / name, found, depth + 1);
-  }
-}
-
-std::map<std::string, Path> downloads_in(const Path& folder) {
-  std::map<std::string, Path> found;
-  find_downloads(folder, found);
-  return found;
-}
-
-std::optional<Path> download_of(const cuda::Package& package,
-                                const std::map<std::string, Path>& downloads) {
-  const auto found = downloads.find(std::string(name_of(package.file)));
-  return found == downloads.end() ? std::nullopt : std::optional(found->second);
-}
-
 Sha256 digest_of_file(const Path& file) {
   Sha256Hasher hasher;
   os::for_each_chunk(os::File::open(file), [&](std::string_view bytes) { hasher.update(bytes); });
   return hasher.finish();
-}
-
-// Two components may share a package, so either may be gone.
-void move_with_folder(const Path& file, const cuda::Package& package, const Path& to) {
-  for (const auto& path : {file, file.parent() / package.folder_name()}) {
-    if (os::exists(path)) os::move(path, to / path.name());
-  }
-}
-
-void try_to(const std::function<void()>& tidy) {
-  try {
-    tidy();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next run tries again.
-  }
-}
-
-// Of every run's folder, keeps only the downloads.
-void sweep(const Path& folder) {
-  for (const auto& run : os::list_folder(folder)) {
-    if (run == kept_folder) continue;
-    try_to([&] {
-      for (const auto& [name, file] : downloads_in(folder / run)) {
-        os::make_folders(folder / kept_folder);
-        os::move(file, folder / kept_folder / name);
-      }
-    });
-    try_to([&] { os::remove_tree(folder / run); });
-  }
 }
 
 [[noreturn]] void throw_disk_full(const Path& folder) {
@@ -96,78 +36,6 @@ void sweep(const Path& folder) {
 void throw_if_disk_is_full(const Path& folder) {
   if (os::free_space(folder) < 4096) throw_disk_full(folder);
 }
-
-// A file under way may have a longer name.
-std::uint64_t bytes_arrived(const cuda::Packages& packages,
-                            const std::map<std::string, Path>& downloads) {
-  std::uint64_t bytes = 0;
-  for (const auto& package : packages) {
-    const std::string name(name_of(package.file));
-    const auto found = downloads.lower_bound(name);
-    if (found == downloads.end() || !found->first.starts_with(name)) continue;
-    bytes += std::min(os::info(found->second).value_or(os::FileInfo()).size, package.size);
-  }
-  return bytes;
-}
-
-// Tells a micromamba that works from one that is stuck, by whether its folder changes.
-class Watch {
- public:
-  struct Timeouts {
-    std::chrono::seconds for_an_answer;
-    std::chrono::seconds for_more;
-  };
-
-  Watch(Path folder, Timeouts timeouts, std::function<void()> show_progress)
-      : folder_(std::move(folder)), timeouts_(timeouts), show_progress_(std::move(show_progress)) {}
-
-  bool keeps_waiting() {
-    try {
-      look();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it renames files meanwhile.
-    }
-    return !has_outgrown_the_limit() && Clock::now() - changed_ < timeout();
-  }
-
-  std::chrono::seconds timeout() const {
-    // Its own notes and a list of downloads are smaller.
-    return bytes_ < 65'536 ? timeouts_.for_an_answer : timeouts_.for_more;
-  }
-
-  bool has_outgrown_the_limit() const { return bytes_ > limits::unpacked_bytes; }
-
- private:
-  void look() {
-    const auto now = Clock::now();
-    if (show_progress_ && now - shown_ > std::chrono::milliseconds(200)) {
-      shown_ = now;
-      show_progress_();
-    }
-    if (now - measured_ < std::chrono::seconds(1)) return;
-    measured_ = now;
-    std::uint64_t bytes = 0;
-    std::uint64_t files = 0;
-    os::walk(folder_, [&](const Path&, const os::FileInfo& found) {
-      bytes += found.size;
-      ++files;
-    });
-    const auto least = limits::least_bytes_a_second * static_cast<std::uint64_t>(timeout().count());
-    // The shards of an index are so small that only their number shows work.
-    if (files == files_ && bytes >= bytes_ && bytes - bytes_ < least) return;
-    files_ = files;
-    bytes_ = bytes;
-    changed_ = now;
-  }
-
-  Path folder_;
-  Timeouts timeouts_;
-  std::function<void()> show_progress_;
-  std::uint64_t bytes_ = 0;
-  std::uint64_t files_ = 0;
-  Clock::time_point shown_ = Clock::now();
-  Clock::time_point measured_ = shown_;
-  Clock::time_point changed_ = shown_;
-};
 
 Strings on_channel(Strings arguments, const std::string& subdir) {
   arguments.insert(arguments.end(), {"--json", "--override-channels", "--channel", channel_name,
@@ -223,9 +91,7 @@ Micromamba::Micromamba(const Mirrors& mirrors, store::Cache cache, MicromambaOpt
   variables["CONDA_OVERRIDE_LINUX"] = "99";
 }
 
-Micromamba::~Micromamba() {
-  try_to([&] { sweep(folder_); });
-}
+Micromamba::~Micromamba() { sweep(folder_); }
 
 Strings Micromamba::installing(const Strings& options) const {
   Strings arguments{"install", "--yes", "--no-pin", "--prefix", os::native(work_ / "env")};
