@@ -176,8 +176,7 @@ Path folder_of_build(const select::Build& build) {
                             : folder_of_preset(os::absolute(builds ? build.start : build.input),
                                                build.preset, builds);
     if (folder) return *folder;
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): CMake says what is wrong with its presets.
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): CMake names a preset's fault.
   }
   // `cmake build` configures that folder again.
   const auto input = os::absolute(build.input.empty() ? build.folder : build.input);

@@ -55,7 +55,7 @@ std::optional<Version> release_without_runtime_headers(const Path& root) {
 }
 
 bool is_shared(const Path& root, const Path& headers) {
-  const auto text = root.text();
+  const auto& text = root.text();
   if (contains({"", "/", "/usr", "/usr/local"}, text) || root.name() == ".local" ||
       contains(text, "-packages/") || os::is_visible(root / "conda-meta") ||
       os::is_visible(root / "pyvenv.cfg"))

@@ -127,15 +127,16 @@ ToResolve with_cudnn_for_the_gpu(ToResolve open, const Decision& decision) {
 cuda::WantedRelease bounded_by_driver(cuda::WantedRelease wanted, const Decision& decision,
                                       const Platform& platform) {
   const auto& facts = decision.facts;
-  const auto& driver = facts.found.driver;
-  if (wanted.start.size() != 1 || !driver || !decision.builds_for_this_machine(platform) ||
-      driver->cuda < wanted.oldest_line.value_or(wanted.start))
+  if (!facts.found.driver) return wanted;
+  const auto driver_line = facts.found.driver->cuda;
+  if (wanted.start.size() != 1 || !decision.builds_for_this_machine(platform) ||
+      driver_line < wanted.oldest_line.value_or(wanted.start))
     return wanted;
   const auto& held = facts.prefix ? facts.prefix : facts.project_prefix;
   const bool stays = held && !facts.settings.refresh && !facts.settings.upgrade &&
-                     wanted.accepts(held->version) && held->version.line() > driver->cuda;
+                     wanted.accepts(held->version) && held->version.line() > driver_line;
   if (stays) return {held->version};
-  wanted.driver_line = driver->cuda;
+  wanted.driver_line = driver_line;
   return wanted;
 }
 

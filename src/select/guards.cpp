@@ -50,7 +50,7 @@ bool is_library(const std::string& name) {
 
 // Not the driver's, and not those that others ship too or that fit any release.
 std::optional<std::string> component_of(const std::string& name) {
-  const auto stem = is_library(name) ? cuda::provider_of(name) : cuda::owner_of_header(name);
+  auto stem = is_library(name) ? cuda::provider_of(name) : cuda::owner_of_header(name);
   const bool is_header = name.ends_with(".h") || name.ends_with(".hpp");
   if (!stem || (!is_header && !is_library(name)) || contains({"nvml", "nvtx", "opencl"}, *stem) ||
       contains(Strings{"libcuda.so", "libcheckpoint.so"}, name))

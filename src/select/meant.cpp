@@ -18,18 +18,18 @@ Meant which_is_meant(const Decision& decision, const InUse& in_use, Intent inten
 
 Meant which_stands_in(const cuda::Tree& requested, bool is_assembled, const Decision& decision,
                       const InUse& in_use, Intent intent) {
-  const auto is_of_its_release = [&](const std::optional<toolkit::Toolkit>& other) {
-    return other && other->tree.is_same_release_as(requested);
-  };
+  const auto& active = in_use.active;
+  const auto& last_run = in_use.last_run;
   // `provides --cuda 12.9` under `run --cuda 12.9 --with cublas` speaks of that toolkit.
-  if (intent == Intent::mention && is_of_its_release(in_use.active)) return Meant::active;
+  if (intent == Intent::mention && active && active->tree.is_same_release_as(requested))
+    return Meant::active;
 
   // As after `run --link-only` in a project whose file names no subset.
   const bool may_be_of_last_run = intent == Intent::examine && !is_assembled &&
                                   !in_use.is_any_active &&
                                   !decision.facts.settings.name_a_toolkit();
-  if (may_be_of_last_run && is_of_its_release(in_use.last_run) &&
-      in_use.last_run->tree.subset != requested.subset)
+  if (may_be_of_last_run && last_run && last_run->tree.is_same_release_as(requested) &&
+      last_run->tree.subset != requested.subset)
     return Meant::last_run;
   return Meant::requested;
 }

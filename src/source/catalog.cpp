@@ -78,7 +78,7 @@ std::optional<Version> Catalog::settled(const cuda::WantedRelease& wanted) const
     const auto recent = index_.recent_releases("cuda");
     return recent.empty() || !may_use_cache() ? std::nullopt : std::optional(recent.front());
   }
-  const auto release = remembered_release(cuda_memo(wanted));
+  auto release = remembered_release(cuda_memo(wanted));
   if (release && wanted.accepts(*release)) return release;
   if (!wanted.driver_line) return std::nullopt;
 

@@ -83,7 +83,7 @@ bool is_compiler_put_on_path(const Activation& activation) {
 
 Strings program_folders(const Activation& activation) {
   Strings folders;
-  if (is_compiler_put_on_path(activation))
+  if (activation.host_compiler && is_compiler_put_on_path(activation))
     folders.push_back(os::native(activation.host_compiler->parent()));
   const auto add = [&](const std::string& folder) {
     folders.push_back(spelt(activation.root / folder, activation));

@@ -105,7 +105,7 @@ std::string without_secrets(const std::string& text) {
   for (auto& word : words) {
     const auto last = last_step_of(word);
     if (contains(word, "://"))
-      word = last.empty() ? host_in(word) : host_in(word) + ": " + last;
+      word = last.empty() ? host_in(word) : join({host_in(word), last}, ": ");
     else if (contains(word, "@"))
       word = withheld_address;
     else if (contains(word, "/") && word != "Input/output")
