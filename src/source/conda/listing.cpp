@@ -103,6 +103,13 @@ std::optional<Build> newest_build(const PackageRow& row, const Records& records,
   return std::nullopt;
 }
 
+bool depends_on(const PackageRow& row, const Build& build, const Records& records) {
+  return std::ranges::any_of(records, [&](const Record& record) {
+    return std::ranges::count(build.packages, record.package.file, &cuda::Package::file) > 0 &&
+           !dependency_on(row.parts.front().name, record).empty();
+  });
+}
+
 // By the component's stem. Nothing if no metapackage has that version.
 std::optional<std::map<std::string, Version>> versions_in(const Version& release,
                                                           const Records& records) {
@@ -222,6 +229,9 @@ std::vector<cuda::ArchiveInfo> Listing::toolkit_components(const Version& releas
       by_stem[stem] = {row.component, std::move(*build)};
     else if (build && origin != by_stem.end())
       std::ranges::copy(build->packages, std::back_inserter(origin->second.second.packages));
+    else if (is_folded && origin != by_stem.end() &&
+             depends_on(row, origin->second.second, records_))
+      by_stem.erase(origin);
   }
 
   std::vector<cuda::ArchiveInfo> components;
