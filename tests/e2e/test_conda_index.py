@@ -114,3 +114,15 @@ def test_an_nvcc_without_the_nvvm_that_it_needs_is_not_offered(conda, channel):
     channel.add("cuda-nvcc-tools", "12.9.1", {"bin/nvcc": b"nvcc"}, ["cuda-nvvm-tools 12.9.1.*"])
     channel.remove("cuda-nvvm-tools")
     assert "has no CUDA 12.9.1" in conda("key", "--cuda", "12.9.1", code=2).stderr
+
+
+def test_a_page_in_place_of_the_noarch_index_is_an_outage(conda, forge):
+    forge.on("noarch/repodata.json", *[status(200, b"<html>x</html>")] * 99)
+    assert "could not read conda-forge" in conda.refuses(3, "-c", "nvcc")
+
+
+def test_settings_that_micromamba_skips_are_not_the_cause(conda, forge):
+    (conda.folder / "broken.yml").write_text("channels: [a")
+    conda.env["MAMBARC"] = str(conda.folder / "broken.yml")
+    forge.on("/", *[status(404)] * 99)
+    assert "skipping" not in conda.refuses(3, "-c", "nvcc")

@@ -69,6 +69,7 @@ TEST_CASE("of an address in micromamba's words, at most the host and the package
   CHECK(without_secrets("error [https://example.org/t/token/x?sig=1] at") ==
         "error example.org at");
   CHECK(without_secrets("https://example.org/t/token/a-1-0.conda") == "example.org: a-1-0.conda");
+  CHECK(without_secrets("Failed to parse URL http://host/a token b") == "Failed to parse URL");
   CHECK(without_secrets("https://example.org/x?sig=a/b.conda") == "example.org");
   CHECK(without_secrets("http://me:pass/word@example.org/x") == "(an address)");
 }

@@ -49,8 +49,17 @@ const Listing& Channel::listing(const cuda::Platform& platform,
   if (recalled && is_enough(*recalled))
     return recalled_.insert_or_assign(subdir, std::move(*recalled)).first->second;
   const auto records = client.search(names, subdir);
+  Listing listing(platform, parse_records(records));
+  const auto is_noarch = [](const Json& record) {
+    return string_member(record, "subdir") == "noarch";
+  };
+  // micromamba goes on in silence without that index, which has the releases.
+  if (std::ranges::none_of(records, is_noarch) && listing.releases("cuda").empty())
+    throw Error(ErrorKind::unavailable,
+                "micromamba could not read conda-forge: it got no index with CUDA for noarch",
+                "check the network, and the mirror that `micromamba config list` shows");
   cache_.remember(memo, records.dump());
-  return fresh_.try_emplace(subdir, platform, parse_records(records)).first->second;
+  return fresh_.try_emplace(subdir, std::move(listing)).first->second;
 }
 
 cuda::Tree Channel::compiler(const cuda::Platform& platform, const cuda::GccRange& range) const {

@@ -45,7 +45,9 @@ Strings complaints_in(std::string output) {
   Strings complaints;
   if (const auto span = span_of_report(output); span && report.is_object()) {
     for (const auto& entry : report.value("log_history", Json::array())) {
-      if (contains(Strings{"error", "critical"}, string_member(entry, "level")))
+      // It calls a file of settings that it skips an error, and goes on.
+      if (contains(Strings{"error", "critical"}, string_member(entry, "level")) &&
+          !contains(string_member(entry, "message"), "skipping"))
         complaints.push_back(string_member(entry, "message"));
     }
     output.erase(span->first, span->second - span->first);
@@ -101,7 +103,11 @@ Json report_in(const std::string& output) {
 }
 
 std::string without_secrets(const std::string& text) {
-  auto words = split(text, " \t\r\n");
+  // Nothing tells where such an address ends.
+  constexpr std::string_view malformed = "Failed to parse URL";
+  const auto at = text.find(malformed);
+  auto words =
+      split(at == std::string::npos ? text : text.substr(0, at + malformed.size()), " \t\r\n");
   for (auto& word : words) {
     const auto last = last_step_of(word);
     if (contains(word, "://"))
