@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/net/client.hpp"
 #include "minictk/select/source_order.hpp"
 
 namespace minictk::select {
@@ -17,6 +18,20 @@ std::optional<SourceName> recall_source(const Context& context, const std::strin
     if (name == row.name) return row.source;
   }
   return std::nullopt;
+}
+
+// A firewall before NVIDIA's server stays. An outage of conda-forge ends, and costs gigabytes
+// meanwhile.
+std::optional<SourceName> recall_blocked(const Context& context) {
+  const auto source = recall_source(context, blocked_memo);
+  const bool has_lapsed =
+      source == SourceName::conda && !context.cache().was_remembered_today(blocked_memo);
+  return has_lapsed ? std::nullopt : source;
+}
+
+bool is_outage(const Error& failure) {
+  return failure.kind() == ErrorKind::unavailable &&
+         dynamic_cast<const net::NotFound*>(&failure) == nullptr;
 }
 
 Decision from_source(Decision decision, SourceName source) {
@@ -44,10 +59,14 @@ void try_alone(Context& context, const Decision& decision,
   try {
     attempt(from_source(decision, source));
   } catch (const Error& error) {
-    if (source != SourceName::nvidia || context.settings().offline ||
+    const bool is_nvidia = source == SourceName::nvidia;
+    const bool was_remembered = decision.sources.size() > 1 && error.kind() != ErrorKind::request;
+    if ((!is_nvidia && !was_remembered) || context.settings().offline ||
         !context.sources().may_give_way(source, error))
       throw;
-    const auto hint = hint_at_other_source(decision, platforms);
+    const auto hint = is_nvidia ? hint_at_other_source(decision, platforms)
+                                : "conda-forge has answered this request before, and --refresh "
+                                  "lets NVIDIA's server serve it";
     throw Error(error.kind(), error.what(),
                 error.hint().empty() ? hint : error.hint() + "; " + hint);
   }
@@ -66,16 +85,17 @@ class Turns {
       const auto failure = try_one(source, turn + 1 < order_.size());
       if (!failure) {
         if (turn == 0 && source != usual()) say("is out of reach (as it was earlier)", source);
+        if (!lack_.empty() && source != usual()) say("cannot serve this (" + lack_ + ")", source);
         context_.sources().channel().set_optional(false);
         remember_who_is_blocked(source);
         return source;
       }
       note_failure(source, *failure);
-      if (turn == 0 && source == usual()) {
-        const auto* state =
-            failure->kind() == ErrorKind::unavailable ? "is out of reach" : "cannot serve this";
-        say(fmt::format("{} ({})", state, failure->what()), order_[1]);
-      }
+      if (turn > 0 || source != usual()) continue;
+      if (failure->is_outage)
+        say(fmt::format("is out of reach ({})", failure->error.what()), order_[1]);
+      else
+        lack_ = failure->error.what();
     }
     throw Error(ErrorKind::unavailable,
                 "no source can serve this request\n  " + join(causes_, "\n  "),
@@ -83,14 +103,20 @@ class Turns {
   }
 
  private:
+  struct Failure {
+    Error error;
+    bool is_outage = false;
+  };
+
   SourceName usual() const { return decision_.source(); }
 
   // Nothing if the attempt has succeeded.
-  std::optional<Error> try_one(SourceName source, bool is_another_left) {
+  std::optional<Failure> try_one(SourceName source, bool is_another_left) {
     auto& sources = context_.sources();
     if (const auto cause = sources.why_blocked(source))
-      return Error(ErrorKind::unavailable, *cause,
-                   "check the network and any proxy, or name another place with --mirror");
+      return Failure{Error(ErrorKind::unavailable, *cause,
+                           "check the network and any proxy, or name another place with --mirror"),
+                     true};
     auto narrowed = from_source(decision_, source);
     // NVIDIA has all that there is, so only a source that comes before it by choice must match
     // that.
@@ -101,10 +127,10 @@ class Turns {
       return std::nullopt;
     } catch (const Incomplete& incomplete) {
       order_.push_back(source);
-      return Error(incomplete.kind(), incomplete.what());
+      return Failure{incomplete};
     } catch (const Error& error) {
       if (!sources.may_give_way(source, error)) throw;
-      return error;
+      return Failure{error, is_outage(error)};
     }
   }
 
@@ -115,11 +141,12 @@ class Turns {
                                 source_row(usual()).title, state, source_row(next).title)}});
   }
 
-  void note_failure(SourceName source, const Error& failure) {
+  void note_failure(SourceName source, const Failure& failure) {
     const auto& title = source_row(source).title;
-    if (failure.kind() == ErrorKind::unavailable) blocked_ = source;
-    causes_.push_back(fmt::format("{}: {}", title, failure.what()));
-    if (!failure.hint().empty()) hints_.push_back(fmt::format("for {}, {}", title, failure.hint()));
+    const auto& error = failure.error;
+    if (failure.is_outage) blocked_ = source;
+    causes_.push_back(fmt::format("{}: {}", title, error.what()));
+    if (!error.hint().empty()) hints_.push_back(fmt::format("for {}, {}", title, error.hint()));
   }
 
   void remember_who_is_blocked(SourceName served) const {
@@ -136,6 +163,8 @@ class Turns {
   SourceOrder order_;
   const Attempt& attempt_;
   std::optional<SourceName> blocked_;
+  // Why the usual source did not serve. It is told only if the other does, since it may be a typo.
+  std::string lack_;
   Strings causes_;
   Strings hints_;
 };
@@ -145,8 +174,7 @@ SourceName try_sources(Context& context, const Decision& decision,
                        std::optional<SourceName> answered, const Attempt& attempt) {
   auto order = sources_that_serve(decision, platforms);
   if (order.size() > 1)
-    order = in_order_to_try(
-        order, {answered, answered ? std::nullopt : recall_source(context, blocked_memo)});
+    order = in_order_to_try(order, {answered, answered ? std::nullopt : recall_blocked(context)});
   if (order.size() > 1) return Turns(context, decision, order, attempt).run();
   try_alone(context, decision, platforms, order.front(), attempt);
   return order.front();
@@ -175,7 +203,7 @@ void with_a_source_to_list(Context& context, const Decision& decision, const Att
                            const IsCached& is_cached) {
   const std::vector platforms{decision.platform};
   const auto order = in_order_to_try(sources_that_serve(decision, platforms),
-                                     {.blocked = recall_source(context, blocked_memo)});
+                                     {.blocked = recall_blocked(context)});
   const bool is_known = order.size() > 1 && is_cached(from_source(decision, order.front()));
   try_sources(context, decision, platforms, is_known ? std::optional(order.front()) : std::nullopt,
               attempt);

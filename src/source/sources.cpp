@@ -1,5 +1,6 @@
 #include "minictk/source/sources.hpp"
 
+#include "minictk/source/conda/failure.hpp"
 #include "minictk/source/conda/forge.hpp"
 #include "minictk/source/nvidia.hpp"
 
@@ -33,7 +34,8 @@ bool Sources::may_give_way(SourceName source, const Error& failure) const {
     return mirrors_.are_out_of_reach();
   // NVIDIA has every release and component, so only conda-forge can lack what the other has.
   return source == SourceName::conda &&
-         (failure.kind() == ErrorKind::unavailable || failure.kind() == ErrorKind::request);
+         (failure.kind() == ErrorKind::unavailable || failure.kind() == ErrorKind::request ||
+          dynamic_cast<const conda::MicromambaFailed*>(&failure) != nullptr);
 }
 
 }  // namespace minictk::source

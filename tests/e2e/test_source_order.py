@@ -1,6 +1,7 @@
 """With no source named, NVIDIA's server comes first, and conda-forge serves where it is blocked."""
 
 import json
+import os
 import select
 import socket
 import subprocess
@@ -270,3 +271,38 @@ def test_link_only_gives_way_to_nvidia_and_keeps_what_is_there(ctk, firewall, fo
         == said.stdout
     )
     assert not forge.requests
+
+
+def test_an_outage_of_conda_forge_is_forgotten_after_a_day(ctk, firewall, forge):
+    firewall.open()
+    forge.on("/", *[status(403)] * 50)
+    assert source_of(ctk.fetch("-c", "cccl", "--link-only")) == "nvidia"
+    forge.on("/")
+    os.utime(ctk.cache / "metadata-v1/pins/blocked-source", (1e9, 1e9))
+    assert source_of(ctk.fetch("-c", "cublas", "--link-only")) == "conda"
+
+
+def test_one_missing_package_is_no_outage(ctk, firewall, forge):
+    firewall.open()
+    forge.on("libcublas-dev", *[status(404)] * 50)
+    assert source_of(ctk.fetch("-c", "cublas", "--link-only")) == "nvidia"
+    assert source_of(ctk.fetch("-c", "cudart", "--link-only")) == "conda"
+
+
+def test_link_only_gets_past_a_micromamba_that_fails(ctk, firewall):
+    firewall.open()
+    ctk.env["CONDARC"] = str(ctk.folder / "missing.yml")
+    assert source_of(ctk.fetch("-c", "cccl", "--link-only")) == "nvidia"
+    assert (
+        "so NVIDIA"
+        not in ctk("fetch", "--cuda", "12.9.1", "-c", "cublass", "--link-only", code=2).stderr
+    )
+
+
+def test_a_remembered_conda_forge_that_fails_names_the_way_out(ctk, firewall, forge):
+    firewall.open()
+    forge.on(".conda", *[status(403)] * 99)
+    choice = ("--cuda", "12.9.1", "-c", "cccl", "--link-only")
+    ctk("key", *choice)
+    assert "--refresh lets NVIDIA" in ctk("fetch", *choice, code=3).stderr
+    assert source_of(ctk.fetch(*choice, "--refresh", cuda=None)) == "nvidia"

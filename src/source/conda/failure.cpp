@@ -154,8 +154,8 @@ void throw_failure(const os::Outcome& outcome) {
     throw Error(
         ErrorKind::unavailable, "micromamba could not read conda-forge: " + summary,
         "check the network, and the mirrors and proxies that `micromamba config list` shows");
-  throw Error(ErrorKind::machine, "micromamba failed: " + summary,
-              "check its settings, or name micromamba 2 with MINICTK_MICROMAMBA");
+  throw MicromambaFailed("micromamba failed: " + summary,
+                         "check its settings, or name micromamba 2 with MINICTK_MICROMAMBA");
 }
 
 }  // namespace minictk::source::conda

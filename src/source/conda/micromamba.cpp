@@ -46,8 +46,8 @@ Strings on_channel(Strings arguments, const std::string& subdir) {
 Json array_at(const Json& report, const char* outer, const char* inner) {
   const auto pointer = Json::json_pointer() / outer / inner;
   if (report.contains(pointer) && report[pointer].is_array()) return report[pointer];
-  throw Error(ErrorKind::machine, "micromamba gave an answer that minictk cannot read",
-              "name micromamba 2 with MINICTK_MICROMAMBA");
+  throw MicromambaFailed("micromamba gave an answer that minictk cannot read",
+                         "name micromamba 2 with MINICTK_MICROMAMBA");
 }
 
 }  // namespace

@@ -9,6 +9,13 @@
 
 namespace minictk::source::conda {
 
+// A fault of the program or of its settings, and not of the channel or the disk.
+class MicromambaFailed : public Error {
+ public:
+  MicromambaFailed(const std::string& message, const std::string& hint)
+      : Error(ErrorKind::machine, message, hint) {}
+};
+
 // What micromamba has printed. Nothing here does any I/O.
 
 // The JSON among its output; null if there is none.
