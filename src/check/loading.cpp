@@ -62,8 +62,8 @@ std::optional<std::string> find_loader() {
 
 }  // namespace
 
-Check judge_loading(const std::string& library, const os::Outcome& outcome,
-                    const Strings& brought) {
+Check judge_loading(const std::string& library, const os::Outcome& outcome, const Strings& brought,
+                    const Strings& left_out) {
   const auto name = library.substr(0, library.find(".so")) + "-load";
   const auto fault = is_plug_in(library) ? Status::warning : Status::failed;
   const auto lines = split(outcome.output, "\n");
@@ -77,7 +77,8 @@ Check judge_loading(const std::string& library, const os::Outcome& outcome,
       from_elsewhere = (is_drivers ? "the driver's " : "the program's own ") + missing;
       continue;
     }
-    return {name, fault, fmt::format("{} needs {}, which is not found", library, missing),
+    return {name, stem && contains(left_out, *stem) ? Status::warning : fault,
+            fmt::format("{} needs {}, which is not found", library, missing),
             stem ? "add it with --with " + *stem : "install the system's package that has it"};
   }
   if (!from_elsewhere.empty()) return {name, Status::skipped, "it needs " + from_elsewhere};
@@ -107,15 +108,19 @@ Checks load_each_library(const Setup& setup) {
   for (const auto* name : {"LD_TRACE_LOADED_OBJECTS", "LD_WARN", "LD_BIND_NOW"}) traced[name] = "1";
   const auto libraries = libraries_in(toolkit);
   auto brought = setup.brought;
-  if (toolkit.tree.has_stubs()) {
+  Strings left_out;
+  for (const auto& component : cuda::known_components()) {
+    const std::string stem(component.stem);
     // The real ones of these lie wherever the program is run.
-    for (const auto& component : cuda::known_components()) brought.emplace_back(component.stem);
+    if (toolkit.tree.has_stubs()) brought.push_back(stem);
+    // As by --no-deps. A toolkit for builds is then still what was asked for.
+    if (toolkit.tree.is_for_builds() && !toolkit.tree.has(stem)) left_out.push_back(stem);
   }
   Checks checks(libraries.size());
   for_each_parallel(libraries.size(), os::usable_cores(), [&](std::size_t i) {
     const auto outcome =
         os::capture({*loader, libraries[i].text()}, traced, std::chrono::minutes(2));
-    checks[i] = judge_loading(libraries[i].name(), outcome, brought);
+    checks[i] = judge_loading(libraries[i].name(), outcome, brought, left_out);
   });
   return checks;
 }

@@ -104,5 +104,12 @@ def test_the_self_test_and_doctor_load_each_library(ctk, mirror):
 
 
 @native_only
+def test_a_toolkit_for_builds_may_leave_out_what_a_library_loads(ctk, mirror):
+    add_loadable_libraries(mirror)
+    said = ctk("fetch", "--cuda", "12.9.1", "-c", "cusparse", "--no-deps").stderr
+    assert "needs libnvJitLink.so.12" in said
+
+
+@native_only
 def test_a_library_that_is_none_fails_the_self_test(ctk):
     assert "libcudart-load: failed" in ctk("fetch", "--cuda", "12.9.1", "--run-only", code=5).stderr

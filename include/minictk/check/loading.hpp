@@ -10,7 +10,9 @@ Checks load_each_library(const Setup& setup);
 
 bool has_library_to_load(const toolkit::Toolkit& toolkit);
 
-// From what the loader has printed about that file.
-Check judge_loading(const std::string& library, const os::Outcome& outcome, const Strings& brought);
+// From what the loader has printed about that file. A lack of the components in `left_out` is no
+// failure.
+Check judge_loading(const std::string& library, const os::Outcome& outcome, const Strings& brought,
+                    const Strings& left_out);
 
 }  // namespace minictk::check
