@@ -83,6 +83,7 @@ Tree answer_for(Context& context, const Decision& decision, const Platform& plat
   } catch (const Incomplete&) {
     throw;
   } catch (const Error& error) {
+    if (error.kind() != ErrorKind::request) throw;
     throw decision.facts.file.located(error);
   }
   if (!tree) {
@@ -132,7 +133,7 @@ void try_until_no_miss(Context& context, const Resolve& resolve,
     auto next = is_first_try ? by_fresh_manifests(context, trees, resolve) : trees;
     if (next == trees && miss->archive)
       next = by_older_release(context, trees, *miss->archive, resolve);
-    if (next == trees) throw Error(miss->error);
+    if (next == trees) std::rethrow_exception(miss->error);
     trees = std::move(next);
   }
 }

@@ -9,9 +9,9 @@ std::optional<Miss> miss_in(const std::function<void()>& work) {
     work();
     return std::nullopt;
   } catch (const net::Mismatch& mismatch) {
-    return Miss{{mismatch.kind(), mismatch.what(), mismatch.hint()}, mismatch.archive()};
-  } catch (const net::NotFound& absence) {
-    return Miss{{absence.kind(), absence.what(), absence.hint()}};
+    return Miss{std::current_exception(), mismatch.archive()};
+  } catch (const net::NotFound&) {
+    return Miss{std::current_exception()};
   }
 }
 

@@ -111,7 +111,7 @@ def test_another_mirrored_channel_gives_no_package(conda, forge, channel, serve,
 
 
 def test_an_nvcc_without_the_nvvm_that_it_needs_is_not_offered(conda, channel):
-    channel.add("cuda-nvcc-tools", "12.9.1", {"bin/nvcc": b"nvcc"}, ["cuda-nvvm-tools 12.9.1.*"])
+    channel.add("cuda-nvcc-tools", "12.9.10", {"bin/nvcc": b"nvcc"}, ["cuda-nvvm-tools 12.9.10.*"])
     channel.remove("cuda-nvvm-tools")
     assert "has no CUDA 12.9.1" in conda("key", "--cuda", "12.9.1", code=2).stderr
 

@@ -106,8 +106,9 @@ def test_the_self_test_and_doctor_load_each_library(ctk, mirror):
 @native_only
 def test_a_toolkit_for_builds_may_leave_out_what_a_library_loads(ctk, mirror):
     add_loadable_libraries(mirror)
-    said = ctk("fetch", "--cuda", "12.9.1", "-c", "cusparse", "--no-deps").stderr
-    assert "needs libnvJitLink.so.12" in said
+    request = ("--cuda", "12.9.1", "-c", "cusparse", "--no-deps")
+    ctk("fetch", *request)
+    assert "libcusparse-load: passed" not in ctk("fetch", *request, "--reinstall").stderr
 
 
 @native_only

@@ -286,7 +286,7 @@ def test_one_missing_package_is_no_outage(ctk, firewall, forge):
     firewall.open()
     forge.on("libcublas-dev", *[status(404)] * 50)
     assert source_of(ctk.fetch("-c", "cublas", "--link-only")) == "nvidia"
-    assert source_of(ctk.fetch("-c", "cudart", "--link-only")) == "conda"
+    assert source_of(ctk.fetch("-c", "nvrtc", "--link-only")) == "conda"
 
 
 def test_link_only_gets_past_a_micromamba_that_fails(ctk, firewall):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <optional>
 
@@ -10,7 +11,7 @@ namespace minictk::source {
 
 // An archive was not where its manifest says, or not what it says. Another manifest may do better.
 struct Miss {
-  Error error;
+  std::exception_ptr error;
   // The digest that was expected, if other bytes came.
   std::optional<Sha256> archive = {};
 };
