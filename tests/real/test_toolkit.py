@@ -45,7 +45,8 @@ def test_the_self_test_passes_in_a_moved_tree_with_an_odd_name(ctk, release, sli
     root = ctk.fetch("--prefix", "first", *slim, cuda=release).rename(ctk.folder / "it's é (moved)")
     found = statuses(ctk, "--prefix", root)
     assert found.pop("vector-add-run") != "failed"
-    assert found == dict.fromkeys(["vector-add-build", "nvrtc", "nvjitlink"], "passed")
+    assert {"vector-add-build", "nvrtc", "nvjitlink", "libcudart-load"} <= set(found)
+    assert set(found.values()) == {"passed"}
 
 
 def test_a_pass_is_remembered_and_no_gpu_is_never_a_pass(ctk):
