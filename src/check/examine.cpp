@@ -91,6 +91,7 @@ Checks test(Context& context, const Setup& setup, Requirements required) {
 
 Checks examine(Context& context, const ActivationCommand& activation_command) {
   const auto gone = check_active_toolkit(context.variables());
+  if (gone && !context.settings().name_a_toolkit()) context.detect_only_if_asked();
   if (gone && !context.prefix() && select::names_no_toolkit(context.decision())) return {*gone};
   auto checks = examine_what_is_meant(context, activation_command);
   if (gone) checks.insert(checks.begin(), *gone);

@@ -83,6 +83,8 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
   }
   auto found = weigh(scanned);
   found.unread = std::move(malformed);
+  found.has_python_lock =
+      os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
   return found;
 }
 
@@ -93,9 +95,11 @@ Detection scan(const Path& folder, unsigned threads) {
   std::ranges::move(list_sources_above(folder, tree.files), std::back_inserter(tree.files));
   auto found = scan_files(tree.files, folder, threads);
   std::ranges::move(tree.unread, std::back_inserter(found.unread));
-  found.has_python_lock =
-      os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
   return found;
+}
+
+Detection scan_top_files(const Path& folder, unsigned threads) {
+  return scan_files(files_in(folder), folder, threads);
 }
 
 Detection scan_build_files(const Path& folder) {

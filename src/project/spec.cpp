@@ -105,7 +105,8 @@ Strings components_of(const Spec& spec) {
 cuda::WantedRelease release_of(const Spec& spec, const MachineLines& lines) {
   if (!spec.cuda)
     throw Error(ErrorKind::request, "no CUDA release was named",
-                "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml");
+                "pass --cuda 12.9, set MINICTK_CUDA, or write cuda = \"12.9\" in minictk.toml; "
+                "--detect chooses one");
   if (spec.means_torch() && lines.torch) return {.start = *lines.torch};
   if (!spec.means_driver()) return spec.cuda->wanted;
   if (!lines.driver)

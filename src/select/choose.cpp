@@ -155,7 +155,8 @@ cuda::Request request_before_architectures(const Decision& decision, const Platf
 
 // It takes no manifest, so its release is only as exact as the sonames are.
 Tree empty_toolkit(const Decision& decision, const Platform& platform) {
-  const auto major = decision.loads ? decision.loads->major : std::nullopt;
+  std::optional<unsigned> major;
+  if (decision.loads) major = decision.loads->major;
   return {.kind = cuda::TreeKind::empty,
           .version = major ? cuda::Version::of({*major}) : cuda::Version(),
           .platform = platform,

@@ -10,6 +10,7 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/project/edit.hpp"
+#include "minictk/select/command.hpp"
 #include "minictk/select/programs.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
@@ -29,6 +30,14 @@ Spec spec_of_project(const Facts& facts) {
   spec.with.clear();
   spec.detect = false;
   return spec;
+}
+
+// --with and --without only amend what is detected. Hints name them, so they must work alone.
+bool is_nothing_named(const Spec& asked, const Facts& facts) {
+  const auto& settings = facts.settings;
+  return !asked.cuda && asked.components.empty() && settings.programs.empty() &&
+         settings.prefix.empty() && !facts.project_folder && !facts.lock && facts.implies_detect &&
+         !cuda::release_stated_in(asked.names());
 }
 
 Spec spec_in_force(const Spec& asked, const Facts& facts) {
@@ -92,6 +101,7 @@ class Decider {
   Decision run() {
     auto& asked = decision_.asked;
     asked = facts().settings.over(spec_of_project(facts()));
+    asked.detect |= is_nothing_named(asked, facts());
     decision_.platform = platform_in_force(asked, facts());
     decision_.platforms = platforms_in_force(decision_.platform, facts());
     decision_.switches = switches_in_force(asked, facts());
@@ -103,8 +113,10 @@ class Decider {
     if (names_programs(facts())) take(weigh_programs(facts(), asked, decision_.platform));
     decision_.subset = subset_of(decision_.switches);
     if (asked.detect) {
+      const bool is_release_open = !asked.cuda && !decision_.spec.cuda;
+      if (is_release_open && !facts().project_folder && !decision_.loads) look_at_the_command();
       add_detected();
-      if (!asked.cuda && !decision_.spec.cuda) name_a_release();
+      if (is_release_open) name_a_release();
       if (asked.means_torch() && decision_.sources_use_torch()) add_what_an_extension_needs();
     }
     // Again, since what is asked may have gained components and a release.
@@ -153,6 +165,27 @@ class Decider {
         names, [&](const auto& name) { return project::is_same_component(name, stem); });
   }
 
+  void look_at_the_command() {
+    if (facts().settings.command.empty() || facts().machine.is_windows() || !is_for_this_machine())
+      return;
+    need(Question::command);
+    need(Question::driver);
+    auto [loads, remarks] = weigh_command(facts(), decision_.asked);
+    of_command_ = std::move(loads);
+    std::ranges::move(remarks, std::back_inserter(decision_.remarks));
+  }
+
+  // The command's come last. It may name a product with its release, which the sources do not.
+  detect::Places with_those_of_the_command(detect::Places needed) const {
+    for (const auto& [name, place] : of_command_.needed) {
+      std::erase_if(needed, [&](const auto& one) {
+        return one.first != name && project::is_same_component(one.first, name);
+      });
+      needed.emplace(name, name_of(place));
+    }
+    return needed;
+  }
+
   void add_detected() {
     need(Question::sources);
     auto& asked = decision_.asked;
@@ -164,6 +197,7 @@ class Decider {
     const bool is_without_a_trace = needed.empty() && !decision_.sources_use_torch();
     const auto always = is_without_a_trace && asked.components.empty() ? cuda::default_components()
                                                                        : Strings{"nvcc"};
+    needed = with_those_of_the_command(std::move(needed));
     for (const auto& stem : always) needed.emplace(stem, "");
     Strings told;
     for (const auto& [stem, place] : needed) {
@@ -177,7 +211,7 @@ class Decider {
 
     const auto& top = facts().found.top;
     const auto where = top ? " in " + os::native(*top) : "";
-    if (is_without_a_trace)
+    if (is_without_a_trace && told.empty())
       remark(Level::note,
              fmt::format("detected no use of CUDA{}, so {} is taken", top ? where : " here",
                          always.size() > 1 ? "the default set" : "nvcc alone"));
@@ -214,6 +248,28 @@ class Decider {
     return std::ranges::any_of(decision_.platforms, [&](const Platform& one) {
       return decision_.builds_for_this_machine(one);
     });
+  }
+
+  // Its line alone: the toolkit that "torch" means has stubs, and is for building an extension.
+  bool take_the_line_of_pythons_torch() {
+    if (!facts().found.command_runs_python) return false;
+    need(Question::torch);
+    const auto& torch = facts().found.torch;
+    if (!torch || !torch->cuda) return false;
+    decision_.asked.cuda = Release::of(*torch->cuda);
+    remark(Level::note,
+           fmt::format("no release was named; taking CUDA {}, which torch {} is built for",
+                       torch->cuda->label(), torch->version));
+    return true;
+  }
+
+  bool take_the_major_of_the_command() {
+    if (!of_command_.major) return false;
+    const auto release = of_command_.line.value_or(cuda::Version::of({*of_command_.major}));
+    decision_.asked.cuda = Release::of(release);
+    remark(Level::note, fmt::format("no release was named; taking CUDA {}, which the command loads",
+                                    release.label()));
+    return true;
   }
 
   bool take_the_major_of_a_package() {
@@ -259,7 +315,9 @@ class Decider {
                                          "for CUDA, and no lock says which it will be",
                                          found.python.description()));
     }
-    if (take_the_major_of_a_package()) return;
+    if (take_the_line_of_pythons_torch() || take_the_major_of_the_command() ||
+        take_the_major_of_a_package())
+      return;
     release = Release();
     if (!is_for_this_machine()) {
       remark(Level::note,
@@ -314,6 +372,7 @@ class Decider {
   }
 
   Decision decision_;
+  detect::Loads of_command_;
 };
 
 }  // namespace

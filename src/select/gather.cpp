@@ -4,6 +4,7 @@
 #include "minictk/detect/top.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/builds.hpp"
+#include "minictk/select/command.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/toolkit/exports.hpp"
 
@@ -42,6 +43,7 @@ Facts Context::facts_without_files() const {
 Facts Context::read_facts(const Path& lock_path) const {
   auto facts = facts_without_files();
   facts.lock_path = lock_path;
+  facts.implies_detect = implies_detect_;
   facts.file = project::ProjectFile::read_beside(lock_path);
   facts.lock = read_lock(lock_path, settings_, progress_);
   if (os::is_visible(project::project_file_beside(lock_path)))
@@ -61,7 +63,11 @@ void Context::scan_sources(const Facts& facts) {
   const auto here = os::absolute(".");
   const auto top =
       facts.project_folder ? *facts.project_folder : detect::find_top(here, path_of("~"));
-  found_.detection = detect::scan(top, threads());
+  const auto real_top = os::real_path(top).value_or(top);
+  const bool holds_everything = !facts.project_folder && (real_top == real_top.parent() ||
+                                                          real_top == os::real_path(path_of("~")));
+  found_.detection =
+      holds_everything ? detect::scan_top_files(top, threads()) : detect::scan(top, threads());
   if (top != here) found_.top = top;
 }
 
@@ -82,7 +88,28 @@ void Context::scan_programs(const Facts& facts) {
     if (os::is_folder(meant) && os::is_visible(meant / "pyvenv.cfg"))
       found_.python_folders.push_back((meant / "bin").text());
   }
+  found_.binaries = binaries_at(paths);
+}
 
+void Context::scan_command() {
+  found_.current_folder = os::real_path(os::absolute(".")).value_or(Path());
+  if (settings_.command.empty()) return;
+  const auto environment = python().environment;
+  std::vector<Path> paths;
+  for (const auto& words : steps_in(settings_.command)) {
+    const auto program = os::find_program(words.front(), variables_);
+    const bool is_in_environment =
+        program && environment && program->parent() == *environment / "bin";
+    const auto kind = kind_of_step(words, is_in_environment);
+    found_.command_runs_python |= kind == StepKind::python;
+    if (kind == StepKind::program && program && detect::is_elf(*program)) paths.push_back(*program);
+  }
+  if (found_.command_runs_python && environment && os::is_folder(*environment))
+    paths.push_back(*environment);
+  if (!paths.empty()) found_.binaries_of_command = binaries_at(paths);
+}
+
+std::shared_ptr<const detect::Binaries> Context::binaries_at(const std::vector<Path>& paths) {
   std::string names;
   for (const auto& path : paths) names += path.text() + "\n";
   const auto memo = store::Cache::memo_for("binaries", names);
@@ -92,7 +119,7 @@ void Context::scan_programs(const Facts& facts) {
     binaries = detect::scan_binaries(paths, binaries, threads());
     cache().remember(memo, binaries.to_text());
   }
-  found_.binaries = std::make_shared<detect::Binaries>(std::move(binaries));
+  return std::make_shared<detect::Binaries>(std::move(binaries));
 }
 
 host::Python Context::python() const {
@@ -119,6 +146,7 @@ void Context::find_out(Question question, const Facts& facts) {
   switch (question) {
     case Question::sources: scan_sources(facts); break;
     case Question::binaries: scan_programs(facts); break;
+    case Question::command: scan_command(); break;
     case Question::torch: look_for_torch(); break;
     case Question::driver: found_.driver = host::find_driver(variables_, cache()); break;
     case Question::gpu: found_.gpus = host::find_gpus(variables_, cache()); break;

@@ -162,9 +162,11 @@ const Decision& decision_for_locating(Context& context) {
 }  // namespace
 
 Located locate(Context& context, Intent intent) {
-  const auto& decision = decision_for_locating(context);
   const auto in_use =
       looks_at_what_is_in_use(intent) ? find_in_use(context.variables(), context.cache()) : InUse();
+  if ((in_use.is_any_active || in_use.last_run) && !context.settings().name_a_toolkit())
+    context.detect_only_if_asked();
+  const auto& decision = decision_for_locating(context);
 
   auto meant = which_is_meant(decision, in_use, intent);
   if (meant == Meant::requested) {

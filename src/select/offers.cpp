@@ -156,6 +156,7 @@ OfferedComponents list_components(Context& context) {
 }
 
 std::vector<Provider> find_providers(Context& context, const Strings& files) {
+  context.detect_only_if_asked();
   const auto present = toolkit_at_hand(context);
   auto subset = context.decision().subset;
   if (subset == Subset::all && present) subset = present->tree.subset;

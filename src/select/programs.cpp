@@ -13,9 +13,6 @@ namespace minictk::select {
 namespace {
 
 std::string architecture_of(const cuda::Platform& platform) {
-  if (platform.is_windows())
-    throw Error(ErrorKind::request, "--for reads only programs for Linux",
-                "name the libraries instead, as in --run-only -c cublas,cudnn");
   if (platform.name == "linux-64") return "x86_64";
   return platform.name == "linux-ppc64le" ? "ppc64le" : "aarch64";
 }
@@ -29,13 +26,27 @@ void refuse_other_majors(const detect::Loads& loads) {
               "with no release named, --for chooses one that does; --without leaves a library out");
 }
 
+// `latest` and `driver` name none, and leave the major to the sonames.
+std::optional<unsigned> named_major(const project::Spec& asked) {
+  const auto start = asked.release_start();
+  return start.size() > 0 ? std::optional(start[0]) : std::nullopt;
+}
+
+std::optional<unsigned> locked_major(const Facts& facts) {
+  const auto* lock = facts.lock_in_force();
+  if (lock == nullptr || lock->trees.front().kind == cuda::TreeKind::empty) return std::nullopt;
+  return lock->trees.front().version[0];
+}
+
 class ProgramDecider {
  public:
   ProgramDecider(const Facts& facts, project::Spec asked, const cuda::Platform& platform)
       : facts_(facts), platform_(platform), result_{std::move(asked)} {}
 
   ForPrograms run() {
-    const auto architecture = architecture_of(platform_);
+    if (platform_.is_windows())
+      throw Error(ErrorKind::request, "--for reads only programs for Linux",
+                  "name the libraries instead, as in --run-only -c cublas,cudnn");
     need(Question::binaries);
     const bool builds = asks_for_a_build();
     if (asked_.means_torch() && !builds) take_torchs_line();
@@ -45,7 +56,7 @@ class ProgramDecider {
     if (!std::ranges::all_of(result_.questions, is_answered)) return std::move(result_);
 
     const auto& loads = result_.loads.emplace(
-        detect::weigh_loads(*facts_.found.binaries, load_settings(architecture)));
+        detect::weigh_loads(*facts_.found.binaries, load_settings(facts_, asked_, platform_)));
     refuse_other_majors(loads);
     add_components(loads);
     choose_subset(builds, loads);
@@ -75,33 +86,6 @@ class ProgramDecider {
     need(Question::torch);
     const auto& torch = facts_.found.torch;
     asked_.cuda = torch && torch->cuda ? std::optional(Release::of(*torch->cuda)) : std::nullopt;
-  }
-
-  // `latest` and `driver` name none, and leave the major to the sonames.
-  std::optional<unsigned> named_major() const {
-    const auto start = asked_.release_start();
-    return start.size() > 0 ? std::optional(start[0]) : std::nullopt;
-  }
-
-  std::optional<unsigned> locked_major() const {
-    const auto* lock = facts_.lock_in_force();
-    if (lock == nullptr || lock->trees.front().kind == cuda::TreeKind::empty) return std::nullopt;
-    return lock->trees.front().version[0];
-  }
-
-  detect::LoadSettings load_settings(const std::string& architecture) const {
-    detect::LoadSettings settings{architecture, facts_.found.current_folder, named_major(),
-                                  locked_major()};
-    if (const auto& driver = facts_.found.driver; driver && !settings.preferred_major)
-      settings.preferred_major = driver->cuda[0];
-    const auto left_out = cuda::stems_of(asked_.without);
-    settings.left_out.assign(left_out.begin(), left_out.end());
-    for (const auto& name : asked_.names()) {
-      const auto product = cuda::WantedProduct::parse(name);
-      if (product && product->version.size() > 0)
-        settings.versioned.push_back(product->product->name());
-    }
-    return settings;
   }
 
   bool is_named(const std::string& stem) const {
@@ -148,8 +132,8 @@ class ProgramDecider {
   }
 
   void choose_release(const detect::Loads& loads) {
-    if (named_major() || asked_.means_torch()) return;
-    if (loads.major == locked_major() && loads.major && !loads.line) {
+    if (named_major(asked_) || asked_.means_torch()) return;
+    if (loads.major == locked_major(facts_) && loads.major && !loads.line) {
       asked_.cuda.reset();
       return;
     }
@@ -218,6 +202,22 @@ class ProgramDecider {
 };
 
 }  // namespace
+
+detect::LoadSettings load_settings(const Facts& facts, const project::Spec& asked,
+                                   const cuda::Platform& platform) {
+  detect::LoadSettings settings{architecture_of(platform), facts.found.current_folder,
+                                named_major(asked), locked_major(facts)};
+  if (const auto& driver = facts.found.driver; driver && !settings.preferred_major)
+    settings.preferred_major = driver->cuda[0];
+  const auto left_out = cuda::stems_of(asked.without);
+  settings.left_out.assign(left_out.begin(), left_out.end());
+  for (const auto& name : asked.names()) {
+    const auto product = cuda::WantedProduct::parse(name);
+    if (product && product->version.size() > 0)
+      settings.versioned.push_back(product->product->name());
+  }
+  return settings;
+}
 
 bool names_programs(const Facts& facts) {
   // A list of components on the command line replaces all that the project file chooses.

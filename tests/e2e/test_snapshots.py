@@ -64,7 +64,7 @@ COMMAND_LINES = [
     "cache verify --json",
     "cache prune",
     "cache prune --json",
-    "fetch",
+    "fetch -c nvcc",
     "fetch --cuda 12.7",
     "fetch --cuda 12.9 --bogus",
     "fetch --cuda 12.9 -c cufft",

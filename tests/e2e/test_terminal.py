@@ -62,7 +62,7 @@ def test_plain_doctor_examines_the_toolkit_of_the_last_run(ctk, project):
         output, _ = ctk.start("doctor", *options, cwd=cwd).communicate()
         return output
 
-    assert doctor() == ""
+    assert "is not fetched yet" in doctor()
     root = ctk(*DETECT, "printenv", "CUDA_HOME", cwd=project / "build").stdout.strip()
     for folder in (project, project / "build"):
         assert root in doctor(cwd=folder)
@@ -71,7 +71,7 @@ def test_plain_doctor_examines_the_toolkit_of_the_last_run(ctk, project):
     ctk.fetch()
     assert "is not on PATH" in doctor("--cuda", "12.9.1")
     ctk("cache", "clean")
-    assert doctor() == ""
+    assert "is not fetched yet" in doctor()
 
 
 @linux_only
@@ -130,6 +130,7 @@ def test_doctor_examines_the_subset_that_the_projects_last_run_used(ctk):
 
 @linux_only
 def test_plain_test_takes_the_toolkit_of_the_last_run(ctk, project):
-    ctk("test", cwd=project, code=2)
     ctk(*DETECT, "true", cwd=project)
-    assert "vector-add-build" in ctk.start("test", cwd=project).communicate()[0]
+    output, said = ctk.start("test", cwd=project).communicate()
+    assert "vector-add-build" in output
+    assert "toolkit of the last `minictk run`" in said

@@ -73,7 +73,7 @@ TEST_CASE("Flags, variables, the project file, the lock and the prefix decide in
     if (facts.lock) facts.lock->request = project::Spec::guess(facts.lock->trees).normalized();
     CHECK(outcome_of(facts) == outcome);
   }
-  CHECK(contains(error_of([] { outcome_of(facts_of({.flags = "--slim"})); }), "no CUDA release"));
+  CHECK(contains(error_of([] { outcome_of(facts_of({.flags = "-c nvcc"})); }), "no CUDA release"));
 }
 
 TEST_CASE("One lock or prefix serves every subset") {

@@ -45,6 +45,8 @@ struct Detection {
 
 // What the sources and build files beneath `folder` use. Nothing is run.
 Detection scan(const Path& folder, unsigned threads);
+// The same for the files of that folder alone.
+Detection scan_top_files(const Path& folder, unsigned threads);
 // The same for the build files of that folder alone.
 Detection scan_build_files(const Path& folder);
 

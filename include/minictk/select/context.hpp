@@ -57,6 +57,8 @@ class Context {
   const Decision& decide_without_files() {
     return decision_.emplace(gather_and_decide(facts_without_files()));
   }
+  // For a command that has an answer without a request. It must come before the decision.
+  void detect_only_if_asked() { implies_detect_ = false; }
   // After the files have been written.
   void forget_decision() { decision_.reset(); }
 
@@ -73,6 +75,8 @@ class Context {
 
   void scan_sources(const Facts& facts);
   void scan_programs(const Facts& facts);
+  void scan_command();
+  std::shared_ptr<const detect::Binaries> binaries_at(const std::vector<Path>& paths);
   void look_for_torch();
   void find_out(Question question, const Facts& facts);
 
@@ -85,6 +89,7 @@ class Context {
   Strings new_remarks_;
   std::optional<source::Sources> sources_;
   Answers found_;
+  bool implies_detect_ = true;
   std::optional<Decision> decision_;
 };
 

@@ -14,6 +14,7 @@ namespace minictk::select {
 // 1. A flag beats a variable, which beats the project file.
 // 2. If those name no release, they add to the lock's request, or else to what --prefix holds.
 // 3. If there is still no release, a version in a package's name gives one, or else detection does.
+//    Where nothing at all is named, and there is no project file, --detect is implied.
 struct Decision {
   Facts facts;
   // Steps 1 and 3, with the detected components.

@@ -16,7 +16,7 @@
 namespace minictk::select {
 
 // What costs a scan or a program's start to find out, and is therefore asked only where it matters.
-enum class Question : std::uint8_t { sources, torch, driver, gpu, binaries };
+enum class Question : std::uint8_t { sources, torch, driver, gpu, binaries, command };
 
 // Each member means something only once its question is among the `answered`.
 struct Answers {
@@ -32,6 +32,10 @@ struct Answers {
   std::vector<host::Gpu> gpus = {};
   // Shared, since an environment has thousands and the facts are copied.
   std::shared_ptr<const detect::Binaries> binaries = std::make_shared<detect::Binaries>();
+  // The same for what the command of `run` starts: its own programs, and their Python environment.
+  std::shared_ptr<const detect::Binaries> binaries_of_command =
+      std::make_shared<detect::Binaries>();
+  bool command_runs_python = false;
   // Those that the project file names, and that are not built or installed yet.
   Strings missing_programs = {};
   // The bin folders of those that are Python environments.
@@ -53,6 +57,8 @@ struct Facts {
   Answers found = {};
   // Where to detect, if that is not for `detect::find_top` to say.
   std::optional<Path> project_folder = {};
+  // Whether a request that names nothing means --detect.
+  bool implies_detect = false;
   // Those of `cuda::architecture_variables` that the user has set.
   os::Variables architecture_variables = {};
 

@@ -19,6 +19,8 @@ struct ForPrograms {
   std::vector<Question> questions = {};
 };
 
+detect::LoadSettings load_settings(const Facts& facts, const project::Spec& asked,
+                                   const cuda::Platform& platform);
 bool names_programs(const Facts& facts);
 ForPrograms weigh_programs(const Facts& facts, project::Spec asked, const cuda::Platform& platform);
 

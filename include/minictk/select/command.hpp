@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "minictk/detect/loads.hpp"
+#include "minictk/select/facts.hpp"
+#include "minictk/select/remark.hpp"
+
+// What the command of `run` tells detection. Nothing here does any I/O.
+namespace minictk::select {
+
+enum class StepKind : std::uint8_t {
+  // A compiler, a build tool or an installer. What it loads itself says nothing of the project.
+  build,
+  // It may load any library of its Python environment.
+  python,
+  program,
+};
+
+StepKind kind_of_step(const Strings& words, bool lies_in_python_environment);
+
+struct CommandLoads {
+  detect::Loads loads = {};
+  Remarks remarks = {};
+};
+
+// Nobody has named these programs, so a conflict among them is a warning and no error.
+CommandLoads weigh_command(const Facts& facts, const project::Spec& asked);
+
+}  // namespace minictk::select

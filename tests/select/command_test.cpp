@@ -1,0 +1,25 @@
+#include "minictk/select/command.hpp"
+
+#include "testing.hpp"
+
+namespace minictk::select {
+namespace {
+
+TEST_CASE("A step builds, runs Python, or is a program of its own") {
+  const auto kind = [](const char* text, bool is_in_environment = false) {
+    return kind_of_step(split(text, " "), is_in_environment);
+  };
+  for (const auto* text : {"make -j", "/usr/bin/g++-12 a.c", "nvcc a.cu", "uv sync",
+                           "pip install .", "python -m pip install .", "python3 setup.py build"}) {
+    INFO(text);
+    CHECK(kind(text) == StepKind::build);
+  }
+  CHECK(kind(".venv/bin/python train.py") == StepKind::python);
+  CHECK(kind("uv run train.py") == StepKind::python);
+  CHECK(kind("jupyter lab", true) == StepKind::python);
+  CHECK(kind("cmake -B build", true) == StepKind::build);
+  CHECK(kind("./pipeline") == StepKind::program);
+}
+
+}  // namespace
+}  // namespace minictk::select
