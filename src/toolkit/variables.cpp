@@ -129,8 +129,8 @@ Strings first_library_flags(const Activation& activation, std::string_view varia
 }
 
 Strings linker_flags(const Activation& activation) {
-  auto flags = stub_flags(activation, "LDFLAGS");
-  std::ranges::move(first_library_flags(activation, "LDFLAGS"), std::back_inserter(flags));
+  auto flags = first_library_flags(activation, "LDFLAGS");
+  std::ranges::move(stub_flags(activation, "LDFLAGS"), std::back_inserter(flags));
   return flags;
 }
 

@@ -163,7 +163,7 @@ def test_cmd_keeps_the_quotes_of_flags_and_reads_a_root_as_utf8(ctk):
     lines = link_only_exports(ctk, "é (&)", "cmd").splitlines()
     folder = f"{ctk.folder}/é ^(^&^)/link-stubs"
     (flags,) = [line for line in lines if line.startswith('set "LDFLAGS=')]
-    assert flags.startswith(f'set "LDFLAGS=-Xlinker -rpath-link -Xlinker "{folder}"')
+    assert flags.endswith(f'-Xlinker -rpath-link -Xlinker "{folder}""')
     assert lines[1] == "chcp 65001 >nul"
     assert "chcp" not in link_only_exports(ctk, "plain", "cmd")
 
