@@ -7,7 +7,7 @@ const std::vector<Command>& commands() {
   static const std::vector<Command> table = {
       {.name = "run", .group = Group::build,
        .summary = "Run a command with a toolkit, which is fetched if need be",
-       .example = "minictk run --detect -- make",
+       .example = "minictk run -- make",
        .run = run_run, .chooses = true, .option_names = "prefix no-ld-library-path stubs allow-mismatch",
        .operand = "COMMAND..."},
       {.name = "env", .group = Group::build,
@@ -64,7 +64,7 @@ const std::vector<Command>& commands() {
        .run = run_test, .chooses = true, .option_names = "prefix require-compiler require-gpu"},
       {.name = "key", .group = Group::share,
        .summary = "Print a toolkit's cache key",
-       .example = "minictk key --cuda 12.9",
+       .example = "minictk key --cuda 12.9 --detect",
        .run = run_key, .chooses = true, .option_names = "prefix extend"},
       {.name = "pack", .group = Group::share,
        .summary = "Write a toolkit as one bundle",

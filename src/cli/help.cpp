@@ -33,7 +33,7 @@ constexpr auto foreign_commands = std::to_array<ForeignCommand>({
      "RELEASE` deletes a toolkit"},
     {"activate shell use", R"-(`eval "$(minictk env --cuda 12.9)"` puts a toolkit in your shell)-"},
     {"deactivate", R"-(`eval "$(minictk env --unset)"` takes the toolkit out of your shell)-"},
-    {"build exec make cmake nvcc", "`minictk run --detect -- COMMAND` runs a build with a toolkit"},
+    {"build exec make cmake nvcc", "`minictk run -- COMMAND` runs a build with a toolkit"},
     {"create new", "`minictk init` writes minictk.toml for the files here"},
     {"freeze pin", "`minictk lock` pins the project's toolkit"},
     {"search find which",

@@ -296,16 +296,6 @@ std::uint64_t fingerprint_of(const Path& path) {
   }
 }
 
-bool is_elf(const Path& file) {
-  try {
-    std::string start(4, '\0');
-    os::File::open(os::real_path(file).value_or(file)).read(0, start);
-    return start == "\177ELF";
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 Binaries scan_binaries(const std::vector<Path>& paths, const Binaries& earlier, unsigned threads) {
   BinaryScanner scanner(earlier, threads);
   for (const auto& path : paths) scanner.add(path);

@@ -2,12 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "minictk/cuda/names.hpp"
+#include "minictk/cuda/products.hpp"
 #include "minictk/select/builds.hpp"
 #include "minictk/select/programs.hpp"
 
 namespace minictk::select {
 
-StepKind kind_of_step(const Strings& words, bool lies_in_python_environment) {
+Strings without_wrapper(const Strings& words) {
+  static const auto wrappers = split(
+      "mpirun mpiexec srun taskset numactl stdbuf gdb cuda-gdb valgrind ncu nsys compute-sanitizer",
+      " ");
+  if (!contains(wrappers, std::string(name_of(words.front())))) return words;
+  // Their options are too many to know, so the program is told by its look.
+  const auto program = std::find_if(words.begin() + 1, words.end(), [](const std::string& word) {
+    return word.starts_with("python") || (contains(word, "/") && !word.starts_with('-'));
+  });
+  return program == words.end() ? words : Strings(program, words.end());
+}
+
+StepKind kind_of_step(const Strings& words, bool is_pythons) {
   const std::string name(name_of(words.front()));
   const auto is_word = [&](std::size_t i, const char* word) {
     return i < words.size() && words[i] == word;
@@ -22,21 +38,36 @@ StepKind kind_of_step(const Strings& words, bool lies_in_python_environment) {
       is_compiler(name) || name == "pip" || name.starts_with("pip3") ||
       contains({"make", "gmake", "cmake", "ninja", "meson", "cargo", "zig", "cibuildwheel"}, name);
   if (builds) return StepKind::build;
-  return lies_in_python_environment ? StepKind::python : StepKind::program;
+  return is_pythons ? StepKind::python : StepKind::program;
 }
 
 CommandLoads weigh_command(const Facts& facts, const project::Spec& asked) {
   const auto& found = facts.found;
   if (found.binaries_of_command->files.empty()) return {};
+  CommandLoads result;
+  auto& [loads, remarks] = result;
   try {
-    return {detect::weigh_loads(*found.binaries_of_command,
-                                load_settings(facts, asked, facts.machine))};
+    loads =
+        detect::weigh_loads(*found.binaries_of_command, load_settings(facts, asked, facts.machine));
   } catch (const Error& error) {
-    return {.remarks = {{Remark::Level::warning,
-                         fmt::format("cannot tell what the command loads: {}; name the release "
-                                     "with --cuda, and libraries with --with",
-                                     error.what())}}};
+    remarks.push_back(
+        {Remark::Level::warning, fmt::format("cannot tell what the command loads: {}; name the "
+                                             "release with --cuda, and libraries with --with",
+                                             error.what())});
   }
+  for (const auto& [soname, place] : loads.of_other_majors)
+    remarks.push_back(
+        {Remark::Level::warning, fmt::format("{} needs {}, which CUDA {} does not have", place,
+                                             soname, loads.major.value_or(0))});
+  // A product is large, and a script may never import the package that loads it.
+  for (const auto& [name, place] : detect::Places(loads.needed)) {
+    if (!found.command_runs_python || !cuda::WantedProduct::parse(name)) continue;
+    loads.needed.erase(name);
+    if (!cuda::stems_of(asked.names()).contains(cuda::stem_of(name)))
+      remarks.push_back({Remark::Level::hint, fmt::format("{} may load {}; add it with --with {}",
+                                                          name_of(place), name, name)});
+  }
+  return result;
 }
 
 }  // namespace minictk::select

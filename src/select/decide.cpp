@@ -113,10 +113,9 @@ class Decider {
     if (names_programs(facts())) take(weigh_programs(facts(), asked, decision_.platform));
     decision_.subset = subset_of(decision_.switches);
     if (asked.detect) {
-      const bool is_release_open = !asked.cuda && !decision_.spec.cuda;
-      if (is_release_open && !facts().project_folder && !decision_.loads) look_at_the_command();
+      if (may_follow_the_command()) look_at_the_command();
       add_detected();
-      if (is_release_open) name_a_release();
+      if (!asked.cuda && !decision_.spec.cuda) name_a_release();
       if (asked.means_torch() && decision_.sources_use_torch()) add_what_an_extension_needs();
     }
     // Again, since what is asked may have gained components and a release.
@@ -165,11 +164,17 @@ class Decider {
         names, [&](const auto& name) { return project::is_same_component(name, stem); });
   }
 
+  // What is pinned or kept in a prefix must be the same for every command.
+  bool may_follow_the_command() const {
+    const auto& settings = facts().settings;
+    const bool is_kept = facts().project_folder || facts().lock || !settings.prefix.empty();
+    return !settings.command.empty() && !is_kept && !decision_.loads &&
+           !decision_.asked.means_torch() && !facts().machine.is_windows() && is_for_this_machine();
+  }
+
   void look_at_the_command() {
-    if (facts().settings.command.empty() || facts().machine.is_windows() || !is_for_this_machine())
-      return;
     need(Question::command);
-    need(Question::driver);
+    if (!decision_.asked.cuda) need(Question::driver);
     auto [loads, remarks] = weigh_command(facts(), decision_.asked);
     of_command_ = std::move(loads);
     std::ranges::move(remarks, std::back_inserter(decision_.remarks));
@@ -256,6 +261,10 @@ class Decider {
     need(Question::torch);
     const auto& torch = facts().found.torch;
     if (!torch || !torch->cuda) return false;
+    // torch brings its own libraries, and what lacks some decides.
+    if (!of_command_.needed.empty() &&
+        of_command_.major.value_or((*torch->cuda)[0]) != (*torch->cuda)[0])
+      return false;
     decision_.asked.cuda = Release::of(*torch->cuda);
     remark(Level::note,
            fmt::format("no release was named; taking CUDA {}, which torch {} is built for",

@@ -30,6 +30,17 @@ std::optional<project::LockFile> read_lock(const Path& path, const Settings& set
   }
 }
 
+// Empty for a program that may be run but not read.
+std::string first_line_of(const Path& program) {
+  try {
+    std::string start(256, '\0');
+    start.resize(os::File::open(os::real_path(program).value_or(program)).read(0, start));
+    return start.substr(0, start.find('\n'));
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 }  // namespace
 
 Facts Context::facts_without_files() const {
@@ -92,24 +103,37 @@ void Context::scan_programs(const Facts& facts) {
 }
 
 void Context::scan_command() {
-  found_.current_folder = os::real_path(os::absolute(".")).value_or(Path());
-  if (settings_.command.empty()) return;
+  auto here = os::absolute(".");
+  found_.current_folder = os::real_path(here).value_or(Path());
   const auto environment = python().environment;
   std::vector<Path> paths;
-  for (const auto& words : steps_in(settings_.command)) {
-    const auto program = os::find_program(words.front(), variables_);
-    const bool is_in_environment =
-        program && environment && program->parent() == *environment / "bin";
-    const auto kind = kind_of_step(words, is_in_environment);
+  for (const auto& step : steps_in(settings_.command)) {
+    const auto words = without_wrapper(step);
+    const auto& name = words.front();
+    const auto in_here = [&](const std::string& path) {
+      return is_absolute(path) ? Path(path) : os::absolute(here.text() + "/" + path);
+    };
+    if (name == "cd" && words.size() == 2) here = in_here(words[1]);
+    const auto program =
+        os::find_program(contains(name, "/") ? in_here(name).text() : name, variables_);
+    const auto start = program ? first_line_of(*program) : "";
+    const bool is_pythons = (start.starts_with("#!") && contains(start, "python")) ||
+                            (program && environment && program->parent() == *environment / "bin");
+    const auto kind = kind_of_step(words, is_pythons);
     found_.command_runs_python |= kind == StepKind::python;
-    if (kind == StepKind::program && program && detect::is_elf(*program)) paths.push_back(*program);
+    if (kind == StepKind::program && program && start.starts_with("\177ELF"))
+      paths.push_back(*program);
   }
   if (found_.command_runs_python && environment && os::is_folder(*environment))
     paths.push_back(*environment);
-  if (!paths.empty()) found_.binaries_of_command = binaries_at(paths);
+  try {
+    if (!paths.empty()) found_.binaries_of_command = binaries_at(paths);
+  } catch (const Error& error) {
+    progress_.warn(std::string("cannot tell what the command loads: ") + error.what());
+  }
 }
 
-std::shared_ptr<const detect::Binaries> Context::binaries_at(const std::vector<Path>& paths) {
+std::shared_ptr<const detect::Binaries> Context::binaries_at(const std::vector<Path>& paths) const {
   std::string names;
   for (const auto& path : paths) names += path.text() + "\n";
   const auto memo = store::Cache::memo_for("binaries", names);

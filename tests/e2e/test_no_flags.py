@@ -79,3 +79,30 @@ def test_the_toolkit_in_use_comes_before_detection(ctk, mirror, project):
     said = ctk("list", "components", cwd=project)
     assert "12.4" in said.stdout + said.stderr
     assert "detected" not in said.stderr
+
+
+@native_only
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("--", "sh", "-c", "cd build && ./app"),
+        ("--", "stdbuf", "-oL", "build/app"),
+        ("--cuda", "12.9", "--detect", "--", "build/app"),
+    ],
+)
+def test_the_program_is_found_however_it_is_started(ctk, mirror, command):
+    add_loadable_libraries(mirror)
+    put(ctk.folder / "p/build/app", elf(needs=("libcublas.so.12",)))
+    assert "cublas (app)" in ctk("run", *command, cwd=ctk.folder / "p").stderr
+
+
+@native_only
+def test_a_python_script_is_only_told_of_a_product(ctk, mirror):
+    add_loadable_libraries(mirror)
+    ctk.shell("mkdir p; python3 -m venv --without-pip p/.venv")
+    (site,) = ctk.folder.glob("p/.venv/lib/python*/site-packages")
+    put(site / "e/libe.so", elf("libe.so", strings=("libcublas.so.12", "libcudnn.so.9")))
+    put(ctk.folder / "p/t.py", b"#!/usr/bin/env python3\n")
+    said = ctk("run", "--", "./t.py", cwd=ctk.folder / "p").stderr
+    assert "detected cublas (libe.so)\n" in said
+    assert "add it with --with cudnn" in said

@@ -95,7 +95,7 @@ def test_a_slow_self_test_gives_a_sign_of_life(ctk, mirror):
 def test_a_bare_minictk_shows_the_help_and_still_fails(ctk):
     shown = ctk(code=2)
     assert (shown.stdout, shown.stderr) == ("", ctk("--help").stdout)
-    assert shown.stderr.index("minictk run --detect") < shown.stderr.index("--cache-dir")
+    assert shown.stderr.index("minictk run -- make") < shown.stderr.index("--cache-dir")
 
 
 @pytest.mark.parametrize(

@@ -21,5 +21,12 @@ TEST_CASE("A step builds, runs Python, or is a program of its own") {
   CHECK(kind("./pipeline") == StepKind::program);
 }
 
+TEST_CASE("A wrapper gives way to the program that it starts") {
+  const auto inner = [](const char* text) { return join(without_wrapper(split(text, " ")), " "); };
+  CHECK(inner("mpirun -n 2 ./app x") == "./app x");
+  CHECK(inner("ncu --log-file=a/b python t.py") == "python t.py");
+  CHECK(inner("rm ./app") == "rm ./app");
+}
+
 }  // namespace
 }  // namespace minictk::select

@@ -47,9 +47,6 @@ struct Binaries {
 // read again. Throws for a path that is no folder and no ELF file.
 Binaries scan_binaries(const std::vector<Path>& paths, const Binaries& earlier, unsigned threads);
 
-// False too for a file that cannot be read.
-bool is_elf(const Path& file);
-
 // The path itself, unless it is a python that stands for its environment.
 Path what_is_meant_by(const Path& path);
 

@@ -17,7 +17,10 @@ enum class StepKind : std::uint8_t {
   program,
 };
 
-StepKind kind_of_step(const Strings& words, bool lies_in_python_environment);
+// Of `mpirun -n 2 ./app`, the words from ./app on.
+Strings without_wrapper(const Strings& words);
+// A program is Python's if it is a Python script, or lies in the Python environment.
+StepKind kind_of_step(const Strings& words, bool is_pythons);
 
 struct CommandLoads {
   detect::Loads loads = {};

@@ -76,7 +76,7 @@ class Context {
   void scan_sources(const Facts& facts);
   void scan_programs(const Facts& facts);
   void scan_command();
-  std::shared_ptr<const detect::Binaries> binaries_at(const std::vector<Path>& paths);
+  std::shared_ptr<const detect::Binaries> binaries_at(const std::vector<Path>& paths) const;
   void look_for_torch();
   void find_out(Question question, const Facts& facts);
 
