@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/cuda/provides.hpp"
 #include "minictk/select/other_cuda.hpp"
 #include "minictk/toolkit/plan.hpp"

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "minictk/base/text.hpp"
 #include "minictk/store/receipt.hpp"
 
 // What users and their builds have done to a cached toolkit without minictk.
