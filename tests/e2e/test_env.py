@@ -150,9 +150,8 @@ def test_the_link_only_flags_name_the_root_and_are_taken_back(ctk, name):
     exports = ctk.json("env", "--prefix", root, LDFLAGS="-s")
     # nvcc escapes each ', and gives the rest to a shell as it is.
     for flags in (exports["LDFLAGS"], exports["NVCC_APPEND_FLAGS"].replace("'", "\\'")):
-        assert (
-            printed_by(["sh", "-c", f'set -- {flags}; printf %s "$4"'], {}) == f"{root}/link-stubs"
-        )
+        script = f'set -- {flags}; until [ "$1" = -Xlinker ]; do shift; done; printf %s "$4"'
+        assert printed_by(["sh", "-c", script], {}) == f"{root}/link-stubs"
     # It splits a word at its commas, unless they are quoted.
     assert exports["NVCC_APPEND_FLAGS"].endswith('"')
     left = ctk.json("env", "--unset", **exports)

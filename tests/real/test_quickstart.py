@@ -1,6 +1,7 @@
 """scripts/quickstart, where a firewall refuses NVIDIA's server."""
 
 import os
+import shutil
 import subprocess
 
 from harness.program import DEV_CACHE, REPO, hiding_toolkits
@@ -8,7 +9,9 @@ from harness.program import DEV_CACHE, REPO, hiding_toolkits
 
 def test_it_takes_conda_forge_and_passes_the_self_test(firewall):
     # The cache is kept, so that only the first run downloads.
-    variables = os.environ | firewall | {"MINICTK_CACHE_DIR": str(DEV_CACHE / "quickstart")}
+    cache = DEV_CACHE / "quickstart"
+    shutil.rmtree(cache / "metadata-v1/self-tests", ignore_errors=True)
+    variables = os.environ | firewall | {"MINICTK_CACHE_DIR": str(cache)}
     command = [*hiding_toolkits(), REPO / "scripts/quickstart"]
     result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
