@@ -54,8 +54,8 @@ minictk_module(select USES project detect host install)
 minictk_module(check USES select)
 minictk_module(cli USES check HIDES archive detect host net source store LIBRARIES cli11)
 if(MINICTK_STATIC_ROOT)
-  # The one-file program must stay under 10 MB, and no time is spent in these.
-  foreach(module project host check select cli)
+  # The one-file program must stay under 10 MB, and these spend their time waiting, if any.
+  foreach(module project host source toolkit check select cli)
     target_compile_options(minictk_${module} PRIVATE -Os)
   endforeach()
 endif()
