@@ -69,6 +69,7 @@ class Surveyor {
     look_for_wheels();
     if (!context_.settings().allow_mismatch) look_for_other_cuda();
     if (tree.is_for_builds() && !os::is_windows) look_for_fixed_paths();
+    if (tree.is_for_builds() && os::is_windows) export_what_makefiles_leave_open();
     return std::move(result_);
   }
 
@@ -120,6 +121,13 @@ class Surveyor {
          {"another CUDA on this machine would stand in for " + join(guards.stems, ", ") +
               ", and minictk may write nowhere to prevent that",
           "name a cache that you may write to, or add those that you use with --with"}});
+  }
+
+  void export_what_makefiles_leave_open() {
+    around_.for_make = overrides_for(paths_of_project(decision_.facts), toolkit_.root,
+                                     around_.variables, finder_.as_function());
+    // nmake reads it too, in a syntax of its own.
+    around_.for_make.erase("MAKEFLAGS");
   }
 
   void look_for_fixed_paths() {
