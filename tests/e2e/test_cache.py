@@ -11,6 +11,9 @@ def age(ctk):
     for path in ctk.cache.rglob("*"):
         if path.name in ("stamp.json", "receipt"):
             os.utime(path, (1e9, 1e9))
+        elif path.name == "host_config.h":
+            # On Windows a fetch reads it, and a read counts as a use.
+            os.utime(path, ns=(0, path.stat().st_mtime_ns))
 
 
 def keys(ctk):
