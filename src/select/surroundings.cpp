@@ -128,6 +128,7 @@ class Surveyor {
                                      around_.variables, finder_.as_function());
     // nmake reads it too, in a syntax of its own.
     around_.for_make.erase("MAKEFLAGS");
+    for (auto& [name, path] : around_.for_make) path = os::native(Path(path));
   }
 
   void look_for_fixed_paths() {
