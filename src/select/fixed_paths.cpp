@@ -75,13 +75,6 @@ bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, con
   return !other.is_shared;
 }
 
-std::optional<cuda::InstalledCuda> other_at(const std::string& path,
-                                            const toolkit::Toolkit& toolkit,
-                                            const cuda::FindCuda& find) {
-  auto found = path.empty() ? std::nullopt : find(path);
-  return found && found->is_other_than(toolkit.tree.version) ? found : std::nullopt;
-}
-
 }  // namespace
 
 std::map<std::string, std::string> overrides_for(const detect::FixedPaths& paths, const Path& root,
@@ -130,7 +123,7 @@ bool may_lead_to_another_cuda(const detect::FixedPaths& paths, const toolkit::To
                               const cuda::FindCuda& find) {
   return std::ranges::any_of(paths, [&](const detect::FixedPath& fixed) {
     return !moved_to(toolkit.root, fixed, find) &&
-           (contains(fixed.path, "$") || other_at(fixed.path, toolkit, find));
+           (contains(fixed.path, "$") || other_cuda_at(fixed.path, toolkit, find));
   });
 }
 
@@ -138,7 +131,7 @@ cuda::Findings judge_words(const Strings& words, const std::string& user,
                            const toolkit::Toolkit& toolkit, const cuda::FindCuda& find) {
   for (const auto& word : words) {
     const auto path = path_in(word);
-    const auto other = other_at(path, toolkit, find);
+    const auto other = other_cuda_at(path, toolkit, find);
     if (other && brings_it_in(path, *other, words)) return {mismatch(user, *other, toolkit)};
   }
   return {};

@@ -54,8 +54,7 @@ class Cleaner {
 
  private:
   std::optional<InstalledCuda> other_at(const std::string& path) const {
-    auto found = path.empty() ? std::nullopt : find_(path);
-    return found && found->is_other_than(toolkit_.tree.version) ? found : std::nullopt;
+    return other_cuda_at(path, toolkit_, find_);
   }
 
   // A cuDNN or NCCL for this major is the user's choice.
@@ -141,6 +140,13 @@ class Cleaner {
 };
 
 }  // namespace
+
+std::optional<cuda::InstalledCuda> other_cuda_at(const std::string& path,
+                                                 const toolkit::Toolkit& toolkit,
+                                                 const cuda::FindCuda& find) {
+  auto found = path.empty() ? std::nullopt : find(path);
+  return found && found->is_other_than(toolkit.tree.version) ? found : std::nullopt;
+}
 
 WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Toolkit& toolkit,
                                     const cuda::FindCuda& find) {

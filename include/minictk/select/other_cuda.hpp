@@ -35,4 +35,9 @@ bool puts_headers_first(const std::string& path);
 // The path in a word such as -I/a, -Wl,-rpath,/a or NAME=/a; empty if it has none.
 std::string path_in(const std::string& word);
 
+// The CUDA that the path belongs to, unless that is of the toolkit's release.
+std::optional<cuda::InstalledCuda> other_cuda_at(const std::string& path,
+                                                 const toolkit::Toolkit& toolkit,
+                                                 const cuda::FindCuda& find);
+
 }  // namespace minictk::select
