@@ -102,10 +102,10 @@ Parsers declare_commands(CLI::App& app, const Strings& words, Binder& binder, Co
     auto steps = split(command.name, " ");
     const auto word = steps.back();
     steps.pop_back();
+    // Every start would otherwise pay for every command and its options.
+    if (!contains(words, word) || !parsers.contains(join(steps, " "))) continue;
     auto* parser = parsers.at(join(steps, " "))->add_subcommand(word)->prefix_command(false);
     parsers[command.name] = parser;
-    // Every start would otherwise pay for every command's options.
-    if (!contains(words, word)) continue;
     parser->preparse_callback([&line, &command](std::size_t) { line.command = &command; });
     binder.bind(*parser, command.options());
     declare_operands(*parser, command);
@@ -165,11 +165,12 @@ void refuse_foreign_command(const std::string& word) {
     throw Error(ErrorKind::request, "there is no command " + in_quotes(word), std::string(hint));
 }
 
-Error missing_command(const Command* parent, const Parsers& parsers) {
+Error missing_command(const Command* parent) {
+  const auto above = parent != nullptr ? fmt::format("{} ", parent->name) : "";
   Strings names;
-  for (const auto* parser :
-       parsers.at(parent != nullptr ? parent->name : "")->get_subcommands({})) {
-    if (!parser->get_silent()) names.push_back(parser->get_name());
+  for (const auto& command : commands()) {
+    if (command.name.starts_with(above) && !contains(command.name.substr(above.size()), " "))
+      names.emplace_back(command.name.substr(above.size()));
   }
   const std::string start = parent != nullptr ? "" : "start with `minictk fetch --cuda 12.9`, or ";
   return {ErrorKind::request, "name a command: " + join(names, ", "), start + help_hint(parent)};
@@ -225,7 +226,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   if (!stray && command == nullptr && root.remaining_size() > 0)
     refuse_foreign_command(root.remaining().front());
   if (wants_help || typed.empty()) return;
-  if (stray == "--") throw missing_command(nullptr, parsers);
+  if (stray == "--") throw missing_command(nullptr);
   if (stray) throw unexpected_argument(stray->substr(0, stray->find('=')), command);
   binder.assign_given();
   if (wants_version) return;
@@ -233,7 +234,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   arguments.operands = operands_of(*this, root, parsers);
   if (command != nullptr && command->run == run_run) arguments.command = arguments.operands;
   check_operands(*this);
-  if (command == nullptr || command->run == nullptr) throw missing_command(command, parsers);
+  if (command == nullptr || command->run == nullptr) throw missing_command(command);
   binder.fill_from(variables, global_options());
   binder.fill_from(variables, command->reads_request ? choosing_options() : command->options());
 }

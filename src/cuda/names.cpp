@@ -193,7 +193,10 @@ Strings parse_list(std::string_view text) {
 }
 
 std::string stem_of(std::string_view name) {
-  auto words = split(PackageName::parse(name).base, "-_.");
+  // Every start asks this of hundreds of names, which have no version to take apart.
+  const bool is_bare =
+      std::ranges::all_of(name, [](char c) { return c == '_' || (c >= 'a' && c <= 'z'); });
+  auto words = split(is_bare ? std::string(name) : PackageName::parse(name).base, "-_.");
   // apt's and conda's cuda-runtime is all the libraries; pip's nvidia-cuda-runtime is cudart.
   if (words.size() > 1 && words[0] == "cuda" && words[1] == "runtime") return "libraries";
   if (words.size() > 1 && words[0] == "cuda" && parse_number(words[1])) return "toolkit";

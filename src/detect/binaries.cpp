@@ -18,14 +18,6 @@ namespace {
 
 using FileType = os::FileInfo::Type;
 
-// Of what a link leads to.
-std::optional<os::FileInfo> info_behind(const Path& path) {
-  const auto found = os::info(path);
-  if (!found || found->type != FileType::link) return found;
-  const auto real = os::real_path(path);
-  return real ? os::info(*real) : std::nullopt;
-}
-
 // Opening every file of a Python environment would cost more than reading its libraries does.
 bool may_be_a_binary(const std::string& name, const os::FileInfo& found) {
   const bool looks_like_one = name.ends_with(".so") || contains(name, ".so.") ||
@@ -114,7 +106,7 @@ class BinaryScanner {
   }
 
   void add_named_file(const Path& file) {
-    if (info_behind(file).value_or(os::FileInfo()).type != FileType::file)
+    if (os::info_behind(file).value_or(os::FileInfo()).type != FileType::file)
       throw Error(ErrorKind::request, in_quotes(os::native(file)) + " is no file and no folder",
                   "name a program, a shared library, a folder or a Python environment");
     if (!os::read_file(file, 4).value_or("").starts_with("\177ELF")) throw no_binary(file);
@@ -167,7 +159,7 @@ class BinaryScanner {
       for_windows_ = path;
     const auto own = os::info(path).value_or(os::FileInfo());
     const bool is_link = own.type == FileType::link;
-    const auto found = is_link ? info_behind(path).value_or(own) : own;
+    const auto found = is_link ? os::info_behind(path).value_or(own) : own;
     if (is_link) note_fingerprint(path);
     if (may_be_a_binary(name, found)) queue(path);
     if (found.type != FileType::folder) return;
@@ -226,7 +218,7 @@ class BinaryScanner {
   }
 
   void queue_if_file(const Path& path) {
-    if (info_behind(path).value_or(os::FileInfo()).type == FileType::file) queue(path);
+    if (os::info_behind(path).value_or(os::FileInfo()).type == FileType::file) queue(path);
   }
 
   // A folder that is named in full belongs to this machine, and is not shipped with the program.
@@ -285,7 +277,7 @@ Path what_is_meant_by(const Path& path) {
 
 std::uint64_t fingerprint_of(const Path& path) {
   try {
-    const auto found = info_behind(path);
+    const auto found = os::info_behind(path);
     if (!found) return 1;
     // The clock of a filesystem is coarse, so a second change may come with the same time.
     const auto age = os::seconds_now() - (found->change_time / 1'000'000'000);

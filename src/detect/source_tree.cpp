@@ -162,9 +162,7 @@ std::string read_source(const Path& file) {
   std::string bytes;
   try {
     // Opening a pipe would wait for ever.
-    auto found = os::info(file).value_or(os::FileInfo());
-    if (found.type == os::FileInfo::Type::link)
-      found = os::info(os::real_path(file).value_or(file)).value_or(os::FileInfo());
+    const auto found = os::info_behind(file).value_or(os::FileInfo());
     if (found.type != os::FileInfo::Type::file) return "";
     bytes.resize(std::min(found.size, limits::source_bytes));
     bytes.resize(os::File::open(file).read(0, bytes));

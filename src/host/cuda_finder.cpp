@@ -4,6 +4,8 @@
 
 #include "minictk/base/error.hpp"
 #include "minictk/cuda/files.hpp"
+#include "minictk/cuda/provides.hpp"
+#include "minictk/os/file.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
@@ -12,10 +14,12 @@ namespace {
 
 using cuda::Version;
 
-std::string start_of(const Path& file) {
+std::string start_of(const Path& path) {
+  const auto file = os::File::open_if_present(path);
   // The macros are defined well before that.
-  constexpr std::uint64_t enough = 1U << 16U;
-  return os::read_file(file, enough).value_or("").substr(0, enough);
+  std::string start(file ? 1U << 15U : 0, '\0');
+  if (file) start.resize(file->read(0, start));
+  return start;
 }
 
 std::optional<Version> release_of_headers(const Path& folder) {
@@ -60,6 +64,8 @@ bool is_shared(const Path& root, const Path& headers) {
       contains(text, "-packages/") || os::is_visible(root / "conda-meta") ||
       os::is_visible(root / "pyvenv.cfg"))
     return true;
+  // That is how installers name a toolkit's own folder.
+  if (cuda::usual_root_in(text) == text) return false;
   // Some of CUDA's own headers are in no table.
   const auto names = os::list_folder(headers);
   const auto known = std::ranges::count_if(names, [](const std::string& name) {

@@ -25,13 +25,13 @@ File File::open(const Path& path) {
 
 bool exists(const Path& path) {
   const auto found = info(path);
-  return found && (found->type != FileInfo::Type::link || real_path(path));
+  return found && (found->type != FileInfo::Type::link || info_behind(path));
 }
 
 bool is_folder(const Path& path) {
   const auto type = info(path).value_or(FileInfo()).type;
-  const auto real = type == FileInfo::Type::link ? real_path(path) : std::nullopt;
-  return (real ? info(*real).value_or(FileInfo()).type : type) == FileInfo::Type::folder;
+  if (type != FileInfo::Type::link) return type == FileInfo::Type::folder;
+  return info_behind(path).value_or(FileInfo()).type == FileInfo::Type::folder;
 }
 
 bool is_visible(const Path& path) {

@@ -43,8 +43,7 @@ std::optional<Path> find_program(const std::string& name, const Variables& varia
   for (const auto& folder : has_folder ? Strings{""} : variables.list("PATH")) {
     for (const auto& ending : endings) {
       auto candidate = (has_folder ? absolute(name) : absolute(folder) / name) + ending;
-      const auto real = real_path(candidate);
-      const auto found = real ? info(*real) : std::nullopt;
+      const auto found = info_behind(candidate);
       if (found && found->type == FileInfo::Type::file && (is_windows || found->executable))
         return candidate;
     }

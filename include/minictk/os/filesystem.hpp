@@ -32,6 +32,8 @@ struct FileInfo {
 
 // Does not follow a link at the end of the path.
 std::optional<FileInfo> info(const Path& path);
+// Of what a link leads to. Nothing also where that may not be looked at.
+std::optional<FileInfo> info_behind(const Path& path);
 std::optional<FileIdentity> identity(const Path& file);
 // Empty for a folder that is not there.
 Strings list_folder(const Path& folder);

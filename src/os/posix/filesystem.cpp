@@ -32,14 +32,7 @@ bool is_usable(const FileInfo& found, bool executable) {
 
 mode_t read_only_mode(bool executable) { return (executable ? 0555U : 0444U) & ~this_umask; }
 
-}  // namespace
-
-std::optional<FileInfo> info(const Path& path) {
-  struct stat status{};
-  if (::lstat(path.text().c_str(), &status) != 0) {
-    if (is_absent()) return std::nullopt;
-    fail("look at", path);
-  }
+FileInfo info_in(const struct stat& status) {
   FileInfo found{.size = static_cast<std::uint64_t>(status.st_size),
                  .mtime = status.st_mtime,
                  .executable = (status.st_mode & S_IXUSR) != 0,
@@ -53,6 +46,22 @@ std::optional<FileInfo> info(const Path& path) {
   if (S_ISDIR(status.st_mode)) found.type = FileInfo::Type::folder;
   if (S_ISLNK(status.st_mode)) found.type = FileInfo::Type::link;
   return found;
+}
+
+}  // namespace
+
+std::optional<FileInfo> info(const Path& path) {
+  struct stat status{};
+  if (::lstat(path.text().c_str(), &status) != 0) {
+    if (is_absent()) return std::nullopt;
+    fail("look at", path);
+  }
+  return info_in(status);
+}
+
+std::optional<FileInfo> info_behind(const Path& path) {
+  struct stat status{};
+  return ::stat(path.text().c_str(), &status) == 0 ? std::optional(info_in(status)) : std::nullopt;
 }
 
 std::optional<FileIdentity> identity(const Path& file) {
@@ -170,6 +179,10 @@ std::uint64_t free_space(const Path& folder) {
 }
 
 Path absolute(const std::string& path) {
+  // Most are so already, and std::filesystem takes each one apart.
+  if (path.starts_with('/') && !path.ends_with('/') && !contains(path, "/.") &&
+      !contains(path, "//"))
+    return Path(path);
   std::error_code failure;
   auto text =
       std::filesystem::absolute(path.empty() ? "." : path, failure).lexically_normal().string();

@@ -54,6 +54,11 @@ std::optional<FileInfo> info(const Path& path) {
   return found;
 }
 
+std::optional<FileInfo> info_behind(const Path& path) {
+  const auto real = real_path(path);
+  return real ? info(*real) : std::nullopt;
+}
+
 std::optional<FileIdentity> identity(const Path& file) {
   const auto handle = open_for_attributes(file, 0);
   return handle ? std::optional(identity_of(handle.get(), file)) : std::nullopt;
