@@ -35,7 +35,7 @@ def main() -> None:
     if options.chart and not {"real_job", "conda"} & set(options.groups):
         parser.error("--chart needs the group real_job or conda")
 
-    stand_ins.make_for(names if options.against else options.groups)
+    stand_ins.make_for(options.groups + (["against"] if options.against else []))
     dev_cache = Path(os.environ["MINICTK_DEV_CACHE"])
     with (
         tempfile.TemporaryDirectory(dir=dev_cache) as scratch,

@@ -102,6 +102,27 @@ Detection scan_top_files(const Path& folder, unsigned threads) {
   return scan_files(files_in(folder), folder, threads);
 }
 
+Places roots_fixed_for_cmake(const Path& folder) {
+  constexpr std::size_t most_files = 200;
+  Places roots;
+  // Each with the source folder that is current there.
+  std::vector<std::pair<std::string, std::string>> files{{"CMakeLists.txt", ""}};
+  for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
+    const auto [file, current] = files[i];
+    const auto found = mentions_in_build_file(read_source(folder / file), Language::cmake);
+    for (const auto& [kind, text, line] : found.toolchain) {
+      if (kind == ToolchainMention::Kind::fixed_root)
+        roots.emplace(text, fmt::format("{}:{}", file, line));
+    }
+    for (const auto& next : found.always_read) {
+      const bool enters_folder = next.ends_with("/CMakeLists.txt");
+      files.emplace_back(current + next,
+                         enters_folder ? fmt::format("{}{}/", current, folder_of(next)) : current);
+    }
+  }
+  return roots;
+}
+
 Detection scan_build_files(const Path& folder) {
   auto files = files_in(folder);
   std::erase_if(files, [](const SourceFile& file) { return file.language == Language::c; });

@@ -112,6 +112,9 @@ class CMakeReader {
       switch_on(subject);
     if (command_ == "add_subdirectory")
       found_.found().subfolders.push_back({subject, scope_.options});
+    if (branches_.empty() && is_among(command_, "add_subdirectory include"))
+      found_.found().always_read.push_back(command_ == "include" ? subject
+                                                                 : subject + "/CMakeLists.txt");
     const auto has_no_sources = [](const std::string& word) {
       return is_among(word, "IMPORTED INTERFACE ALIAS");
     };

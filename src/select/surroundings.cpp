@@ -33,9 +33,9 @@ detect::FixedPaths paths_of_project(const Facts& facts) {
   return paths;
 }
 
-detect::FixedPaths as_fixed_paths(const detect::Detection& detection) {
+detect::FixedPaths as_fixed_paths(const detect::Places& roots) {
   detect::FixedPaths paths;
-  for (const auto& [root, place] : detection.fixed_roots) paths.push_back({root, place});
+  for (const auto& [root, place] : roots) paths.push_back({root, place});
   return paths;
 }
 
@@ -43,10 +43,7 @@ detect::FixedPaths paths_used_by(const Build& build) {
   if (build.tool == Build::Tool::make)
     return detect::find_fixed_paths(os::absolute(build.folder), build.input);
   if (build.tool != Build::Tool::cmake_configure) return {};
-  auto paths = as_fixed_paths(detect::scan_build_files(os::absolute(build.input)));
-  std::erase_if(paths,
-                [](const auto& fixed) { return !fixed.place.starts_with("CMakeLists.txt"); });
-  return paths;
+  return as_fixed_paths(detect::roots_fixed_for_cmake(os::absolute(build.input)));
 }
 
 class Surveyor {
@@ -160,7 +157,8 @@ class Surveyor {
     if (!has_scanned && !is_for_checks_) return;
     append(result_.findings, judge_fixed_paths(nearby, false, toolkit_, find));
     const auto others =
-        as_fixed_paths(has_scanned ? found.detection : detect::scan_build_files(os::absolute(".")));
+        as_fixed_paths(has_scanned ? found.detection.fixed_roots
+                                   : detect::scan_build_files(os::absolute(".")).fixed_roots);
     append(result_.findings, judge_fixed_paths(others, false, toolkit_, find));
   }
 

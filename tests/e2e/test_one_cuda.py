@@ -162,3 +162,16 @@ def test_the_wheels_of_the_commands_python_come_before_the_toolkit(ctk):
     assert ctk(*RUN, "env/bin/python").stdout.startswith(f"{libraries}:")
     exports = ctk.json("env", *RUN[1:], VIRTUAL_ENV=ctk.folder / "env")
     assert exports["LD_LIBRARY_PATH"].startswith(f"{libraries}:")
+
+
+def test_a_path_that_a_cmake_subfolder_fixes_stops_the_configure(ctk, other):
+    ctk.wrapper = in_mount_namespace(
+        f"mount -t tmpfs none /opt\nmkdir /opt/cuda\nmount --bind {other} /opt/cuda"
+    )
+    (ctk.folder / "src").mkdir()
+    (ctk.folder / "src/CMakeLists.txt").write_text("set(NVCC /opt/cuda/bin/nvcc)\n")
+    configure = [*RUN, script(ctk.folder / "tools/cmake", "true"), "-B", "build"]
+    (ctk.folder / "CMakeLists.txt").write_text("if(OLD)\nadd_subdirectory(src)\nendif()\n")
+    ctk(*configure)
+    (ctk.folder / "CMakeLists.txt").write_text("add_subdirectory(src)\n")
+    assert "src/CMakeLists.txt:1 has the path /opt/cuda" in ctk(*configure, code=125).stderr

@@ -49,5 +49,7 @@ Detection scan(const Path& folder, unsigned threads);
 Detection scan_top_files(const Path& folder, unsigned threads);
 // The same for the build files of that folder alone.
 Detection scan_build_files(const Path& folder);
+// As `Detection::fixed_roots`, of the files that CMake is certain to read for that project.
+Places roots_fixed_for_cmake(const Path& folder);
 
 }  // namespace minictk::detect

@@ -64,6 +64,8 @@ struct FileMentions {
   std::map<std::string, bool> options = {};
   std::vector<DerivedOption> derived_options = {};
   std::vector<Subfolder> subfolders = {};
+  // The files that CMake goes on to read under no condition, from its current source folder.
+  Strings always_read = {};
   // The products whose library is a target of this file.
   Mentions built_products = {};
   // The CUDA major that a package is built for, as with cupy-cuda12x.
