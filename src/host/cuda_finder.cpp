@@ -41,10 +41,12 @@ std::optional<Version> release_without_runtime_headers(const Path& root) {
   if (const auto version = Version::parse(root.name());
       version && root.parent().name() == "math_libs")
     return version;
-  if (const auto major =
-          number_after(start_of(root / "include/cublas_api.h"), "#define CUBLAS_VER_MAJOR"))
+
+  const auto cublas = start_of(root / "include/cublas_api.h");
+  if (const auto major = number_after(cublas, "#define CUBLAS_VER_MAJOR"))
     return Version::of({*major});
   for (const auto* folder : {"lib64", "lib", "."}) {
+    if (!os::is_visible(root / folder)) continue;
     for (const std::string major : {"11.0", "12", "13"}) {
       if (!os::is_visible(root / folder / ("libcudart.so." + major))) continue;
       const auto real =
@@ -77,7 +79,7 @@ bool is_shared(const Path& root, const Path& headers) {
 std::optional<cuda::InstalledCuda> cuda_at(const Path& root) {
   // A list of header folders may name one that is not called include.
   const auto headers = os::is_visible(root / "cuda.h") ? root : root / "include";
-  auto release = release_of_headers(headers);
+  auto release = os::is_visible(headers) ? release_of_headers(headers) : std::nullopt;
   if (!release) release = release_without_runtime_headers(root);
   if (!release) return std::nullopt;
   return cuda::InstalledCuda{

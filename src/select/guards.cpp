@@ -28,9 +28,7 @@ std::vector<Path> folders_to_search(const Strings& more) {
   names.insert(names.begin(), more.begin(), more.end());
   std::vector<Path> folders;
   for (const auto& name : names) {
-    const auto real =
-        is_absolute(name) && os::is_visible(Path(name)) ? os::real_path(Path(name)) : std::nullopt;
-    if (real) folders.push_back(*real);
+    if (is_absolute(name) && os::info_behind(Path(name))) folders.emplace_back(name);
   }
   return folders;
 }
@@ -38,7 +36,7 @@ std::vector<Path> folders_to_search(const Strings& more) {
 std::string name_for(const Toolkit& toolkit, const std::vector<Path>& folders) {
   auto state = toolkit.tree.key();
   for (const auto& folder : folders) {
-    const auto found = os::info(folder).value_or(os::FileInfo());
+    const auto found = os::info_behind(folder).value_or(os::FileInfo());
     state += fmt::format("\n{} {} {}", folder.text(), found.inode, found.change_time);
   }
   return store::Cache::memo_for("guards", state);
@@ -99,7 +97,8 @@ Plan plan_guards(const Toolkit& toolkit, const std::vector<Path>& folders,
   Plan plan;
   std::set<std::string> seen;
   const auto& tree = toolkit.tree;
-  for (const auto& folder : folders) {
+  for (const auto& named : folders) {
+    const auto folder = os::real_path(named).value_or(named);
     for (const auto& name : os::is_folder(folder) ? os::list_folder(folder) : Strings()) {
       const auto stem = component_of(name);
       const auto ours = toolkit.root /
