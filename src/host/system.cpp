@@ -88,6 +88,21 @@ std::vector<Gpu> find_gpus(const os::Variables& variables,
 
 bool has_gpu_device() { return os::exists(Path("/dev/nvidiactl")) || os::exists(Path("/dev/dxg")); }
 
+std::optional<Path> find_library(const std::string& name, const os::Variables& variables) {
+  auto folders = variables.list("LD_LIBRARY_PATH");
+  // It holds each library's whole path as a string.
+  const auto known = os::read_file(Path("/etc/ld.so.cache")).value_or("");
+  for (const auto& path : split(known, std::string_view("\0", 1))) {
+    if (path.starts_with('/') && name_of(path) == name) folders.emplace_back(folder_of(path));
+  }
+  folders.insert(folders.end(), {fmt::format("/usr/lib/{}-linux-gnu", os::architecture()),
+                                 "/usr/lib64", "/usr/lib"});
+  for (const auto& folder : folders) {
+    if (os::info_behind(os::absolute(folder) / name)) return os::absolute(folder) / name;
+  }
+  return std::nullopt;
+}
+
 std::optional<cuda::Version> find_glibc(const os::Variables& variables) {
   auto searched = variables;
   searched["PATH"] += ":/usr/bin:/bin";

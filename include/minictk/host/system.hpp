@@ -30,6 +30,8 @@ std::vector<Gpu> find_gpus(const os::Variables& variables,
                            const std::optional<store::Cache>& cache = {});
 // Whether this process could use a GPU, without asking a program.
 bool has_gpu_device();
+// The file that the loader would take for a program with no RUNPATH.
+std::optional<Path> find_library(const std::string& name, const os::Variables& variables);
 std::optional<cuda::Version> find_glibc(const os::Variables& variables);
 cuda::Platform this_platform();
 

@@ -24,6 +24,8 @@ class Cache {
   Path metadata() const { return root_ / "metadata-v1"; }
   // The user's files from toolkits that were removed. Nothing is ever removed here.
   Path rescued() const { return root_ / "rescued-v1"; }
+  // Nor here, where a shell's LD_AUDIT leads.
+  Path hooks() const { return root_ / "hooks-v1"; }
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
   // Held while a command uses a cached toolkit, which keeps prune away from it.
   Path use_lock(const std::string& key) const { return lock(key + ".use"); }

@@ -1,0 +1,156 @@
+// The library that LD_AUDIT names. glibc's loader calls it before it opens any file for a library
+// (man 7 rtld-audit). If that is one of the toolkit's and has not arrived, it has minictk fetch it.
+//
+// It is loaded into every program under the exports, so it has no libc and does next to nothing
+// until a name on offer comes up. It never redirects the loader, which would keep the wrong name
+// for $ORIGIN.
+
+#include <link.h>
+
+#include "supply.hpp"
+#include "thread_storage.hpp"
+
+namespace hook {
+namespace {
+
+struct State {
+  PathBuffer root;
+  // The names on offer, up to their ".so", in lower case and each between commas.
+  PathBuffer offer;
+  // Those that minictk has been asked for, and those that it could not get, likewise.
+  PathBuffer asked;
+  PathBuffer refused;
+  bool has_started;
+};
+
+State state;
+
+// ",libcublaslt," for libcublasLt.so.12.
+bool is_on_offer(View name) {
+  static Buffer<128> word;
+  word.assign(",", name.take_until('.'), ",");
+  for (auto* letter = word.text(); *letter != 0; ++letter) {
+    if (*letter >= 'A' && *letter <= 'Z') *letter += 'a' - 'A';
+  }
+  return state.offer.view().has(word.view());
+}
+
+bool is_listed(const PathBuffer& list, View name) {
+  static Buffer<512> word;
+  return list.view().has(word.assign(",", name, ",").view());
+}
+
+void add_to(PathBuffer& list, View name) { ((list += ",") += name) += ","; }
+
+bool lies_in_toolkit(View path) {
+  const auto root = state.root.view();
+  return path.starts_with(root) && path.from(root.size).starts_with("/");
+}
+
+bool has_arrived(View name) {
+  static PathBuffer path;
+  return exists(path.assign(state.root.view(), "/runtime/", name).text());
+}
+
+View runpath_of(const link_map& object) {
+  Elf64_Addr strings = 0;
+  const Elf64_Dyn* runpath = nullptr;
+  for (const auto* entry = object.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
+    if (entry->d_tag == DT_RUNPATH) runpath = entry;
+  }
+  if (runpath == nullptr) return {};
+  // The loader cannot add the load address where the section is read-only.
+  if (strings < object.l_addr) strings += object.l_addr;
+  return reinterpret_cast<const char*>(strings + runpath->d_un.d_val);
+}
+
+// LD_LIBRARY_PATH comes before RUNPATH, so the toolkit would hide what a wheel has brought.
+bool brings_its_own(const link_map& object, View name) {
+  static PathBuffer path;
+  for (auto list = runpath_of(object); list.size > 0;) {
+    auto folder = list.take_until(':');
+    View origin;
+    if (folder.starts_with("$ORIGIN") || folder.starts_with("${ORIGIN}")) {
+      origin = (*object.l_name != 0 ? View(object.l_name) : own_path()).folder();
+      folder = folder.from(folder.data[1] == '{' ? 9 : 7);
+    }
+    path.assign(origin, folder, "/", name);
+    if (!lies_in_toolkit(path.view()) && !path.view().has("/stubs/") && exists(path.text()))
+      return true;
+  }
+  return false;
+}
+
+// Whether the loader may open this file.
+bool admits(View path, const link_map& requester, bool is_on_library_path) {
+  const auto name = path.name();
+  if (!name.starts_with("lib")) return true;
+  if (lies_in_toolkit(path) && !path.has("/stubs/")) {
+    if (is_on_library_path && brings_its_own(requester, name)) return false;
+    if (is_on_offer(name) && !has_arrived(name) && !is_listed(state.asked, name)) {
+      add_to(state.asked, name);
+      if (!ask_minictk_for(name.data)) add_to(state.refused, name);
+    }
+  }
+  // The search would go on to another CUDA's copy.
+  return !is_listed(state.refused, name) || has_arrived(name);
+}
+
+// GNU ld seeks what a shared library needs on LD_LIBRARY_PATH, where the loader must see no stub.
+void show_stubs_to_linker() {
+  static Buffer<1U << 16U> longer;
+  const auto program = View(arguments[0] != nullptr ? arguments[0] : "").name();
+  auto** entry = find_variable("LD_LIBRARY_PATH=");
+  if (entry == nullptr ||
+      !(program == "ld" || program.ends_with("-ld") || program.ends_with("ld.bfd")))
+    return;
+  *entry = longer.assign(*entry, ":", state.root.view(), "/link-stubs").text();
+}
+
+__attribute__((constructor)) void start(int /*count*/, char** words, char** environment) {
+  arguments = words;
+  variables = environment;
+  note_granted_room();
+  state.root.assign(variable("MINICTK_ACTIVE_ROOT="));
+  state.offer.assign(",", variable("MINICTK_ACTIVE_OFFER="), ",");
+  keep_variables_for_minictk();
+  show_stubs_to_linker();
+}
+
+}  // namespace
+}  // namespace hook
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+// Version 2 came with the loader that no longer slows every call between libraries for an auditor.
+extern "C" unsigned la_version(unsigned version) {
+  constexpr unsigned first_fast = 2;
+  if (version < first_fast) return 0;
+  // minictk asks so whether the hook works here.
+  if (hook::state.offer.view() == ",?,") hook::kernel(SYS_exit_group, 42);
+  return first_fast;
+}
+
+extern "C" unsigned la_objopen(link_map* object, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
+  if (!hook::state.has_started) hook::make_room_for(*object);
+  return 0;
+}
+
+extern "C" void la_activity(uintptr_t* /*cookie*/, unsigned flag) {
+  if (flag == LA_ACT_CONSISTENT) hook::state.has_started = true;
+}
+
+// Null makes the loader pass over this file. `cookie` holds the object that asks for it.
+extern "C" char* la_objsearch(const char* file, uintptr_t* cookie, unsigned flag) {
+  const hook::View path(file);
+  // A bare name is not searched for yet, and a RUNPATH may still have it.
+  const bool is_admitted =
+      path.folder().size == 0 || hook::state.root.view().size == 0 ||
+      hook::admits(path, *reinterpret_cast<const link_map*>(*cookie), flag == LA_SER_LIBPATH);
+  return is_admitted ? const_cast<char*>(file) : nullptr;
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility pop
