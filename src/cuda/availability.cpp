@@ -5,6 +5,7 @@
 
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/cuda/products.hpp"
 
 namespace minictk::cuda {
@@ -96,7 +97,9 @@ Strings gaps_in(const Tree& tree) {
     const auto stem = plain.substr(0, plain.find('@'));
     const auto& platform = plain == name ? tree.platform : tree.target.value_or(tree.platform);
     const bool is_of_use = stem == "culibos" ? needs_culibos(tree) : !why_not_a_component(stem);
-    if (is_of_use && is_published(stem, platform, tree.version)) gaps.push_back(name);
+    const bool is_unasked = tree.is_on_demand && contains(taken_unasked(tree.source), stem);
+    if (is_of_use && !is_unasked && is_published(stem, platform, tree.version))
+      gaps.push_back(name);
   }
   return gaps;
 }

@@ -1,5 +1,6 @@
 #include "minictk/cuda/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -159,6 +160,19 @@ std::optional<std::string> owner_of_library(std::string_view name) {
     if (plain.ends_with(ending)) plain.resize(plain.size() - ending.size());
   }
   return look_up(owners, plain);
+}
+
+Strings libraries_of(std::string_view stem) {
+  Owners owners;
+  for (const auto& row : table) {
+    for (const auto& pattern : split(row.stem == stem ? row.libraries : "", " "))
+      enter(pattern, stem, owners);
+  }
+  Strings names;
+  for (const auto& [name, owner] : owners)
+    names.push_back("lib" + replace_all(name, "_builtins", "-builtins"));
+  std::ranges::sort(names);
+  return names;
 }
 
 std::optional<std::string> owner_of_tool(std::string_view name) {

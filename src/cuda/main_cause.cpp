@@ -39,7 +39,8 @@ std::optional<std::string> main_cause_of(const std::vector<Artifact>& missing, c
     share.bytes += tree.max_download_size_of(artifact);
     if (!contains(share.stems, stem)) share.stems.push_back(stem);
   }
-  if (total < large_download || by_file.empty() || tree.has_stubs()) return std::nullopt;
+  if (total < large_download || by_file.empty() || (tree.has_stubs() && !tree.is_on_demand))
+    return std::nullopt;
   const auto& [file, share] =
       *std::ranges::max_element(by_file, {}, [](const auto& one) { return one.second.bytes; });
   if (share.bytes * 3 < total) return std::nullopt;

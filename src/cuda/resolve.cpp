@@ -10,6 +10,7 @@
 #include "minictk/cuda/installed.hpp"
 #include "minictk/cuda/misses.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/on_demand.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -42,7 +43,8 @@ class Resolver {
               .target = request.target,
               .source = request.source,
               .subset = request.subset,
-              .patch_glibc = request.patch_glibc && !request.platform.is_windows()} {
+              .patch_glibc = request.patch_glibc && !request.platform.is_windows(),
+              .is_on_demand = request.is_on_demand} {
     for (const auto& name : manifest_.names()) offered_.emplace_back(name, stem_of(name));
   }
 
@@ -61,6 +63,7 @@ class Resolver {
       for (const auto& name : default_components()) ask_for(name, {Why::by_default});
     }
     for (; !needs_.empty(); needs_.pop_front()) meet(needs_.front());
+    if (request_.is_on_demand) prepare_for_demand();
     if (tree_.artifacts.empty() && request_.components.empty()) record_miss(misses_.no_defaults());
     std::ranges::sort(tree_.artifacts, {}, &Artifact::label);
     tree_.absent.assign(absent_.begin(), absent_.end());
@@ -69,6 +72,18 @@ class Resolver {
 
  private:
   const Version& cuda() const { return manifest_.release; }
+
+  void prepare_for_demand() {
+    for (const auto& stem : taken_unasked(request_.source)) ask_for(stem, {Why::by_default});
+    for (; !needs_.empty(); needs_.pop_front()) meet(needs_.front());
+    for (auto& artifact : tree_.artifacts) artifact = without_real_library(std::move(artifact));
+    for (const auto& stem : offered_libraries()) {
+      // A product is looked up only once a program loads it.
+      const bool may_exist = find_component(stem) == nullptr || offered_name(stem);
+      if (may_exist && !left_out_.contains(stem) && !installed_.contains(stem))
+        tree_.offers.push_back(stem);
+    }
+  }
   const Platform& platform_of(const Need& need) const {
     return need.for_target && request_.target ? *request_.target : request_.platform;
   }
@@ -270,7 +285,7 @@ std::optional<Tree> resolve_within(const Request& request, const Tree& known) {
       includes(known.subset, request.subset) || (request.beside_torch && known.is_beside_torch);
   if (known.kind != TreeKind::cuda || !request.cuda.accepts(known.version) ||
       request.platform != known.platform || request.target != known.target ||
-      request.source != known.source || !has_subset)
+      request.source != known.source || !has_subset || request.is_on_demand != known.is_on_demand)
     return std::nullopt;
   const Manifests manifests{known.manifest_of("cuda"), known.product_manifests()};
   const auto was_absent = [&](const std::string& name) { return contains(known.absent, name); };
@@ -278,6 +293,7 @@ std::optional<Tree> resolve_within(const Request& request, const Tree& known) {
   if (miss || !std::ranges::all_of(answer.absent, was_absent) ||
       answer.patch_glibc != known.patch_glibc)
     return std::nullopt;
+  answer.offers = known.offers;
   return std::move(answer);
 }
 

@@ -41,6 +41,15 @@ bool flag_member(const Json& object, const char* key) {
   return member != object.end() && member->get<bool>();
 }
 
+Strings names_member(const Json& object, const char* key) {
+  Strings names;
+  for (const auto& name : object.value(key, Json::array())) {
+    if (!name.is_string()) throw BadValue({key}, fmt::format("'{}' must list names", key));
+    names.push_back(name.get<std::string>());
+  }
+  return names;
+}
+
 Json artifact_json(const Artifact& artifact) {
   Json json = {{"name", artifact.name},
                {"version", artifact.version},
@@ -140,6 +149,7 @@ Json Tree::to_json() const {
   if (subset != Subset::all) json[row_of(subset).json_key()] = true;
   if (source != SourceName::nvidia) json["source"] = source_name(source);
   if (is_beside_torch) json["beside_torch"] = true;
+  if (is_on_demand) json["on_demand"] = offers;
   if (target) json["target"] = target->name;
   if (!absent.empty()) json["absent"] = absent;
   for (const auto& artifact : artifacts) json["components"].push_back(artifact_json(artifact));
@@ -147,8 +157,8 @@ Json Tree::to_json() const {
 }
 
 Tree Tree::from_json(const Json& json) {
-  Strings keys{"cuda",        "platform", "target",     "beside_torch",
-               "patch_glibc", "absent",   "components", "source"};
+  Strings keys{"cuda",   "platform",   "target", "beside_torch", "patch_glibc",
+               "absent", "components", "source", "on_demand"};
   for (const auto& row : tool_rows) keys.emplace_back(row.name);
   for (const auto& row : subset_rows) keys.push_back(row.json_key());
   require_only(json, keys);
@@ -169,10 +179,10 @@ Tree Tree::from_json(const Json& json) {
   }
   tree.is_beside_torch = flag_member(json, "beside_torch");
   tree.patch_glibc = flag_member(json, "patch_glibc");
-  for (const auto& name : json.value("absent", Json::array())) {
-    if (!name.is_string()) throw BadValue({"absent"}, "'absent' must list names");
-    tree.absent.push_back(name.get<std::string>());
-  }
+  tree.absent = names_member(json, "absent");
+  tree.is_on_demand = json.contains("on_demand");
+  tree.offers = names_member(json, "on_demand");
+
   const auto components = json.find("components");
   if (components == json.end() || !components->is_array() || components->size() > 1000) {
     throw BadValue({"components"}, "'components' must list at most 1000 archives");

@@ -24,6 +24,7 @@ std::string Tree::key() const {
   if (subset != Subset::all && !is_slim()) identity += row_of(subset).json_key() + "\n";
   if (source != SourceName::nvidia) identity += source_name(source) + "\n";
   if (is_beside_torch) identity += "beside_torch\n";
+  if (is_on_demand) identity += "on_demand\n";
   for (const auto& artifact : artifacts) {
     identity += fmt::format("{} {}\n", artifact.label(), artifact.sha256.hex());
     if (artifact.keeps_library) identity += "keeps_library\n";
@@ -99,10 +100,15 @@ std::string Tree::title() const {
   return fmt::format("{} {}", tool() != nullptr ? tool()->title : "CUDA", version.label());
 }
 
+std::string Tree::extent() const {
+  if (is_on_demand) return "on demand";
+  return subset == Subset::all ? "" : std::string(row_of(subset).name);
+}
+
 std::string Tree::summary() const {
   return fmt::format("{} for {}{}{}", title(), platform.name,
                      source == SourceName::conda ? " from conda-forge" : "",
-                     subset == Subset::all ? "" : fmt::format(", {}", row_of(subset).name));
+                     extent().empty() ? "" : ", " + extent());
 }
 
 std::string Tree::description() const {

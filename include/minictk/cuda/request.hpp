@@ -30,6 +30,8 @@ struct Request {
   bool no_deps = false;
   bool skip_missing = false;
   Subset subset = Subset::all;
+  // Only with link-only.
+  bool is_on_demand = false;
   bool patch_glibc = true;
   // Only for a toolkit beside torch.
   std::optional<BesideTorch> beside_torch = {};

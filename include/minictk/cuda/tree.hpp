@@ -27,6 +27,10 @@ struct Tree {
   bool patch_glibc = true;
   // Its programs run on the libraries that torch loads, so it puts none before the loader.
   bool is_beside_torch = false;
+  // A link-only toolkit, whose real libraries arrive when a program first loads them.
+  bool is_on_demand = false;
+  // The stems of those that may. They are no part of the key.
+  Strings offers = {};
   // Sorted by label.
   std::vector<Artifact> artifacts = {};
   // What was looked for and is not in the release. With it, a tree can tell without the
@@ -45,8 +49,10 @@ struct Tree {
   bool is_slim() const { return subset == Subset::slim; }
   bool has_stubs() const { return row_of(subset).has_stubs; }
   bool is_for_builds() const { return row_of(subset).is_for_builds; }
-  // Beside torch, the real libraries are at hand.
-  bool has_only_stubs() const { return has_stubs() && !is_beside_torch; }
+  // Otherwise the real libraries are at hand, or will be.
+  bool has_only_stubs() const { return has_stubs() && !is_beside_torch && !is_on_demand; }
+  // As "slim" or "on demand". Empty for a whole toolkit.
+  std::string extent() const;
   // What is kept of that artifact.
   Subset subset_of(const Artifact& artifact) const;
   // The same before `wider_subset_for`. Locks pin this much, and a stored entry that has this much
