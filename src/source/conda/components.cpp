@@ -4,10 +4,14 @@
 
 #include <algorithm>
 
+#include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
+#include "minictk/cuda/on_demand.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/source/conda/adopt.hpp"
 #include "minictk/source/conda/compiler.hpp"
 #include "minictk/source/conda/libstdcxx.hpp"
+#include "minictk/source/conda/stub.hpp"
 #include "minictk/source/conda/table.hpp"
 
 namespace minictk::source::conda {
@@ -26,13 +30,37 @@ Subset subset_served_by(const cuda::Packages& taken, const cuda::Packages& all) 
   return std::ranges::find_if(subset_rows, serves)->subset;
 }
 
+// Puts it among the files of the package with the headers, as if that had shipped it.
+void add_stub(const cuda::MadeStub& made, const cuda::Tree& tree, const Path& folder,
+              std::vector<PackageFile>& files) {
+  std::string headers;
+  for (const auto& file : files) {
+    if (file.header.type == archive::Header::Type::file && file.header.name.ends_with(".h"))
+      headers += os::read_file(file.file, limits::source_bytes).value_or("") + "\n";
+  }
+  const auto name = fmt::format("lib{}.so", made.library);
+  const auto soname = fmt::format("{}.{}", name, made.number.value_or(tree.version[0]));
+  const auto bytes = stub_library(soname, functions_named_in(headers, made.functions),
+                                  tree.platform.name != "linux-64");
+  os::write_file(folder / name, bytes);
+  const archive::Header link{
+      .name = "lib/" + name, .type = archive::Header::Type::symlink, .link = soname};
+  files.insert(
+      files.begin(),
+      {{link},
+       {{"lib/stubs/" + name, archive::Header::Type::file, 0755, bytes.size()}, folder / name}});
+}
+
 store::Entry take_component(const Micromamba& micromamba, const store::Cache& cache,
                             const cuda::Tree& tree, const cuda::Artifact& artifact,
                             const cuda::Packages& packages, bool replace) {
   const auto subset = subset_served_by(packages, artifact.packages());
   auto files = list_files(micromamba, packages);
-  files = tree.kind == cuda::TreeKind::gcc ? in_compiler_layout(files)
-                                           : in_nvidia_layout(files, row_of(subset).has_stubs);
+  const auto* made = cuda::stub_made_for(artifact);
+  if (made != nullptr) add_stub(*made, tree, micromamba.verified_folder(packages.front()), files);
+  files = tree.kind == cuda::TreeKind::gcc
+              ? in_compiler_layout(files)
+              : in_nvidia_layout(files, row_of(subset).has_stubs || made != nullptr);
   for (auto& file : files) {
     if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);
     const bool is_library = file.header.type == archive::Header::Type::file && !file.is_absent &&
