@@ -71,8 +71,9 @@ Toolkit updated(Toolkit toolkit, const Trust& trust, const Supply& supply,
 }
 
 Assembly plan_assembly(const Path& root, const Tree& tree, const store::Entries& entries,
-                       const toolkit::ReadFile& read, const Options& options, Progress& progress) {
-  auto plan = toolkit::plan_tree(tree, entries, read);
+                       const toolkit::ReadFile& read, const Options& options, Progress& progress,
+                       const std::vector<toolkit::ArrivedFiles>& arrived) {
+  auto plan = toolkit::plan_tree(tree, entries, read, arrived);
   for (const auto& warning : plan.warnings) progress.warn(warning);
   for (const auto& label : plan.without_stub)
     progress.note(fmt::format("note: {} has no stub, so it keeps its real library", label));
@@ -87,6 +88,7 @@ Assembly plan_assembly(const Path& root, const Tree& tree, const store::Entries&
     os::touch(entry.folder / "receipt");
   }
 
+  for (const auto& one : arrived) toolkit.arrivals.push_back(one.arrival);
   toolkit::Policy policy{.replace_all = options.reinstall};
   if (const auto earlier = Toolkit::intended(root)) {
     toolkit.is_copied |= earlier->is_copied;

@@ -51,14 +51,14 @@ Forecast Installer::forecast(const Tree& tree) const {
   return {cached_root(supply_.cache(), tree), tree, forecast_in_cache(tree, supply_)};
 }
 
-Toolkit Installer::install(const Tree& tree) {
+Toolkit Installer::install(const Tree& tree, const cuda::Trees& libraries) {
   refuse_foreign_platform(tree);
   if (prefix_) {
     if (auto toolkit = prefix_->install(tree)) return std::move(*toolkit);
     refuse_unfit(Place(), supply_.cache());
   }
   auto in_use = mark_cached(cached_root(supply_.cache(), tree));
-  auto toolkit = install_in_cache(tree, supply_);
+  auto toolkit = install_in_cache(tree, supply_, libraries);
   toolkit.in_use = std::move(in_use);
   return toolkit;
 }

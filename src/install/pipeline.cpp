@@ -36,7 +36,11 @@ class Job {
         artifact_(artifact),
         options_(options),
         subset_(options.tree.subset_of(artifact)),
-        unpacker_(options.tree, artifact, scheduler),
+        subset_if_whole_(options.tree.is_on_demand && row_of(subset_).has_stubs
+                             ? row_of(subset_).parent
+                             : subset_),
+        part_unpacker_(options.tree, artifact, subset_, scheduler),
+        unpacker_(options.tree, artifact, subset_if_whole_, scheduler),
         cancellation_(cancellation) {}
 
   Unpacked run() {
@@ -47,7 +51,7 @@ class Job {
     if (auto entry = options_.replace ? std::nullopt : find_entry()) return {std::move(*entry)};
     if (lock.is_held()) cache_.sweep_staging(digest);
 
-    RangeAttempt ranges(mirrors_, cache_, artifact_, options_, unpacker_, lock.is_held());
+    RangeAttempt ranges(mirrors_, cache_, artifact_, options_, part_unpacker_, lock.is_held());
     std::optional<Partial> partial;
     std::optional<Unpacked> result;
     // Of the archive that the manifest names, so that no other mirror can do better.
@@ -112,7 +116,7 @@ class Job {
     auto members = unpacked.valid() ? unpacked.get() : unpack();
     ranges.settle_doubt_about_digest(staging.files(), members);
     const bool is_whole = std::ranges::count(members, Member::Type::left_out, &Member::type) == 0;
-    return {staging.publish({artifact_.sha256, is_whole ? Subset::all : subset_},
+    return {staging.publish({artifact_.sha256, is_whole ? Subset::all : subset_if_whole_},
                             std::move(members), options_.replace),
             artifact_.size};
   }
@@ -122,6 +126,9 @@ class Job {
   const cuda::Artifact& artifact_;
   Unpacking options_;
   Subset subset_;
+  // A library that may arrive later is kept once its bytes are paid for.
+  Subset subset_if_whole_;
+  Unpacker part_unpacker_;
   Unpacker unpacker_;
   const os::Cancellation& cancellation_;
 };

@@ -231,7 +231,9 @@ class Pruner {
       if (last_use > mtime_of(toolkit::stamp_path(root))) last_use += os::seconds_a_day;
       auto& added = candidates.emplace_back(Candidate{root, last_use, true});
       if (!toolkit) continue;
-      for (const auto& id : toolkit->entries) {
+      auto entries = toolkit->entries;
+      for (const auto& arrival : toolkit->arrivals) entries.push_back(arrival.entry);
+      for (const auto& id : entries) {
         added.entries.push_back(id.name());
         entry_uses[id.name()] = std::max(entry_uses[id.name()], added.last_use);
       }

@@ -53,7 +53,7 @@ class Planner {
     std::erase_if(members, [&](const Member& member) {
       return exports.contains(member.path) && exports.at(member.path).empty();
     });
-    if (row_of(subset).has_stubs && has_only_real_libraries(members))
+    if (row_of(subset).has_stubs && !tree_.is_on_demand && has_only_real_libraries(members))
       plan_.without_stub.push_back(owner_);
     const auto links = tree_.platform.is_windows() ? links_among(members) : Links();
     std::optional<Member> largest;
@@ -76,6 +76,29 @@ class Planner {
     if (largest) plan_.probes.push_back(*largest);
     if (!artifact.for_target) add_launchers(members);
     if (artifact.is_installed()) add_pkg_config_files(members, artifact);
+  }
+
+  // Only libraries arrive, and only beside their headers can they be linked. So what one project
+  // has loaded changes no build of another that shares the root.
+  void add_arrival(const Arrival& arrival, const store::Entry& entry) {
+    for (const auto& member : members_within(arrival.subset, entry.members)) {
+      const auto path = linux_places(member.path).back();
+      const bool is_static = path.ends_with(".a") && arrival.subset == Subset::all;
+      if (folder_of(path) != "lib" || is_left_out(member) ||
+          !(is_static || is_shared_library(path)))
+        continue;
+      if (!member.is_file() && path.ends_with(".so") && !tree_.has(arrival.stem)) {
+        const auto place = fmt::format("{}/{}", runtime_folder, name_of(path));
+        items_.try_emplace(place,
+                           Owned{link_item(place, "../lib/" + member.link_target), arrival.stem});
+        continue;
+      }
+      if (items_.contains(path) && !is_link_to_stub(items_.at(path).item.member)) continue;
+      Item item{member,
+                member.is_file() ? std::optional(entry.files() / member.path) : std::nullopt};
+      item.member.path = path;
+      items_[path] = {std::move(item), arrival.stem};
+    }
   }
 
   TreePlan finish() {
@@ -380,11 +403,13 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
   return {member, std::nullopt, std::move(text)};
 }
 
-TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read) {
+TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read,
+                   const std::vector<ArrivedFiles>& arrived) {
   if (tree.kind == cuda::TreeKind::gcc) return plan_compiler(tree, entries.at(0), read);
   Planner planner(tree, read);
   for (std::size_t i = 0; i < entries.size(); ++i)
     planner.add_component(tree.artifacts[i], entries[i]);
+  for (const auto& [arrival, entry] : arrived) planner.add_arrival(arrival, entry);
   return planner.finish();
 }
 

@@ -10,6 +10,7 @@
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/cuda/provides.hpp"
 
@@ -152,6 +153,7 @@ std::string what_is_kept(const cuda::Tree& tree, const cuda::Artifact& artifact)
   if (artifact.is_installed()) return "headers of the wheel in " + artifact.wheel_folder().text();
   if (tree.subset_of(artifact) == Subset::slim) return "as with --slim";
   if (tree.platform.is_windows()) return "headers, import library";
+  if (cuda::stub_made_for(artifact) != nullptr) return "headers, stub";
   if (cuda::is_known_to_lack_stub(artifact)) return "real library (no stub)";
   return cuda::is_known_to_have_stub(cuda::stem_of(artifact.name)) ? "headers, stub"
                                                                    : "what builds read";

@@ -20,7 +20,7 @@ constexpr int current_layout = 4;
 Path boot_path(const Path& root) { return root / records_folder / "boot"; }
 
 bool was_used_since_boot(const Path& root) {
-  const auto boot = os::boot_id();
+  static const auto boot = os::boot_id();
   return !boot.empty() && os::read_file(boot_path(root)) == boot;
 }
 
@@ -45,6 +45,11 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
     }
     for (const auto& probe : json.at("probes").items())
       toolkit.probes.push_back({.path = probe.key(), .size = probe.value().get<std::uint64_t>()});
+    for (const auto& one : json.value("arrivals", Json::array())) {
+      if (const auto id = store::EntryId::parse(string_member(one, "entry")))
+        toolkit.arrivals.push_back({string_member(one, "name"), string_member(one, "version"),
+                                    one.value("static", false) ? Subset::all : Subset::slim, *id});
+    }
     const bool is_sound = json.at("format") == 1 && json.at("key") == toolkit.tree.key() &&
                           toolkit.entries.size() == toolkit.tree.artifacts.size();
     return is_sound ? std::optional(std::move(toolkit)) : std::nullopt;
@@ -76,7 +81,9 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
 
 std::optional<Toolkit> Toolkit::intended(const Path& root) {
   auto toolkit = open(root);
-  return toolkit ? toolkit : read_stamp(root, next_stamp_path(root));
+  if (!toolkit) toolkit = read_stamp(root, next_stamp_path(root));
+  // The change may have ended between those two.
+  return toolkit ? toolkit : open(root);
 }
 
 std::string Toolkit::stamp_text() const {
@@ -91,7 +98,25 @@ std::string Toolkit::stamp_text() const {
   if (tree.is_from_lock) json["from_lock"] = true;
   for (const auto& id : entries) json["entries"].push_back(id.name());
   for (const auto& probe : probes) json["probes"][probe.path] = probe.size;
+  for (const auto& [stem, version, subset, entry] : arrivals)
+    json["arrivals"].push_back({{"name", stem},
+                                {"version", version},
+                                {"static", subset == Subset::all},
+                                {"entry", entry.name()}});
   return json_text(json);
+}
+
+bool Toolkit::has_arrived(const std::string& stem) const {
+  return std::ranges::count(arrivals, stem, &Arrival::stem) > 0;
+}
+
+Strings Toolkit::only_on_offer() const {
+  auto stems = tree.offers;
+  std::erase_if(stems, [&](const std::string& stem) {
+    return has_arrived(stem) ||
+           std::ranges::count(tree.artifacts, stem, &cuda::Artifact::product) > 0;
+  });
+  return stems;
 }
 
 bool Toolkit::is_verified() const {

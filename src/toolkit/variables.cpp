@@ -163,6 +163,15 @@ Strings named_compiler(const Activation& activation) {
   return {os::native(*activation.host_compiler)};
 }
 
+Strings auditors(const Activation& activation) {
+  return activation.hook ? Strings{activation.hook->text()} : Strings();
+}
+
+// Under any auditor, glibc's cleanup for valgrind frees what was never allocated.
+Strings valgrind_flags(const Activation& activation) {
+  return activation.hook ? Strings{"--run-libc-freeres=no"} : Strings();
+}
+
 struct Row {
   // With {} for the release, as 12_9.
   std::string_view name;
@@ -182,6 +191,8 @@ constexpr auto rows = std::to_array<Row>({
     {"PATH", Merge::after_folders, program_folders,
      "bin bin/x64 bin/arm64 nvvm/bin nvvm/bin/x64 nvvm/bin/arm64"},
     {"LD_LIBRARY_PATH", Merge::after_folders, loader_folders, "lib runtime nvvm/lib64 stubs"},
+    {"LD_AUDIT", Merge::after_folders, auditors},
+    {"VALGRIND_OPTS", Merge::after_flags, valgrind_flags},
     {"PKG_CONFIG_PATH", Merge::after_folders, pkg_config_folders, "lib/pkgconfig"},
     {"LIBRARY_PATH", Merge::after_folders, linker_folders, linker_folder},
     {"CUDA_LIBRARY_PATH", Merge::replaced, the_root_on_linux},

@@ -31,7 +31,8 @@ struct Assembly {
 
 // The caller holds the root's lock.
 Assembly plan_assembly(const Path& root, const cuda::Tree& tree, const store::Entries& entries,
-                       const toolkit::ReadFile& read, const Options& options, Progress& progress);
+                       const toolkit::ReadFile& read, const Options& options, Progress& progress,
+                       const std::vector<toolkit::ArrivedFiles>& arrived = {});
 
 std::string read_whole(const Path& file);
 std::string assembler_of(const Path& root);

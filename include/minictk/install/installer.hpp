@@ -33,8 +33,8 @@ class Installer {
   bool is_prefix_unproved() const { return prefix_ && prefix_->is_unproved(); }
   Forecast forecast(const cuda::Tree& tree) const;
 
-  // The toolkit that these give is marked as in use.
-  toolkit::Toolkit install(const cuda::Tree& tree);
+  // The toolkit that these give is marked as in use. `libraries` arrive in one that is on demand.
+  toolkit::Toolkit install(const cuda::Tree& tree, const cuda::Trees& libraries = {});
   toolkit::Toolkit restore(const Path& bundle);
 
   const Downloads& downloaded() const { return supply_.downloaded(); }

@@ -18,9 +18,10 @@ namespace minictk::install {
 // Both ways throw source::UnsafeArchive for one that is refused.
 class Unpacker {
  public:
-  Unpacker(const cuda::Tree& tree, const cuda::Artifact& artifact, archive::Scheduler& scheduler)
+  Unpacker(const cuda::Tree& tree, const cuda::Artifact& artifact, Subset subset,
+           archive::Scheduler& scheduler)
       : artifact_(artifact),
-        subset_(tree.subset_of(artifact)),
+        subset_(subset),
         for_windows_(tree.platform.is_windows()),
         scheduler_(scheduler) {}
 

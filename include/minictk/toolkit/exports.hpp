@@ -56,6 +56,8 @@ struct Activation {
   Strings later_headers = {};
   // Another CUDA lies where a -L or CMake may lead, so the toolkit is named to both first.
   bool is_crowded = false;
+  // The library that has an on-demand toolkit's own arrive.
+  std::optional<Path> hook = {};
   // Then only the loader's folders are exported: a tool that took this root for a toolkit would
   // fail.
   bool is_empty = false;

@@ -4,6 +4,7 @@
 
 #include "minictk/cuda/tree.hpp"
 #include "minictk/store/entry.hpp"
+#include "minictk/toolkit/arrival.hpp"
 
 namespace minictk::toolkit {
 
@@ -62,6 +63,7 @@ using ReadFile = std::function<std::string(const Path&)>;
 
 // `entries` go with `tree.artifacts`, one for one. Where components ship different files at
 // one path, the component whose name sorts first wins, with a warning.
-TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read);
+TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read,
+                   const std::vector<ArrivedFiles>& arrived = {});
 
 }  // namespace minictk::toolkit

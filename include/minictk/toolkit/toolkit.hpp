@@ -5,6 +5,7 @@
 #include "minictk/cuda/tree.hpp"
 #include "minictk/os/lock.hpp"
 #include "minictk/store/entry.hpp"
+#include "minictk/toolkit/arrival.hpp"
 
 namespace minictk::toolkit {
 
@@ -20,6 +21,7 @@ struct Toolkit {
   bool is_copied = false;
   Strings patched = {};
   Members probes = {};
+  Arrivals arrivals = {};
   // What the stamp's layout says of the folder. The defaults are those of today's.
   bool is_outdated = false;
   // Otherwise they are hard links into the store, and there is no folder of links for the linker.
@@ -36,6 +38,10 @@ struct Toolkit {
   // The same, or else what a change that is not finished is to make of the tree.
   static std::optional<Toolkit> intended(const Path& root);
   std::string stamp_text() const;
+
+  bool has_arrived(const std::string& stem) const;
+  // The stems of the libraries that are on offer and have not.
+  Strings only_on_offer() const;
 
   // Whether every file comes from an archive whose SHA-256 was checked; and what else any does.
   bool is_verified() const;
