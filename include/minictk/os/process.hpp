@@ -49,6 +49,13 @@ std::optional<Outcome> capture_while(const Strings& command, const Variables& va
 // Hands the terminal, the signals and the exit code over to the command.
 [[noreturn]] void become(const Strings& command, const Variables& variables);
 
+// The same, but this process stays, and calls `afterwards` unless a signal has ended the command.
+[[noreturn]] void become_and_then(const Strings& command, const Variables& variables,
+                                  const std::function<void()>& afterwards);
+
+// Empty if the system does not say.
+Path own_program();
+
 // For a message. A word with a blank or a = in it may be a whole command or a setting, with
 // secrets.
 std::string program_name_in(const std::string& word);

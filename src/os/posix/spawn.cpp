@@ -103,7 +103,16 @@ std::optional<int> exit_status(pid_t child, const Condition& may_go_on) {
   return std::nullopt;
 }
 
+volatile std::sig_atomic_t command_id = 0;
+
+// The terminal sends its own signals to the command too.
+void pass_on(int signal, siginfo_t* sent, void* /*context*/) {
+  if (sent->si_code != SI_KERNEL) ::kill(command_id, signal);
+}
+
 }  // namespace
+
+Path own_program() { return real_path(Path("/proc/self/exe")).value_or(Path()); }
 
 Strings arguments(int argc, char** argv) { return {argv + std::min(argc, 1), argv + argc}; }
 
@@ -154,6 +163,29 @@ void become(const Strings& command, const Variables& variables) {
   ::execvpe(program->text().c_str(), CStrings(command).get(), CStrings(variables).get());
   throw Error(ErrorKind::not_executable, "cannot run " + program_name_in(name) + ": " +
                                              std::generic_category().message(errno));
+}
+
+void become_and_then(const Strings& command, const Variables& variables,
+                     const std::function<void()>& afterwards) {
+  command_id = ::fork();
+  // A failure to start it is the child's to report.
+  if (command_id == 0) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (command_id <= 0) become(command, variables);
+  struct sigaction action{};
+  action.sa_sigaction = pass_on;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
+    ::sigaction(signal, &action, nullptr);
+  int status = 0;
+  while (::waitpid(command_id, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFSIGNALED(status)) {
+    std::signal(WTERMSIG(status), SIG_DFL);
+    std::raise(WTERMSIG(status));
+  }
+  catch_interrupts();
+  afterwards();
+  std::exit(WEXITSTATUS(status));
 }
 
 }  // namespace minictk::os

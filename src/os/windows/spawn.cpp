@@ -141,4 +141,12 @@ void become(const Strings& command, const Variables& variables) {
   ExitProcess(wait_for(process));
 }
 
+// Only a toolkit for Linux is on demand, and has anything to do afterwards.
+void become_and_then(const Strings& command, const Variables& variables,
+                     const std::function<void()>& /*afterwards*/) {
+  become(command, variables);
+}
+
+Path own_program() { return {}; }
+
 }  // namespace minictk::os
