@@ -10,6 +10,7 @@ export MINICTK_TEST_SEED=${MINICTK_TEST_SEED:-$RANDOM}
 
 install_test_tools() {
   apt_install nginx-light fish zsh zip unzip zstd curl openssl tinyproxy-bin iproute2 git strace direnv wget
+  apt_install gdb valgrind
   install_python_tools
   install_conda_tools || say "no tools from conda-forge: the tests that need them will be skipped"
 }

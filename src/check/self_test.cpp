@@ -6,6 +6,9 @@
 
 #include "minictk/base/parallel.hpp"
 #include "minictk/check/loading.hpp"
+#include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/os/machine.hpp"
 
 namespace minictk::check {
@@ -37,16 +40,17 @@ class SelfTest {
 
   Checks run() {
     std::vector<std::function<Checks()>> jobs{[&] { return vector_add(); }};
-    if (tree_.has("nvrtc"))
+    if (is_worth_testing("nvrtc"))
+
       jobs.emplace_back([&] { return runtime_compile({"nvrtc", "nvrtc.h", "nvrtc"}); });
-    if (tree_.has("nvrtc") && tree_.has("nvjitlink"))
+    if (tree_.has("nvrtc") && is_worth_testing("nvjitlink"))
       jobs.emplace_back(
           [&] { return runtime_compile({"nvjitlink", "nvJitLink.h", "nvrtc nvJitLink"}); });
     if (tree_.target)
       jobs.emplace_back([&, target = *tree_.target] { return Checks{cross_build(target)}; });
     const auto first_library = jobs.size();
     for (const auto& library : maths_libraries) {
-      if (tree_.has(std::string(library.stem)))
+      if (is_worth_testing(std::string(library.stem)))
         jobs.emplace_back([&] {
           return Checks{build_against(library, fmt::format("{}-build", library.stem),
                                       "library_call.cpp", fmt::format("-DWITH_{}", library.stem))};
@@ -67,6 +71,26 @@ class SelfTest {
   }
 
  private:
+  // Not each library that an on-demand toolkit has just in case.
+  bool is_worth_testing(const std::string& stem) const {
+    const auto is_asked_for = [&](const cuda::Artifact& artifact) {
+      return cuda::stem_of(artifact.name) == stem &&
+             artifact.reason.kind != cuda::Reason::Kind::by_default;
+    };
+    return tree_.has(stem) &&
+           (!tree_.is_on_demand || std::ranges::any_of(tree_.artifacts, is_asked_for));
+  }
+
+  // With those that it loads.
+  bool has_real_library(const std::string& stem) const {
+    if (!tree_.is_on_demand || !cuda::can_arrive(stem))
+      return !tree_.has_stubs() || tree_.is_on_demand;
+    const auto* component = cuda::find_component(stem);
+    return setup_.toolkit.has_arrived(stem) && component != nullptr &&
+           std::ranges::all_of(cuda::needs_of(*component, tree_.version),
+                               [&](const std::string& need) { return has_real_library(need); });
+  }
+
   // A header or library of the system's own toolkit must not stand in for one that this one lacks.
   Check build_against(const Library& library, const std::string& name, const std::string& source,
                       const std::string& define) const {
@@ -90,6 +114,8 @@ class SelfTest {
   }
 
   Check only_links(const std::string& name) const {
+    if (tree_.is_on_demand)
+      return {name, Status::skipped, "its library arrives when a program first loads it"};
     return {name, Status::skipped,
             fmt::format("this toolkit is {}, and has stubs in place of libraries",
                         row_of(tree_.subset).name)};
@@ -113,7 +139,8 @@ class SelfTest {
     const auto built = build_against(library, name, "runtime_compile.cpp",
                                      name == "nvrtc" ? "-DWITH_NVRTC" : "-DWITH_NVJITLINK");
     if (built.status != Status::passed) return {built};
-    if (tree_.has_stubs()) return {{name + "-build", built.status, built.detail}, only_links(name)};
+    if (!has_real_library("nvrtc") || !has_real_library(name))
+      return {{name + "-build", built.status, built.detail}, only_links(name)};
     return {builds_.run(name, name, {builds_.path_of("vector_add_kernel.cuh")})};
   }
 
@@ -132,7 +159,7 @@ class SelfTest {
   Check run_library(const Check& built, const Check& gpu) const {
     const auto name = replace_all(built.name, "-build", "-run");
     if (built.status != Status::passed) return not_run(name, built);
-    if (tree_.has_stubs()) return only_links(name);
+    if (!has_real_library(replace_all(name, "-run", ""))) return only_links(name);
     return gpu.status == Status::passed ? builds_.run(name, built.name) : not_run(name, gpu);
   }
 

@@ -86,6 +86,7 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
 }  // namespace
 
 void refuse_place_for(Context& context, toolkit::Format format) {
+  if (toolkit::is_for_elsewhere(format)) context.set_aim(Aim::pin);
   const auto place = find_place(context);
   const auto folder =
       place.kind == install::Place::Kind::cache ? context.cache().toolkits() : place.prefix;

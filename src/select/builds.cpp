@@ -144,16 +144,24 @@ std::vector<Strings> steps_in(const Strings& command) {
   return steps;
 }
 
-std::vector<Build> builds_in(const Strings& command) {
-  std::vector<Build> builds;
+std::vector<Step> steps_with_folders(const Strings& command) {
+  std::vector<Step> steps;
   std::string here = ".";
-  for (const auto& words : steps_in(command)) {
-    const auto build = build_of(words, here);
-    if (build && !builds_nothing(*build)) builds.push_back(*build);
+  for (auto& words : steps_in(command)) {
     if (program_of(words) == "cd" && words.size() == 2)
       here = from(here, words[1]);
-    else if (!build && !contains({"mkdir", "set", "echo", "tee"}, program_of(words)))
-      break;
+    else
+      steps.push_back({std::move(words), here});
+  }
+  return steps;
+}
+
+std::vector<Build> builds_in(const Strings& command) {
+  std::vector<Build> builds;
+  for (const auto& [words, folder] : steps_with_folders(command)) {
+    const auto build = build_of(words, folder);
+    if (build && !builds_nothing(*build)) builds.push_back(*build);
+    if (!build && !contains({"mkdir", "set", "echo", "tee"}, program_of(words))) break;
   }
   return builds;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/install/cached_tree.hpp"
+#include "minictk/select/choose.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
 namespace minictk::select {
@@ -46,6 +47,36 @@ std::optional<Tree> from_cached_toolkit(const source::Catalog& catalog, const st
 }
 
 }  // namespace
+
+std::optional<Tree> find_complete_toolkit(Context& context, const Decision& decision,
+                                          bool only_from_bundles) {
+  const auto cache = context.cache();
+  if (context.settings().refresh ||
+      (only_from_bundles && !os::is_visible(cache.metadata() / "bundles")))
+    return std::nullopt;
+  auto request = request_for(decision, decision.platform);
+  request.is_on_demand = false;
+  request.subset = Subset::all;
+  std::ranges::copy(decision.loaded_later, std::back_inserter(request.with));
+  std::optional<Tree> newest;
+  for (const auto& name : os::list_folder(cache.toolkits())) {
+    const auto toolkit = toolkit::Toolkit::open(cache.toolkits() / name);
+    if (!toolkit || toolkit->tree.is_from_lock ||
+        (only_from_bundles && !toolkit->rests_on_a_bundle()))
+      continue;
+    const auto& tree = toolkit->tree;
+    request.source = decision.asked.source.value_or(tree.source);
+
+    request.beside_torch =
+        decision.spec.means_torch() ? std::optional(cuda::BesideTorch()) : std::nullopt;
+    if (request.beside_torch)
+      std::ranges::copy_if(tree.artifacts, std::back_inserter(request.beside_torch->wheels),
+                           &cuda::Artifact::is_installed);
+    if (cuda::resolve_within(request, tree) && (!newest || tree.version > newest->version))
+      newest = tree;
+  }
+  return newest;
+}
 
 bool is_cached(Context& context, const cuda::Request& request) {
   const auto& catalog = context.sources().catalog_for(request);

@@ -55,6 +55,7 @@ cuda::Request to_request(const Spec& spec, const Decision& decision, const Platf
     throw host::no_torch(decision.facts.found.torch, decision.facts.found.python);
   auto request = spec.to_request(platform, decision.subset, lines);
   request.source = decision.source();
+  request.is_on_demand = decision.is_on_demand;
   return request;
 }
 

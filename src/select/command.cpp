@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/select/builds.hpp"
 #include "minictk/select/programs.hpp"
@@ -59,9 +60,15 @@ CommandLoads weigh_command(const Facts& facts, const project::Spec& asked) {
     remarks.push_back(
         {Remark::Level::warning, fmt::format("{} needs {}, which CUDA {} does not have", place,
                                              soname, loads.major.value_or(0))});
+  // Such a program is only lying about, since no source has its release.
+  constexpr unsigned oldest_major = 11;
+  if (loads.major.value_or(oldest_major) < oldest_major && facts.settings.command.empty())
+    loads = {};
+  if (found.command_only_builds) loads.needed.clear();
   // A product is large, and a script may never import the package that loads it.
   for (const auto& [name, place] : detect::Places(loads.needed)) {
-    if (!found.command_runs_python || !cuda::WantedProduct::parse(name)) continue;
+    if (!found.are_binaries_pythons || !cuda::WantedProduct::parse(name) || cuda::can_arrive(name))
+      continue;
     loads.needed.erase(name);
     if (!cuda::stems_of(asked.names()).contains(cuda::stem_of(name)))
       remarks.push_back({Remark::Level::hint, fmt::format("{} may load {}; add it with --with {}",

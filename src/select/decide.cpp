@@ -6,12 +6,14 @@
 
 #include "minictk/cuda/compilers.hpp"
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/project/edit.hpp"
 #include "minictk/select/command.hpp"
 #include "minictk/select/programs.hpp"
+#include "minictk/select/unnamed_release.hpp"
 #include "minictk/toolkit/subsets.hpp"
 
 namespace minictk::select {
@@ -111,7 +113,9 @@ class Decider {
     if (const auto stated = cuda::release_stated_in(asked.names()); stated && !decision_.spec.cuda)
       asked.cuda = Release::of(*stated);
     if (names_programs(facts())) take(weigh_programs(facts(), asked, decision_.platform));
-    decision_.subset = subset_of(decision_.switches);
+    decision_.is_on_demand = asked.detect && may_be_on_demand();
+    decision_.subset = decision_.is_on_demand ? Subset::link_only : subset_of(decision_.switches);
+    decision_.sources = sources_in_force(asked, decision_.subset, facts());
     if (asked.detect) {
       if (may_follow_the_command()) look_at_the_command();
       add_detected();
@@ -120,7 +124,6 @@ class Decider {
     }
     // Again, since what is asked may have gained components and a release.
     decision_.spec = spec_in_force(asked, facts());
-    decision_.sources = sources_in_force(asked, decision_.subset, facts());
     ask_what_the_release_depends_on();
     return std::move(decision_);
   }
@@ -165,11 +168,28 @@ class Decider {
   }
 
   // What is pinned or kept in a prefix must be the same for every command.
+  bool is_for_here_and_now() const {
+    const bool is_kept = facts().project_folder || facts().lock || !facts().settings.prefix.empty();
+    return !is_kept && facts().aim != Aim::pin && !names_programs(facts()) &&
+           !facts().machine.is_windows() && decision_.is_for_this_machine();
+  }
+
+  bool may_be_on_demand() const {
+    return is_for_here_and_now() && facts().aim != Aim::carry && decision_.switches.empty() &&
+           !decision_.asked.no_deps && !facts().settings.name_a_lock();
+  }
+
   bool may_follow_the_command() const {
-    const auto& settings = facts().settings;
-    const bool is_kept = facts().project_folder || facts().lock || !settings.prefix.empty();
-    return !settings.command.empty() && !is_kept && !decision_.loads &&
-           !decision_.asked.means_torch() && !facts().machine.is_windows() && is_for_this_machine();
+    return is_for_here_and_now() && !decision_.asked.means_torch();
+  }
+
+  // Then no guess about that component matters.
+  bool has_headers_anyway(const std::string& stem) const {
+    return decision_.is_on_demand && contains(cuda::taken_unasked(decision_.source()), stem);
+  }
+
+  bool arrives(const std::string& name) const {
+    return decision_.is_on_demand && cuda::can_arrive(name);
   }
 
   void look_at_the_command() {
@@ -177,12 +197,16 @@ class Decider {
     if (!decision_.asked.cuda) need(Question::driver);
     auto [loads, remarks] = weigh_command(facts(), decision_.asked);
     of_command_ = std::move(loads);
+    for (const auto& [name, place] : of_command_.needed) {
+      if (arrives(name)) decision_.loaded_later.push_back(name);
+    }
     std::ranges::move(remarks, std::back_inserter(decision_.remarks));
   }
 
   // The command's come last. It may name a product with its release, which the sources do not.
   detect::Places with_those_of_the_command(detect::Places needed) const {
     for (const auto& [name, place] : of_command_.needed) {
+      if (arrives(name)) continue;
       std::erase_if(needed, [&](const auto& one) {
         return one.first != name && project::is_same_component(one.first, name);
       });
@@ -200,8 +224,9 @@ class Decider {
     auto needed = found.needed;
     if (needed.empty() && found.has_python_lock) need(Question::torch);
     const bool is_without_a_trace = needed.empty() && !decision_.sources_use_torch();
-    const auto always = is_without_a_trace && asked.components.empty() ? cuda::default_components()
-                                                                       : Strings{"nvcc"};
+    const auto always = is_without_a_trace && asked.components.empty() && !decision_.is_on_demand
+                            ? cuda::default_components()
+                            : Strings{"nvcc"};
     needed = with_those_of_the_command(std::move(needed));
     for (const auto& stem : always) needed.emplace(stem, "");
     Strings told;
@@ -216,7 +241,7 @@ class Decider {
 
     const auto& top = facts().found.top;
     const auto where = top ? " in " + os::native(*top) : "";
-    if (is_without_a_trace && told.empty())
+    if (is_without_a_trace && told.empty() && !decision_.is_on_demand)
       remark(Level::note,
              fmt::format("detected no use of CUDA{}, so {} is taken", top ? where : " here",
                          always.size() > 1 ? "the default set" : "nvcc alone"));
@@ -233,62 +258,19 @@ class Decider {
                                       outsider->name, outsider->where_to_get));
     }
     for (const auto& [stem, place] : found.suggested) {
-      if (is_among(named, stem) || is_left_out(stem)) continue;
+      if (is_among(named, stem) || is_left_out(stem) || has_headers_anyway(stem)) continue;
       if (stem == "torch" && decision_.asked.means_torch()) continue;
       const auto option = stem == "torch" ? "--cuda torch" : "--with " + stem;
       remark(Level::hint, fmt::format("{} may need {}; add it with {}", place, stem, option));
     }
     for (const auto& [stem, library] : found.static_libraries) {
-      if (!toolkit::is_left_out_by(decision_.subset, library.name, stem)) continue;
+      if (decision_.is_on_demand || !toolkit::is_left_out_by(decision_.subset, library.name, stem))
+        continue;
       remark(Level::warning,
              fmt::format("{0} links {1}, which --{2} leaves out; link the shared library, or fetch "
                          "without --{2}",
                          library.place, in_quotes(library.name), row_of(decision_.subset).name));
     }
-  }
-
-  bool is_for_this_machine() const {
-    if (facts().settings.platforms.empty())
-      return decision_.builds_for_this_machine(decision_.platform);
-    return std::ranges::any_of(decision_.platforms, [&](const Platform& one) {
-      return decision_.builds_for_this_machine(one);
-    });
-  }
-
-  // Its line alone: the toolkit that "torch" means has stubs, and is for building an extension.
-  bool take_the_line_of_pythons_torch() {
-    if (!facts().found.command_runs_python) return false;
-    need(Question::torch);
-    const auto& torch = facts().found.torch;
-    if (!torch || !torch->cuda) return false;
-    // torch brings its own libraries, and what lacks some decides.
-    if (!of_command_.needed.empty() &&
-        of_command_.major.value_or((*torch->cuda)[0]) != (*torch->cuda)[0])
-      return false;
-    decision_.asked.cuda = Release::of(*torch->cuda);
-    remark(Level::note,
-           fmt::format("no release was named; taking CUDA {}, which torch {} is built for",
-                       torch->cuda->label(), torch->version));
-    return true;
-  }
-
-  bool take_the_major_of_the_command() {
-    if (!of_command_.major) return false;
-    const auto release = of_command_.line.value_or(cuda::Version::of({*of_command_.major}));
-    decision_.asked.cuda = Release::of(release);
-    remark(Level::note, fmt::format("no release was named; taking CUDA {}, which the command loads",
-                                    release.label()));
-    return true;
-  }
-
-  bool take_the_major_of_a_package() {
-    const auto& majors = facts().found.detection.majors;
-    if (majors.size() != 1) return false;
-    const auto& [major, file] = *majors.begin();
-    decision_.asked.cuda = Release::parse(major);
-    remark(Level::note,
-           fmt::format("no release was named; taking CUDA {}, which {} asks for", major, file));
-    return true;
   }
 
   void say_which_torch() {
@@ -311,42 +293,10 @@ class Decider {
   }
 
   void name_a_release() {
-    auto& release = decision_.asked.cuda;
-    if (decision_.sources_use_torch()) {
-      need(Question::torch);
-      const auto& found = facts().found;
-      if ((found.torch && found.torch->cuda) || found.planned_torch) {
-        release = {Release::Kind::torch};
-        remark(Level::note, "no release was named; taking torch's");
-        return;
-      }
-      remark(Level::warning, fmt::format("this project uses torch, but {} has none that is built "
-                                         "for CUDA, and no lock says which it will be",
-                                         found.python.description()));
-    }
-    if (take_the_line_of_pythons_torch() || take_the_major_of_the_command() ||
-        take_the_major_of_a_package())
-      return;
-    release = Release();
-    if (!is_for_this_machine()) {
-      remark(Level::note,
-             "no release was named and the toolkit is for another machine; taking the latest");
-      return;
-    }
-    need(Question::driver);
-    const auto& driver = facts().found.driver;
-    const auto needed = cuda::lines_meeting(decision_.demands(decision_.platform));
-    if (driver && needed.shared_with({.newest = driver->cuda}).is_empty()) {
-      remark(Level::note, fmt::format("no release was named, and the architectures need {}, which "
-                                      "driver {} does not run; taking the latest",
-                                      needed.text(), driver->version));
-    } else if (driver) {
-      release = {Release::Kind::driver};
-      remark(Level::note,
-             "no release was named; taking the newest that driver " + driver->version + " runs");
-    } else {
-      remark(Level::note, "no release was named and no driver was found; taking the latest");
-    }
+    auto [release, remarks, questions] = choose_unnamed_release(decision_, of_command_);
+    decision_.asked.cuda = std::move(release);
+    std::ranges::move(remarks, std::back_inserter(decision_.remarks));
+    for (const auto question : questions) need(question);
   }
 
   bool may_choose_cudnn_for_cuda_12() const {
@@ -375,7 +325,8 @@ class Decider {
     // The lock's own "driver" means what it meant when the lock was written.
     const bool asks_driver =
         decision_.asked.means_driver() || (spec.means_driver() && facts().settings.upgrade);
-    if (asks_driver || (leaves_the_minor_open() && is_for_this_machine())) need(Question::driver);
+    if (asks_driver || (leaves_the_minor_open() && decision_.is_for_this_machine()))
+      need(Question::driver);
     if ((asks_driver && facts().found.driver) || may_choose_cudnn_for_cuda_12())
       need(Question::gpu);
   }

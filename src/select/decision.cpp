@@ -12,6 +12,12 @@ bool Decision::builds_for_this_machine(const cuda::Platform& host) const {
   return host == facts.machine && spec.target.value_or(host) == host;
 }
 
+bool Decision::is_for_this_machine() const {
+  if (facts.settings.platforms.empty()) return builds_for_this_machine(platform);
+  return std::ranges::any_of(
+      platforms, [&](const cuda::Platform& one) { return builds_for_this_machine(one); });
+}
+
 cuda::ArchitectureList Decision::architectures(const cuda::Platform& host) const {
   auto list = spec.arch;
   if (!asks_for_native() || !builds_for_this_machine(host)) return list;

@@ -65,6 +65,9 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     activation.ld_library_path = false;
   else
     add_library_folders(decision, around, activation);
+  // Beside torch too. The hook lets a wheel's library win even if it is installed later.
+  if (!settings.no_ld_library_path && (around.hook || !environment.cuda.arrivals.empty()))
+    activation.ld_library_path = true;
   if (activation.is_empty) return activation;
 
   activation.has_users_libraries = around.has_users_libraries;
@@ -74,6 +77,8 @@ Activation activation_of(const Environment& environment, const Decision& decisio
         {Remark::Level::note, "note: this machine has a driver, which --stubs leaves in place"});
   add_compiler(environment.compiler, activation);
   keep_other_cuda_out(around, activation);
+  activation.hook = around.hook;
+  activation.overrides.insert(around.for_hook.begin(), around.for_hook.end());
   if (settings.no_ld_library_path) activation.left_out.erase("LD_LIBRARY_PATH");
   for (auto& [name, value] :
        cuda::variables_for(decision.architectures(tree.platform).in(tree.version)))

@@ -1,11 +1,14 @@
 // All the reading that a decision rests on.
 
 #include "minictk/base/limits.hpp"
+#include "minictk/cuda/soname.hpp"
 #include "minictk/detect/top.hpp"
+#include "minictk/host/hook.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/builds.hpp"
 #include "minictk/select/command.hpp"
 #include "minictk/select/context.hpp"
+#include "minictk/select/in_use.hpp"
 #include "minictk/toolkit/exports.hpp"
 
 namespace minictk::select {
@@ -41,6 +44,14 @@ std::string first_line_of(const Path& program) {
   }
 }
 
+bool names_cuda(const detect::Binary& file) {
+  const auto is_cudas = [](const std::string& name) {
+    return cuda::Soname::parse(name).has_value();
+  };
+  return std::ranges::any_of(file.elf.needed, is_cudas) ||
+         std::ranges::any_of(file.elf.named, is_cudas);
+}
+
 }  // namespace
 
 Facts Context::facts_without_files() const {
@@ -55,6 +66,7 @@ Facts Context::read_facts(const Path& lock_path) const {
   auto facts = facts_without_files();
   facts.lock_path = lock_path;
   facts.implies_detect = implies_detect_;
+  facts.aim = aim_;
   facts.file = project::ProjectFile::read_beside(lock_path);
   facts.lock = read_lock(lock_path, settings_, progress_);
   if (os::is_visible(project::project_file_beside(lock_path)))
@@ -70,16 +82,25 @@ Facts Context::read_facts(const Path& lock_path) const {
   return facts;
 }
 
+Path Context::top_of(const Facts& facts) const {
+  return facts.project_folder ? *facts.project_folder
+                              : detect::find_top(os::absolute("."), path_of("~"));
+}
+
+std::optional<Path> Context::folder_to_crawl(const Facts& facts) const {
+  auto top = top_of(facts);
+  const auto real = os::real_path(top).value_or(top);
+  const bool holds_everything =
+      !facts.project_folder && (real == real.parent() || real == os::real_path(path_of("~")));
+  return holds_everything ? std::nullopt : std::optional(std::move(top));
+}
+
 void Context::scan_sources(const Facts& facts) {
-  const auto here = os::absolute(".");
-  const auto top =
-      facts.project_folder ? *facts.project_folder : detect::find_top(here, path_of("~"));
-  const auto real_top = os::real_path(top).value_or(top);
-  const bool holds_everything = !facts.project_folder && (real_top == real_top.parent() ||
-                                                          real_top == os::real_path(path_of("~")));
+  const auto crawled = folder_to_crawl(facts);
+  const auto top = crawled ? *crawled : top_of(facts);
   found_.detection =
-      holds_everything ? detect::scan_top_files(top, threads()) : detect::scan(top, threads());
-  if (top != here) found_.top = top;
+      crawled ? detect::scan(top, threads()) : detect::scan_top_files(top, threads());
+  if (top != os::absolute(".")) found_.top = top;
 }
 
 void Context::scan_programs(const Facts& facts) {
@@ -102,32 +123,49 @@ void Context::scan_programs(const Facts& facts) {
   found_.binaries = binaries_at(paths);
 }
 
-void Context::scan_command() {
-  auto here = os::absolute(".");
-  found_.current_folder = os::real_path(here).value_or(Path());
-  const auto environment = python().environment;
-  std::vector<Path> paths;
-  for (const auto& step : steps_in(settings_.command)) {
+std::vector<Path> Context::programs_of_command() {
+  const auto& environment = found_.python.environment;
+  std::vector<Path> programs;
+  const auto steps = steps_with_folders(settings_.command);
+  found_.command_only_builds = !steps.empty();
+  for (const auto& [step, folder] : steps) {
     const auto words = without_wrapper(step);
     const auto& name = words.front();
-    const auto in_here = [&](const std::string& path) {
-      return is_absolute(path) ? Path(path) : os::absolute(here.text() + "/" + path);
-    };
-    if (name == "cd" && words.size() == 2) here = in_here(words[1]);
+    const bool is_relative = contains(name, "/") && !is_absolute(name);
     const auto program =
-        os::find_program(contains(name, "/") ? in_here(name).text() : name, variables_);
+        os::find_program(is_relative ? join({folder, name}, "/") : name, variables_);
     const auto start = program ? first_line_of(*program) : "";
     const bool is_pythons = (start.starts_with("#!") && contains(start, "python")) ||
                             (program && environment && program->parent() == *environment / "bin");
     const auto kind = kind_of_step(words, is_pythons);
     found_.command_runs_python |= kind == StepKind::python;
+    found_.command_only_builds &= kind == StepKind::build;
     if (kind == StepKind::program && program && start.starts_with("\177ELF"))
-      paths.push_back(*program);
+      programs.push_back(*program);
   }
-  if (found_.command_runs_python && environment && os::is_folder(*environment))
-    paths.push_back(*environment);
+  return programs;
+}
+
+void Context::scan_command(const Facts& facts) {
+  found_.current_folder = os::real_path(os::absolute(".")).value_or(Path());
+  found_.python = python();
+  const auto in_use = find_in_use(variables_, cache());
+  if (in_use.active) found_.active_release = in_use.active->tree.version;
+  if (in_use.last_run) found_.last_release = in_use.last_run->tree.version;
+
+  auto paths = programs_of_command();
+  if (const auto top = facts.aim == Aim::use ? std::nullopt : folder_to_crawl(facts))
+    paths.push_back(*top);
   try {
     if (!paths.empty()) found_.binaries_of_command = binaries_at(paths);
+    // A program that loads CUDA itself has no use for the Python beside it.
+    const bool stands_alone = !settings_.command.empty() && !found_.command_runs_python &&
+                              std::ranges::any_of(found_.binaries_of_command->files, names_cuda);
+    const auto& environment = found_.python.environment;
+    if (stands_alone || !environment || !os::is_folder(*environment)) return;
+    paths.push_back(*environment);
+    found_.are_binaries_pythons = true;
+    found_.binaries_of_command = binaries_at(paths);
   } catch (const Error& error) {
     progress_.warn(std::string("cannot tell what the command loads: ") + error.what());
   }
@@ -170,7 +208,7 @@ void Context::find_out(Question question, const Facts& facts) {
   switch (question) {
     case Question::sources: scan_sources(facts); break;
     case Question::binaries: scan_programs(facts); break;
-    case Question::command: scan_command(); break;
+    case Question::command: scan_command(facts); break;
     case Question::torch: look_for_torch(); break;
     case Question::driver: found_.driver = host::find_driver(variables_, cache()); break;
     case Question::gpu: found_.gpus = host::find_gpus(variables_, cache()); break;
@@ -196,6 +234,12 @@ const Decision& Context::decision() {
 const std::optional<host::Torch>& Context::torch() {
   find_out(Question::torch, {});
   return found_.torch;
+}
+
+const std::optional<Path>& Context::hook() {
+  // The loader asks the hook only of the folders that it searches.
+  if (!hook_) hook_ = settings_.no_ld_library_path ? std::nullopt : host::find_hook(cache());
+  return *hook_;
 }
 
 bool Context::has_gpu() {

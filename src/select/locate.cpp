@@ -8,6 +8,7 @@
 #include "minictk/select/choose.hpp"
 #include "minictk/select/in_use.hpp"
 #include "minictk/select/named_prefix.hpp"
+#include "minictk/select/on_demand.hpp"
 #include "minictk/select/place.hpp"
 #include "minictk/select/requested.hpp"
 
@@ -38,7 +39,7 @@ std::optional<Toolkit> use_named_prefix(Context& context, const Path& prefix) {
   return toolkit;
 }
 
-Toolkit obtain(Context& context) {
+Toolkit obtain(Context& context, Intent intent) {
   const auto place = find_place(context);
   install::Installer installer(place, context.supply());
   if (const auto prefix = context.prefix()) {
@@ -51,7 +52,9 @@ Toolkit obtain(Context& context) {
   }
   Toolkit toolkit;
   with_prefix_or_request(context, [&](const cuda::Tree& tree) {
-    toolkit = installer.install(with_subset_digests(tree, context.decision()));
+    toolkit =
+        installer.install(with_subset_digests(tree, context.decision()),
+                          intent != Intent::examine ? libraries_for(context, tree) : cuda::Trees());
   });
   return toolkit;
 }
@@ -91,7 +94,7 @@ Look look_for(Context& context) {
 
 Toolkit to_examine(Context& context) {
   auto [toolkit, is_free_to_assemble] = look_for(context);
-  if (is_free_to_assemble) return obtain(context);
+  if (is_free_to_assemble) return obtain(context, Intent::examine);
   if (!toolkit.root.text().empty()) toolkit.in_use = mark_in_use(context, toolkit.root);
   return std::move(toolkit);
 }
@@ -113,7 +116,7 @@ Toolkit to_mention(Context& context) {
 // Of a prefix that is only named, just the root and the release are known.
 Toolkit to_describe(Context& context) {
   const auto& settings = context.settings();
-  if (!context.prefix()) return obtain(context);
+  if (!context.prefix()) return obtain(context, Intent::describe);
   if (!settings.name_a_toolkit() && subset_of(settings.subsets) == Subset::all) {
     if (auto toolkit = open_named_prefix(context)) return std::move(*toolkit);
   }
@@ -142,7 +145,7 @@ Toolkit requested_toolkit(Context& context, Intent intent) {
     case Intent::use:
     case Intent::test: break;
   }
-  auto toolkit = obtain(context);
+  auto toolkit = obtain(context, intent);
   if (context.prefix()) warn_if_the_project_differs(context, toolkit);
   return toolkit;
 }
@@ -166,6 +169,7 @@ Located locate(Context& context, Intent intent) {
       looks_at_what_is_in_use(intent) ? find_in_use(context.variables(), context.cache()) : InUse();
   if ((in_use.is_any_active || in_use.last_run) && !context.settings().name_a_toolkit())
     context.detect_only_if_asked();
+
   const auto& decision = decision_for_locating(context);
 
   auto meant = which_is_meant(decision, in_use, intent);

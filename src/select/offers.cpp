@@ -160,13 +160,18 @@ std::vector<Provider> find_providers(Context& context, const Strings& files) {
   const auto present = toolkit_at_hand(context);
   auto subset = context.decision().subset;
   if (subset == Subset::all && present) subset = present->tree.subset;
+  // Its shared libraries arrive by themselves, and --with brings the rest.
+  const bool is_on_demand = present ? present->tree.is_on_demand : context.decision().is_on_demand;
+  if (is_on_demand) subset = Subset::all;
 
   std::vector<Provider> providers;
   for (const auto& file : files) {
     const auto stem = cuda::provider_of(file);
     if (!stem) continue;
     const auto to_name = cuda::provider_with_release(file).value_or(*stem);
-    const bool is_present = present && has_that_release(present->tree, *stem, to_name);
+    const bool lacks_static = is_on_demand && toolkit::is_left_out_by(Subset::slim, file, *stem);
+    const bool is_present =
+        present && !lacks_static && has_that_release(present->tree, *stem, to_name);
     providers.push_back({.file = file,
                          .to_name = to_name,
                          .component = component_in_release(context, *stem),

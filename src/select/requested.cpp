@@ -218,9 +218,23 @@ void with_requested_tree(Context& context, const Decision& decision,
         context, [&] { return Trees{tree_to_use(context, narrowed, wheels)}; },
         [&](const Trees& one) { use(one.front()); });
   };
-  with_a_source(context, decision, {decision.platform}, attempt, [&](const Decision& narrowed) {
+  const auto is_known = [&](const Decision& narrowed) {
     return needs_no_asking(context, narrowed, wheels);
-  });
+  };
+  // A complete toolkit serves in place of one on demand, if it was restored or nothing can be had.
+  const auto use_complete = [&](bool only_from_bundles) {
+    const auto complete = decision.is_on_demand
+                              ? find_complete_toolkit(context, decision, only_from_bundles)
+                              : std::nullopt;
+    if (complete) use(*complete);
+    return complete.has_value();
+  };
+  try {
+    if (!use_complete(true))
+      with_a_source(context, decision, {decision.platform}, attempt, is_known);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unavailable || !use_complete(false)) throw;
+  }
 }
 
 void with_trees_to_pin(Context& context, const Decision& decision,

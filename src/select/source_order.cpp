@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/select/choose.hpp"
 
 namespace minictk::select {
@@ -46,12 +47,19 @@ SourceOrder in_order_to_try(SourceOrder sources, const SourceMemory& memory) {
 }
 
 std::string request_identity(const Decision& decision) {
-  const auto spec = decision.spec.normalized();
+  auto spec = decision.spec.normalized();
+  // Sources that begin to use another library keep their root.
+  const auto is_there_anyway = [&](const std::string& name) {
+    return decision.is_on_demand && (contains(cuda::taken_unasked(cuda::SourceName::conda), name) ||
+                                     contains({"cudart", "cccl", "crt", "nvvm"}, name));
+  };
+  std::erase_if(spec.components, is_there_anyway);
   return fmt::format("{} {} {} {} -c {} +{} -{} {} {} {}",
                      release_meant(decision).id() + (spec.means_torch() ? " torch" : ""),
                      decision.platform.name, spec.target ? spec.target->name : "",
-                     row_of(decision.subset).name, join(spec.components, ","), join(spec.with, ","),
-                     join(spec.without, ","), spec.no_deps, spec.skip_missing, spec.no_patch_glibc);
+                     decision.is_on_demand ? "on-demand" : row_of(decision.subset).name,
+                     join(spec.components, ","), join(spec.with, ","), join(spec.without, ","),
+                     spec.no_deps, spec.skip_missing, spec.no_patch_glibc);
 }
 
 }  // namespace minictk::select

@@ -8,6 +8,7 @@
 #include "minictk/os/machine.hpp"
 #include "minictk/select/fixed_paths.hpp"
 #include "minictk/select/guards.hpp"
+#include "minictk/select/on_demand.hpp"
 #include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
@@ -63,6 +64,9 @@ class Surveyor {
     around_.has_users_libraries = toolkit_.has_users_libraries();
     if (tree.kind == cuda::TreeKind::empty) return std::move(result_);
 
+    // minictk's own checks download no library.
+    if (tree.is_on_demand && !is_for_checks_) around_.hook = context_.hook();
+    if (around_.hook) around_.for_hook = variables_for_hook(context_, tree);
     look_for_wheels();
     if (!context_.settings().allow_mismatch) look_for_other_cuda();
     if (tree.is_for_builds() && !os::is_windows) look_for_fixed_paths();

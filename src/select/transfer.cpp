@@ -4,9 +4,11 @@
 
 #include "minictk/cuda/availability.hpp"
 #include "minictk/cuda/main_cause.hpp"
+#include "minictk/cuda/names.hpp"
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/named_prefix.hpp"
+#include "minictk/select/on_demand.hpp"
 #include "minictk/select/place.hpp"
 #include "minictk/select/requested.hpp"
 #include "minictk/source/artifacts.hpp"
@@ -45,17 +47,41 @@ void require_sonames(Context& context, const Path& root) {
 
 }  // namespace
 
+Tree FetchPlan::with_libraries() const {
+  auto tree = toolkit.tree;
+  for (const auto& more : libraries) {
+    for (auto library : more.artifacts) {
+      const auto stem = library.is_product() ? library.product : cuda::stem_of(library.name);
+      const auto is_it = [&](const cuda::Artifact& one) {
+        return cuda::stem_of(one.name) == cuda::stem_of(library.name);
+      };
+      const auto headers = std::ranges::find_if(tree.artifacts, is_it);
+      if (headers != tree.artifacts.end()) library.reason = headers->reason;
+      library.keeps_library = true;
+      std::erase_if(tree.artifacts, is_it);
+      std::erase(tree.offers, stem);
+      tree.artifacts.push_back(std::move(library));
+    }
+  }
+  std::ranges::sort(tree.artifacts, {}, &cuda::Artifact::label);
+  return tree;
+}
+
 Fetched fetch(Context& context) {
+  context.set_aim(Aim::prepare);
   install::Installer installer(find_place(context), context.supply(true));
   if (context.prefix()) installer.claim_prefix();
   require_programs(context.decision().facts);
   toolkit::Toolkit toolkit;
-  with_requested_tree(context, context.decision(),
-                      [&](const Tree& tree) { toolkit = installer.install(tree); });
+  cuda::Trees libraries;
+  with_requested_tree(context, context.decision(), [&](const Tree& tree) {
+    libraries = libraries_for(context, tree);
+    toolkit = installer.install(tree, libraries);
+  });
   give_named_prefix_to_project(context, toolkit.root);
   require_sonames(context, toolkit.root);
   const auto environment = with_tools(context, toolkit, Purpose::fetch);
-  FetchPlan plan{{toolkit.root, toolkit.tree, installer.downloaded()}};
+  FetchPlan plan{{toolkit.root, toolkit.tree, installer.downloaded()}, {}, std::move(libraries)};
   for (const auto& tool : environment.tools) {
     auto downloads = environment.downloads;
     std::erase_if(downloads, [&](const auto& one) { return tool.tree.find(one.first) == nullptr; });
@@ -65,13 +91,19 @@ Fetched fetch(Context& context) {
 }
 
 FetchPlan forecast_fetch(Context& context) {
+  context.set_aim(Aim::prepare);
   const install::Installer installer(find_place(context), context.supply(true));
-  const auto toolkit = installer.forecast(requested_tree(context, context.decision()));
+  auto toolkit = installer.forecast(requested_tree(context, context.decision()));
+  auto libraries = libraries_for(context, toolkit.tree);
+  for (const auto& tree : libraries) {
+    for (const auto& [label, bytes] : installer.forecast(tree).downloads)
+      toolkit.downloads[label] = bytes;
+  }
   auto missing = toolkit.tree.artifacts;
   std::erase_if(missing, [&](const auto& one) { return !toolkit.downloads.contains(one.label()); });
   if (const auto cause = cuda::main_cause_of(missing, toolkit.tree))
     context.progress().hint(*cause);
-  return {toolkit, forecast_tools(context, toolkit.tree, toolkit.root)};
+  return {toolkit, forecast_tools(context, toolkit.tree, toolkit.root), std::move(libraries)};
 }
 
 Strings gaps_of_source(const Context& context, const Tree& tree) {
@@ -86,6 +118,7 @@ std::string address_of(Context& context, const cuda::Artifact& artifact) {
 }
 
 Packed pack(Context& context, const std::string& output) {
+  context.set_aim(Aim::carry);
   const auto place = find_place(context);
   const auto present = place.kind == install::Place::Kind::cache
                            ? std::nullopt
@@ -115,6 +148,7 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
 }
 
 void write_mirror(Context& context, const Path& folder) {
+  context.set_aim(Aim::pin);
   auto decision = context.decision();
   if (std::ranges::count(decision.sources, cuda::SourceName::nvidia) == 0)
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",

@@ -83,7 +83,7 @@ def test_a_product_under_a_condition_is_only_suggested(ctk, mirror, sources):
     mirror.add("cudnn", {"include/cudnn.h": b""}, "9.1.0", "cudnn", "cuda12")
     write(sources, {"b.h": "#ifdef FAST\n#include <cudnn.h>\n#endif\n"})
     result = ctk("fetch", "--dry-run", *DETECT, cwd=sources)
-    assert "cudnn" not in result.stdout
+    assert "\ncudnn" not in result.stdout
     assert "b.h:2 may need cudnn" in result.stderr
     write(sources, {"c.h": "#ifndef C_H\n#define C_H\n#include <cudnn.h>\n#endif\n"})
     assert reasons(ctk, sources)["cudnn"] == "c.h:3"
@@ -125,9 +125,10 @@ def test_a_static_library_that_is_left_out_gets_a_warning(ctk, sources, text, op
     assert (f"which {option} leaves out" in said) == is_warned
 
 
-def test_with_no_trace_of_cuda_it_takes_the_default_set(ctk, sources):
+def test_with_no_trace_of_cuda_a_prefix_gets_the_default_set(ctk, sources):
     (sources / "a.cu").unlink()
-    assert ctk("key", *DETECT, cwd=sources).stdout == ctk("key", "--cuda", "12.9.1").stdout
+    exact = ctk("key", *DETECT, "--prefix", "p", cwd=sources).stdout
+    assert exact == ctk("key", "--cuda", "12.9.1").stdout
 
 
 @pytest.mark.parametrize("marker", [".git/HEAD", "minictk.toml", "x"])

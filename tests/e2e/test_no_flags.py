@@ -45,8 +45,7 @@ def test_the_commands_own_program_gives_libraries_and_the_major(ctk, mirror):
     add_loadable_libraries(mirror)
     put(ctk.folder / "p/app", elf(needs=("libcublas.so.12",)))
     said = ctk("run", "--", "./app", cwd=ctk.folder / "p").stderr
-    assert "cublas (app)" in said
-    assert "taking CUDA 12, which the command loads" in said
+    assert "taking CUDA 12, which app needs" in said
 
 
 @native_only
@@ -93,16 +92,20 @@ def test_the_toolkit_in_use_comes_before_detection(ctk, mirror, project):
 def test_the_program_is_found_however_it_is_started(ctk, mirror, command):
     add_loadable_libraries(mirror)
     put(ctk.folder / "p/build/app", elf(needs=("libcublas.so.12",)))
-    assert "cublas (app)" in ctk("run", *command, cwd=ctk.folder / "p").stderr
+    said = ctk("run", "--slim", *command, cwd=ctk.folder / "p").stderr
+    assert "cublas (app)" in said
 
 
 @native_only
-def test_a_python_script_is_only_told_of_a_product(ctk, mirror):
+def test_a_python_script_is_only_told_of_a_product_that_cannot_arrive(ctk, mirror):
     add_loadable_libraries(mirror)
     ctk.shell("mkdir p; python3 -m venv --without-pip p/.venv")
     (site,) = ctk.folder.glob("p/.venv/lib/python*/site-packages")
-    put(site / "e/libe.so", elf("libe.so", strings=("libcublas.so.12", "libcudnn.so.9")))
+    put(
+        site / "e/libe.so",
+        elf("libe.so", strings=("libcublas.so.12",), needs=("libcutensor.so.2",)),
+    )
     put(ctk.folder / "p/t.py", b"#!/usr/bin/env python3\n")
     said = ctk("run", "--", "./t.py", cwd=ctk.folder / "p").stderr
-    assert "detected cublas (libe.so)\n" in said
-    assert "add it with --with cudnn" in said
+    assert "libcublas" not in said
+    assert "add it with --with cutensor" in said

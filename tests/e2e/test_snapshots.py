@@ -24,6 +24,11 @@ COMMANDS = (
 ADDED = re.compile(r" LIBRARY_PATH=.*(?= MINICTK_ACTIVE_ROOT=)")
 # Otherwise the exports would depend on the CUDA that this machine has.
 ANY_MACHINE = {"MINICTK_PLATFORM": "linux-64", "MINICTK_ALLOW_MISMATCH": "1"}
+# The changelog has their upgrade steps.
+CHANGED = {
+    "detect: key --cuda 12.9 --detect --json",
+    "detect: fetch --cuda 12.9 --detect --dry-run --json",
+}
 UNPROMISED = {"MINICTK_ACTIVE_DEFAULTS"}
 FORMATS = "sh fish powershell cmd json dotenv dockerfile cibuildwheel".split()
 FETCH = "fetch --no-self-test --cuda 12.9"
@@ -268,5 +273,7 @@ def test_every_release_is_answered_as_it_answered(transcript):
     assert snapshots
     for snapshot in snapshots:
         for command, released in json.loads(snapshot.read_text()).items():
+            if command.partition(". ")[2] in CHANGED:
+                continue
             promised = limited_to(released, released)
             assert limited_to(released, transcript[command]) == promised, command

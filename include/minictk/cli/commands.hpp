@@ -57,6 +57,7 @@ void run_cache_prune(const Invocation& invocation);
 void run_cache_remove(const Invocation& invocation);
 void run_cache_clean(const Invocation& invocation);
 void run_completions(const Invocation& invocation);
+void run_supply(const Invocation& invocation);
 void run_man(const Invocation& invocation);
 
 }  // namespace minictk::cli

@@ -28,6 +28,15 @@ struct Build {
 
 // The command, or each of a shell's script, past launchers such as env and timeout.
 std::vector<Strings> steps_in(const Strings& command);
+struct Step {
+  Strings words;
+  // In which it runs, from the current one.
+  std::string folder;
+};
+
+// The same, with each `cd` followed and left out.
+std::vector<Step> steps_with_folders(const Strings& command);
+
 // A script is followed as far as its steps are such builds, or cannot change a build's folder.
 std::vector<Build> builds_in(const Strings& command);
 bool is_compiler(const std::string& program);

@@ -59,6 +59,8 @@ class Context {
   }
   // For a command that has an answer without a request. It must come before the decision.
   void detect_only_if_asked() { implies_detect_ = false; }
+  // Likewise.
+  void set_aim(Aim aim) { aim_ = aim; }
   // After the files have been written.
   void forget_decision() { decision_.reset(); }
 
@@ -68,6 +70,12 @@ class Context {
   // Starts no program.
   host::Python python() const;
   bool has_gpu();
+  // Nothing where libraries cannot arrive as they are loaded.
+  const std::optional<Path>& hook();
+  // The programs and libraries at those paths. A scan is remembered.
+  std::shared_ptr<const detect::Binaries> binaries_at(const std::vector<Path>& paths) const;
+  // Where detection starts; nothing for the home folder and the root, which hold too much.
+  std::optional<Path> folder_to_crawl(const Facts& facts) const;
 
  private:
   net::ClientOptions client_options() const;
@@ -75,8 +83,9 @@ class Context {
 
   void scan_sources(const Facts& facts);
   void scan_programs(const Facts& facts);
-  void scan_command();
-  std::shared_ptr<const detect::Binaries> binaries_at(const std::vector<Path>& paths) const;
+  std::vector<Path> programs_of_command();
+  void scan_command(const Facts& facts);
+  Path top_of(const Facts& facts) const;
   void look_for_torch();
   void find_out(Question question, const Facts& facts);
 
@@ -90,6 +99,8 @@ class Context {
   std::optional<source::Sources> sources_;
   Answers found_;
   bool implies_detect_ = true;
+  Aim aim_ = Aim::use;
+  std::optional<std::optional<Path>> hook_;
   std::optional<Decision> decision_;
 };
 

@@ -27,6 +27,10 @@ struct Decision {
   bool refuses_gaps = false;
   SubsetSwitches switches = {};
   Subset subset = Subset::all;
+  // Then the subset is link-only, and the real libraries arrive as they are loaded.
+  bool is_on_demand = false;
+  // Those that can arrive, and that the command or the built programs are seen to load.
+  Strings loaded_later = {};
   cuda::Platform platform = {};
   // For `lock` and `mirror`.
   std::vector<cuda::Platform> platforms = {};
@@ -41,6 +45,8 @@ struct Decision {
   cuda::SourceName source() const { return sources.front(); }
   // Whether programs built on that platform's toolkit are for this machine, and so for its GPU.
   bool builds_for_this_machine(const cuda::Platform& host) const;
+  // The same for any of its platforms.
+  bool is_for_this_machine() const;
   // What --arch names, with `native` taken for the GPUs that were found.
   cuda::ArchitectureList architectures(const cuda::Platform& host) const;
   // Those, then the ones in the user's variables, then the detected ones.

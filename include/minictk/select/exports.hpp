@@ -26,6 +26,9 @@ struct Surroundings {
   // Then it does not want the toolkit's.
   bool torch_has_own_runtime = true;
   bool has_users_libraries = false;
+  // Only for an on-demand toolkit.
+  std::optional<Path> hook = {};
+  std::map<std::string, std::string> for_hook = {};
 };
 
 // Adds to `remarks` what it has chosen in the user's place.

@@ -18,6 +18,17 @@ namespace minictk::select {
 // What costs a scan or a program's start to find out, and is therefore asked only where it matters.
 enum class Question : std::uint8_t { sources, torch, driver, gpu, binaries, command };
 
+// What a command does with the toolkit that --detect gives.
+enum class Aim : std::uint8_t {
+  use,
+  // `fetch`: it must also serve the programs that are built here, and with no network.
+  prepare,
+  // `pack`: the same, and the toolkit is complete.
+  carry,
+  // A lock, a mirror, or text for another machine. It is complete, and rests on the sources alone.
+  pin,
+};
+
 // Each member means something only once its question is among the `answered`.
 struct Answers {
   std::set<Question> answered = {};
@@ -36,6 +47,12 @@ struct Answers {
   std::shared_ptr<const detect::Binaries> binaries_of_command =
       std::make_shared<detect::Binaries>();
   bool command_runs_python = false;
+  bool command_only_builds = false;
+  // Otherwise they are the command's own programs.
+  bool are_binaries_pythons = false;
+  // Of the toolkit that is active, and of the last `run` here.
+  std::optional<cuda::Version> active_release = {};
+  std::optional<cuda::Version> last_release = {};
   // Those that the project file names, and that are not built or installed yet.
   Strings missing_programs = {};
   // The bin folders of those that are Python environments.
@@ -59,6 +76,7 @@ struct Facts {
   std::optional<Path> project_folder = {};
   // Whether a request that names nothing means --detect.
   bool implies_detect = false;
+  Aim aim = Aim::pin;
   // Those of `cuda::architecture_variables` that the user has set.
   os::Variables architecture_variables = {};
 

@@ -10,6 +10,11 @@ namespace minictk::select {
 struct FetchPlan {
   install::Forecast toolkit;
   std::vector<install::Forecast> tools = {};
+  // Those that an on-demand toolkit takes now. `toolkit` has their downloads.
+  cuda::Trees libraries = {};
+
+  // To show: the toolkit's tree with those among its artifacts, and no longer on offer.
+  cuda::Tree with_libraries() const;
 };
 
 struct Fetched {

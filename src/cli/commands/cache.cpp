@@ -62,12 +62,16 @@ std::string ago(std::int64_t then) {
 }
 
 std::string remarks_on(const toolkit::Toolkit& toolkit) {
-  const auto subset = toolkit.tree.subset;
-  if (subset == Subset::all) return "";
-  Strings remarks{std::string(row_of(subset).name)};
+  if (toolkit.tree.extent().empty()) return "";
+  Strings remarks{toolkit.tree.extent()};
   if (toolkit.rests_on_unverified_ranges()) remarks.emplace_back("unverified ranges");
   if (toolkit.tree.has_stubs() && toolkit.rests_on_a_bundle())
     remarks.emplace_back("from a bundle");
+  Strings arrived;
+  for (const auto& arrival : toolkit.arrivals) arrived.push_back(arrival.stem);
+  if (!arrived.empty()) remarks.push_back("arrived: " + join(arrived, " "));
+  if (const auto offers = toolkit.only_on_offer(); !offers.empty())
+    remarks.push_back("on offer: " + join(offers, " "));
   return " (" + join(remarks, ", ") + ")";
 }
 
@@ -117,7 +121,12 @@ void run_cache_list(const Invocation& invocation) {
       continue;
     }
     listed["components"] = names;
-    for (const auto& row : subset_rows) listed[row.json_key()] = tree.subset == row.subset;
+    for (const auto& row : subset_rows)
+      listed[row.json_key()] = tree.subset == row.subset && !tree.is_on_demand;
+    if (tree.is_on_demand)
+      listed.update(
+          {{"on_demand", true}, {"on_offer", toolkit.only_on_offer()}, {"arrived", Json::array()}});
+    for (const auto& arrival : toolkit.arrivals) listed["arrived"].push_back(arrival.stem);
     json["toolkits"].push_back(std::move(listed));
   }
   const auto stored = install::store_size(cache);

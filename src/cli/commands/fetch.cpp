@@ -20,18 +20,22 @@ std::uint64_t total_of(const Downloads& downloads) {
   return total;
 }
 
-Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
-               const Downloads& downloads) {
+Json plan_json(const Invocation& invocation, const select::FetchPlan& plan) {
+  const auto& [root, own, downloads] = plan.toolkit;
+  const auto tree = plan.with_libraries();
   Json json = {{"cuda", tree.version.label()},
                {"platform", tree.platform.name},
-               {"key", tree.key()},
+               {"key", own.key()},
                {"root", os::native(root)},
                {"slim", tree.is_slim()},
                {"download_bytes", total_of(downloads)}};
   json["components"] = Json::array();
   if (tree.source != cuda::SourceName::nvidia) json["source"] = source_name(tree.source);
   if (tree.target) json["target"] = tree.target->name;
-  if (tree.subset != Subset::all) json[row_of(tree.subset).json_key()] = true;
+  if (tree.is_on_demand)
+    json.update({{"on_demand", true}, {"on_offer", tree.offers}});
+  else if (tree.subset != Subset::all)
+    json[row_of(tree.subset).json_key()] = true;
   for (const auto& artifact : tree.artifacts) {
     const auto download = downloads.find(artifact.label());
     Json component = {{"name", artifact.name},
@@ -53,7 +57,7 @@ Json plan_json(const Invocation& invocation, const Tree& tree, const Path& root,
 }
 
 Json fetch_json(const Invocation& invocation, const select::FetchPlan& plan) {
-  auto json = plan_json(invocation, plan.toolkit.tree, plan.toolkit.root, plan.toolkit.downloads);
+  auto json = plan_json(invocation, plan);
   if (const auto gaps = select::gaps_of_source(invocation.context, plan.toolkit.tree);
       !gaps.empty())
     json["missing"] = gaps;
@@ -66,8 +70,11 @@ Json fetch_json(const Invocation& invocation, const select::FetchPlan& plan) {
   return json;
 }
 
-std::string tool_lines(const select::FetchPlan& plan) {
-  std::string lines;
+std::string lines_below_table(const select::FetchPlan& plan) {
+  const auto offers = plan.with_libraries().offers;
+  auto lines = offers.empty()
+                   ? ""
+                   : fmt::format("On offer, once a program loads them: {}\n", join(offers, ", "));
   for (const auto& tool : plan.tools)
     lines += fmt::format("{} from conda-forge: {} to download\n", tool.tree.title(),
                          human_size(total_of(tool.downloads)));
@@ -112,8 +119,9 @@ void run_fetch(const Invocation& invocation) {
   const auto& arguments = invocation.arguments;
   if (arguments.dry_run) {
     const auto plan = select::forecast_fetch(context);
-    invocation.report(fetch_json(invocation, plan),
-                      plan_table(plan.toolkit.tree, plan.toolkit.downloads) + tool_lines(plan));
+    invocation.report(
+        fetch_json(invocation, plan),
+        plan_table(plan.with_libraries(), plan.toolkit.downloads) + lines_below_table(plan));
     return;
   }
 

@@ -3,6 +3,7 @@
 #include "minictk/select/activation.hpp"
 #include "minictk/select/in_use.hpp"
 #include "minictk/select/locate.hpp"
+#include "minictk/select/on_demand.hpp"
 
 namespace minictk::cli {
 
@@ -20,7 +21,8 @@ void run_run(const Invocation& invocation) {
   context.remember_remarks();
   select::remember_run(toolkit, context.decision(), context.cache());
   context.close_connections();
-  os::become(command, variables);
+  if (!select::must_look_after_command(context, toolkit)) os::become(command, variables);
+  os::become_and_then(command, variables, [&] { select::supply_built_programs(context, toolkit); });
 }
 
 }  // namespace minictk::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "minictk/select/context.hpp"
+
+namespace minictk::select {
+
+// The settings of the command that has made the exports, as they travel to `minictk supply`.
+
+struct Carried {
+  Settings settings;
+  os::Variables variables;
+};
+
+// One word, with no password and no token in it.
+std::string carried_text(const Context& context);
+
+// Whether that text lacks a secret that only this command's flags have.
+bool would_lose_a_secret(const Context& context);
+
+// `present` are the variables of the program that asks. They may have the secrets.
+Carried read_carried(const os::Variables& present);
+
+inline constexpr auto active_settings = "MINICTK_ACTIVE_SETTINGS";
+
+}  // namespace minictk::select
