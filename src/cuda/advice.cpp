@@ -5,31 +5,107 @@
 #include <algorithm>
 #include <array>
 
+#include "minictk/cuda/removed.hpp"
+
 namespace minictk::cuda {
 namespace {
 
 // In lower case.
 constexpr std::array architecture_refusals = {
     "unsupported gpu architecture", "is not defined for option 'gpu-", "unknown cuda arch"};
-constexpr std::array native_failures = {"set to \"native\", but no", "in _get_cuda_arch_flags"};
-constexpr std::array compiler_refusals = {"unsupported gnu version",
-                                          "unsupported clang version",
-                                          "the maximum required version by cuda",
-                                          "the minimum required version by cuda",
-                                          "with a too old version of",
-                                          "no cmake_cxx_compiler could be found",
-                                          "no cmake_c_compiler could be found",
-                                          "failed to preprocess host compiler properties",
-                                          " g++: no such file",
-                                          " g++: not found",
-                                          " g++: command not found"};
-constexpr std::array visual_studio_refusals = {"unsupported microsoft visual studio version",
-                                               "cannot find compiler 'cl.exe'",
-                                               "unexpected compiler version, expected cuda"};
 
-template <class Phrases>
-bool has_any(const std::string& line, const Phrases& phrases) {
-  return std::ranges::any_of(phrases, [&](const char* phrase) { return contains(line, phrase); });
+struct Remedy {
+  // A line has one of these, in lower case. Bars separate them, and & joins the parts of one.
+  std::string_view signs;
+  std::string_view problem;
+  std::string_view fix;
+};
+
+constexpr std::string_view no_gpu =
+    "the build asks for this machine's GPU architecture, and there is no GPU";
+
+// clang-format off
+constexpr auto remedies = std::to_array<Remedy>({
+    // nvcc reads no variable for its architecture.
+    {"gpu for '-arch=native'", no_gpu,
+     "write -arch=sm_80 in place of -arch=native; for CMake, pass -DCMAKE_CUDA_ARCHITECTURES=80"},
+    {"set to \"native\", but no|in _get_cuda_arch_flags", no_gpu,
+     "name one, as with --arch 80; where CMake's files choose \"native\", pass "
+     "-DCMAKE_CUDA_ARCHITECTURES=80 too"},
+    {"unsupported gnu version|unsupported clang version|the maximum required version by cuda|"
+     "the minimum required version by cuda|with a too old version of|"
+     "no cmake_cxx_compiler could be found|no cmake_c_compiler could be found|"
+     "failed to preprocess host compiler properties| g++: no such file| g++: not found|"
+     " g++: command not found",
+     "the host compiler is missing, or does not fit this CUDA or torch",
+     "build in a fresh folder under `minictk run --compiler gcc`, with CC, CXX, CUDAHOSTCXX and "
+     "NVCC_CCBIN unset; if the build passes -ccbin itself, set NVCC_APPEND_FLAGS=-ccbin=g++ too"},
+    {"unsupported microsoft visual studio version|cannot find compiler 'cl.exe'|"
+     "unexpected compiler version, expected cuda",
+     "the MSVC toolset is missing, or does not fit this CUDA",
+     "build under `minictk run` in a shell with no cl.exe on PATH, where it chooses a toolset or "
+     "names the one to install"},
+    {"<cstdint>&forget|<cstdint>&defined in|int8_t&not name a type|int16_t&not name a type|"
+     "int32_t&not name a type|int64_t&not name a type|int8_t\" is undefined|"
+     "int16_t\" is undefined|int32_t\" is undefined|int64_t\" is undefined",
+     "a source lacks #include <cstdint>, which other headers brought in up to GCC 12",
+     "add that line, or use --compiler gcc@12"},
+    {"<cfloat>&forget|<cfloat>&defined in|\"flt_&is undefined|\"dbl_&is undefined|"
+     "flt_&not declared|dbl_&not declared",
+     "a source lacks #include <cfloat>, which the headers of earlier releases brought in",
+     "add that line, or set NVCC_APPEND_FLAGS='-include cfloat'"},
+    {"texture is not a template|surface is not a template",
+     "the sources use texture references, which CUDA 12 has removed", "use --cuda 11"},
+    {"python.h&no such file|python.h&not found",
+     "Python's headers are missing, and are no part of CUDA",
+     "install python3-dev or python3-devel, or use a Python that has them, as `uv python install` gives"},
+    {"glibcxx_3&not found|cxxabi_1&not found",
+     "the program has loaded an older libstdc++ than it was built with, as a conda environment has",
+     "build it again under `minictk run` in that environment, or update libstdcxx there"},
+    {"compatibility with cmake < 3.5 has been removed", "this project is too old for CMake 4",
+     "pass -DCMAKE_POLICY_VERSION_MINIMUM=3.5"},
+    {"driver version is insufficient|cudaerrorinsufficientdriver|cuda error&35|"
+     "compiled with an unsupported toolchain|unsupported_ptx_version|unsupportedptxversion|cuda error&222",
+     "the driver is older than this CUDA (error 35 or 222)",
+     "start the program with `minictk run`, which takes a newer driver where one can work, or use "
+     "--cuda driver; `minictk doctor` says why none was taken"},
+    {"ptx jit compiler library not found|jit_compiler_not_found|jitcompilernotfound|cuda error&221",
+     "the driver lacks a library that compiles kernels (error 221), as conda-forge's newer one does for cuTile",
+     "use --source nvidia, or --driver system with --cuda driver"},
+    {"unsupported display driver / cuda driver combination|system_driver_mismatch|"
+     "systemdrivermismatch|error&803",
+     "libcuda does not go with the kernel's module (error 803)",
+     "take any compat folder out of LD_LIBRARY_PATH and use --refresh, or restart after a driver's update"},
+    {"forward compatibility was attempted|compat_not_supported_on_device|"
+     "compatnotsupportedondevice|error&804",
+     "a visible GPU takes no newer driver than the machine's (error 804)",
+     "hide it with CUDA_VISIBLE_DEVICES, or use --driver system with --cuda driver"},
+});
+// clang-format on
+
+// A number must be a word of its own.
+bool has_sign(const std::string& line, const std::string& sign) {
+  return std::ranges::all_of(split(sign, "&"), [&](const std::string& part) {
+    return parse_number(part) ? contains(line, "error " + part + ":") ||
+                                    contains(line + " ", "error " + part + " ") ||
+                                    contains(line + " ", "error: " + part + " ")
+                              : contains(line, part);
+  });
+}
+
+std::optional<Advice> advice_on_removed_name(const std::string& line) {
+  const bool is_member = contains(line, "no member") && contains(line, "cudaDeviceProp");
+  if (!is_member && !contains(line, "is undefined") && !contains(line, "not declared") &&
+      !contains(line, "undeclared"))
+    return std::nullopt;
+  for (const auto& word : split(line, " \t'\"`(),:;")) {
+    const auto last = last_line_with(is_member ? "." + word : word);
+    if (last)
+      return Advice{
+          fmt::format("the sources use {}, which CUDA {} has removed", word, (*last)[0] + 1),
+          fmt::format("use --cuda {}", (*last)[0])};
+  }
+  return std::nullopt;
 }
 
 Advice advice_on_architecture(const Architecture& architecture) {
@@ -64,31 +140,26 @@ std::string way_to(const Lines& wanted, std::string switch_release, const Releas
 
 std::optional<Advice> advice_on_refusal(const std::string& line) {
   const auto lowered = lower_case(line);
-  if (has_any(lowered, architecture_refusals)) {
+  if (std::ranges::any_of(architecture_refusals,
+                          [&](const char* sign) { return contains(lowered, sign); })) {
     for (const auto& word : split(line, " \t'\"`(),:")) {
       if (const auto refused = Architecture::parse(word); refused && !parse_number(word))
         return advice_on_architecture(*refused);
     }
   }
-  // nvcc reads no variable for its architecture.
-  if (contains(lowered, "gpu for '-arch=native'"))
-    return advice_on_native("the build",
-                            "write -arch=sm_80 in place of -arch=native; for CMake, pass "
-                            "-DCMAKE_CUDA_ARCHITECTURES=80");
-  if (has_any(lowered, native_failures))
-    return advice_on_native("the build",
-                            "name one, as with --arch 80; where CMake's files choose \"native\", "
-                            "pass -DCMAKE_CUDA_ARCHITECTURES=80 too");
-  if (has_any(lowered, compiler_refusals))
-    return Advice{"the host compiler is missing, or does not fit this CUDA or torch",
-                  "build in a fresh folder under `minictk run --compiler gcc`, with CC, CXX, "
-                  "CUDAHOSTCXX and NVCC_CCBIN unset; if the build passes -ccbin itself, set "
-                  "NVCC_APPEND_FLAGS=-ccbin=g++ too"};
-  if (has_any(lowered, visual_studio_refusals))
-    return Advice{"the MSVC toolset is missing, or does not fit this CUDA",
-                  "build under `minictk run` in a shell with no cl.exe on PATH, where it chooses a "
-                  "toolset or names the one to install"};
-  return std::nullopt;
+  static const auto signs = [] {
+    std::vector<std::pair<std::string, const Remedy*>> all;
+    for (const auto& remedy : remedies) {
+      for (auto& sign : split(remedy.signs, "|")) all.emplace_back(std::move(sign), &remedy);
+    }
+    return all;
+  }();
+  for (const auto& [sign, remedy] : signs) {
+    if (contains(lowered, std::string_view(sign).substr(0, sign.find('&'))) &&
+        has_sign(lowered, sign))
+      return Advice{std::string(remedy->problem), std::string(remedy->fix)};
+  }
+  return advice_on_removed_name(line);
 }
 
 }  // namespace minictk::cuda

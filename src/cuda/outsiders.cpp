@@ -17,6 +17,13 @@ constexpr auto outsiders = std::to_array<Outsider>({
      "it is a library of headers, from the repository NVIDIA/cudnn-frontend"},
     {"MathDx", "mathdx cublasdx cufftdx cusolverdx curanddx",
      "it is a library of headers, which NVIDIA ships as the wheel nvidia-mathdx"},
+    {"the helpers of NVIDIA's samples",
+     "helper_cuda helper_functions helper_math helper_string helper_timer helper_image helper_gl",
+     "they left the toolkit in 11.6, and lie in Common/ of the repository NVIDIA/cuda-samples"},
+    {"the Video Codec SDK", "nvcuvid.h cuviddec nvencodeapi",
+     "NVIDIA ships its headers as their own download; FFmpeg takes them from nv-codec-headers"},
+    {"OptiX", "optix.h optix_",
+     "its headers are in the repository NVIDIA/optix-dev, and its library comes with the driver"},
 });
 // clang-format on
 

@@ -42,7 +42,7 @@ std::string way_to(const Lines& wanted, std::string switch_release, const Releas
 Advice advice_on_fixed_root(const std::string& root, const std::string& place);
 Advice advice_on_native(const std::string& place, std::string fix);
 
-// For a line of a build's output that refuses an architecture or a compiler.
+// For a line of a build's or a program's output whose cause is known, and is no missing component.
 std::optional<Advice> advice_on_refusal(const std::string& line);
 
 }  // namespace minictk::cuda

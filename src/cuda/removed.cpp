@@ -1,0 +1,61 @@
+#include "minictk/cuda/removed.hpp"
+
+#include <array>
+#include <map>
+
+#include "minictk/base/text.hpp"
+
+namespace minictk::cuda {
+namespace {
+
+struct Removal {
+  unsigned last_major;
+  unsigned last_minor;
+  // As scripts/removed-names prints them, but only up to any underscore. A ? stands for the letter
+  // by which cuSPARSE tells the type of number.
+  std::string_view names;
+};
+
+constexpr auto removals = std::to_array<Removal>({
+    {11, 8,
+     "cudaBindSurfaceToArray cudaBindTexture cudaBindTexture2D cudaBindTextureToArray "
+     "cudaBindTextureToMipmappedArray cudaGetSurfaceReference cudaGetTextureAlignmentOffset "
+     "cudaGetTextureReference cudaUnbindTexture "
+     "cusparse?axpyi cusparse?csc2dense cusparse?csr2dense cusparse?csrgemm2 cusparse?csrsm2 "
+     "cusparse?csrsv2 cusparse?dense2csc cusparse?dense2csr cusparse?gemmi cusparse?gthr "
+     "cusparse?gthrz cusparse?roti cusparse?sctr cusparseXcsrgemm2Nnz cusparseConstrainedGeMM "
+     "cusparseCooAoSGet cusparseCopyMatDescr cusparseCreateCooAoS cusparseCreateCsrgemm2Info "
+     "cusparseCreateCsrsm2Info cusparseCreateCsrsv2Info cusparseCsrmvEx "
+     "cusparseDestroyCsrgemm2Info cusparseDestroyCsrsm2Info cusparseDestroyCsrsv2Info "
+     "cusparseGetColorAlgs cusparseSetColorAlgs cusparseSpMatSetStridedBatch"},
+    {12, 9,
+     "cudaLaunchCooperativeKernelMultiDevice cudaSetDoubleForDevice cudaSetDoubleForHost "
+     "cudaThreadExit cudaThreadGetCacheConfig cudaThreadGetLimit cudaThreadSetCacheConfig "
+     "cudaThreadSetLimit cudaThreadSynchronize "
+     "cusolverDnGeqrf cusolverDnGesvd cusolverDnGetrf cusolverDnGetrs cusolverDnPotrf "
+     "cusolverDnPotrs cusolverDnSyevd cusolverDnSyevdx "
+     ".clockRate .computeMode .cooperativeMultiDeviceLaunch .deviceOverlap "
+     ".kernelExecTimeoutEnabled .maxTexture1DLinear .memoryClockRate "
+     ".singleToDoublePrecisionPerfRatio"},
+});
+
+}  // namespace
+
+std::optional<Version> last_line_with(std::string_view name) {
+  static const auto by_name = [] {
+    std::map<std::string, const Removal*, std::less<>> all;
+    for (const auto& removal : removals) {
+      for (auto& one : split(removal.names, " ")) all.emplace(std::move(one), &removal);
+    }
+    return all;
+  }();
+  name = name.substr(0, name.find('_'));
+  auto found = by_name.find(name);
+  constexpr std::string_view typed = "cusparse";
+  if (found == by_name.end() && name.starts_with(typed) && name.size() > typed.size())
+    found = by_name.find(std::string(name).replace(typed.size(), 1, "?"));
+  if (found == by_name.end()) return std::nullopt;
+  return Version::of({found->second->last_major, found->second->last_minor});
+}
+
+}  // namespace minictk::cuda
