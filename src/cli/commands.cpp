@@ -106,7 +106,7 @@ const std::vector<Command>& commands() {
        .example = "minictk cache clean",
        .run = run_cache_clean},
       {.name = "supply", .group = Group::upkeep,
-       .summary = "Fetch what the active toolkit has on offer; the exports call it",
+       .summary = "Fetch a library on offer, or make, ninja or cmake, now",
        .example = "minictk supply libcublas.so.12",
        .run = run_supply, .operand = "NAME"},
       {.name = "completions", .group = Group::upkeep,

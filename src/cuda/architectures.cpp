@@ -42,6 +42,7 @@ constexpr auto supports = std::to_array<Support>({
     {100, 1208},
     {101, 1208, 1209},
     {103, 1209},
+    {107, 1304},
     {110, 1300},
     {120, 1208},
     {121, 1209},
@@ -73,6 +74,31 @@ bool remove_suffix(std::string& text, std::string_view suffix) {
   if (!text.ends_with(suffix)) return false;
   text.resize(text.size() - suffix.size());
   return true;
+}
+
+// torch knows no sm_100f, and nor does CMake before 4.0. Its members have the same features.
+Architectures with_families_spelt_out(const Architectures& named, const Version& release) {
+  Architectures all;
+  for (const auto& one : named) {
+    if (one.suffix != "f") all.push_back(one);
+    for (const auto& support : supports) {
+      const Architecture member{.number = support.architecture, .suffix = "a", .only_code = true};
+      // sm_101 is a family by itself.
+      const bool is_member = member.number == one.number ||
+                             (member.number > one.number && member.number / 10 == one.number / 10 &&
+                              member.number != 101 && one.number != 101);
+      if (one.suffix == "f" && is_member && lines_for(member).has(release)) all.push_back(member);
+    }
+  }
+  return all;
+}
+
+// torch refuses a number that is not on its own list. The code for these runs on those GPUs too.
+Architecture as_torch_takes_it(Architecture one) {
+  if (one.number != 88 && one.number != 101 && one.number != 107) return one;
+  one.number = one.number == 88 ? 86 : 100;
+  one.suffix.clear();
+  return one;
 }
 
 // Gives the words that are no architecture.
@@ -137,15 +163,18 @@ ArchitectureList ArchitectureList::parse_leniently(std::string_view text) {
 }
 
 Architectures ArchitectureList::in(const Version& release) const {
-  if (word != Word::all && word != Word::all_major) return named;
+  if (word != Word::all && word != Word::all_major) return with_families_spelt_out(named, release);
   Architectures all;
   for (const auto& support : supports) {
     const Architecture next{.number = support.architecture, .only_code = true};
     const bool is_major = all.empty() || next.number % 10 == 0;
     if (lines_for(next).has(release) && (word == Word::all || is_major)) all.push_back(next);
   }
-  all.back() = {.number = all.back().number, .wants_ptx = true};
-  all.insert(all.end(), named.begin(), named.end());
+  // nvcc keeps PTX for the newest major.
+  const auto newest_major = all.back().number / 10 * 10;
+  *std::ranges::find(all, newest_major, &Architecture::number) = {.number = newest_major,
+                                                                  .wants_ptx = true};
+  std::ranges::copy(with_families_spelt_out(named, release), std::back_inserter(all));
   return all;
 }
 
@@ -194,8 +223,10 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Architectur
     cmake.push_back(fmt::format("{}{}", one.number, one.suffix));
     if (one.only_code && !one.wants_ptx) cmake.back() += "-real";
     if (one.only_ptx) cmake.back() += "-virtual";
-    torch.push_back(fmt::format("{}.{}{}{}", one.number / 10, one.number % 10, one.suffix,
-                                one.wants_ptx || one.only_ptx ? "+PTX" : ""));
+    const auto known = as_torch_takes_it(one);
+    const auto word = fmt::format("{}.{}{}{}", known.number / 10, known.number % 10, known.suffix,
+                                  one.wants_ptx || one.only_ptx ? "+PTX" : "");
+    if (!contains(torch, word)) torch.push_back(word);
   }
   // It takes one number, and builds PTX, which every later GPU runs too.
   const auto oldest = std::ranges::min(architectures, {}, &Architecture::number).number;
@@ -204,11 +235,11 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Architectur
           {"CUDA_COMPUTE_CAP", std::to_string(oldest)}};
 }
 
-std::string default_for_torch(const Version& release, const Architectures& for_cmake) {
-  for (const auto& [name, value] : variables_for(for_cmake)) {
-    if (name == "TORCH_CUDA_ARCH_LIST") return value;
-  }
-  return lines_for({90}).has(release) ? "8.0;9.0+PTX" : "8.0+PTX";
+Architectures default_architectures(const Version& release) {
+  Architectures all{{.number = 80, .only_code = true}, {90}};
+  if (!lines_for(all.back()).has(release)) all.pop_back();
+  all.back() = {.number = all.back().number, .wants_ptx = true};
+  return all;
 }
 
 }  // namespace minictk::cuda

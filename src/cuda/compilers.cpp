@@ -36,6 +36,7 @@ std::string WantedCompiler::text() const {
 }
 
 unsigned newest_gcc_for(const Version& cuda) {
+  if (cuda >= Version::of({13, 4})) return 16;
   if (cuda >= Version::of({13})) return 15;
   if (cuda >= Version::of({12, 8})) return 14;
   if (cuda >= Version::of({12, 4})) return 13;

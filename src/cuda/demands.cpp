@@ -3,13 +3,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+
+#include "minictk/cuda/removed.hpp"
 
 namespace minictk::cuda {
+
+Lines Demand::lines() const {
+  return removed_name.empty() ? lines_for(architecture)
+                              : Lines{.newest = last_line_with(removed_name)};
+}
+
+std::string Demand::subject() const {
+  return removed_name.empty() ? architecture.name()
+                              : replace_all(removed_name, ".", "cudaDeviceProp::");
+}
+
+std::vector<WantedRelease> ever_wider(const WantedRelease& wanted, const Demands& demands) {
+  const auto tightest = lines_meeting(demands).newest;
+  std::set<Version> bounds;
+  for (const auto& demand : demands) {
+    if (const auto newest = demand.lines().newest; tightest && newest > tightest)
+      bounds.insert(*newest);
+  }
+  std::vector<WantedRelease> releases;
+  releases.reserve(bounds.size() + 1);
+  for (const auto& bound : bounds) releases.push_back(narrowed(wanted, {.newest = bound}));
+  releases.push_back(wanted);
+  return releases;
+}
 
 Lines lines_meeting(const Demands& demands) {
   Lines lines;
   for (const auto& demand : demands) {
-    const auto shared = lines.shared_with(lines_for(demand.architecture));
+    const auto shared = lines.shared_with(demand.lines());
     if (!shared.is_empty()) lines = shared;
   }
   return lines;
@@ -27,7 +54,7 @@ WantedRelease narrowed(WantedRelease wanted, const Lines& lines) {
 
 const Demand* first_unmet(const Demands& demands, const Version& release) {
   for (const auto& demand : demands) {
-    if (!lines_for(demand.architecture).has(release)) return &demand;
+    if (demand.removed_name.empty() && !demand.lines().has(release)) return &demand;
   }
   return nullptr;
 }
@@ -41,7 +68,9 @@ Advice advice_on_unmet(const Demand& unmet, const Demands& all, const Version& r
   const auto drop_it = fmt::format("take {} out of {}", name, unmet.origin);
   if (own.is_empty()) return {problem + ", and nor can any CUDA from 11.4 on", drop_it};
 
-  const auto lines = lines_meeting(all).shared_with(own);
+  auto architectures = all;
+  std::erase_if(architectures, [](const Demand& demand) { return !demand.removed_name.empty(); });
+  const auto lines = lines_meeting(architectures).shared_with(own);
   if (lines.is_empty())
     return {problem + ", and no release compiles for it together with the others", drop_it};
   const auto switch_release =

@@ -129,7 +129,8 @@ void read_kind_and_version(const Json& json, Tree& tree) {
     if (!json.contains(name)) continue;
     tree.kind = row.kind;
     tree.version = version_member(json, name.c_str());
-    if (tree.source != SourceName::conda || tree.artifacts.size() != 1)
+    const bool has_its_source = tree.source == SourceName::conda || row.kind == TreeKind::compat;
+    if (!has_its_source || tree.artifacts.size() != 1)
       throw BadValue({"components"},
                      fmt::format("a {} is one component from conda-forge", row.role));
     return;

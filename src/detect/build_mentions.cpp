@@ -64,10 +64,11 @@ std::optional<Language> language_of(std::string_view name) {
   return std::nullopt;
 }
 
-FileMentions mentions_in_build_file(std::string_view text, Language language) {
+FileMentions mentions_in_build_file(std::string_view text, Language language,
+                                    const Switches& given) {
   if (language == Language::go && !contains(text, "import \"C\"")) return {};
   const auto lines = [&] { return code_lines(text, language); };
-  Collector found;
+  Collector found(given);
   switch (language) {
     case Language::cmake: read_cmake(lines(), found); break;
     case Language::make: read_make(lines(), found); break;
@@ -78,6 +79,28 @@ FileMentions mentions_in_build_file(std::string_view text, Language language) {
     case Language::requirements: read_requirements(lines(), found); break;
     default: read_script(lines(), language, found);
   }
+  return std::move(found.found());
+}
+
+FileMentions mentions_in_command(const Strings& words) {
+  const Switches none;
+  Collector found(none);
+  const bool installs = contains(words, "install") || contains(words, "add") ||
+                        contains(words, "wheel") || contains(words, "--with");
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const auto& word = words[i];
+    if (installs && !word.starts_with('-')) take_requirement(word, false, found);
+    // Another word may be a file that is only looked at.
+    if (word.starts_with("-l") || contains(word, "=")) found.take_words(word, {});
+    const auto flag = words[i - 1].starts_with('-') && !contains(words[i - 1], "=")
+                          ? words[i - 1] + " " + word
+                          : word;
+    found.take_toolchain(flag, {.has_architectures = contains(word, "CUDA_ARCHITECTURES")});
+  }
+  // `run` judges a command's paths itself.
+  std::erase_if(found.found().toolchain, [](const ToolchainMention& one) {
+    return one.kind != ToolchainMention::Kind::architecture;
+  });
   return std::move(found.found());
 }
 

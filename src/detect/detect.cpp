@@ -15,10 +15,10 @@
 namespace minictk::detect {
 namespace {
 
-FileMentions mentions_in(const SourceFile& file) {
+FileMentions mentions_in(const SourceFile& file, const Switches& given) {
   const auto text = read_source(file.path);
   auto found = file.language == Language::c ? FileMentions{mentions_in_source(text)}
-                                            : mentions_in_build_file(text, file.language);
+                                            : mentions_in_build_file(text, file.language, given);
   auto& mentions = found.components;
   if (file.path.text().ends_with(".cu")) mentions.insert(mentions.begin(), {"nvcc", 1});
   const bool says_anything = !mentions.empty() || file.language != Language::c;
@@ -59,16 +59,19 @@ std::string path_from(Path folder, const Path& file) {
   return way_up + file.text().substr((folder / "").text().size());
 }
 
-Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, unsigned threads) {
+Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, unsigned threads,
+                     const Given& given = {}) {
   std::vector<FileMentions> mentions(files.size());
   for_each_parallel(files.size(), threads, [&](std::size_t i) {
     os::Cancellation().check();
-    mentions[i] = mentions_in(files[i]);
+    mentions[i] = mentions_in(files[i], given.switches);
   });
 
   const OwnHeaders own(files);
   std::vector<ScannedFile> scanned;
   Strings malformed;
+  for (const auto& words : given.steps)
+    scanned.push_back({"the command", Language::requirements, mentions_in_command(words)});
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto& path = files[i].path;
     const auto language = files[i].language;
@@ -90,21 +93,21 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
 
 }  // namespace
 
-Detection scan(const Path& folder, unsigned threads) {
+Detection scan(const Path& folder, unsigned threads, const Given& given) {
   auto tree = list_sources(folder);
   std::ranges::move(list_sources_above(folder, tree.files), std::back_inserter(tree.files));
-  auto found = scan_files(tree.files, folder, threads);
+  auto found = scan_files(tree.files, folder, threads, given);
   std::ranges::move(tree.unread, std::back_inserter(found.unread));
   return found;
 }
 
-Detection scan_top_files(const Path& folder, unsigned threads) {
-  return scan_files(files_in(folder), folder, threads);
+Detection scan_top_files(const Path& folder, unsigned threads, const Given& given) {
+  return scan_files(files_in(folder), folder, threads, given);
 }
 
-Places roots_fixed_for_cmake(const Path& folder) {
+CMakeProject read_cmake_project(const Path& folder) {
   constexpr std::size_t most_files = 200;
-  Places roots;
+  CMakeProject project;
   // Each with the source folder that is current there.
   std::vector<std::pair<std::string, std::string>> files{{"CMakeLists.txt", ""}};
   for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
@@ -112,15 +115,17 @@ Places roots_fixed_for_cmake(const Path& folder) {
     const auto found = mentions_in_build_file(read_source(folder / file), Language::cmake);
     for (const auto& [kind, text, line] : found.toolchain) {
       if (kind == ToolchainMention::Kind::fixed_root)
-        roots.emplace(text, fmt::format("{}:{}", file, line));
+        project.fixed_roots.emplace(text, fmt::format("{}:{}", file, line));
     }
+    project.least_cmake = std::max(project.least_cmake, found.least_cmake);
+    project.is_too_old_for_cmake_4 |= found.is_too_old_for_cmake_4();
     for (const auto& next : found.always_read) {
       const bool enters_folder = next.ends_with("/CMakeLists.txt");
       files.emplace_back(current + next,
                          enters_folder ? fmt::format("{}{}/", current, folder_of(next)) : current);
     }
   }
-  return roots;
+  return project;
 }
 
 Detection scan_build_files(const Path& folder) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "minictk/base/error.hpp"
+#include "minictk/cuda/nvcc.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
 
@@ -68,6 +69,16 @@ class MakefileParser {
       std::ranges::copy(split(code.substr(8), " \t"), std::back_inserter(found_.includes));
     if (contains(code, "MAKE") || contains(code, "make")) note_subfolder(split(code, " \t;&@"));
     const auto assignment = assignment_in(line);
+    if (auto compiler =
+            contains(code, "-ccbin") || contains(code, "-bindir") ? cuda::ccbin_in(code) : "";
+        !compiler.empty())
+      found_.host_compilers.push_back(std::move(compiler));
+    if (assignment) {
+      const bool is_plain = conditions_ == 0 || !found_.values.contains(assignment->variable);
+      const bool is_open = !is_plain || assignment->sign == "+=" || assignment->values.size() != 1;
+      found_.values[assignment->variable] = {is_open ? "" : assignment->values.front(),
+                                             assignment->sign == "?="};
+    }
     const auto lower = contains(code, "/") ? lower_case(code) : "";
     const bool may_name_toolkit =
         contains(lower, "cuda") || contains(lower, "nvcc") || contains(lower, "-lcu");
@@ -148,11 +159,44 @@ class MakefileReader {
       fixed.is_certain &= folder.empty();
       paths_.push_back(std::move(fixed));
     }
+    std::ranges::move(makefile.host_compilers, std::back_inserter(host_compilers_));
+    for (auto& [name, value] : makefile.values) {
+      if (!values_.emplace(name, value).second) values_[name].text.clear();
+    }
     extended_.insert(makefile.extended.begin(), makefile.extended.end());
     set_otherwise_.insert(makefile.set_otherwise.begin(), makefile.set_otherwise.end());
     for (const auto& included : makefile.includes) read(folder, included);
     for (const auto& subfolder : makefile.subfolders) read_default(folder + subfolder + "/");
     return true;
+  }
+
+  void read_or_default(const std::string& file) {
+    try {
+      if (file.empty())
+        read_default("");
+      else
+        read("", file);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): make says itself what it cannot read.
+    }
+  }
+
+  Strings host_compilers(const Switches& given, const os::Variables& variables) const {
+    Strings programs;
+    for (auto text : host_compilers_) {
+      for (int step = 0; step < 4 && text.size() > 3 && text.starts_with('$'); ++step) {
+        const auto name = text.substr(2, text.size() - 3);
+        const auto own = values_.find(name);
+        const bool is_inherited =
+            own == values_.end() || (own->second.is_default && !variables.get(name).empty());
+        if (given.contains(name))
+          text = given.at(name);
+        else
+          text = is_inherited ? variables.get(name) : own->second.text;
+      }
+      if (!text.empty() && text.find_first_of("$ @`") == std::string::npos)
+        programs.push_back(text);
+    }
+    return programs;
   }
 
   FixedPaths take() {
@@ -168,6 +212,8 @@ class MakefileReader {
   std::set<std::string> seen_;
   std::set<std::string> extended_;
   std::set<std::string> set_otherwise_;
+  Strings host_compilers_;
+  std::map<std::string, Makefile::Value> values_;
   FixedPaths paths_;
 };
 
@@ -179,14 +225,15 @@ Makefile parse_makefile(std::string_view text, const std::string& name) {
 
 FixedPaths find_fixed_paths(const Path& folder, const std::string& file) {
   MakefileReader reader(folder);
-  try {
-    if (file.empty())
-      reader.read_default("");
-    else
-      reader.read("", file);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): make says itself what it cannot read.
-  }
+  reader.read_or_default(file);
   return reader.take();
+}
+
+Strings find_host_compilers(const Path& folder, const std::string& file, const Switches& given,
+                            const os::Variables& variables) {
+  MakefileReader reader(folder);
+  reader.read_or_default(file);
+  return reader.host_compilers(given, variables);
 }
 
 }  // namespace minictk::detect

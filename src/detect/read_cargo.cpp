@@ -72,11 +72,13 @@ Dependencies dependencies_in(const toml::table& manifest) {
 // A feature names a crate as "cudarc", "dep:cudarc", "cudarc/cublas" or "cudarc?/cublas".
 class Features {
  public:
-  explicit Features(const toml::table& table) {
+  Features(const toml::table& table, const Switches& given) {
     std::multimap<std::string, std::string> turns_on;
     Strings pending{"default"};
     for (const auto& [key, list] : table) {
-      if (is_cuda_switch(key.str())) pending.emplace_back(key.str());
+      if (is_cuda_switch(key.str()) || given.contains(std::string(key.str())) ||
+          given.contains("--all-features"))
+        pending.emplace_back(key.str());
       has_cuda_switch_ |= is_cuda_switch(key.str());
       for (const auto& [text, line] : strings_in(TomlView(list))) {
         const auto name = replace_all(text.substr(0, text.find('/')), "dep:", "");
@@ -123,9 +125,9 @@ struct CrateUse {
   Scope scope;
 };
 
-std::vector<CrateUse> crate_uses_in(const toml::table& manifest) {
+std::vector<CrateUse> crate_uses_in(const toml::table& manifest, const Switches& given) {
   const auto dependencies = dependencies_in(manifest);
-  const Features features(table_at(manifest["features"]));
+  const Features features(table_at(manifest["features"]), given);
   const bool has_other_use = uses_cuda_anyway(dependencies, features);
   std::vector<CrateUse> uses;
   for (const auto& [name, dependency] : dependencies) {
@@ -158,7 +160,7 @@ void read_cargo(std::string_view text, Collector& found) {
   const auto manifest = try_parse_toml(text);
   found.found().is_malformed = !manifest;
   if (!manifest) return;
-  for (const auto& [name, line, scope] : crate_uses_in(*manifest)) {
+  for (const auto& [name, line, scope] : crate_uses_in(*manifest, found.switches())) {
     found.go_to_line(line);
     found.add(stems_of(crates, name), scope);
     // A feature such as cuda-12090 names the release.

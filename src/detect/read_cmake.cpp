@@ -6,6 +6,7 @@
 
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/outsiders.hpp"
+#include "minictk/detect/cmake_condition.hpp"
 #include "minictk/detect/readers.hpp"
 
 namespace minictk::detect {
@@ -19,6 +20,10 @@ struct Branch {
   // The variables that must be on for it, and those for the else() that follows.
   Strings options = {};
   Strings options_of_else = {};
+  // Where the command's switches settle it: this one's, and whether an earlier one was taken.
+  std::optional<bool> is_taken = {};
+  bool follows_taken = false;
+  bool follows_unsettled = false;
 };
 
 // `words` begin with "if" or "elseif". A condition that is not plain gives no options.
@@ -40,9 +45,30 @@ Branch branch_of(const Strings& words, const std::string& line,
   return branch;
 }
 
+// Stands for a branch that the command's switches rule out.
+constexpr auto never = "";
+
+// With the whole condition of each if() on its first line.
+Strings with_conditions_joined(Strings lines) {
+  const auto depth_of = [](const std::string& line) {
+    return std::ranges::count(line, '(') - std::ranges::count(line, ')');
+  };
+  for (std::size_t first = 0; first < lines.size(); ++first) {
+    const auto start =
+        lower_case(trim(std::string_view(lines[first]).substr(0, lines[first].find('('))));
+    if (start != "if" && start != "elseif") continue;
+    auto depth = depth_of(lines[first]);
+    for (auto next = first + 1; depth > 0 && next < lines.size(); ++next) {
+      depth += depth_of(lines[next]);
+      lines[first] += " " + std::exchange(lines[next], "");
+    }
+  }
+  return lines;
+}
+
 class CMakeReader {
  public:
-  explicit CMakeReader(Collector& found) : found_(found) {}
+  CMakeReader(const Strings& lines, Collector& found) : lines_(lines), found_(found) {}
 
   void read(const std::string& line) {
     found_.next_line();
@@ -59,7 +85,8 @@ class CMakeReader {
     here.is_conditional |= contains(line, "$<$<");
     const auto code = line.substr(0, std::min(line.find(" CACHE "), line.find("COMMENT ")));
     found_.take_words(code, here);
-    if (!command_.starts_with("find_") && !is_among(command_, "if elseif string"))
+    if (!command_.starts_with("find_") && !may_do_nothing_ &&
+        !is_among(command_, "if elseif string"))
       take_toolchain(code, here);
     // What follows is the variable's help.
     if (contains(words, "CACHE")) scope_.has_architectures = false;
@@ -75,6 +102,12 @@ class CMakeReader {
     // The rest of such a command is the list, on however many lines.
     if (at != std::string::npos && is_among(command_, "set set_property"))
       here.has_architectures = scope_.has_architectures = true;
+    // Under any condition, since CUDAARCHS is then only a default.
+    if (command_ == "set" && contains(code, "native") && contains(lower_case(code), "arch") &&
+        !here.is_off) {
+      found_.found().toolchain.push_back({ToolchainMention::Kind::native_for_cmake, "native"});
+      if (contains(code, "CMAKE_CUDA_ARCHITECTURES")) return;
+    }
     found_.take_toolchain(code, here);
     if (at == std::string::npos || command_ != "set_target_properties") return;
     // Here the list is one word, and other properties' numbers follow.
@@ -83,12 +116,51 @@ class CMakeReader {
     if (!values.empty()) found_.take_toolchain(values.front(), here);
   }
 
+  Branch settled(Branch branch, const std::string& line, const Branch& earlier) const {
+    const auto spaced =
+        replace_all(replace_all(line.substr(line.find('(') + 1), "(", " ( "), ")", " ) ");
+    branch.follows_taken = earlier.follows_taken || earlier.is_taken == true;
+    branch.follows_unsettled = earlier.follows_unsettled || !earlier.is_taken;
+    branch.is_taken = command_ == "else"
+                          ? true
+                          : evaluate_condition(split(spaced, " \t\r\"${}"), found_.switches());
+    if (branch.follows_taken || branch.is_taken == false) {
+      branch.options = {never};
+      found_.found().options[never] = false;
+    } else if (branch.is_taken && !branch.follows_unsettled) {
+      branch.is_conditional = false;
+      branch.options.clear();
+    }
+    return branch;
+  }
+
   void follow_branches(const Strings& words, const std::string& line) {
-    if (command_ == "if") branches_.push_back(branch_of(words, line, options_on_));
+    // Nothing says that it is called, or with what.
+    if (is_among(command_, "function macro")) functions_ += 1;
+    if (is_among(command_, "endfunction endmacro") && functions_ > 0) functions_ -= 1;
+    if (command_ == "if")
+      branches_.push_back(settled(branch_of(words, line, options_on_), line, {.is_taken = false}));
     if (branches_.empty()) return;
-    if (command_ == "elseif") branches_.back() = branch_of(words, line, options_on_);
-    if (command_ == "else") branches_.back() = {.options = branches_.back().options_of_else};
+    auto& last = branches_.back();
+    if (command_ == "elseif") last = settled(branch_of(words, line, options_on_), line, last);
+    if (command_ == "else") last = settled({.options = last.options_of_else}, line, last);
     if (command_ == "endif") branches_.pop_back();
+  }
+
+  // A value for the cache gives way to the command's, and CMake reads only its own names unasked.
+  bool is_without_effect(const std::string& variable, const std::string& line) const {
+    if (found_.given(variable) != nullptr && contains(line, "CACHE")) return true;
+    const bool may_be_read =
+        variable.starts_with("CMAKE_") || contains(variable, "CUDA") || contains(variable, "NVCC");
+    return !may_be_read && (contains(line, "sm_") || contains(line, "compute_")) &&
+           !is_read_in(lines_, variable);
+  }
+
+  void take_least_version(const Strings& words) {
+    if (words.size() < 3) return;
+    const auto range = split(replace_all(words[2], "...", " "), " ");
+    found_.found().least_cmake = cuda::Version::parse(range.empty() ? "" : range.front());
+    found_.found().cmake_policies = cuda::Version::parse(range.empty() ? "" : range.back());
   }
 
   void begin_command(const Strings& words, const std::string& line) {
@@ -102,11 +174,14 @@ class CMakeReader {
       is_usual_ &= branch.is_usual || !branch.is_conditional;
       scope_.options.insert(scope_.options.end(), branch.options.begin(), branch.options.end());
     }
+    scope_.is_off = contains(scope_.options, never);
     const auto subject = words.size() > 1 ? words[1] : "";
+    may_do_nothing_ = functions_ > 0 || (command_ == "set" && is_without_effect(subject, line));
+    if (command_ == "cmake_minimum_required") take_least_version(words);
     const bool seeks_cuda =
         is_among(command_, "find_package enable_language") && is_among(subject, "CUDA CUDAToolkit");
     // Whatever its name, an option that brings in CUDA itself is the one that the user switches on.
-    for (const auto& option : seeks_cuda ? scope_.options : Strings())
+    for (const auto& option : seeks_cuda && !scope_.is_off ? scope_.options : Strings())
       found_.found().options[option] = true;
     if (command_ == "set" && !is_among(words.size() > 2 ? words[2] : "", "OFF FALSE 0"))
       switch_on(subject);
@@ -166,12 +241,15 @@ class CMakeReader {
     if (is_on && command_ == "option") options_on_.insert(words[1]);
   }
 
+  const Strings& lines_;
   Collector& found_;
+  bool may_do_nothing_ = false;
   std::vector<Branch> branches_;
   std::ptrdiff_t open_brackets_ = 0;
   std::string command_;
   Scope scope_;
   bool is_usual_ = true;
+  std::size_t functions_ = 0;
   std::string option_;
   std::set<std::string> options_on_;
 };
@@ -179,8 +257,12 @@ class CMakeReader {
 }  // namespace
 
 void read_cmake(const Strings& lines, Collector& found) {
-  CMakeReader reader(found);
-  for (const auto& line : lines) reader.read(line);
+  const auto joined = with_conditions_joined(lines);
+  CMakeReader reader(joined, found);
+  for (const auto& line : joined) reader.read(line);
+  for (auto& [name, may_be_on] : found.found().options) {
+    if (const auto* value = found.given(name)) may_be_on = is_true_for_cmake(*value);
+  }
 }
 
 }  // namespace minictk::detect

@@ -19,20 +19,6 @@ constexpr auto python_packages = std::to_array<PackageNeeds>({
 });
 // clang-format on
 
-// As "cupy-cuda12x>=13; sys_platform == 'linux'".
-void take_requirement(std::string_view text, bool is_off, Collector& found) {
-  // PEP 503 takes these three characters for the same.
-  auto name = replace_all(replace_all(lower_case(trim(text)), "_", "-"), ".", "-");
-  const auto major_of_extra = number_after(name, "numba-cuda[cu");
-  if (major_of_extra && !is_off) found.found().cuda_major = major_of_extra;
-  name.resize(std::min(name.find_first_of(" \t<>=!~;[(@"), name.size()));
-  if (const auto major = number_after(name, "cupy-cuda")) {
-    name = "cupy";
-    if (!is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
-  }
-  found.add(stems_of(python_packages, name), {.is_off = is_off, .has_requirements = true});
-}
-
 // Whether a bracket after this text opens a list of the project's requirements.
 bool introduces_requirements(std::string_view before) {
   constexpr std::size_t longest = 64;
@@ -49,7 +35,10 @@ struct Requirement {
   bool is_off;
 };
 
-std::vector<Requirement> requirements_in(const toml::table& file) {
+std::vector<Requirement> requirements_in(const toml::table& file, const Switches& given) {
+  const auto is_on = [&](std::string_view name) {
+    return is_cuda_switch(name) || given.contains(std::string(name));
+  };
   std::vector<Requirement> all;
   const auto add_list = [&](TomlView list, bool is_off) {
     for (const auto& [text, line] : strings_in(list)) all.push_back({text, line, is_off});
@@ -60,7 +49,7 @@ std::vector<Requirement> requirements_in(const toml::table& file) {
   for (const auto extras : {file["project"]["optional-dependencies"], file["dependency-groups"]}) {
     // uv installs the group "dev" unasked.
     for (const auto& [name, list] : table_at(extras))
-      add_list(TomlView(list), name.str() != "dev" && !is_cuda_switch(name.str()));
+      add_list(TomlView(list), name.str() != "dev" && !is_on(name.str()));
   }
 
   // Poetry names a package by its key.
@@ -73,14 +62,26 @@ std::vector<Requirement> requirements_in(const toml::table& file) {
   add_keys(poetry["dev-dependencies"], false);
   for (const auto& [name, value] : table_at(poetry["group"])) {
     const TomlView group(value);
-    add_keys(group["dependencies"],
-             group["optional"].value_or(false) && !is_cuda_switch(name.str()));
+    add_keys(group["dependencies"], group["optional"].value_or(false) && !is_on(name.str()));
   }
   std::ranges::stable_sort(all, {}, &Requirement::line);
   return all;
 }
 
 }  // namespace
+
+void take_requirement(std::string_view text, bool is_off, Collector& found) {
+  // PEP 503 takes these three characters for the same.
+  auto name = replace_all(replace_all(lower_case(trim(text)), "_", "-"), ".", "-");
+  const auto major_of_extra = number_after(name, "numba-cuda[cu");
+  if (major_of_extra && !is_off) found.found().cuda_major = major_of_extra;
+  name.resize(std::min(name.find_first_of(" \t<>=!~;[(@"), name.size()));
+  if (const auto major = number_after(name, "cupy-cuda")) {
+    name = "cupy";
+    if (!is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
+  }
+  found.add(stems_of(python_packages, name), {.is_off = is_off, .has_requirements = true});
+}
 
 void SetupRequirements::read(std::string_view line, Collector& found) {
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -108,7 +109,7 @@ void read_pyproject(std::string_view text, Collector& found) {
   const auto file = try_parse_toml(text);
   found.found().is_malformed = !file;
   if (!file) return;
-  for (const auto& requirement : requirements_in(*file)) {
+  for (const auto& requirement : requirements_in(*file, found.switches())) {
     found.go_to_line(requirement.line);
     take_requirement(requirement.text, requirement.is_off, found);
   }

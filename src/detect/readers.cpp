@@ -20,14 +20,41 @@ struct Syntax {
 };
 
 Syntax syntax_of(Language language) {
-  if (language == Language::cmake) return {"#", "#[[", "]]"};
+  if (language == Language::cmake) return {"#"};
   if (language == Language::rust_or_zig) return {"//", "/*", "*/"};
-  if (language == Language::lua) return {"--", "--[[", "]]"};
+  if (language == Language::lua) return {"--"};
   // cgo reads its orders from comments.
   if (language == Language::go) return {};
   const bool has_docstrings =
       language == Language::python || language == Language::meson || language == Language::bazel;
   return has_docstrings ? Syntax{"#", R"(""")", R"(""")"} : Syntax{"#"};
+}
+
+// What closes the comment that `rest` opens, if that one may span lines. Empty if there is none.
+std::string closing_of_comment(std::string_view rest, Language language) {
+  const auto syntax = syntax_of(language);
+  if (language == Language::cmake || language == Language::lua) {
+    // As #[[ or #[==[, which only as many signs close.
+    if (!rest.starts_with(syntax.comment) || !rest.substr(syntax.comment.size()).starts_with('['))
+      return "";
+    const auto signs = rest.substr(syntax.comment.size() + 1);
+    const auto count = signs.find_first_not_of('=');
+    return count != std::string_view::npos && signs[count] == '['
+               ? "]" + std::string(count, '=') + "]"
+               : "";
+  }
+  if (syntax.opening == R"(""")" && rest.starts_with("'''")) return "'''";
+  return std::string(!syntax.opening.empty() && rest.starts_with(syntax.opening) ? syntax.closing
+                                                                                 : "");
+}
+
+// In a Makefile, a backslash at its end carries a comment on to the next line.
+std::size_t length_of_line_comment(std::string_view rest, Language language) {
+  auto end = rest.find('\n');
+  while (language == Language::make && end != std::string_view::npos &&
+         trim(rest.substr(0, end)).ends_with('\\'))
+    end = rest.find('\n', end + 1);
+  return std::min(end, rest.size());
 }
 
 // pkg-config knows cublas as cublas-13.0 too, and takes a bound after the name.
@@ -45,24 +72,22 @@ bool is_among(std::string_view word, std::string_view words) {
 }
 
 Strings code_lines(std::string_view text, Language language) {
-  const auto syntax = syntax_of(language);
+  const auto comment = syntax_of(language).comment;
   Strings lines{""};
   bool is_quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto rest = text.substr(at);
-    auto closing = syntax.closing;
-    bool opens = !syntax.opening.empty() && rest.starts_with(syntax.opening);
-    if (syntax.comment == "#" && rest.starts_with("'''")) {
-      opens = true;
-      closing = rest.substr(0, 3);
-    }
-    if (!is_quoted && opens) {
-      const auto length = std::min(rest.find(closing, syntax.opening.size()), rest.size());
+    std::size_t skipped = 0;
+    if (const auto closing = is_quoted ? "" : closing_of_comment(rest, language); !closing.empty())
+      skipped = std::min(std::min(rest.find(closing, closing.size()), rest.size()) + closing.size(),
+                         rest.size());
+    else if (!is_quoted && !comment.empty() && rest.starts_with(comment) &&
+             !lines.back().ends_with('\\'))
+      skipped = length_of_line_comment(rest, language);
+    if (skipped > 0) {
       lines.resize(lines.size() +
-                   static_cast<std::size_t>(std::ranges::count(rest.substr(0, length), '\n')));
-      at += length + closing.size() - 1;
-    } else if (!is_quoted && !syntax.comment.empty() && rest.starts_with(syntax.comment)) {
-      at += std::min(rest.find('\n'), rest.size()) - 1;
+                   static_cast<std::size_t>(std::ranges::count(rest.substr(0, skipped), '\n')));
+      at += skipped - 1;
     } else if (rest[0] == '\n') {
       lines.emplace_back();
       is_quoted = false;
@@ -72,6 +97,19 @@ Strings code_lines(std::string_view text, Language language) {
     }
   }
   return lines;
+}
+
+bool is_read_in(const Strings& lines, const std::string& variable) {
+  return std::ranges::any_of(lines, [&](const std::string& line) {
+    return contains(line, "(" + variable + ")") || contains(line, "{" + variable + "}") ||
+           contains(line, "(" + variable + ":") ||
+           (line.starts_with("export") && contains(line, variable));
+  });
+}
+
+const std::string* Collector::given(const std::string& name) const {
+  const auto found = given_.find(name);
+  return found == given_.end() ? nullptr : &found->second;
 }
 
 bool is_cuda_switch(std::string_view name) {
@@ -141,7 +179,7 @@ void Collector::take_target(std::string_view library, const Scope& scope) {
 void Collector::take_toolchain(std::string_view code, const Scope& scope) {
   if (contains(code, "/usr/local/cuda") || contains(code, "/opt/cuda"))
     found_.toolchain.push_back({ToolchainMention::Kind::any_root, "", line_});
-  if (scope.is_conditional) return;
+  if (scope.is_conditional || scope.is_off) return;
   std::ranges::move(toolchain_in(code, line_, scope.has_architectures),
                     std::back_inserter(found_.toolchain));
 }

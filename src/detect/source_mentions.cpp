@@ -7,6 +7,7 @@
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/provides.hpp"
+#include "minictk/cuda/removed.hpp"
 #include "minictk/detect/mentions.hpp"
 
 namespace minictk::detect {
@@ -65,8 +66,27 @@ std::optional<std::string> library_named_at(std::string_view text, std::size_t q
   return cuda::provider_with_release(name);
 }
 
+bool is_of_a_name(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+// As `cuda::last_line_with` takes it; empty unless such a name begins there.
+std::string removed_name_at(std::string_view text, std::size_t at, bool has_properties) {
+  if (at > 0 && is_of_a_name(text[at - 1])) return "";
+  const bool is_member = at > 0 && (text[at - 1] == '.' || text.substr(0, at).ends_with("->"));
+  if (is_member ? !has_properties : !text.substr(at).starts_with("cu")) return "";
+  const auto rest = text.substr(at, 64);
+  const auto name = (is_member ? "." : "") +
+                    std::string(rest.begin(), std::ranges::find_if_not(rest, is_of_a_name));
+  return name.size() > 8 && cuda::last_line_with(name) ? name : "";
+}
+
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
+  for (auto at = text.find("cuda"); at != std::string::npos; at = text.find("cuda", at + 4)) {
+    if (text.substr(at).starts_with("cudaDeviceProp") || !removed_name_at(text, at, false).empty())
+      return true;
+  }
   for (auto at = text.find("\"lib"); at != std::string::npos; at = text.find("\"lib", at + 1)) {
     if (library_named_at(text, at)) return true;
   }
@@ -104,10 +124,13 @@ class Conditions {
     const auto keyword = words.empty() ? "" : words.front();
     const auto subject = words.size() > 1 ? words[1] : "";
     if (keyword.starts_with("if")) {
-      enter(keyword == "if" && subject == "0" ? Block::dead : Block::conditional);
+      const auto block = tests_the_toolkit(directive) ? Block::toolkit_check : Block::conditional;
+      enter(keyword == "if" && subject == "0" ? Block::dead : block);
     } else if (keyword.starts_with("el") || keyword == "endif") {
+      const bool is_check = tests_the_toolkit(directive) ||
+                            (!blocks_.empty() && blocks_.back() == Block::toolkit_check);
       leave();
-      if (keyword != "endif") enter(Block::conditional);
+      if (keyword != "endif") enter(is_check ? Block::toolkit_check : Block::conditional);
     } else if (keyword == "define" && blocks_.size() == 1 && subject == tested_) {
       leave();
       enter(Block::include_guard);
@@ -115,10 +138,16 @@ class Conditions {
     tested_ = keyword == "ifndef" || contains(directive, "!defined") ? words.back() : "#";
   }
   bool is_dead() const { return open_[Block::dead] > 0; }
-  bool is_conditional() const { return open_[Block::conditional] > 0; }
+  bool is_conditional() const { return open_[Block::conditional] > 0 || checks_the_toolkit(); }
+  bool checks_the_toolkit() const { return open_[Block::toolkit_check] > 0; }
 
  private:
-  enum Block : std::uint8_t { include_guard, conditional, dead };
+  enum Block : std::uint8_t { include_guard, conditional, toolkit_check, dead };
+
+  // For its version, as with CUDART_VERSION or __CUDACC_VER_MAJOR__.
+  static bool tests_the_toolkit(std::string_view directive) {
+    return contains(directive, "VER") && directive.find_first_of("<>=") != std::string_view::npos;
+  }
 
   void enter(Block block) {
     blocks_.push_back(block);
@@ -131,7 +160,7 @@ class Conditions {
   }
 
   std::vector<Block> blocks_;
-  std::array<std::size_t, 3> open_{};
+  std::array<std::size_t, 4> open_{};
   // The name that the directive before this one found undefined.
   std::string tested_ = "#";
 };
@@ -141,6 +170,7 @@ class Conditions {
 Mentions mentions_in_source(std::string_view text) {
   Mentions mentions;
   if (!may_mention_anything(text)) return mentions;
+  const bool has_properties = contains(text, "cudaDeviceProp");
   Conditions conditions;
   std::size_t line = 1;
   bool is_line_blank = true;
@@ -176,6 +206,16 @@ Mentions mentions_in_source(std::string_view text) {
       at = end;
     } else if (c != ' ' && c != '\t') {
       is_line_blank = false;
+      auto removed = conditions.is_dead() ? "" : removed_name_at(text, at, has_properties);
+      const bool is_defined =
+          !removed.empty() &&
+          trim(text.substr(at - std::min<std::size_t>(at, 12), std::min<std::size_t>(at, 12)))
+              .ends_with("define");
+      if (!removed.empty() && (is_defined || !conditions.checks_the_toolkit()))
+        mentions.push_back({.stem = "cudart",
+                            .line = line,
+                            .is_off = is_defined,
+                            .removed_name = std::move(removed)});
     }
   }
   return mentions;

@@ -12,10 +12,14 @@ std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t li
       contains(code, "?=") || contains(code, "CUDA_HOME\"") || contains(code, "CUDA_HOME'") ||
       contains(code, "CUDA_PATH\"") || contains(code, "CUDA_PATH'") || contains(code, "ENV") ||
       contains(code, "PATHS") || contains(code, "HINTS") || contains(code, " CACHE ");
+  // Elsewhere such a word may be an item of a menu.
+  const bool is_for_nvcc =
+      contains(lower_case(code), "arch") || contains(code, "code=") || contains(code, "-code");
   std::vector<ToolchainMention> mentions;
   std::string previous;
   for (const auto& word : split(code, " \t\r\"'`,;()[]{}=\\")) {
-    const bool is_spelt_out = word.starts_with("sm_") || word.starts_with("compute_");
+    const bool is_spelt_out =
+        is_for_nvcc && (word.starts_with("sm_") || word.starts_with("compute_"));
     if ((is_spelt_out || lists_architectures) && cuda::Architecture::parse(word))
       mentions.push_back({Kind::architecture, word, line});
     const bool follows_option = previous == "-arch" || previous == "--gpu-architecture";

@@ -47,6 +47,7 @@ bool is_python_project_file(std::string_view name) {
 bool is_installed_with_the_project(const ScannedFile& file) { return !contains(file.path, "/"); }
 
 std::string place_of(const ScannedFile& file, std::size_t line) {
+  if (line == 0) return file.path;
   return fmt::format("{}:{}", has_control_character(file.path) ? in_quotes(file.path) : file.path,
                      line);
 }
@@ -158,6 +159,7 @@ class MentionWeigher {
     });
     for (const auto& one : mentions_) add(one);
     add_majors_of_sonames();
+    add_removed_names();
     found_.needed.erase("torch");
     keep_newest_releases(found_.needed);
     std::erase_if(found_.suggested, [&](const auto& one) {
@@ -217,7 +219,8 @@ class MentionWeigher {
       return;
     }
     // Whoever uses OpenCL, or builds a deviceQuery, does not mean NVIDIA's.
-    if (is_among(mention.stem, "opencl demo_suite") || (mention.is_for_torch && !found_.uses_torch))
+    if (!mention.removed_name.empty() || is_among(mention.stem, "opencl demo_suite") ||
+        (mention.is_for_torch && !found_.uses_torch))
       return;
     if (own_products_.contains(mention.stem.substr(0, mention.stem.find('@')))) return;
     const bool is_taken = is_needed(one);
@@ -249,6 +252,18 @@ class MentionWeigher {
     }
   }
 
+  // Not those that the project defines itself, for the releases that lack them.
+  void add_removed_names() {
+    for (const auto& one : mentions_) {
+      const auto& name = one.mention.removed_name;
+      if (!name.empty() && may_choose_the_release(one.file))
+        found_.removed_names.emplace(name, place_of(one.file, one.mention.line));
+    }
+    for (const auto& one : mentions_) {
+      if (one.mention.is_off) found_.removed_names.erase(one.mention.removed_name);
+    }
+  }
+
   // A program that tries libcudnn.so.9 and then libcudnn.so.8 needs one of them.
   static void keep_newest_releases(Places& needed) {
     for (auto one = needed.begin(); one != needed.end();) {
@@ -263,6 +278,10 @@ class MentionWeigher {
   void add_toolchain(const ScannedFile& file) {
     using Kind = ToolchainMention::Kind;
     const auto& mentions = file.mentions;
+    found_.has_old_cmake_file |= mentions.is_too_old_for_cmake_4();
+    // A vendored library's choice is the build's too.
+    found_.cmake_may_ask_the_gpu |=
+        std::ranges::count(mentions.toolchain, Kind::native_for_cmake, &ToolchainMention::kind) > 0;
     if (mentions.toolchain.empty() && !mentions.cuda_major) return;
     if (!may_choose_the_release(file)) return;
     const bool is_of_use = file.language == Language::cargo || is_installed_with_the_project(file);

@@ -64,7 +64,7 @@ CompilerLimits CompilerLimits::with_torch(std::string_view cpp_extension,
   auto limits = *this;
   limits.are_for_torch_ = true;
   // Its headers say so, and its table does not.
-  limits.allow_from(Family::gcc, 9, by_torch);
+  limits.allow_from(Family::gcc, contains(cpp_extension, "-std=c++20") ? 11 : 9, by_torch);
   if (cpp_extension.empty() && cuda[0] == 12) limits.allow_up_to(Family::gcc, 13, by_torch);
   limits.allow_up_to(Family::gcc, newest_in_torchs_table(cpp_extension, "CUDA_GCC_VERSIONS", cuda),
                      by_torch);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "minictk/cuda/main_cause.hpp"
 #include "minictk/install/pipeline.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/source/conda/components.hpp"
@@ -64,7 +63,7 @@ void Supply::announce(const Tree& tree, const std::vector<Artifact>& missing,
   progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", tree.title(),
                               tree.platform.name, missing.size(), tree.artifacts.size(),
                               has_parts ? "parts of " : "", human_size(bytes)));
-  if (const auto cause = cuda::main_cause_of(missing, tree)) progress().hint(*cause);
+
   if (unpinned.empty()) return;
   progress().hint(
       fmt::format("reading all of {}, since the lock has no digest of the files that are kept; "

@@ -22,11 +22,14 @@ using toolkit::Toolkit;
 using Origin = host::HostCompiler::Origin;
 
 void tell_of_substitute(Context& context, const host::HostCompiler& host) {
-  if (host.origin != Origin::substitute) return;
-  const auto note = fmt::format("note: {}; using {}", host.problem, host.compiler.description());
-  const auto hint = "a Makefile that passes -ccbin g++ overrides that; NVCC_APPEND_FLAGS=-ccbin=" +
-                    toolkit::shell_word(os::native(host.compiler.path)) + " overrides the Makefile";
-  context.tell({{Remark::Level::note, note}, {Remark::Level::hint, hint}});
+  const auto tell = [&](const std::string& problem) {
+    context.tell({{Remark::Level::note,
+                   fmt::format("note: {}; using {}", problem, host.compiler.description())}});
+  };
+  if (host.origin == Origin::substitute) tell(host.problem);
+  if (!host.unfit_in_makefile.empty())
+    tell(fmt::format("the Makefile gives nvcc {}, which is missing or does not fit",
+                     in_quotes(host.unfit_in_makefile)));
 }
 
 void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& platform) {
@@ -71,7 +74,8 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
                        Purpose purpose, bool is_for_checks) {
   auto environment = with_tools(context, toolkit, purpose);
   tell_of_substitute(context, environment.compiler);
-  auto [around, findings, guarded, to_ask] = survey_this_machine(context, toolkit, is_for_checks);
+  auto [around, findings, guarded, to_ask] =
+      survey_this_machine(context, environment, is_for_checks);
   auto exports = exports_of(context, environment, decision, around, context.variables());
   for (const auto& make : context.settings().allow_mismatch ? std::vector<Build>() : to_ask) {
     const auto variables = toolkit::with_exports(exports, context.variables());
@@ -115,7 +119,8 @@ Activated activate(Context& context, const Toolkit& toolkit) {
   require_named_architectures(decision, toolkit.tree);
   auto activated = activate_for(context, decision, toolkit, Purpose::build, false);
   const auto& compiler = activated.environment.compiler;
-  if (!compiler.is_usable()) context.progress().warn(compiler.problem + "; " + compiler.fix);
+  if (!compiler.is_usable() && !decision.compiles_nothing)
+    context.progress().warn(compiler.problem + "; " + compiler.fix);
   heed(context, activated.environment.findings);
   return activated;
 }
@@ -144,6 +149,23 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   if (!context.settings().allow_mismatch)
     around.other_cuda = without_other_cuda(inherited, toolkit, host::CudaFinder().as_function());
   return exports_of(context, {toolkit}, decision, around, around.variables);
+}
+
+void refuse_unknown_program(Context& context, const std::string& program) {
+  if (contains(program, "/") || os::find_program(program, context.variables())) return;
+  const auto& decision = context.decision();
+  const bool is_supplied = contains({"make", "ninja", "cmake", "ctest", "cpack"}, program);
+  if (is_supplied && may_ask_conda_forge(decision)) return;
+  // A toolkit that is named, or an environment, may have any program.
+  if (!decision.is_on_demand || !context.settings().python.empty() ||
+      cuda::owner_of_tool(program) || is_compiler(program) ||
+      contains({"ar", "as", "nm", "objdump", "strip"}, program) ||
+      (is_supplied && os::is_visible(context.cache().hooks())))
+    return;
+  throw Error(ErrorKind::not_found, "command not found: " + os::program_name_in(program),
+              is_supplied
+                  ? "install it; with a mirror, minictk fetches one only under --compiler auto"
+                  : "check its name and PATH");
 }
 
 os::Variables variables_for_command(Context& context, const Activated& activated) {

@@ -172,16 +172,16 @@ ToResolve with_wider_release(ToResolve open, const Decision& decision) {
       open.request.cuda.driver_line && !row_of(decision.subset).is_for_builds;
   if (open.request.cuda.is_exact() || (wider.id() == open.request.cuda.id() && !may_outrun_driver))
     return open;
-  open.wider_release = wider;
   const auto demands = decision.demands(platform);
+  open.wider_releases = cuda::ever_wider(wider, demands);
   const auto lines = cuda::lines_meeting(demands);
   const auto cause = std::ranges::find_if(demands, [&](const cuda::Demand& demand) {
-    return lines.newest && cuda::lines_for(demand.architecture).newest == lines.newest;
+    return lines.newest && demand.lines().newest == lines.newest;
   });
   if (cause == demands.end() || wider.newest_line == open.request.cuda.newest_line) return open;
   open.remarks.push_back(
       {Remark::Level::note, fmt::format("note: {} asks for {}, which needs {}", cause->origin,
-                                        cause->architecture.name(), lines.text())});
+                                        cause->subject(), lines.text())});
   return open;
 }
 

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include "minictk/base/json.hpp"
+#include "minictk/detect/fixed_paths.hpp"
+#include "minictk/host/compiler_finder.hpp"
 #include "minictk/install/cached_tree.hpp"
 #include "minictk/install/prefix_use.hpp"
+#include "minictk/select/builds.hpp"
+#include "minictk/select/switches.hpp"
 #include "minictk/source/conda/compiler.hpp"
 #include "minictk/toolkit/exports.hpp"
 #include "minictk/toolkit/plan.hpp"
@@ -24,6 +28,8 @@ constexpr auto failure_memo = "conda/gcc-failure";
 
 CompilerLimits limits_of(Context& context, const Decision& decision, const Tree& tree,
                          const Path& root) {
+  // Triton only needs some C compiler.
+  if (!tree.is_for_builds()) return {};
   auto limits = CompilerLimits::expected_of(tree.version);
   if (tree.has("nvcc") && os::is_visible(toolkit::stamp_path(root)))
     limits = CompilerLimits::of_nvcc(os::read_file(root / "include/crt/host_config.h").value_or(""),
@@ -61,7 +67,7 @@ class GccFinder {
   std::optional<Tree> cached() const {
     if (pinned_) return has_tree(pinned_) ? pinned_ : std::nullopt;
     auto gcc = context_.settings().refresh ? std::nullopt : recalled();
-    return has_tree(gcc) ? gcc : newest_in_cache();
+    return has_tree(gcc) ? gcc : best_in_cache();
   }
 
   Tree find() const {
@@ -69,10 +75,8 @@ class GccFinder {
     const auto& settings = context_.settings();
     if (settings.refresh || settings.upgrade) return solve();
     if (auto gcc = recalled()) return std::move(*gcc);
-    // `gcc` means the newest, while for `auto` any that fits is worth more than a download.
-    auto here = newest_in_cache();
-    const bool is_named = decision_.spec.compiler.is_gcc();
-    if (here && (!is_named || here->version[0] == range_.newest)) return std::move(*here);
+    auto here = best_in_cache();
+    if (here && here->version[0] == preferred().newest) return std::move(*here);
     try {
       return solve();
     } catch (const Error& error) {
@@ -83,12 +87,14 @@ class GccFinder {
   }
 
  private:
-  std::string memo_of_newest() const {
-    return fmt::format("conda/gcc-{}-{}-{}", platform_.name, range_.oldest, range_.newest);
+  // `gcc` means the newest.
+  GccRange preferred() const {
+    return decision_.spec.compiler.is_gcc() ? range_ : most_lenient_of(range_);
   }
-  // `auto` may settle on an older one, which is not what `gcc` means.
+
   std::string memo() const {
-    return memo_of_newest() + (decision_.spec.compiler.is_gcc() ? "" : "-any");
+    return fmt::format("conda/gcc-{}-{}-{}{}", platform_.name, range_.oldest, range_.newest,
+                       decision_.spec.compiler.is_gcc() ? "" : "-any");
   }
 
   bool has_tree(const std::optional<Tree>& gcc) const {
@@ -99,10 +105,7 @@ class GccFinder {
     return gcc.kind == cuda::TreeKind::gcc && gcc.platform == platform_ && range_.has(gcc.version);
   }
 
-  std::optional<Tree> recalled() const {
-    auto gcc = recall(memo());
-    return gcc ? gcc : recall(memo_of_newest());
-  }
+  std::optional<Tree> recalled() const { return recall(memo()); }
 
   std::optional<Tree> recall(const std::string& name) const {
     const auto text = context_.cache().recall(name);
@@ -115,20 +118,31 @@ class GccFinder {
     }
   }
 
-  std::optional<Tree> newest_in_cache() const {
+  std::pair<bool, cuda::Version> rank_of(const Tree& gcc) const {
+    return {preferred().has(gcc.version), gcc.version};
+  }
+
+  std::optional<Tree> best_in_cache() const {
     const auto folder = context_.cache().toolkits();
     std::optional<Tree> newest;
     for (const auto& name : os::list_folder(folder)) {
       auto fetched = contains(name, "-gcc-") ? Toolkit::open(folder / name) : std::nullopt;
       if (!fetched || fetched->tree.is_from_lock) continue;
-      if (fits(fetched->tree) && (!newest || fetched->tree.version > newest->version))
+      if (fits(fetched->tree) && (!newest || rank_of(fetched->tree) > rank_of(*newest)))
         newest = std::move(fetched->tree);
     }
     return newest;
   }
 
   Tree solve() const {
-    auto gcc = context_.sources().channel().compiler(platform_, range_);
+    const auto& channel = context_.sources().channel();
+    Tree gcc;
+    try {
+      gcc = channel.compiler(platform_, preferred());
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::request || decision_.spec.compiler.is_gcc()) throw;
+      gcc = channel.compiler(platform_, range_);
+    }
     settle(gcc);
     return gcc;
   }
@@ -149,7 +163,9 @@ class CompilerChooser {
         purpose_(purpose),
         policy_(compiler_policy(decision_, toolkit.platform, purpose)),
         limits_(limits_of(context, decision_, toolkit, root)) {
-    if (toolkit.platform == context.machine() && toolkit.has("nvcc")) look_at_the_machine();
+    const bool compiles =
+        toolkit.has("nvcc") || (decision_.loads && !decision_.loads->needs_compiler.empty());
+    if (toolkit.platform == context.machine() && compiles) look_at_the_machine();
   }
 
   Environment choose() {
@@ -166,6 +182,33 @@ class CompilerChooser {
     else
       take_from_cache();
     return chosen_;
+  }
+
+  // What a Makefile here passes to nvcc's -ccbin, if that is missing or does not fit.
+  std::string unfit_in_makefile() const {
+    const auto& chosen = chosen_.compiler;
+    if (os::is_windows || toolkit_.target || !toolkit_.has("nvcc") || !chosen.is_usable() ||
+        chosen.compiler.path.text().empty())
+      return "";
+    auto variables = toolkit::without_activation(context_.variables());
+    for (const auto& [name, value] : chosen.variables()) variables.try_emplace(name, value);
+    if (!chosen_.tools.empty())
+      variables["PATH"] = chosen.compiler.path.parent().text() + ":" + variables.get("PATH");
+    variables.insert({{"CC", "cc"}, {"CXX", "g++"}});
+    const auto builds = builds_in(context_.settings().command);
+    const auto make = std::ranges::find(builds, Build::Tool::make, &Build::tool);
+    const auto names =
+        detect::find_host_compilers(os::absolute(make != builds.end() ? make->folder : "."),
+                                    make != builds.end() ? make->input : "",
+                                    switches_in(context_.settings().command), variables);
+    const auto cache = context_.cache();
+    const host::CompilerFinder finder(variables, cache);
+    for (const auto& name : names) {
+      if (os::is_folder(os::absolute(name))) continue;
+      const auto compiler = finder.identify(name);
+      if (!compiler || !limits_.fault_of(*compiler).empty()) return name;
+    }
+    return "";
   }
 
   std::vector<install::Forecast> forecast() {
@@ -322,7 +365,9 @@ class CompilerChooser {
 Environment with_tools(Context& context, const Toolkit& toolkit, Purpose purpose) {
   // `fetch` also fills a cache for another machine.
   if (toolkit.tree.platform != context.machine() && purpose != Purpose::fetch) return {toolkit};
-  auto environment = CompilerChooser(context, toolkit.tree, toolkit.root, purpose).choose();
+  CompilerChooser chooser(context, toolkit.tree, toolkit.root, purpose);
+  auto environment = chooser.choose();
+  environment.compiler.unfit_in_makefile = chooser.unfit_in_makefile();
   environment.cuda = toolkit;
   return environment;
 }

@@ -19,17 +19,30 @@ CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& p
                                Purpose purpose) {
   using Use = CompilerPolicy::Use;
   const auto kind = decision.spec.compiler.kind;
-  if (!row_of(decision.subset).is_for_builds) return {};
+  const bool compiles_as_it_runs = decision.loads && !decision.loads->needs_compiler.empty();
+  if (!row_of(decision.subset).is_for_builds && !compiles_as_it_runs && kind != Kind::gcc)
+    return {};
   // One project file may serve Linux and Windows.
   if (kind == Kind::system || !source::conda::compiler_platform(platform)) return {};
   if (kind == Kind::gcc) return {Use::always, purpose != Purpose::look};
   // A cross build needs a compiler for its target, and this one is not.
   if (!decision.builds_for_this_machine(platform)) return {};
   if (kind == Kind::automatic) return {Use::if_none_fits, purpose != Purpose::look};
-  // Whoever names a mirror expects minictk to ask nobody else.
   const auto& settings = decision.facts.settings;
-  return {Use::if_none_fits,
-          purpose == Purpose::build && settings.mirrors.empty() && !settings.offline};
+  return {Use::if_none_fits, purpose == Purpose::build && settings.mirrors.empty() &&
+                                 !settings.offline && !decision.compiles_nothing};
+}
+
+bool may_ask_conda_forge(const Decision& decision) {
+  const auto& settings = decision.facts.settings;
+  const auto kind = decision.spec.compiler.kind;
+  return !settings.offline && (settings.mirrors.empty() || kind == Kind::automatic ||
+                               kind == Kind::gcc || decision.source() == cuda::SourceName::conda);
+}
+
+cuda::GccRange most_lenient_of(const cuda::GccRange& range) {
+  const auto major = std::max(range.oldest, std::min(12U, range.newest));
+  return {major, major};
 }
 
 cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& limits,

@@ -119,6 +119,8 @@ class Decider {
     if (asked.detect) {
       if (may_follow_the_command()) look_at_the_command();
       add_detected();
+      if (!facts().found.detection.removed_names.empty() && decision_.is_for_this_machine())
+        need(Question::gpu);
       if (!asked.cuda && !decision_.spec.cuda) name_a_release();
       if (asked.means_torch() && decision_.sources_use_torch()) add_what_an_extension_needs();
     }
@@ -167,11 +169,9 @@ class Decider {
         names, [&](const auto& name) { return project::is_same_component(name, stem); });
   }
 
-  // What is pinned or kept in a prefix must be the same for every command.
   bool is_for_here_and_now() const {
-    const bool is_kept = facts().project_folder || facts().lock || !facts().settings.prefix.empty();
-    return !is_kept && facts().aim != Aim::pin && !names_programs(facts()) &&
-           !facts().machine.is_windows() && decision_.is_for_this_machine();
+    return !facts().is_kept() && !names_programs(facts()) && !facts().machine.is_windows() &&
+           decision_.is_for_this_machine();
   }
 
   bool may_be_on_demand() const {
@@ -197,6 +197,15 @@ class Decider {
     if (!decision_.asked.cuda) need(Question::driver);
     auto [loads, remarks] = weigh_command(facts(), decision_.asked);
     of_command_ = std::move(loads);
+    const auto& found = facts().found;
+    const bool runs_cuda_program =
+        !of_command_.needed.empty() && !found.are_binaries_pythons && facts().aim == Aim::use;
+    const bool runs_plain_python =
+        found.command_runs_python && of_command_.needs_compiler.empty() &&
+        found.are_binaries_pythons && !found.detection.needed.contains("nvcc") &&
+        !found.detection.uses_torch;
+    decision_.compiles_nothing = decision_.is_on_demand && found.command_has_one_step &&
+                                 (runs_cuda_program || runs_plain_python);
     for (const auto& [name, place] : of_command_.needed) {
       if (arrives(name)) decision_.loaded_later.push_back(name);
     }

@@ -40,6 +40,16 @@ cuda::Demands Decision::demands(const cuda::Platform& host) const {
     if (spec.arch.is_empty()) add(facts.architecture_variables.get(name), name);
   }
   for (const auto& [text, place] : facts.found.detection.architectures) add(text, place);
+  // A GPU that needs a later release has the last word, since that file may not be built.
+  const bool has_later_gpu =
+      builds_for_this_machine(host) &&
+      std::ranges::any_of(facts.found.gpus, [](const host::Gpu& gpu) {
+        return !cuda::lines_for({gpu.architecture}).has(cuda::Version::of({11, 8}));
+      });
+  for (const auto& [name, place] : facts.found.detection.removed_names) {
+    const cuda::Demand demand{.architecture = {}, .origin = place, .removed_name = name};
+    if (!has_later_gpu || demand.lines().has(cuda::Version::of({12, 0}))) all.push_back(demand);
+  }
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/os/filesystem.hpp"
+#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
 namespace {
@@ -27,6 +28,11 @@ void add_library_folders(const Decision& decision, const Surroundings& around,
 void add_compiler(const host::HostCompiler& host, Activation& activation) {
   activation.is_users_compiler = host.origin == host::HostCompiler::Origin::passed_on;
   if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
+  if (!host.unfit_in_makefile.empty()) activation.forced_compiler = host.compiler.path;
+  // The machine's gfortran links what the fetched GCC has compiled.
+  if (host.origin == host::HostCompiler::Origin::fetched)
+    activation.libstdcxx_folders.push_back(
+        (host.compiler.path.parent().parent() / toolkit::libstdcxx_for_others).text());
   activation.overruled_compilers = host.overruled;
   activation.defaults.merge(host.variables());
 }
@@ -41,17 +47,22 @@ void keep_other_cuda_out(const Surroundings& around, Activation& activation) {
   activation.guards = around.guards;
 }
 
-// With no GPU to ask, torch would stop for want of an architecture.
-void add_default_for_torch(const Surroundings& around, Activation& activation, Remarks& remarks) {
-  constexpr auto name = "TORCH_CUDA_ARCH_LIST";
-  if (activation.overrides.contains(name) || !around.variables.get(name).empty()) return;
-  const auto for_cmake = cuda::ArchitectureList::parse_leniently(around.variables.get("CUDAARCHS"));
-  const auto value = cuda::default_for_torch(activation.cuda, for_cmake.named);
-  activation.defaults[name] = value;
-  remarks.push_back(
-      {Remark::Level::note,
-       fmt::format("note: with no GPU to ask, torch builds for {}={}; --arch chooses others", name,
-                   value)});
+// With no GPU to ask, a build would stop for want of an architecture.
+void add_default_architectures(const std::string& name, const Surroundings& around,
+                               Activation& activation, Remarks& remarks) {
+  const auto own = around.variables.get(name);
+  if (activation.overrides.contains(name) || !own.empty()) return;
+  auto architectures =
+      cuda::ArchitectureList::parse_leniently(around.variables.get("CUDAARCHS")).named;
+  if (architectures.empty()) architectures = cuda::default_architectures(activation.cuda);
+  for (const auto& [variable, value] : cuda::variables_for(architectures)) {
+    if (variable != name) continue;
+    activation.defaults[name] = value;
+    remarks.push_back(
+        {Remark::Level::note,
+         fmt::format("note: with no GPU to ask, {} builds for {}={}; --arch chooses others",
+                     name == "CUDAARCHS" ? "CMake" : "torch", name, value)});
+  }
 }
 
 }  // namespace
@@ -68,14 +79,20 @@ Activation activation_of(const Environment& environment, const Decision& decisio
   // Beside torch too. The hook lets a wheel's library win even if it is installed later.
   if (!settings.no_ld_library_path && (around.hook || !environment.cuda.arrivals.empty()))
     activation.ld_library_path = true;
+  if (around.older_libstdcxx)
+    activation.libstdcxx_folders.push_back(around.older_libstdcxx->text());
+  add_compiler(environment.compiler, activation);
   if (activation.is_empty) return activation;
+  activation.is_named_to_xla = tree.has("nvcc") || !around.python_has_ptxas;
 
   activation.has_users_libraries = around.has_users_libraries;
   activation.stubs = settings.stubs && !around.has_driver;
   if (settings.stubs && around.has_driver)
     remarks.push_back(
         {Remark::Level::note, "note: this machine has a driver, which --stubs leaves in place"});
-  add_compiler(environment.compiler, activation);
+  activation.tool_folders = around.build_tools.folders;
+  if (const auto& file = around.build_tools.certificates)
+    activation.defaults["SSL_CERT_FILE"] = file->text();
   keep_other_cuda_out(around, activation);
   activation.hook = around.hook;
   activation.overrides.insert(around.for_hook.begin(), around.for_hook.end());
@@ -84,7 +101,11 @@ Activation activation_of(const Environment& environment, const Decision& decisio
        cuda::variables_for(decision.architectures(tree.platform).in(tree.version)))
     activation.overrides[name] = std::move(value);
   if ((tree.is_beside_torch || decision.builds_against_torch()) && !around.has_gpu)
-    add_default_for_torch(around, activation, remarks);
+    add_default_architectures("TORCH_CUDA_ARCH_LIST", around, activation, remarks);
+  if (around.cmake_defaults && !around.has_gpu)
+    add_default_architectures("CUDAARCHS", around, activation, remarks);
+  if (around.cmake_defaults)
+    activation.defaults["CMAKE_TOOLCHAIN_FILE"] = around.cmake_defaults->text();
   return activation;
 }
 

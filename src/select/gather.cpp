@@ -9,6 +9,7 @@
 #include "minictk/select/command.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/select/in_use.hpp"
+#include "minictk/select/switches.hpp"
 #include "minictk/toolkit/exports.hpp"
 
 namespace minictk::select {
@@ -98,8 +99,10 @@ std::optional<Path> Context::folder_to_crawl(const Facts& facts) const {
 void Context::scan_sources(const Facts& facts) {
   const auto crawled = folder_to_crawl(facts);
   const auto top = crawled ? *crawled : top_of(facts);
+  const auto given =
+      facts.is_kept() ? detect::Given() : what_is_given(settings_.command, variables_, cache());
   found_.detection =
-      crawled ? detect::scan(top, threads()) : detect::scan_top_files(top, threads());
+      crawled ? detect::scan(top, threads(), given) : detect::scan_top_files(top, threads(), given);
   if (top != os::absolute(".")) found_.top = top;
 }
 
@@ -128,6 +131,7 @@ std::vector<Path> Context::programs_of_command() {
   std::vector<Path> programs;
   const auto steps = steps_with_folders(settings_.command);
   found_.command_only_builds = !steps.empty();
+  found_.command_has_one_step = steps.size() == 1;
   for (const auto& [step, folder] : steps) {
     const auto words = without_wrapper(step);
     const auto& name = words.front();

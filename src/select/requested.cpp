@@ -29,21 +29,20 @@ std::string why_stale(const Facts& facts, const Platform& platform) {
          pins->description();
 }
 
-// If no release that the architectures need can be had, the one that was asked for is still worth
-// more than that error: the user then hears which architecture it lacks.
+// If no release that the build needs can be had, the nearest is still worth more than that error:
+// the user then hears which architecture it lacks.
 Tree ask_narrow_then_wide(Context& context, const ToResolve& open, const AskManifests& ask) {
-  const auto* pins = open.pins ? &*open.pins : nullptr;
-  try {
-    return ask(open.request, pins);
-  } catch (const Error& error) {
-    const bool is_not_there =
-        error.kind() == ErrorKind::request ||
-        (error.kind() == ErrorKind::unavailable && context.settings().offline);
-    if (!open.wider_release || !is_not_there) throw;
-    context.progress().detail(error.what());
-    auto request = open.request;
-    request.cuda = *open.wider_release;
-    return ask(request, pins);
+  auto request = open.request;
+  for (auto wider = open.wider_releases.begin();; request.cuda = *wider++) {
+    try {
+      return ask(request, open.pins ? &*open.pins : nullptr);
+    } catch (const Error& error) {
+      const bool is_not_there =
+          error.kind() == ErrorKind::request ||
+          (error.kind() == ErrorKind::unavailable && context.settings().offline);
+      if (wider == open.wider_releases.end() || !is_not_there) throw;
+      context.progress().detail(error.what());
+    }
   }
 }
 

@@ -2,13 +2,39 @@
 
 #include <fmt/format.h>
 
+#include "minictk/select/build_tools.hpp"
 #include "minictk/select/carried.hpp"
 #include "minictk/select/on_demand.hpp"
 #include "minictk/toolkit/exports.hpp"
 
 namespace minictk::select {
 
-void supply(const std::string& name, const os::Variables& variables, Progress& progress) {
+namespace {
+
+std::string supply_tool_or_say_why_not(Context& context, const std::string& name) {
+  try {
+    return os::native(supply_build_tool(context, name));
+  } catch (const Error& error) {
+    throw Error(
+        error.kind(),
+        fmt::format("this machine has no fitting {}, and minictk cannot fetch one: {}", name,
+                    error.what()),
+        fmt::format("install it, or run `minictk supply {}` where there is a network", name));
+  }
+}
+
+}  // namespace
+
+std::string supply(const std::string& name, const Context& caller) {
+  const auto& variables = caller.variables();
+  auto [settings, carried] = read_carried(variables);
+  if (settings.cache_dir.empty()) settings = caller.settings();
+  // The script of a build tool names the cache in which it lies.
+  if (is_build_tool(name) && !caller.settings().cache_dir.empty())
+    settings.cache_dir = caller.settings().cache_dir;
+  Context context(settings, carried, caller.progress());
+  if (is_build_tool(name)) return supply_tool_or_say_why_not(context, name);
+
   const auto root = variables.get(toolkit::active_root);
   // Another process may be adding a library just now.
   const auto toolkit = root.empty() ? std::nullopt : toolkit::Toolkit::intended(os::absolute(root));
@@ -16,9 +42,8 @@ void supply(const std::string& name, const os::Variables& variables, Progress& p
     throw Error(ErrorKind::request, fmt::format("minictk cannot fetch {}: no toolkit is active, or "
                                                 "it is gone; start the command with `minictk run`",
                                                 in_quotes(name)));
-  const auto [settings, carried] = read_carried(variables);
-  Context context(settings, carried, progress);
   supply_library(context, *toolkit, name);
+  return "";
 }
 
 }  // namespace minictk::select

@@ -6,6 +6,8 @@
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
+#include "minictk/select/build_defaults.hpp"
+#include "minictk/select/carried.hpp"
 #include "minictk/select/fixed_paths.hpp"
 #include "minictk/select/guards.hpp"
 #include "minictk/select/on_demand.hpp"
@@ -44,20 +46,24 @@ detect::FixedPaths paths_used_by(const Build& build) {
   if (build.tool == Build::Tool::make)
     return detect::find_fixed_paths(os::absolute(build.folder), build.input);
   if (build.tool != Build::Tool::cmake_configure) return {};
-  return as_fixed_paths(detect::roots_fixed_for_cmake(os::absolute(build.input)));
+  return as_fixed_paths(detect::read_cmake_project(os::absolute(build.input)).fixed_roots);
 }
 
 class Surveyor {
  public:
-  Surveyor(Context& context, const Toolkit& toolkit, bool is_for_checks)
+  Surveyor(Context& context, const Environment& environment, bool is_for_checks)
       : context_(context),
         decision_(context.decision()),
-        toolkit_(toolkit),
+        toolkit_(environment.cuda),
+        compiler_(environment.compiler),
         is_for_checks_(is_for_checks) {}
 
   Surveyed run() {
     const auto& tree = toolkit_.tree;
-    const bool needs_gpu = tree.is_beside_torch || decision_.builds_against_torch();
+    const bool cmake_may_ask =
+        decision_.facts.found.detection.cmake_may_ask_the_gpu && !os::is_windows;
+    const bool needs_gpu =
+        tree.is_beside_torch || decision_.builds_against_torch() || cmake_may_ask;
     around_.variables = toolkit::without_activation(context_.variables());
     around_.has_gpu = needs_gpu && context_.has_gpu();
     around_.has_driver = context_.settings().stubs && host::has_gpu_device();
@@ -66,8 +72,17 @@ class Surveyor {
 
     // minictk's own checks download no library.
     if (tree.is_on_demand && !is_for_checks_) around_.hook = context_.hook();
-    if (around_.hook) around_.for_hook = variables_for_hook(context_, tree);
+    const bool builds_here =
+        tree.is_for_builds() && tree.platform == context_.machine() && !os::is_windows;
+    if (builds_here && !is_for_checks_)
+      around_.build_tools = build_tools_for(context_, around_.variables);
+    if (around_.hook || !around_.build_tools.folders.empty())
+      around_.for_hook = variables_for_hook(context_, tree);
+    if (cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty()))
+      around_.cmake_defaults = write_cmake_defaults(context_.cache());
     look_for_wheels();
+    if (builds_here && !is_for_checks_) look_at_pythons_libstdcxx();
+    if (decision_.loads) around_.python_has_ptxas |= contains(decision_.loads->present, "nvcc");
     if (!context_.settings().allow_mismatch) look_for_other_cuda();
     if (tree.is_for_builds() && !os::is_windows) look_for_fixed_paths();
     if (tree.is_for_builds() && os::is_windows) export_what_makefiles_leave_open();
@@ -77,6 +92,10 @@ class Surveyor {
  private:
   void add_wheels_in(const Path& site) {
     if (!os::is_visible(site / "nvidia")) return;
+    around_.python_has_ptxas |=
+        std::ranges::any_of(os::list_folder(site / "nvidia"), [&](const std::string& name) {
+          return !toolkit_.tree.has("nvcc") && os::is_visible(site / "nvidia" / name / "bin/ptxas");
+        });
     for (const auto& folder : source::wheel_library_folders(site, toolkit_.tree.version[0]))
       around_.wheel_folders.push_back(folder.text());
   }
@@ -96,6 +115,20 @@ class Surveyor {
     // direnv runs `env` unasked, in a project that may just have been cloned.
     if (python.has_come_with_project && context_.settings().command.empty()) return;
     for (const auto& site : python.likely_sites(context_.variables())) add_wheels_in(site);
+  }
+
+  // Not for a plain C++ build, which may link the system's libraries. Those need the newer one.
+  void look_at_pythons_libstdcxx() {
+    const auto& own = around_.variables;
+    const auto builds = builds_in(context_.settings().command);
+    const bool is_plain =
+        std::ranges::any_of(builds, [](const Build& build) { return !build.has_word("-shared"); });
+    if (is_plain || compiler_.compiler.path.text().empty() ||
+        (own.get("CONDA_PREFIX").empty() && own.get("VIRTUAL_ENV").empty()))
+      return;
+    if (const auto environment = context_.python().environment)
+      around_.older_libstdcxx =
+          link_to_older_libstdcxx(*environment, compiler_.compiler, own, context_.cache());
   }
 
   void look_for_other_cuda() {
@@ -169,6 +202,7 @@ class Surveyor {
   Context& context_;
   const Decision& decision_;
   const Toolkit& toolkit_;
+  const host::HostCompiler& compiler_;
   bool is_for_checks_;
   host::CudaFinder finder_;
   Surveyed result_;
@@ -177,8 +211,8 @@ class Surveyor {
 
 }  // namespace
 
-Surveyed survey_this_machine(Context& context, const Toolkit& toolkit, bool is_for_checks) {
-  return Surveyor(context, toolkit, is_for_checks).run();
+Surveyed survey_this_machine(Context& context, const Environment& environment, bool is_for_checks) {
+  return Surveyor(context, environment, is_for_checks).run();
 }
 
 Surroundings survey_for_another_machine(const Decision& decision, const Toolkit& toolkit,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "minictk/cuda/availability.hpp"
-#include "minictk/cuda/main_cause.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
@@ -99,10 +98,6 @@ FetchPlan forecast_fetch(Context& context) {
     for (const auto& [label, bytes] : installer.forecast(tree).downloads)
       toolkit.downloads[label] = bytes;
   }
-  auto missing = toolkit.tree.artifacts;
-  std::erase_if(missing, [&](const auto& one) { return !toolkit.downloads.contains(one.label()); });
-  if (const auto cause = cuda::main_cause_of(missing, toolkit.tree))
-    context.progress().hint(*cause);
   return {toolkit, forecast_tools(context, toolkit.tree, toolkit.root), std::move(libraries)};
 }
 

@@ -25,7 +25,10 @@ for folder in @FOLDERS@; do
   if [ -e "$folder/libgomp.so.1" ]; then libgomp=system; fi
 done
 export LIBRARY_PATH
-if [ $libstdcxx = system ]; then set -- -L"$root/link/libstdc++" "$@"; fi
+case $libstdcxx in
+  system) set -- -L"$root/link/libstdc++" "$@" ;;
+  *) set -- -L"$root/link/libstdc++-static" "$@" ;;
+esac
 # The static libgomp cannot be part of a shared library.
 case $libgomp:" $* " in
   system:*) set -- -L"$root/link/libgomp" "$@" ;;
@@ -115,6 +118,21 @@ class CompilerPlanner {
     }
   }
 
+  void add_libstdcxx_for_others() {
+    const auto is_it = [](const auto& item) {
+      return item.first.ends_with("/libstdc++.a") && item.second.member.is_file();
+    };
+    const auto found = std::ranges::find_if(items_, is_it);
+    if (found == items_.end()) return;
+    const auto archive = found->first;
+    add(link_item("link/libstdc++-static/libstdc++.a", "../../" + archive));
+    add(link_item(fmt::format("{}/libstdc++-newer.a", libstdcxx_for_others),
+                  "../../../" + archive));
+    add(text_item(fmt::format("{}/libstdc++.so", libstdcxx_for_others),
+                  "GROUP ( libstdc++.so.6 -l:libstdc++-newer.a )\n", plan_.mtime));
+    add(link_item(fmt::format("{}64", libstdcxx_for_others), "lib"));
+  }
+
   void add_files_for_the_linker() {
     const auto add_text = [&](const char* path, std::string text) {
       add(text_item(path, std::move(text), plan_.mtime));
@@ -124,6 +142,10 @@ class CompilerPlanner {
     // The machine's libraries need symbols of its own glibc, which conda's older one lacks.
     add_text("link/bare.specs", specs_text("--allow-shlib-undefined " + finds_libraries));
     add_text("link/libstdc++/libstdc++.so", "GROUP ( libstdc++.so.6 -l:libstdc++.a )\n");
+    add_libstdcxx_for_others();
+    // The machine's gfortran keeps these names in a folder of its own.
+    add_text("link/libstdc++/libgfortran.so", "INPUT ( libgfortran.so.5 )\n");
+    add_text("link/libstdc++/libquadmath.so", "INPUT ( libquadmath.so.0 )\n");
     add_text("link/libgomp/libgomp.so", "INPUT ( libgomp.so.1 )\n");
     if (items_.contains("lib/libgomp.so.1.0.0"))
       add(link_item("link/libgomp-elsewhere/libgomp.so", "../../lib/libgomp.so.1.0.0"));

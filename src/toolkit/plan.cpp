@@ -392,6 +392,16 @@ class Planner {
   TreePlan plan_;
 };
 
+TreePlan plan_as_it_is(const store::Entry& entry) {
+  TreePlan plan;
+  for (const auto& member : entry.members) {
+    plan.mtime = std::max(plan.mtime, member.mtime);
+    plan.items.push_back(
+        {member, member.is_file() ? std::optional(entry.files() / member.path) : std::nullopt});
+  }
+  return plan;
+}
+
 }  // namespace
 
 Item link_item(std::string path, std::string target) {
@@ -406,6 +416,7 @@ Item text_item(std::string path, std::string text, std::int64_t mtime) {
 TreePlan plan_tree(const cuda::Tree& tree, const store::Entries& entries, const ReadFile& read,
                    const std::vector<ArrivedFiles>& arrived) {
   if (tree.kind == cuda::TreeKind::gcc) return plan_compiler(tree, entries.at(0), read);
+  if (tree.tool() != nullptr) return plan_as_it_is(entries.at(0));
   Planner planner(tree, read);
   for (std::size_t i = 0; i < entries.size(); ++i)
     planner.add_component(tree.artifacts[i], entries[i]);

@@ -15,7 +15,7 @@ namespace minictk::toolkit {
 namespace {
 
 // Raised whenever the same archives make another tree, so that a cached one is brought up to date.
-constexpr int current_layout = 4;
+constexpr int current_layout = 5;
 
 Path boot_path(const Path& root) { return root / records_folder / "boot"; }
 

@@ -41,6 +41,10 @@ Strings the_root_on_linux(const Activation& activation) {
   return is_linux(activation) ? the_root(activation) : Strings();
 }
 
+Strings the_root_for_jax(const Activation& activation) {
+  return activation.is_named_to_xla ? the_root(activation) : Strings();
+}
+
 Strings for_builds(const Activation& activation, std::string_view folder) {
   if (!is_linux(activation) || !row_of(activation.subset).is_for_builds) return {};
   return {(activation.root / folder).text()};
@@ -57,6 +61,13 @@ Strings with_guards(Strings folders, const Activation& activation, std::string_v
 Strings linker_folders(const Activation& activation) {
   return with_guards(for_builds(activation, linker_folder), activation, "lib");
 }
+Strings library_path(const Activation& activation) {
+  auto folders = linker_folders(activation);
+  folders.insert(folders.end(), activation.libstdcxx_folders.begin(),
+                 activation.libstdcxx_folders.end());
+  return folders;
+}
+
 Strings header_folders(const Activation& activation) {
   auto folders = with_guards(for_builds(activation, headers_folder), activation, "include");
   folders.insert(folders.end(), activation.later_headers.begin(), activation.later_headers.end());
@@ -82,12 +93,13 @@ bool is_compiler_put_on_path(const Activation& activation) {
 }
 
 Strings program_folders(const Activation& activation) {
-  Strings folders;
+  auto folders = activation.tool_folders;
   if (activation.host_compiler && is_compiler_put_on_path(activation))
     folders.push_back(os::native(activation.host_compiler->parent()));
   const auto add = [&](const std::string& folder) {
     folders.push_back(spelt(activation.root / folder, activation));
   };
+  if (activation.is_empty) return folders;
   if (is_linux(activation)) {
     add("bin");
     return folders;
@@ -104,6 +116,7 @@ Strings program_folders(const Activation& activation) {
 Strings loader_folders(const Activation& activation) {
   if (!is_linux(activation)) return {};
   auto folders = activation.own_library_folders;
+  if (activation.driver) folders.insert(folders.begin(), activation.driver->text());
   const auto add = [&](std::string_view folder) {
     folders.push_back((activation.root / folder).text());
   };
@@ -134,8 +147,15 @@ Strings linker_flags(const Activation& activation) {
   return flags;
 }
 
+// nvcc cannot unquote this flag, so a path that needs quotes is left to PATH.
+std::string ccbin_flag(const Path& compiler) {
+  return "-ccbin=" +
+         (shell_word(compiler.text()) == compiler.text() ? compiler.text() : compiler.name());
+}
+
 Strings last_nvcc_flags(const Activation& activation) {
   auto flags = stub_flags(activation, "NVCC_APPEND_FLAGS");
+  if (activation.forced_compiler) flags.push_back(ccbin_flag(*activation.forced_compiler));
   if (activation.has_users_libraries)
     flags.push_back(with_folder("-L ", (activation.root / "lib").text(), "NVCC_APPEND_FLAGS"));
   return flags;
@@ -143,7 +163,7 @@ Strings last_nvcc_flags(const Activation& activation) {
 
 // XLA reads no other variable, and needs libdevice. Of two such flags it takes the later.
 Strings xla_flags(const Activation& activation) {
-  if (!is_linux(activation)) return {};
+  if (!is_linux(activation) || !activation.is_named_to_xla) return {};
   return {with_folder("--xla_gpu_cuda_data_dir=", activation.root.text(), "XLA_FLAGS")};
 }
 
@@ -151,9 +171,7 @@ Strings first_nvcc_flags(const Activation& activation) {
   auto flags = first_library_flags(activation, "NVCC_PREPEND_FLAGS");
   const auto& compiler = activation.host_compiler;
   if (!compiler || os::is_windows || cuda::reads_nvcc_ccbin(activation.cuda)) return flags;
-  // nvcc cannot unquote this flag, so a path that needs quotes is left to PATH.
-  const auto& path = compiler->text();
-  flags.insert(flags.begin(), "-ccbin=" + (shell_word(path) == path ? path : compiler->name()));
+  flags.insert(flags.begin(), ccbin_flag(*compiler));
   return flags;
 }
 
@@ -185,7 +203,7 @@ constexpr auto rows = std::to_array<Row>({
     // Tools disagree on which of these wins, so all are set.
     {"CUDA_PATH", Merge::replaced, the_root},
     {"CUDA_HOME", Merge::replaced, the_root},
-    {"CUDA_ROOT", Merge::replaced, the_root},
+    {"CUDA_ROOT", Merge::replaced, the_root_for_jax},
     {"CUDAToolkit_ROOT", Merge::replaced, the_root},
     {"CUDA_PATH_V{}", Merge::replaced, the_root},
     {"PATH", Merge::after_folders, program_folders,
@@ -194,8 +212,8 @@ constexpr auto rows = std::to_array<Row>({
     {"LD_AUDIT", Merge::after_folders, auditors},
     {"VALGRIND_OPTS", Merge::after_flags, valgrind_flags},
     {"PKG_CONFIG_PATH", Merge::after_folders, pkg_config_folders, "lib/pkgconfig"},
-    {"LIBRARY_PATH", Merge::after_folders, linker_folders, linker_folder},
-    {"CUDA_LIBRARY_PATH", Merge::replaced, the_root_on_linux},
+    {"LIBRARY_PATH", Merge::after_folders, library_path, linker_folder},
+    {"CUDA_LIBRARY_PATH", Merge::kept, the_root_on_linux},
     // These come after a command's own -I and -isystem, so a project's copy of a header wins.
     // CPATH would not.
     {"C_INCLUDE_PATH", Merge::after_folders, header_folders, headers_folder},
@@ -213,8 +231,14 @@ constexpr auto rows = std::to_array<Row>({
 }  // namespace
 
 std::vector<Variable> variables_of(const Activation& activation) {
-  if (activation.is_empty)
-    return {{"LD_LIBRARY_PATH", Merge::after_folders, loader_folders(activation)}};
+  if (activation.is_empty) {
+    std::vector<Variable> variables{
+        {"LD_LIBRARY_PATH", Merge::after_folders, loader_folders(activation)},
+        {"PATH", Merge::after_folders, program_folders(activation)}};
+    for (const auto& [name, value] : activation.defaults)
+      variables.push_back({name, Merge::kept, {value}});
+    return variables;
+  }
 
   const auto release = fmt::format("{}_{}", activation.cuda[0], activation.cuda[1]);
   std::vector<Variable> variables;

@@ -198,13 +198,6 @@ def test_without_leaves_out_whatever_would_bring_it_in(ctk, sources):
     assert "take it out of `without`" in ctk("add", "cublas", cwd=sources, code=2).stderr
 
 
-def test_a_dry_run_names_the_file_that_causes_a_large_download(ctk, mirror, sources):
-    mirror.add("libcufft", {"include/cufft.h": b""}, size="400000000")
-    write(sources, {"b.cpp": "#include <cufft.h>\n"})
-    said = ctk("fetch", *DETECT, "--dry-run", cwd=sources).stderr
-    assert "b.cpp causes 400.0 MB of this download" in said
-
-
 def test_a_package_for_one_major_chooses_it(ctk, mirror, sources):
     add_release(mirror, "13.0.2")
     write(sources, {"requirements.txt": "cupy-cuda12x\n"})

@@ -70,8 +70,7 @@ Lines lines_for(const Architecture& architecture);
 std::vector<std::pair<std::string, std::string>> variables_for(const Architectures& architectures);
 inline constexpr std::array architecture_variables = {"CUDAARCHS", "TORCH_CUDA_ARCH_LIST",
                                                       "CUDA_COMPUTE_CAP"};
-// For a torch build with no GPU: what the user chose for CMake, or else Ampere and everything
-// later.
-std::string default_for_torch(const Version& release, const Architectures& for_cmake = {});
+// For a build that would ask a GPU, where there is none: Ampere and everything later.
+Architectures default_architectures(const Version& release);
 
 }  // namespace minictk::cuda

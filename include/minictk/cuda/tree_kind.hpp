@@ -11,6 +11,11 @@ enum class TreeKind : std::uint8_t {
   // For programs that need no CUDA library. It still has a root, which an image may copy.
   empty,
   gcc,
+  make,
+  ninja,
+  cmake,
+  // The forward-compatibility package: a newer libcuda for an older kernel module.
+  compat,
 };
 
 // A tool is a tree beside the toolkit. The store, locks, bundles and pruning know it by its row.
@@ -27,6 +32,10 @@ struct ToolRow {
 
 inline constexpr auto tool_rows = std::to_array<ToolRow>({
     {TreeKind::gcc, "gcc", "GCC", "compiler", "compilers"},
+    {TreeKind::make, "make", "make", "make", "makes"},
+    {TreeKind::ninja, "ninja", "ninja", "ninja", "ninjas"},
+    {TreeKind::cmake, "cmake", "CMake", "cmake", "cmakes"},
+    {TreeKind::compat, "compat", "driver", "driver", "drivers"},
 });
 
 }  // namespace minictk::cuda

@@ -6,6 +6,7 @@
 
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/detect/mentions.hpp"
 
 namespace minictk::detect {
 
@@ -37,19 +38,39 @@ struct Detection {
   Places architectures = {};
   // Where it builds for this machine's GPU; empty if it does not.
   std::string native_architecture = {};
+  // CMake would build for it under some condition, and CUDAARCHS can prevent that.
+  bool cmake_may_ask_the_gpu = false;
+  // By each name that a later release lacks, as `cuda::last_line_with` takes it.
+  Places removed_names = {};
+  // One of its CMake files, even a vendored one, is too old for CMake 4.
+  bool has_old_cmake_file = false;
   // By the toolkit's root that a build file names, unless that is a Makefile.
   Places fixed_roots = {};
   // Those that name a toolkit's usual root. fixed_paths.hpp reads them.
   std::set<std::string> makefiles = {};
 };
 
+// What the command of `run` says of the build. It beats the files.
+struct Given {
+  Switches switches = {};
+  std::vector<Strings> steps = {};
+};
+
 // What the sources and build files beneath `folder` use. Nothing is run.
-Detection scan(const Path& folder, unsigned threads);
+Detection scan(const Path& folder, unsigned threads, const Given& given = {});
 // The same for the files of that folder alone.
-Detection scan_top_files(const Path& folder, unsigned threads);
+Detection scan_top_files(const Path& folder, unsigned threads, const Given& given = {});
 // The same for the build files of that folder alone.
 Detection scan_build_files(const Path& folder);
-// As `Detection::fixed_roots`, of the files that CMake is certain to read for that project.
-Places roots_fixed_for_cmake(const Path& folder);
+
+// What the files say that CMake is certain to read for a project.
+struct CMakeProject {
+  // As `Detection::fixed_roots`.
+  Places fixed_roots = {};
+  std::optional<cuda::Version> least_cmake = {};
+  bool is_too_old_for_cmake_4 = false;
+};
+
+CMakeProject read_cmake_project(const Path& folder);
 
 }  // namespace minictk::detect

@@ -5,6 +5,8 @@
 
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/detect/mentions.hpp"
+#include "minictk/os/process.hpp"
 
 // The paths that a Makefile fixes, and that may be a toolkit's.
 namespace minictk::detect {
@@ -28,6 +30,11 @@ struct FixedPath {
 using FixedPaths = std::vector<FixedPath>;
 
 struct Makefile {
+  struct Value {
+    std::string text;
+    bool is_default = false;
+  };
+
   FixedPaths paths = {};
   // From the folder in which make runs.
   Strings includes = {};
@@ -36,6 +43,10 @@ struct Makefile {
   Strings extended = {};
   // Those that get a value that is none of `paths`.
   Strings set_otherwise = {};
+  // What follows each -ccbin, as it is written.
+  Strings host_compilers = {};
+  // The last value of each variable; empty where a condition leaves that open.
+  std::map<std::string, Value> values = {};
 };
 
 Makefile parse_makefile(std::string_view text, const std::string& name);
@@ -43,5 +54,9 @@ Makefile parse_makefile(std::string_view text, const std::string& name);
 // Of the one that make reads in that folder, or of `file` there, with all that it includes by a
 // plain name. Those of the folders where it plainly runs make again are never certain.
 FixedPaths find_fixed_paths(const Path& folder, const std::string& file = "");
+
+// The programs that those Makefiles pass to nvcc's -ccbin, as far as their text settles that.
+Strings find_host_compilers(const Path& folder, const std::string& file, const Switches& given,
+                            const os::Variables& variables);
 
 }  // namespace minictk::detect

@@ -43,6 +43,8 @@ struct Loads {
   Places of_other_majors = {};
   // A package that compiles kernels as it runs, and needs the runtime's headers for that.
   std::string needs_headers = {};
+  // Likewise one that runs a host compiler for that.
+  std::string needs_compiler = {};
   bool uses_driver = false;
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "minictk/base/text.hpp"
+#include "minictk/cuda/version.hpp"
 
 namespace minictk::detect {
 
@@ -29,6 +30,8 @@ struct Mention {
   bool is_off = false;
   // It comes from a list of Python packages.
   bool is_requirement = false;
+  // It is the use of a name that a later release lacks, or with `is_off` its definition.
+  std::string removed_name = {};
   // The CMake variables that must be on for it.
   Strings options = {};
 };
@@ -36,7 +39,13 @@ using Mentions = std::vector<Mention>;
 
 // What a build file says of the toolchain, under no condition.
 struct ToolchainMention {
-  enum class Kind : std::uint8_t { architecture, native_architecture, fixed_root, any_root };
+  enum class Kind : std::uint8_t {
+    architecture,
+    native_architecture,
+    fixed_root,
+    any_root,
+    native_for_cmake
+  };
 
   Kind kind = Kind::architecture;
   // "compute_61" or "/usr/local/cuda". Empty for `any_root`, a line that names a usual root in any
@@ -70,9 +79,19 @@ struct FileMentions {
   Mentions built_products = {};
   // The CUDA major that a package is built for, as with cupy-cuda12x.
   std::optional<unsigned> cuda_major = {};
+  // What cmake_minimum_required gives: its first version, and the one whose policies hold.
+  std::optional<cuda::Version> least_cmake = {};
+  std::optional<cuda::Version> cmake_policies = {};
   // It could not be parsed, so nothing is known of it.
   bool is_malformed = false;
+
+  bool is_too_old_for_cmake_4() const {
+    return cmake_policies && *cmake_policies < cuda::Version::of({3, 5});
+  }
 };
+
+// What the command tells its build tool, by name: -DX=ON, X=1 or a feature, whose value is ON.
+using Switches = std::map<std::string, std::string>;
 
 enum class Language : std::uint8_t {
   c,
@@ -95,7 +114,10 @@ std::string product_of_template(std::string_view name);
 std::optional<Language> language_of(std::string_view name);
 
 Mentions mentions_in_source(std::string_view text);
-FileMentions mentions_in_build_file(std::string_view text, Language language);
+FileMentions mentions_in_build_file(std::string_view text, Language language,
+                                    const Switches& given = {});
+// What the words of one step of the command say themselves.
+FileMentions mentions_in_command(const Strings& words);
 // Of one line of code. With `lists_architectures`, a bare number is one.
 std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t line,
                                            bool lists_architectures);

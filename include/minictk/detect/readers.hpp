@@ -32,6 +32,12 @@ struct Scope {
 
 class Collector {
  public:
+  explicit Collector(const Switches& given) : given_(given) {}
+
+  const Switches& switches() const { return given_; }
+  // Null unless the command sets it.
+  const std::string* given(const std::string& name) const;
+
   void next_line() { ++line_; }
   void go_to_line(std::size_t line) { line_ = line; }
   // `stems` are separated by spaces.
@@ -46,9 +52,16 @@ class Collector {
   FileMentions& found() { return found_; }
 
  private:
+  const Switches& given_;
   FileMentions found_;
   std::size_t line_ = 0;
 };
+
+// Whether anything but its own assignments names the variable.
+bool is_read_in(const Strings& lines, const std::string& variable);
+
+// As "cupy-cuda12x>=13; sys_platform == 'linux'".
+void take_requirement(std::string_view text, bool is_off, Collector& found);
 
 void read_cmake(const Strings& lines, Collector& found);
 void read_make(const Strings& lines, Collector& found);

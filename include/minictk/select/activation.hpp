@@ -27,6 +27,9 @@ Activated activate(Context& context, const toolkit::Toolkit& toolkit);
 // For a format that is read on another machine. With --prefix nothing is fetched.
 toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
 
+// Throws, before anything is downloaded, for a program that neither the machine nor minictk has.
+void refuse_unknown_program(Context& context, const std::string& program);
+
 // The whole environment in which `run` starts its command.
 os::Variables variables_for_command(Context& context, const Activated& activated);
 

@@ -13,8 +13,8 @@ struct ToResolve {
   // Its archives are kept wherever the answer has them.
   std::optional<cuda::Tree> pins = {};
   Remarks remarks = {};
-  // The release as it was asked for, where architectures have narrowed it.
-  std::optional<cuda::WantedRelease> wider_release = {};
+  // Where the build has narrowed the release. The last is the one that was asked for.
+  std::vector<cuda::WantedRelease> wider_releases = {};
 };
 
 // The lock had to fit, and does not.

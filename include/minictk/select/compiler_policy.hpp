@@ -32,9 +32,16 @@ struct CompilerPolicy {
 CompilerPolicy compiler_policy(const Decision& decision, const cuda::Platform& platform,
                                Purpose purpose);
 
+// For a tool that nobody has named. Whoever names a mirror expects minictk to ask nobody else.
+bool may_ask_conda_forge(const Decision& decision);
+
 // Throws if --compiler names a version that does not fit.
 cuda::GccRange gcc_range(const Decision& decision, const host::CompilerLimits& limits,
                          const cuda::Version& cuda);
+
+// Of that range, the one that builds most code. Each later GCC refuses more of what older ones
+// took.
+cuda::GccRange most_lenient_of(const cuda::GccRange& range);
 
 // Those of the user's variables that would give nvcc or CMake another compiler than this fetched
 // one.

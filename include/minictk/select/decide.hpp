@@ -31,6 +31,8 @@ struct Decision {
   bool is_on_demand = false;
   // Those that can arrive, and that the command or the built programs are seen to load.
   Strings loaded_later = {};
+  // The command only runs what is built, so it is not worth a download of a host compiler.
+  bool compiles_nothing = false;
   cuda::Platform platform = {};
   // For `lock` and `mirror`.
   std::vector<cuda::Platform> platforms = {};

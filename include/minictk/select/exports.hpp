@@ -1,5 +1,6 @@
 #pragma once
 
+#include "minictk/select/build_tools.hpp"
 #include "minictk/select/decide.hpp"
 #include "minictk/select/environment.hpp"
 #include "minictk/select/other_cuda.hpp"
@@ -26,6 +27,14 @@ struct Surroundings {
   // Then it does not want the toolkit's.
   bool torch_has_own_runtime = true;
   bool has_users_libraries = false;
+  // The file that has CMake take CUDAARCHS in place of `native`, where the project would choose
+  // that.
+  std::optional<Path> cmake_defaults = {};
+  BuildTools build_tools = {};
+  // Has the Python environment's libstdc++ for the linker, where that is the older one.
+  std::optional<Path> older_libstdcxx = {};
+  // Then JAX takes that one, unless a variable leads it elsewhere.
+  bool python_has_ptxas = false;
   // Only for an on-demand toolkit.
   std::optional<Path> hook = {};
   std::map<std::string, std::string> for_hook = {};

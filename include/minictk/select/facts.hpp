@@ -48,6 +48,7 @@ struct Answers {
       std::make_shared<detect::Binaries>();
   bool command_runs_python = false;
   bool command_only_builds = false;
+  bool command_has_one_step = false;
   // Otherwise they are the command's own programs.
   bool are_binaries_pythons = false;
   // Of the toolkit that is active, and of the last `run` here.
@@ -80,6 +81,10 @@ struct Facts {
   // Those of `cuda::architecture_variables` that the user has set.
   os::Variables architecture_variables = {};
 
+  // What is pinned or lies in a prefix must be the same for every command.
+  bool is_kept() const {
+    return project_folder || lock || !settings.prefix.empty() || aim == Aim::pin;
+  }
   // Where --upgrade has not set its answers aside.
   const project::LockFile* lock_in_force() const {
     return lock && !settings.upgrade ? &*lock : nullptr;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "minictk/base/progress.hpp"
-#include "minictk/os/process.hpp"
+#include "minictk/select/context.hpp"
 
 namespace minictk::select {
 
-// For `minictk supply`, which the exports have programs call. It works on the active toolkit, with
-// the settings of the command that made those exports.
-void supply(const std::string& name, const os::Variables& variables, Progress& progress);
+// For `minictk supply`, which the exports have programs call: a library for the active toolkit, or
+// a build tool, whose root it gives. It has the settings of the command that made those exports.
+std::string supply(const std::string& name, const Context& caller);
 
 }  // namespace minictk::select

@@ -2,6 +2,7 @@
 
 #include "minictk/select/builds.hpp"
 #include "minictk/select/context.hpp"
+#include "minictk/select/environment.hpp"
 #include "minictk/select/exports.hpp"
 
 // All the reading that the exports rest on, besides the decision.
@@ -18,7 +19,7 @@ struct Surveyed {
 };
 
 // For minictk's own checks, no wheels of a project's go before the loader.
-Surveyed survey_this_machine(Context& context, const toolkit::Toolkit& toolkit, bool is_for_checks);
+Surveyed survey_this_machine(Context& context, const Environment& environment, bool is_for_checks);
 // `variables` are those that the other machine is taken to have.
 Surroundings survey_for_another_machine(const Decision& decision, const toolkit::Toolkit& toolkit,
                                         os::Variables variables);

@@ -43,6 +43,15 @@ struct Activation {
   bool is_users_compiler = false;
   // The user's variables whose compiler is taken out first, since --compiler asks for another.
   Strings overruled_compilers = {};
+  // nvcc takes it whatever the build passes.
+  std::optional<Path> forced_compiler = {};
+  // Before the toolkit's own, for PATH and for LIBRARY_PATH.
+  Strings tool_folders = {};
+  Strings libstdcxx_folders = {};
+  // Has a newer libcuda than the machine's.
+  std::optional<Path> driver = {};
+  // Otherwise JAX would take the root for one that has ptxas.
+  bool is_named_to_xla = true;
   // Such as CC. Each is set only if the user has not set it.
   std::map<std::string, std::string> defaults = {};
 

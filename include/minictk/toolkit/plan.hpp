@@ -25,6 +25,9 @@ constexpr std::string_view headers_folder = "host-include";
 // In a fetched compiler's tree: gcc, g++, ar and the rest, as PATH is to find them.
 constexpr std::string_view wrappers_folder = "minictk-wrappers";
 
+// There too: for LIBRARY_PATH, so that another driver links with its libstdc++. GCC tries each
+// entry's ../lib and ../lib64 before its own folder.
+constexpr std::string_view libstdcxx_for_others = "link/others/lib";
 // The start of a script, after which ${self%/*} is its folder. It may be called through links from
 // elsewhere. Only then does it need readlink.
 constexpr std::string_view script_that_finds_itself = R"(#!/bin/sh

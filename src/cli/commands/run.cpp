@@ -11,6 +11,7 @@ void run_run(const Invocation& invocation) {
   auto& context = invocation.context;
   auto command = invocation.arguments.operands;
   context.skip_earlier_remarks();
+  if (invocation.arguments.prefix.empty()) select::refuse_unknown_program(context, command.front());
   const auto toolkit = select::locate(context, select::Intent::use).toolkit;
   const auto activated = select::activate(context, toolkit);
   activated.environment.keep_across_exec();

@@ -5,7 +5,8 @@
 namespace minictk::cli {
 
 void run_supply(const Invocation& invocation) {
-  select::supply(invocation.arguments.operands.front(), invocation.variables, invocation.console);
+  const auto root = select::supply(invocation.arguments.operands.front(), invocation.context);
+  if (!root.empty()) invocation.report({{"root", root}}, root + "\n");
 }
 
 }  // namespace minictk::cli

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "minictk/base/error.hpp"
+#include "minictk/cuda/releases.hpp"
 #include "minictk/source/conda/compiler.hpp"
+#include "minictk/source/conda/tool.hpp"
 
 namespace minictk::source::conda {
 namespace {
@@ -74,6 +76,46 @@ cuda::Tree Channel::compiler(const cuda::Platform& platform, const cuda::GccRang
                 fmt::format("conda-forge has no GCC {} for {}", versions, platform.name),
                 "check the mirror that micromamba uses, or use --compiler system");
   }
+}
+
+cuda::Tree Channel::build_tool(const cuda::ToolRow& row, const cuda::Platform& platform,
+                               const std::string& spec) const {
+  const auto solution = parse_records(micromamba().solve({spec}, subdir_of(platform)));
+  const auto own = std::ranges::find(solution, row.name, &Record::name);
+  if (own == solution.end())
+    throw Error(ErrorKind::unavailable,
+                fmt::format("micromamba has named no {} that minictk can verify", row.title));
+  cuda::Packages packages;
+  std::ranges::transform(solution, std::back_inserter(packages), &Record::package);
+  return tool_tree(row.kind, own->version, platform, std::move(packages));
+}
+
+std::map<cuda::Version, cuda::Tree> Channel::drivers(const cuda::Platform& platform) const {
+  // A search that finds nothing is taken for an outage, so one name is sure to be there.
+  auto records = parse_records(micromamba().search(
+      {"cuda-compat", "cuda-compat-impl", "cuda-nvcc-tools"}, subdir_of(platform)));
+  std::ranges::sort(records, {},
+                    [](const Record& record) { return std::pair(record.version, record.recency); });
+  std::map<cuda::Version, cuda::Tree> by_line;
+  for (const auto& driver : records) {
+    const auto is_for_jetson = [](const std::string& dependency) {
+      return contains(dependency, "tegra");
+    };
+    if (driver.name != "cuda-compat-impl" || std::ranges::any_of(driver.depends, is_for_jetson))
+      continue;
+    // An empty package has the CUDA release as its version, and pins the driver.
+    const auto pins_it = [&](const Record& record) {
+      return record.name == "cuda-compat" &&
+             contains(join(record.depends, " "), " " + driver.version.label());
+    };
+    const auto release = std::ranges::find_if(records, pins_it);
+    const auto line = release != records.end() ? release->version.line()
+                                               : cuda::newest_line_for_driver(driver.version[0]);
+    if (line)
+      by_line[*line] =
+          tool_tree(cuda::TreeKind::compat, driver.version, platform, {driver.package});
+  }
+  return by_line;
 }
 
 }  // namespace minictk::source::conda

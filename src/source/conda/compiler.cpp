@@ -7,6 +7,7 @@
 #include <map>
 
 #include "minictk/base/error.hpp"
+#include "minictk/source/conda/tool.hpp"
 
 namespace minictk::source::conda {
 namespace {
@@ -64,14 +65,6 @@ bool is_kept(const std::string& path) {
   return !starts_with_any(name, needless_names) && !starts_with_any(name, run_time_libraries);
 }
 
-// Several packages have a file of one name there.
-std::string licence_path(const PackageFile& file) {
-  const auto& whole = file.file.text();
-  const auto package =
-      name_of(std::string_view(whole).substr(0, whole.size() - file.header.name.size() - 1));
-  return fmt::format("licenses/{}/{}", package, name_of(file.header.name));
-}
-
 }  // namespace
 
 std::optional<cuda::Platform> compiler_platform(const cuda::Platform& platform) {
@@ -97,43 +90,11 @@ cuda::Tree compiler_among(const std::vector<Record>& solution, const cuda::Platf
   if (!version)
     throw Error(ErrorKind::unavailable, "micromamba has named no GCC that minictk can verify",
                 "check the mirror that it uses");
-  std::ranges::sort(packages, {}, &cuda::Package::file);
-  cuda::ArchiveInfo info{"gcc", version->label(), std::string(platform.key), "", "", "", ""};
-  info.set_packages(std::move(packages));
-  return {.kind = cuda::TreeKind::gcc,
-          .version = *version,
-          .platform = platform,
-          .source = cuda::SourceName::conda,
-          .patch_glibc = false,
-          .artifacts = {cuda::Artifact::check(info, "gcc", *version)}};
+  return tool_tree(cuda::TreeKind::gcc, *version, platform, std::move(packages));
 }
 
 std::vector<PackageFile> in_compiler_layout(const std::vector<PackageFile>& files) {
-  std::map<std::string, PackageFile> kept;
-  Links links;
-  for (auto file : files) {
-    auto& header = file.header;
-    if (header.name.starts_with("info/licenses/"))
-      header.name = licence_path(file);
-    else if (!is_kept(header.name))
-      continue;
-    if (header.type == archive::Header::Type::symlink) links.emplace(header.name, header.link);
-    const auto name = header.name;
-    kept.emplace(name, std::move(file));
-  }
-
-  // One that leaves the tree stays, so that the writer refuses it.
-  const auto dangles = [&](const std::string& link) {
-    const auto target = follow_links(link, links);
-    if (!target || kept.contains(*target)) return false;
-    const auto beneath = kept.lower_bound(*target + "/");
-    return beneath == kept.end() || !beneath->first.starts_with(*target + "/");
-  };
-  std::vector<PackageFile> result;
-  for (const auto& [path, file] : kept) {
-    if (!links.contains(path) || !dangles(path)) result.push_back(file);
-  }
-  return result;
+  return only_files(files, is_kept);
 }
 
 }  // namespace minictk::source::conda

@@ -9,10 +9,10 @@
 #include "minictk/cuda/on_demand.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/source/conda/adopt.hpp"
-#include "minictk/source/conda/compiler.hpp"
 #include "minictk/source/conda/libstdcxx.hpp"
 #include "minictk/source/conda/stub.hpp"
 #include "minictk/source/conda/table.hpp"
+#include "minictk/source/conda/tool.hpp"
 
 namespace minictk::source::conda {
 namespace {
@@ -58,8 +58,8 @@ store::Entry take_component(const Micromamba& micromamba, const store::Cache& ca
   auto files = list_files(micromamba, packages);
   const auto* made = cuda::stub_made_for(artifact);
   if (made != nullptr) add_stub(*made, tree, micromamba.verified_folder(packages.front()), files);
-  files = tree.kind == cuda::TreeKind::gcc
-              ? in_compiler_layout(files)
+  files = tree.tool() != nullptr
+              ? in_tool_layout(tree.kind, files)
               : in_nvidia_layout(files, row_of(subset).has_stubs || made != nullptr);
   for (auto& file : files) {
     if (file.header.name == "bin/nvcc.profile") rewrite(file, nvidia_profile);

@@ -29,6 +29,11 @@ class Channel {
                          const std::function<bool(const Listing&)>& is_enough);
   // The newest in that range.
   cuda::Tree compiler(const cuda::Platform& platform, const cuda::GccRange& range) const;
+  // The newest that meets a spec such as "cmake=3", with all that it needs to run.
+  cuda::Tree build_tool(const cuda::ToolRow& row, const cuda::Platform& platform,
+                        const std::string& spec) const;
+  // Every forward-compatibility package, by the CUDA line that it runs. Of each, the newest build.
+  std::map<cuda::Version, cuda::Tree> drivers(const cuda::Platform& platform) const;
 
  private:
   const Mirrors& mirrors_;

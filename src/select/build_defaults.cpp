@@ -1,0 +1,81 @@
+#include "minictk/select/build_defaults.hpp"
+
+#include <fmt/format.h>
+
+#include "minictk/base/digest.hpp"
+#include "minictk/base/error.hpp"
+#include "minictk/host/system.hpp"
+#include "minictk/os/filesystem.hpp"
+
+namespace minictk::select {
+namespace {
+
+constexpr std::string_view cmake_defaults =
+    R"(if(NOT DEFINED ENV{CUDAARCHS} OR "$ENV{CUDAARCHS}" STREQUAL "native" OR COMMAND minictk_name_the_gpu)
+  return()
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
+endif()
+function(minictk_name_the_gpu variable access value)
+  if(access STREQUAL "MODIFIED_ACCESS" AND value STREQUAL "native")
+    set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" PARENT_SCOPE)
+  endif()
+endfunction()
+variable_watch(CMAKE_CUDA_ARCHITECTURES minictk_name_the_gpu)
+)";
+
+// 30 for libstdc++.so.6.0.30.
+std::optional<unsigned> age_of(const std::optional<Path>& library) {
+  const auto real = library ? os::real_path(*library) : std::nullopt;
+  return real ? number_after(real->name(), ".so.6.0.") : std::nullopt;
+}
+
+void link(const std::string& target, const Path& name) {
+  const os::Scratch next(name);
+  os::make_symlink(target, next.path());
+  os::rename(next.path(), name);
+}
+
+}  // namespace
+
+std::optional<Path> write_cmake_defaults(const store::Cache& cache) {
+  auto file = cache.hooks() / "architectures.cmake";
+  try {
+    if (os::read_file(file) != cmake_defaults) os::write_file(file, cmake_defaults);
+    return file;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host::Compiler& compiler,
+                                            const os::Variables& variables,
+                                            const store::Cache& cache) {
+  // A virtual environment may rest on conda's Python.
+  const auto python =
+      os::real_path(environment / "bin/python").value_or(environment / "bin/python");
+  const auto library = python.parent().parent() / "lib/libstdc++.so.6";
+  const auto age = age_of(library);
+  if (!age || *age >= age_of(host::find_library("libstdc++.so.6", {})).value_or(0))
+    return std::nullopt;
+  const auto folder =
+      cache.hooks() /
+      fmt::format("libstdc++-{:016x}", content_hash(library.text() + compiler.path.text())) / "lib";
+  if (os::exists(folder / "libstdc++.so")) return folder;
+  const std::string archive(
+      trim(os::capture({compiler.path.text(), "-print-file-name=libstdc++.a"}, variables).output));
+  if (!is_absolute(archive)) return std::nullopt;
+  try {
+    os::make_folders(folder);
+    link("lib", folder + "64");
+    link(library.text(), folder / "libstdc++.so.6");
+    link(archive, folder / "libstdc++-newer.a");
+    os::write_file(folder / "libstdc++.so", "GROUP ( libstdc++.so.6 -l:libstdc++-newer.a )\n");
+    return folder;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace minictk::select
