@@ -18,12 +18,24 @@ namespace {
 
 using FileType = os::FileInfo::Type;
 
-// Opening every file of a Python environment would cost more than reading its libraries does.
+constexpr char in_full = '=';
+
+// Opening every file of a Python environment would cost more than reading its libraries does. A
+// file's mode has no say, so that a remembered scan still holds after chmod.
 bool may_be_a_binary(const std::string& name, const os::FileInfo& found) {
-  const bool looks_like_one = name.ends_with(".so") || contains(name, ".so.") ||
-                              name.ends_with(".node") || !contains(name, ".");
-  const bool is_source = name.ends_with(".py") || name.ends_with(".h");
-  return found.type == FileType::file && (looks_like_one || (found.executable && !is_source));
+  static const auto others = [] {
+    const auto endings = split(
+        "a c cc cmake cpp css csv cu cubin cuh cxx d dat gif go gz h hh hpp htm html inc inl jinja "
+        "jpg js json "
+        "log map mat md mo npy npz o pb pc pem png proto ptx pxd py pyc pyi pyx rlib rmeta rs rst "
+        "sh svg "
+        "tcc toml ts ttf txt typed xml yaml yml zip",
+        " ");
+    return std::set<std::string, std::less<>>(endings.begin(), endings.end());
+  }();
+  const auto dot = name.rfind('.');
+  return found.type == FileType::file &&
+         (dot == std::string::npos || !others.contains(std::string_view(name).substr(dot + 1)));
 }
 
 // A toolkit's libraries are not the program's own: they are what is being chosen.
@@ -86,6 +98,7 @@ class BinaryScanner {
     std::ranges::sort(found_.files, {},
                       [](const Binary& one) -> const std::string& { return one.path.text(); });
     std::ranges::sort(found_.wheels);
+    std::ranges::sort(found_.packages, {}, &InstalledPackage::name);
     std::ranges::sort(found_.unread);
     return std::move(found_);
   }
@@ -115,12 +128,15 @@ class BinaryScanner {
   }
 
   bool is_walked(const Path& path) const {
-    return std::ranges::any_of(roots_, [&](const Path& top) { return os::is_within(path, top); });
+    for (auto folder = os::real_path(path).value_or(path);; folder = folder.parent()) {
+      if (roots_.contains(folder.text())) return true;
+      if (folder == folder.parent()) return false;
+    }
   }
 
   void walk_once(const Path& real) {
     if (is_walked(real)) return;
-    roots_.push_back(real);
+    roots_.insert(real.text());
     walk(real, 0);
   }
 
@@ -153,6 +169,12 @@ class BinaryScanner {
     if (name == "__pycache__" || name == ".git" || name == "stubs") return;
     if (name.starts_with("nvidia_") && name.ends_with(".dist-info"))
       found_.wheels.push_back(name.substr(0, name.rfind('.')));
+    if (name.ends_with(".dist-info")) {
+      if (auto package = read_installed_package(path))
+        found_.packages.push_back(std::move(*package));
+      // pip gives another version another folder.
+      return;
+    }
     found_.has_framework |= name == "libtorch_cuda.so" || name == "jax_plugins";
     // pip carries a few .exe files on every system.
     if (name.ends_with(".dll") || name.ends_with(".pyd") || (depth == 0 && name.ends_with(".exe")))
@@ -194,8 +216,8 @@ class BinaryScanner {
     for (std::size_t i = 0; i < files.size(); ++i) {
       if (const auto& error = errors[i])
         fail_or_note(files[i], *error);
-      else if (results[i] || cuda::Soname::parse(files[i].name()))
-        found_.files.push_back({files[i], results[i].value_or(Elf())});
+      else if (auto& elf = results[i])
+        found_.files.push_back({files[i], std::move(*elf)});
     }
   }
 
@@ -207,47 +229,67 @@ class BinaryScanner {
     note_unread(file, error);
   }
 
-  void queue_its_libraries(const Binary& binary) {
-    for (const auto& name : binary.elf.needed) {
-      if (name.starts_with('/') && !cuda::Soname::parse(name_of(name))) queue_if_file(Path(name));
-    }
-    queue_from_search_path(binary, binary.path.parent().text());
+  // With $ORIGIN filled in. One that was written in full begins with a mark.
+  static Strings folders_of(const Binary& binary) {
+    Strings origins{binary.path.parent().text()};
     // For a program, the loader follows a link before it fills in $ORIGIN.
     const auto real = binary.elf.search_path.empty() ? std::nullopt : os::real_path(binary.path);
-    if (real && *real != binary.path) queue_from_search_path(binary, real->parent().text());
+    if (real && *real != binary.path) origins.push_back(real->parent().text());
+    Strings folders;
+    for (const auto& written : binary.elf.search_path) {
+      for (const auto& origin : origins) {
+        const auto text = replace_all(replace_all(written, "${ORIGIN}", origin), "$ORIGIN", origin);
+        if (text.starts_with('/')) folders.push_back(text == written ? in_full + text : text);
+      }
+    }
+    return folders;
   }
 
-  void queue_if_file(const Path& path) {
-    if (os::info_behind(path).value_or(os::FileInfo()).type == FileType::file) queue(path);
-  }
-
-  // A folder that is named in full belongs to this machine, and is not shipped with the program.
-  // The program's own libraries there still count, but CUDA's do not.
-  void queue_from_search_path(const Binary& binary, const std::string& origin) {
-    auto folders = binary.elf.search_path;
-    folders.emplace_back("$ORIGIN");
-    for (const auto& written : folders) {
-      const auto text = replace_all(replace_all(written, "${ORIGIN}", origin), "$ORIGIN", origin);
-      if (!text.starts_with('/')) continue;
-      const auto folder = os::absolute(text);
-      for (const auto& name : names_in(folder)) {
-        const bool is_loaded =
-            contains(binary.elf.needed, name) || contains(binary.elf.named, name);
-        if (is_loaded && (text != written || !cuda::Soname::parse(name)))
-          queue_if_file(folder / name);
+  void queue_its_libraries(const Binary& binary) {
+    const auto& elf = binary.elf;
+    if (elf.needed.empty() && elf.named.empty()) return;
+    auto passed_on = inherited_[binary.path.text()];
+    auto folders = folders_of(binary);
+    if (elf.is_path_inherited) passed_on.insert(passed_on.begin(), folders.begin(), folders.end());
+    // A RUNPATH keeps the loader from every RPATH.
+    if (elf.is_path_inherited || elf.search_path.empty()) folders = passed_on;
+    // Its launcher usually names the folder in which it lies.
+    folders.push_back(binary.path.parent().text());
+    for (const auto* names : {&elf.needed, &elf.named}) {
+      for (const auto& name : *names) {
+        const auto file = find_library(name, folders);
+        if (file && inherited_.emplace(file->text(), passed_on).second) queue(*file);
       }
     }
   }
 
+  // The first. A folder that is named in full belongs to this machine, and is not shipped with the
+  // program. The program's own libraries there still count, but CUDA's do not.
+  std::optional<Path> find_library(const std::string& name, const Strings& folders) {
+    const auto is_file = [](const Path& path) {
+      return os::info_behind(path).value_or(os::FileInfo()).type == FileType::file;
+    };
+    const bool is_cudas = cuda::Soname::parse(name_of(name)).has_value();
+    if (name.starts_with('/'))
+      return !is_cudas && is_file(Path(name)) ? std::optional(Path(name)) : std::nullopt;
+    for (const auto& text : folders) {
+      const bool is_machines = text.starts_with(in_full);
+      if (is_machines && is_cudas) continue;
+      const auto folder = os::absolute(text.substr(is_machines ? 1 : 0));
+      if (names_in(folder).contains(name) && is_file(folder / name)) return folder / name;
+    }
+    return std::nullopt;
+  }
+
   // Empty where a walk has found its files already, or where they do not count.
-  const Strings& names_in(const Path& folder) {
+  const std::set<std::string>& names_in(const Path& folder) {
     const auto [listed, is_new] = searched_.try_emplace(folder.text());
     if (!is_new || searched_.size() > limits::members) return listed->second;
     try {
       if (is_walked(folder)) return listed->second;
       note_fingerprint(folder);
-      if (folder.name() != "stubs" && !lies_in_a_toolkit(folder))
-        listed->second = os::list_folder(folder);
+      if (folder.name() == "stubs" || lies_in_a_toolkit(folder)) return listed->second;
+      for (auto& name : os::list_folder(folder)) listed->second.insert(std::move(name));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nor can the loader search it.
     }
     return listed->second;
@@ -256,11 +298,13 @@ class BinaryScanner {
   const Binaries& earlier_;
   unsigned threads_;
   Binaries found_;
-  std::vector<Path> roots_;
+  std::set<std::string> roots_;
+  // The folders that each file has from the RPATH of those that load it.
+  std::map<std::string, Strings> inherited_;
   std::set<std::string> named_;
   std::set<std::string> queued_;
   std::vector<Path> to_read_;
-  std::map<std::string, Strings> searched_;
+  std::map<std::string, std::set<std::string>> searched_;
   std::size_t files_seen_ = 0;
   std::optional<Path> for_windows_;
 };

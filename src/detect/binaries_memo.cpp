@@ -27,6 +27,11 @@ void read_record(char kind, const std::string& text, Binaries& binaries) {
     case 'W': binaries.wheels.push_back(text); break;
     case 'T': binaries.has_framework = true; break;
     case 'U': binaries.unread.push_back(text); break;
+    case 'P': binaries.packages.push_back({text}); break;
+    case 'Q': binaries.packages.back().requirements.push_back(text); break;
+    case 'L': binaries.packages.back().libraries.push_back(text); break;
+    case 'i': binaries.files.back().elf.is_path_inherited = true; break;
+    case 's': binaries.files.back().elf.is_dynamic = false; break;
     case 'F': binaries.files.push_back({Path(text)}); break;
     case 'x': binaries.files.back().is_named = true; break;
     case 'a': binaries.files.back().elf.architecture = text; break;
@@ -39,9 +44,11 @@ void read_record(char kind, const std::string& text, Binaries& binaries) {
 }  // namespace
 
 bool Binaries::is_current() const {
-  return !fingerprints.empty() && std::ranges::all_of(fingerprints, [](const auto& noted) {
-    return noted.second != 0 && noted.second == fingerprint_of(Path(noted.first));
-  });
+  // Another user may be allowed to read what this one was not.
+  return !fingerprints.empty() && unread.empty() &&
+         std::ranges::all_of(fingerprints, [](const auto& noted) {
+           return noted.second != 0 && noted.second == fingerprint_of(Path(noted.first));
+         });
 }
 
 std::string Binaries::to_text() const {
@@ -53,10 +60,17 @@ std::string Binaries::to_text() const {
     write('S', {fmt::format("{:016x}{}", fingerprint, path)});
   write('W', wheels);
   write('U', unread);
+  for (const auto& package : packages) {
+    write('P', {package.name});
+    write('Q', package.requirements);
+    write('L', package.libraries);
+  }
   if (has_framework) write('T', {""});
   for (const auto& file : files) {
     write('F', {file.path.text()});
     if (file.is_named) write('x', {""});
+    if (file.elf.is_path_inherited) write('i', {""});
+    if (!file.elf.is_dynamic) write('s', {""});
     write('a', {file.elf.architecture});
     write('d', file.elf.needed);
     write('r', file.elf.search_path);
@@ -73,7 +87,9 @@ std::optional<Binaries> Binaries::parse(std::string_view text) {
   Binaries binaries;
   for (const auto& record : split(records, std::string_view("\0", 1))) {
     const bool is_of_a_file = record.front() >= 'a';
+    const bool is_of_a_package = record.front() == 'Q' || record.front() == 'L';
     if ((is_of_a_file && binaries.files.empty()) ||
+        (is_of_a_package && binaries.packages.empty()) ||
         (record.front() == 'S' && record.size() <= fingerprint_digits))
       return std::nullopt;
     read_record(record.front(), record.substr(1), binaries);

@@ -73,6 +73,7 @@ class ElfReader {
     if (elf_.architecture.empty()) return elf_;
     read_segments(header);
     // A static program loads nothing by DT_NEEDED, but may still call dlopen.
+    elf_.is_dynamic = dynamic_.has_value();
     if (dynamic_) read_dynamic(*dynamic_);
     auto data = data_sections(header);
     search(data.empty() ? loaded_ : data);
@@ -138,7 +139,12 @@ class ElfReader {
       if (tag == dt_needed || tag == dt_rpath || tag == dt_runpath) wanted.emplace_back(tag, value);
     }
     if (wanted.size() > limits::names_in_a_binary) throw damaged("it needs too many libraries");
+    const auto has = [&](std::uint64_t tag) {
+      return std::ranges::count(wanted, tag, &std::pair<std::uint64_t, std::uint64_t>::first) > 0;
+    };
+    elf_.is_path_inherited = has(dt_rpath) && !has(dt_runpath);
     for (const auto& [tag, position] : wanted) {
+      if (tag == dt_rpath && !elf_.is_path_inherited) continue;
       const auto text = string_at(offset_of(names) + std::min(position, size_));
       for (const auto& piece : split(text, tag == dt_needed ? "" : ":"))
         add_once(tag == dt_needed ? elf_.needed : elf_.search_path, piece);

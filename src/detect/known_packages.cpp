@@ -21,6 +21,16 @@ constexpr auto package_rows = std::to_array<KnownPackage>({
     {.name = "ONNX Runtime",
      .places = "/libonnxruntime_providers_cuda.so",
      .loads = "libcudnn.so libcufft.so"},
+    {.name = "DeepSpeed",
+     .distribution = "deepspeed",
+     .compiles_with = "nvcc cublas curand cusolver cusparse",
+     .needs_compiler = true},
+    {.name = "FlashInfer",
+     .distribution = "flashinfer-python",
+     .compiles_with = "nvcc cublas curand",
+     .needs_compiler = true},
+    {.name = "PyCUDA", .distribution = "pycuda", .compiles_with = "nvcc", .needs_compiler = true},
+    {.name = "Triton", .distribution = "triton", .needs_compiler = true},
 });
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "minictk/base/error.hpp"
 #include "minictk/cuda/components.hpp"
+#include "minictk/cuda/files.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/products.hpp"
@@ -27,6 +28,8 @@ struct Want {
   std::vector<Soname> choices;
   // Those that have it, and that the file's other sonames allow.
   Majors majors;
+  // Its package requires it, so it is taken though programs often do without.
+  bool is_required = false;
 };
 
 Majors span_of(const std::vector<Soname>& choices) {
@@ -89,25 +92,57 @@ bool is_loaded_by(const Soname& library, const std::string& stem) {
 }
 
 // As libbitsandbytes_cuda124.so and cuda_v12/libggml.so are: the program picks one of its kind.
-bool is_one_of_several_builds(const Path& file, const std::vector<Binary>& all) {
-  const auto without_numbers = [](std::string path) {
-    std::erase_if(path, [](char c) { return c >= '0' && c <= '9'; });
-    return path;
-  };
-  const auto pattern = without_numbers(file.text());
-  return std::ranges::any_of(all, [&](const Binary& other) {
-    const auto difference = std::ranges::mismatch(file.text(), other.path.text()).in1;
-    const auto common = without_numbers(std::string(file.text().begin(), difference));
-    const bool differs_in_cuda =
-        common.ends_with("cuda") || common.ends_with("cu") || common.ends_with("cuda_v");
-    return differs_in_cuda && other.path != file && without_numbers(other.path.text()) == pattern;
-  });
+std::set<const Binary*> among_several_builds(const std::vector<Binary>& all) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  // By their paths up to a number after "cuda", and the rest without its numbers.
+  std::map<std::string, std::map<std::string, std::vector<const Binary*>>> kinds;
+  for (const auto& file : all) {
+    const std::string_view path = file.path.text();
+    for (std::size_t at = 1; at < path.size(); ++at) {
+      const auto start = path.substr(0, at);
+      if (!is_digit(path[at]) ||
+          !(start.ends_with("cuda") || start.ends_with("cu") || start.ends_with("cuda_v")))
+        continue;
+      std::string rest(path.substr(at));
+      const std::string number(rest.begin(), std::ranges::find_if_not(rest, is_digit));
+      std::erase_if(rest, is_digit);
+      kinds[fmt::format("{}#{}", start, rest)][number].push_back(&file);
+    }
+  }
+  std::set<const Binary*> found;
+  for (const auto& [pattern, builds] : kinds) {
+    for (const auto& [number, files] : builds) {
+      if (builds.size() > 1) found.insert(files.begin(), files.end());
+    }
+  }
+  return found;
+}
+
+bool names_the_driver(const Elf& elf) {
+  const auto is_driver = [](const std::string& name) { return name.starts_with("libcuda.so"); };
+  return std::ranges::any_of(elf.needed, is_driver) || std::ranges::any_of(elf.named, is_driver);
+}
+
+// As "cublas" of $ORIGIN/../nvidia/cublas/lib, or "cu13".
+Strings wheel_folders_of(const Elf& elf) {
+  Strings names;
+  for (const auto& folder : elf.search_path) {
+    const auto steps = split(folder, "/");
+    if (steps.size() > 2 && steps[steps.size() - 3] == "nvidia")
+      names.push_back(steps[steps.size() - 2]);
+  }
+  return names;
 }
 
 class LoadWeigher {
  public:
   LoadWeigher(const Binaries& binaries, const LoadSettings& settings)
-      : binaries_(binaries), settings_(settings), own_(binaries, settings.architecture) {}
+      : binaries_(binaries),
+        settings_(settings),
+        own_(binaries, settings.architecture),
+        alternatives_(among_several_builds(binaries.files)) {
+    for (const auto& file : binaries.files) names_.insert(file.path.name());
+  }
 
   Loads run() {
     refuse_other_machines();
@@ -115,6 +150,8 @@ class LoadWeigher {
       if (file.is_named || !Soname::parse(file.path.name())) examine(file);
     }
     for (const auto& package : known_packages()) examine_package(package);
+    for (const auto& package : binaries_.packages) examine_records(package);
+    for (const auto& file : binaries_.files) examine_runpath(file);
     loads_.major = choose_major();
     for (const auto& want : wants_) take(want);
     loads_.present = own_.use_all_for(loads_.major);
@@ -123,6 +160,7 @@ class LoadWeigher {
       std::erase(loads_.present, cuda::component_stem(name));
     loads_.folders = own_.folders_in_use();
     bound_by_own_nvjitlink();
+    add_least_versions();
     return std::move(loads_);
   }
 
@@ -157,12 +195,9 @@ class LoadWeigher {
   }
 
   void note_what_is_no_component(const Binary& file) {
-    const auto is_driver = [](const std::string& name) { return name.starts_with("libcuda.so"); };
-    loads_.uses_driver |= std::ranges::any_of(file.elf.needed, is_driver) ||
-                          std::ranges::any_of(file.elf.named, is_driver);
+    loads_.uses_driver |= names_the_driver(file.elf);
     for (const auto& name : file.elf.needed) {
-      const auto is_it = [&](const Binary& other) { return other.path.name() == name; };
-      if (cuda::find_outsider(name) != nullptr && std::ranges::none_of(binaries_.files, is_it))
+      if (!names_.contains(name) && cuda::find_outsider(name) != nullptr)
         loads_.outsiders.emplace(cuda::find_outsider(name)->name, place_of(file));
     }
   }
@@ -211,12 +246,117 @@ class LoadWeigher {
     }
   }
 
+  bool has_wheel_of(const std::string& stem) const {
+    return std::ranges::any_of(binaries_.wheels, [&](const std::string& record) {
+      return cuda::stem_of(record.substr(0, record.find('-'))) == stem;
+    });
+  }
+
+  void take_declared(const WheelNeed& need, const Binary& file, const Majors& majors) {
+    if (contains(settings_.left_out, need.stem)) return;
+    declared_.emplace_back(need, place_of(file));
+    // JAX and TensorFlow take ptxas and libdevice from that wheel.
+    if (need.stem == "nvcc" || need.stem == "nvvm") {
+      if (has_wheel_of("nvcc"))
+        has_own_ptxas_ = true;
+      else
+        loads_.needed.emplace("nvcc", place_of(file));
+      return;
+    }
+    const auto cudnn =
+        need.stem == "cudnn" && need.least ? fmt::format(".{}", (*need.least)[0]) : "";
+    if (const auto soname = Soname::parse(fmt::format("lib{}.so{}", need.stem, cudnn));
+        soname && cuda::is_of_use_in(Subset::run_only, need.stem))
+      load({&file, {*soname}, majors, need.stem == "cupti" || need.stem == "nccl"});
+  }
+
+  // A build for the CPU alone may require the same wheels under an extra.
+  void examine_records(const InstalledPackage& package) {
+    const Binary* user = nullptr;
+    Majors majors;
+    for (const auto& path : package.libraries) {
+      const auto file = std::ranges::lower_bound(
+          binaries_.files, path, {},
+          [](const Binary& one) -> const std::string& { return one.path.text(); });
+      if (file == binaries_.files.end() || file->path.text() != path ||
+          file->elf.architecture != settings_.architecture)
+        continue;
+      explained_.insert(&*file);
+      const auto sonames = sonames_of(file->elf);
+      for (const auto& [library, choices] : sonames) majors = majors.shared_with(span_of(choices));
+      if (user == nullptr &&
+          (names_the_driver(file->elf) || !sonames.empty() || !wheel_folders_of(file->elf).empty()))
+        user = &*file;
+    }
+    for (const auto& known : known_packages()) {
+      if (known.distribution == package.name) take_what_it_compiles_with(known);
+      // Its row says which of them it can do without.
+      if (user != nullptr && known.has(user->path)) return;
+    }
+    if (user != nullptr) take_requirements(package, *user, majors.is_empty() ? Majors() : majors);
+  }
+
+  void take_what_it_compiles_with(const KnownPackage& known) {
+    if (known.needs_compiler) loads_.needs_compiler = known.name;
+    for (const auto& stem : split(known.compiles_with, " ")) {
+      if (!contains(settings_.left_out, stem)) loads_.compiles_with.emplace(stem, known.name);
+    }
+  }
+
+  void take_requirements(const InstalledPackage& package, const Binary& user,
+                         const Majors& of_files) {
+    std::vector<WheelNeed> needs;
+    std::set<unsigned> majors;
+    for (const auto& requirement : package.requirements) {
+      const auto need = need_of(requirement);
+      if (!need || !of_files.has(need->cuda_major.value_or(of_files.oldest))) continue;
+      needs.push_back(*need);
+      if (need->cuda_major) majors.insert(*need->cuda_major);
+    }
+    // It may have an extra for each major.
+    const auto span = majors.empty() ? of_files : Majors{*majors.begin(), *majors.rbegin()};
+    for (const auto& need : needs) take_declared(need, user, span);
+  }
+
+  // For a file that no record explains.
+  void examine_runpath(const Binary& file) {
+    if (explained_.contains(&file) || !examined_.contains(&file) ||
+        Soname::parse(file.path.name()) || !names_the_driver(file.elf))
+      return;
+    const auto folders = wheel_folders_of(file.elf);
+    const bool names_libraries = !sonames_of(file.elf).empty();
+    if (folders.empty() && !names_libraries && contains(file.path.name(), ".so"))
+      loads_.not_understood = place_of(file);
+    for (const auto& folder : names_libraries ? Strings() : folders) {
+      if (const auto need = need_of(fmt::format("nvidia-{}-cu12", replace_all(folder, "_", "-"))))
+        take_declared(*need, file, {11, 12});
+    }
+  }
+
+  void add_least_versions() {
+    if (has_own_ptxas_) loads_.present.emplace_back("nvcc");
+    for (const auto& [need, place] : declared_) {
+      const auto& stem = need.stem;
+      const auto is_it = [&](const auto& needed) {
+        return cuda::component_stem(needed.first) == stem;
+      };
+      if (!need.least || need.cuda_major != loads_.major ||
+          std::ranges::none_of(loads_.needed, is_it))
+        continue;
+      loads_.least_versions.emplace(fmt::format("{}>={}", need.stem, need.least->label()), place);
+      // Only the versions of these follow CUDA's.
+      if (contains({"cudart", "cupti", "nvcc", "nvjitlink", "nvrtc"}, need.stem))
+        loads_.oldest_line = std::max(loads_.oldest_line, std::optional(need.least->line()));
+    }
+  }
+
   void load(Want want) {
     const auto& first = want.choices.front();
     if (const auto* present = own_.use(want.choices, want.majors)) {
       if (want.majors.is_one()) majors_in_use_.insert(want.majors.oldest);
       examine(*present);
-    } else if (is_large_and_optional(first.stem) && can_do_without(*want.file, first)) {
+    } else if (!want.is_required && is_large_and_optional(first.stem) &&
+               can_do_without(*want.file, first)) {
       loads_.suggested.emplace(first.stem, place_of(*want.file));
     } else {
       wants_.push_back(std::move(want));
@@ -253,7 +393,7 @@ class LoadWeigher {
     std::vector<const Want*> firm;
     for (const auto& want : wants_) {
       all.push_back(&want);
-      if (!is_one_of_several_builds(want.file->path, binaries_.files)) firm.push_back(&want);
+      if (!alternatives_.contains(want.file)) firm.push_back(&want);
     }
     // Of several builds one is enough, but only something else can say which.
     const bool is_told = !firm.empty() || !majors_in_use_.empty();
@@ -294,7 +434,7 @@ class LoadWeigher {
         chosen = &choice;
     }
     if (chosen == nullptr) {
-      if (is_one_of_several_builds(want.file->path, binaries_.files)) return;
+      if (alternatives_.contains(want.file)) return;
       // The named release has the last word, and gives what it has of that component.
       chosen = &want.choices.front();
       loads_.of_other_majors.emplace(chosen->text, place);
@@ -325,6 +465,12 @@ class LoadWeigher {
   const Binaries& binaries_;
   const LoadSettings& settings_;
   OwnLibraries own_;
+  std::set<const Binary*> alternatives_;
+  std::set<std::string> names_;
+  // Of the packages that are understood.
+  std::set<const Binary*> explained_;
+  bool has_own_ptxas_ = false;
+  std::vector<std::pair<WheelNeed, std::string>> declared_;
   std::set<const Binary*> examined_;
   std::vector<Want> wants_;
   // The newest first.

@@ -26,10 +26,10 @@ OwnLibraries::OwnLibraries(const Binaries& binaries, const std::string& architec
     : binaries_(binaries) {
   for (const auto& file : binaries.files) {
     const auto soname = cuda::Soname::parse(file.path.name());
-    const auto& built_for = file.elf.architecture;
+
     // The loader gives these characters a meaning in its search path.
     const bool can_be_found = folder_of(file.path.text()).find_first_of(":;$") == std::string::npos;
-    if (soname && can_be_found && (built_for.empty() || built_for == architecture))
+    if (soname && can_be_found && file.elf.architecture == architecture && file.elf.is_dynamic)
       libraries_.push_back({&file, *soname});
   }
   std::ranges::stable_sort(libraries_, {}, [](const Library& one) { return rank_of(*one.file); });

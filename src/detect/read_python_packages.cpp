@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "minictk/detect/installed_package.hpp"
 #include "minictk/detect/package_lists.hpp"
 #include "minictk/detect/readers.hpp"
 
@@ -71,11 +72,14 @@ std::vector<Requirement> requirements_in(const toml::table& file, const Switches
 }  // namespace
 
 void take_requirement(std::string_view text, bool is_off, Collector& found) {
-  // PEP 503 takes these three characters for the same.
-  auto name = replace_all(replace_all(lower_case(trim(text)), "_", "-"), ".", "-");
-  const auto major_of_extra = number_after(name, "numba-cuda[cu");
+  auto name = package_name_in(text);
+  const auto major_of_extra =
+      name == "numba-cuda" ? number_after(lower_case(text), "[cu") : std::nullopt;
   if (major_of_extra && !is_off) found.found().cuda_major = major_of_extra;
-  name.resize(std::min(name.find_first_of(" \t<>=!~;[(@"), name.size()));
+  // As jax[cuda12-local].
+  if (const auto major = name == "jax" ? number_after(lower_case(text), "[cuda") : std::nullopt;
+      major && !is_off)
+    found.found().cuda_major = major;
   if (const auto major = number_after(name, "cupy-cuda")) {
     name = "cupy";
     if (!is_off) found.found().cuda_major = *major >= 100 ? *major / 10 : *major;
@@ -95,13 +99,6 @@ void SetupRequirements::read(std::string_view line, Collector& found) {
     } else if ((c == ']' || c == ')') && depth_ > 0) {
       --depth_;
     }
-  }
-}
-
-void read_requirements(const Strings& lines, Collector& found) {
-  for (const auto& line : lines) {
-    found.next_line();
-    take_requirement(line, false, found);
   }
 }
 

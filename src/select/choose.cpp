@@ -239,6 +239,9 @@ cuda::Request request_for(const Decision& decision, const Platform& platform) {
   const auto bound = decision.loads ? decision.loads->newest_line : std::nullopt;
   if (bound && start.size() == 1 && start[0] == (*bound)[0])
     request.cuda.newest_line = std::min(*bound, request.cuda.newest_line.value_or(*bound));
+  const auto least = decision.loads ? decision.loads->oldest_line : std::nullopt;
+  if (least && start.size() == 1 && start[0] == (*least)[0] && (*least)[1] > 0)
+    request.cuda.oldest_line = std::max(least, request.cuda.oldest_line);
   request.cuda = bounded_by_driver(request.cuda, decision, platform);
   return request;
 }

@@ -85,6 +85,14 @@ void refuse_if_unmet(const Decision& decision, const cuda::Tree& tree) {
         ErrorKind::request, unmet.front(),
         "drop that version, or choose the release with --cuda, and a product's as NAME@X.Y");
 
+  for (const auto& [least, place] :
+       decision.loads ? decision.loads->least_versions : detect::Places()) {
+    if (!cuda::versions_unmet({least}, tree).empty())
+      throw Error(
+          ErrorKind::request,
+          fmt::format("{} requires {}, and {} has an earlier one", place, least, tree.title()),
+          "name a later release with --cuda, or leave that library out with --without");
+  }
   // Without these two nvcc fails at its first file, and the rest of the toolkit still serves.
   refuse_hole(decision, tree, {"crt", "nvvm"});
 

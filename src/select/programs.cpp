@@ -38,6 +38,11 @@ std::optional<unsigned> locked_major(const Facts& facts) {
   return lock->trees.front().version[0];
 }
 
+bool compiles_as_it_runs(const detect::Loads& loads) {
+  return !loads.needs_headers.empty() || !loads.compiles_with.empty() ||
+         loads.needed.contains("nvcc");
+}
+
 class ProgramDecider {
  public:
   ProgramDecider(const Facts& facts, project::Spec asked, const cuda::Platform& platform)
@@ -94,8 +99,10 @@ class ProgramDecider {
 
   void add_components(const detect::Loads& loads) {
     auto needed = loads.needed;
-    if (!loads.needs_headers.empty() && !is_on(facts_.settings.subsets, Subset::run_only))
-      needed.emplace("cudart", loads.needs_headers);
+    if (!is_on(facts_.settings.subsets, Subset::run_only)) {
+      if (!loads.needs_headers.empty()) needed.emplace("cudart", loads.needs_headers);
+      needed.insert(loads.compiles_with.begin(), loads.compiles_with.end());
+    }
     for (const auto& [name, place] : needed) {
       if (is_named(name)) continue;
       asked_.components.push_back(name);
@@ -117,7 +124,7 @@ class ProgramDecider {
     if (!switches.contains(Subset::run_only)) {
       // Stubs cannot be run, so link-only is not enough either.
       const bool needs_slim =
-          subset_of(switches) != Subset::all || (!builds && !loads.needs_headers.empty());
+          subset_of(switches) != Subset::all || (!builds && compiles_as_it_runs(loads));
       if (needs_slim)
         switches = {{Subset::slim, true}};
       else if (!builds)
@@ -152,6 +159,14 @@ class ProgramDecider {
   }
 
   void say_that_nothing_is_needed(const detect::Loads& loads) {
+    if (!loads.not_understood.empty()) {
+      remark(Level::warning,
+             fmt::format("{} uses the NVIDIA driver, and does not say which CUDA libraries it "
+                         "loads; name any with "
+                         "--with, or leave out --for so that they arrive as it runs",
+                         loads.not_understood));
+      return;
+    }
     const bool has_choices = !asked_.without.empty() || !asked_.components.empty();
     std::string needs = "no CUDA library";
     if (loads.uses_driver) needs = "only the NVIDIA driver, and no CUDA library";
@@ -171,6 +186,8 @@ class ProgramDecider {
       remark(Level::note, "the programs load " + join(told, ", "));
     else if (!loads.folders.empty())
       remark(Level::note, what_is_named() + " has every CUDA library that it loads");
+    else if (!loads.compiles_with.empty())
+      remark(Level::note, loads.needs_compiler + " runs nvcc, so that is taken");
     else if (loads.suggested.empty() && facts_.found.missing_programs.empty())
       say_that_nothing_is_needed(loads);
     if (asked_.detected.contains("cudart") && !loads.needs_headers.empty())

@@ -9,6 +9,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
+#include "minictk/cuda/files.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/on_demand.hpp"
 #include "minictk/cuda/products.hpp"
@@ -127,7 +128,8 @@ bool is_shared_library(const std::string& path) {
 bool is_left_out_by(Subset subset, const std::string& name, const std::string& stem) {
   const auto file = cuda::library_file_of(name);
   // A name such as -lcublas is the linker's, though the file that it finds is kept.
-  if (!row_of(subset).is_for_builds) return !is_read_by_programs(name);
+  if (!row_of(subset).is_for_builds)
+    return !is_read_by_programs(name) && !cuda::owner_of_library(name);
   if (file.empty()) return false;
   // The rule itself judges, on as much of that component's archive as bears on this file.
   const auto path = "lib/" + file;

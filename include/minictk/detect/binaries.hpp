@@ -7,12 +7,12 @@
 
 #include "minictk/base/path.hpp"
 #include "minictk/detect/elf.hpp"
+#include "minictk/detect/installed_package.hpp"
 
 namespace minictk::detect {
 
 struct Binary {
   Path path;
-  // Empty for a file that has the name of a CUDA library, and is no ELF file.
   Elf elf = {};
   // --for names this very file.
   bool is_named = false;
@@ -32,6 +32,8 @@ struct Binaries {
   // For each folder and file that was looked at, a number that changes whenever that does. 0 stands
   // for one that may still be changing.
   std::map<std::string, std::uint64_t> fingerprints = {};
+  // The Python packages that require such wheels, or that known_packages.hpp has a row for.
+  std::vector<InstalledPackage> packages = {};
 
   bool operator==(const Binaries&) const = default;
 

@@ -17,10 +17,14 @@ struct Elf {
   std::string architecture = {};
   // DT_NEEDED.
   Strings needed = {};
-  // DT_RUNPATH and DT_RPATH, with $ORIGIN as it is written.
+  // DT_RUNPATH, or else DT_RPATH, with $ORIGIN as it is written.
   Strings search_path = {};
   // The other sonames of CUDA and of its driver among its strings, as dlopen would get them.
   Strings named = {};
+  // It is DT_RPATH, which also serves the libraries that this file loads.
+  bool is_path_inherited = false;
+  // A static program and a file of debugging symbols are not.
+  bool is_dynamic = true;
 
   bool operator==(const Elf&) const = default;
 };

@@ -28,6 +28,10 @@ struct Loads {
   std::optional<cuda::Version> line = {};
   // Where a later minor release would not serve.
   std::optional<cuda::Version> newest_line = {};
+  // Where a package asks for a version that an earlier one lacks.
+  std::optional<cuda::Version> oldest_line = {};
+  // What the packages ask of the components that are needed, as "cublas>=12.1.3.1".
+  Places least_versions = {};
   // By what --with takes, such as "cudnn@8"; each with a file that needs it.
   Places needed = {};
   // By the soname that those must bring.
@@ -43,9 +47,13 @@ struct Loads {
   Places of_other_majors = {};
   // A package that compiles kernels as it runs, and needs the runtime's headers for that.
   std::string needs_headers = {};
+  // The components whose tools or headers such a package needs, each with its name.
+  Places compiles_with = {};
   // Likewise one that runs a host compiler for that.
   std::string needs_compiler = {};
   bool uses_driver = false;
+  // A shared library that names the driver, and of which nothing says what else it loads.
+  std::string not_understood = {};
 };
 
 // Throws if the files need two majors of CUDA or of a product, or are all for another machine.

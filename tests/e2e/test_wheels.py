@@ -1,0 +1,84 @@
+"""--for reads what installed packages declare, and follows the loader's rules."""
+
+import pytest
+from harness.binaries import add_loadable_libraries, elf, library, put
+from harness.program import linux_only, native_only
+from harness.projects import add_release
+
+pytestmark = [linux_only, native_only]
+PLUGIN = {"soname": "plugin.so", "strings": ("libcuda.so.1",)}
+
+
+@pytest.fixture
+def site(ctk, mirror):
+    add_release(mirror, "13.0.2")
+    add_loadable_libraries(mirror)
+    put(ctk.folder / "env/pyvenv.cfg", b"")
+    return ctk.folder / "env/lib/python3.12/site-packages"
+
+
+def install(site, name, *requirements, binary=None):
+    lines = "".join(f'Requires-Dist: {one}; extra == "cuda"\n' for one in requirements)
+    put(site / f"{name}-1.0.dist-info/METADATA", lines.encode())
+    put(site / f"{name}-1.0.dist-info/RECORD", f"{name}/plugin.so,,\n".encode())
+    put(site / name / "plugin.so", binary or elf(**PLUGIN))
+
+
+def test_requirements_give_the_libraries_the_major_and_ptxas(ctk, site):
+    wheels = ("cublas-cu12>=12.6", "cudnn-cu12>=9.8,<10", "nccl-cu12", "cuda-nvcc-cu12")
+    install(site, "engine", *(f"nvidia-{wheel}" for wheel in wheels))
+    plan = ctk.plan("--for", "env")
+    assert {"libcublas", "cudnn", "nccl", "cuda_nvcc"} <= set(plan)
+    assert plan["libcublas"]["version"].startswith("12.9")
+    too_old = ctk.refuses(2, "--for", "env", "--without", "nvcc,cudart", cuda="12.4")
+    assert "requires cublas>=12.6" in too_old
+
+
+def test_a_build_for_the_cpu_needs_nothing_of_its_extra(ctk, site):
+    install(site, "engine", "nvidia-cublas-cu12", binary=elf("plugin.so"))
+    assert ctk.plan("--for", "env") == {}
+
+
+def test_what_is_not_understood_is_not_said_to_need_nothing(ctk, site):
+    install(site, "engine")
+    said = ctk("fetch", "--dry-run", "--for", "env").stderr
+    assert "does not say which CUDA libraries" in said
+    assert "no CUDA library" not in said
+
+
+def test_jax_is_not_led_away_from_its_own_ptxas(ctk, site):
+    install(site, "engine", "nvidia-cublas-cu12", "nvidia-cuda-nvcc-cu12")
+    put(site / "nvidia_cuda_nvcc_cu12-12.9.86.dist-info/METADATA", b"")
+    exports = ctk.json("env", "--for", "env")
+    assert "CUDA_HOME" in exports
+    assert not {"CUDA_ROOT", "XLA_FLAGS"} & set(exports)
+
+
+@pytest.mark.parametrize("name", ["pycuda", "deepspeed"])
+def test_a_package_that_runs_nvcc_gets_it(ctk, mirror, site, name):
+    for component in ("curand", "cusolver"):
+        mirror.add(f"lib{component}", library(f"lib{component}.so.10"))
+    install(site, name)
+    assert "cuda_nvcc" in ctk.plan("--for", "env", "--cuda", "12.9")
+
+
+@pytest.mark.parametrize(("tags", "is_found"), [("disable", True), ("enable", False)])
+def test_an_rpath_also_serves_what_a_library_loads(ctk, site, tags, is_found):
+    put(ctk.folder / "far/libinner.so", elf("libinner.so", ("libcublas.so.12",)))
+    put(ctk.folder / "near/libouter.so", elf("libouter.so", ("libinner.so",)))
+    runpath = f"$ORIGIN/../near:$ORIGIN/../far,--{tags}-new-dtags"
+    put(ctk.folder / "bin/app", elf(needs=("libouter.so",), runpath=runpath))
+    assert ("libcublas" in ctk.plan("--for", "bin/app")) == is_found
+
+
+def test_a_file_that_only_has_a_librarys_name_is_none(ctk, site):
+    put(ctk.folder / "dist/app", elf(needs=("libcublas.so.12",)))
+    put(ctk.folder / "dist/libcublas.so.12", b"version https://git-lfs")
+    assert "libcublas" in ctk.plan("--for", "dist")
+
+
+def test_two_torches_that_may_be_installed_stop_it(ctk, site):
+    for line in ("126", "130"):
+        put(ctk.folder / f"requirements-{line}.txt", f"torch==2.9.0+cu{line}\n".encode())
+    said = ctk("key", code=2).stderr
+    assert "CUDA 12.6 in requirements-126.txt, or for CUDA 13.0" in said
