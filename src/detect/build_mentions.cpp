@@ -4,6 +4,7 @@
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/detect/readers.hpp"
+#include "minictk/detect/requirements.hpp"
 
 namespace minictk::detect {
 namespace {
@@ -64,8 +65,8 @@ std::optional<Language> language_of(std::string_view name) {
   return std::nullopt;
 }
 
-FileMentions mentions_in_build_file(std::string_view text, Language language,
-                                    const Switches& given) {
+FileMentions mentions_in_build_file(std::string_view text, Language language, const Switches& given,
+                                    const Path& folder) {
   if (language == Language::go && !contains(text, "import \"C\"")) return {};
   const auto lines = [&] { return code_lines(text, language); };
   Collector found(given);
@@ -76,7 +77,7 @@ FileMentions mentions_in_build_file(std::string_view text, Language language,
     case Language::go: read_go(lines(), found); break;
     case Language::cargo: read_cargo(text, found); break;
     case Language::pyproject: read_pyproject(text, found); break;
-    case Language::requirements: read_requirements(lines(), found); break;
+    case Language::requirements: return mentions_in_requirements(lines(), folder);
     default: read_script(lines(), language, found);
   }
   return std::move(found.found());
@@ -85,11 +86,9 @@ FileMentions mentions_in_build_file(std::string_view text, Language language,
 FileMentions mentions_in_command(const Strings& words) {
   const Switches none;
   Collector found(none);
-  const bool installs = contains(words, "install") || contains(words, "add") ||
-                        contains(words, "wheel") || contains(words, "--with");
   for (std::size_t i = 1; i < words.size(); ++i) {
     const auto& word = words[i];
-    if (installs && !word.starts_with('-')) take_requirement(word, false, found);
+
     // Another word may be a file that is only looked at.
     if (word.starts_with("-l") || contains(word, "=")) found.take_words(word, {});
     const auto flag = words[i - 1].starts_with('-') && !contains(words[i - 1], "=")

@@ -7,6 +7,7 @@
 
 #include "minictk/base/parallel.hpp"
 #include "minictk/detect/named_sources.hpp"
+#include "minictk/detect/requirements.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/detect/weigh.hpp"
 #include "minictk/os/cancellation.hpp"
@@ -17,8 +18,9 @@ namespace {
 
 FileMentions mentions_in(const SourceFile& file, const Switches& given) {
   const auto text = read_source(file.path);
-  auto found = file.language == Language::c ? FileMentions{mentions_in_source(text)}
-                                            : mentions_in_build_file(text, file.language, given);
+  auto found = file.language == Language::c
+                   ? FileMentions{mentions_in_source(text)}
+                   : mentions_in_build_file(text, file.language, given, file.path.parent());
   auto& mentions = found.components;
   if (file.path.text().ends_with(".cu")) mentions.insert(mentions.begin(), {"nvcc", 1});
   const bool says_anything = !mentions.empty() || file.language != Language::c;
@@ -70,8 +72,12 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
   const OwnHeaders own(files);
   std::vector<ScannedFile> scanned;
   Strings malformed;
-  for (const auto& words : given.steps)
+  for (const auto& words : given.steps) {
+    auto packages = mentions_in_requirements(as_requirements(words), os::absolute("."));
+    for (auto& mention : packages.components) mention.line = 0;
+    scanned.push_back({"the command", Language::requirements, std::move(packages)});
     scanned.push_back({"the command", Language::requirements, mentions_in_command(words)});
+  }
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto& path = files[i].path;
     const auto language = files[i].language;

@@ -295,6 +295,11 @@ class Decider {
                            "install it first, as with `uv sync --no-install-project`",
                            planned->file, planned->cuda.label()));
     } else if (found.planned_torch && (lock == nullptr || !lock->request.means_torch())) {
+      if (const auto& planned = *found.planned_torch; !planned.rival.empty())
+        throw Error(ErrorKind::request,
+                    fmt::format("torch may be installed for CUDA {} in {}, or for {}",
+                                planned.cuda.label(), planned.file, planned.rival),
+                    "install torch first, or name the release with --cuda");
       remark(Level::note, fmt::format("{} has no torch for CUDA yet; {} names one for CUDA {}",
                                       found.python.description(), found.planned_torch->file,
                                       found.planned_torch->cuda.label()));

@@ -17,6 +17,58 @@ std::string found_in(const char* name, const std::string& text) {
   return join(words, " ");
 }
 
+Strings removed_in(const std::string& text) {
+  Strings names;
+  for (const auto& one : mentions_in_source(text)) {
+    if (!one.removed_name.empty()) names.push_back((one.is_off ? "own " : "") + one.removed_name);
+  }
+  return names;
+}
+
+TEST_CASE("A removed name counts unless a version check guards it") {
+  CHECK(removed_in("#ifdef GPU\ncudaThreadSynchronize(); // cudaThreadExit\n#endif") ==
+        Strings{"cudaThreadSynchronize"});
+  CHECK(removed_in("cudaDeviceProp p; f(p.clockRate, clockRate);") == Strings{".clockRate"});
+  CHECK(removed_in("#if CUDART_VERSION >= 13000\n#else\ncudaThreadExit();\n#endif").empty());
+  CHECK(removed_in("cpu.clockRate; my_cudaThreadExit();").empty());
+  CHECK(removed_in("#define cudaThreadExit cudaDeviceReset") == Strings{"own cudaThreadExit"});
+}
+
+std::string with_switch(Language language, const std::string& text, const std::string& value) {
+  std::string states;
+  for (const auto& one : mentions_in_build_file(text, language, {{"DNN", value}}).components) {
+    if (!one.is_off) states += one.stem + (one.is_conditional ? "?" : "");
+  }
+  return states;
+}
+
+TEST_CASE("The command's switches settle a build file's conditions") {
+  const std::string cmake =
+      "if(DNN OR\n  (DNN AND X))\nlink_libraries(cudnn)\nelse()\nlink_libraries(cufft)\nendif()";
+  const std::string make = "ifeq ($(DNN), 1)\nL = -lcudnn\nelse\nL = -lcufft\nendif";
+  for (const auto& [language, text] :
+       {std::pair(Language::cmake, cmake), std::pair(Language::make, make)}) {
+    CHECK(with_switch(language, text, "1") == "cudnn");
+    CHECK(with_switch(language, text, "0") == "cufft");
+  }
+}
+
+TEST_CASE("Every kind of comment is skipped") {
+  CHECK(found_in("CMakeLists.txt", "#[==[\n]] CUDA::cufft\n]==] link_libraries(CUDA::npp)") ==
+        "npp:3");
+  CHECK(found_in("Makefile", "# a \\\n -lcufft\nL = -lcublas") == "cublas:3");
+  CHECK(found_in("xmake.lua", "--[=[\nadd_links('cufft')\n]=]").empty());
+}
+
+TEST_CASE("An architecture that nothing passes to nvcc is no demand") {
+  const auto count = [](Language language, const std::string& text) {
+    return mentions_in_build_file(text, language).toolchain.size();
+  };
+  CHECK(count(Language::make, "OLD = -arch=sm_30\nNEW = -arch=sm_80\na:\n\tnvcc $(NEW)") == 1);
+  CHECK(count(Language::cmake,
+              "function(f)\nadd_compile_options(-arch=sm_30)\nendfunction()\noffer(sm_35)") == 0);
+}
+
 TEST_CASE("A source mentions what it includes, outside comments and strings") {
   CHECK(found_in("a.cu", "/*\n#include <cufft.h>\n*/\n  #  include \"curand.h\" // x\n") ==
         "curand:4");

@@ -5,7 +5,15 @@
 namespace minictk::detect {
 namespace {
 
-std::string label_of(const std::optional<cuda::Version>& line) { return line ? line->label() : ""; }
+std::string label_of(const TorchLines& lines) {
+  Strings labels;
+  for (const auto& line : lines) labels.push_back(line.label());
+  return join(labels, " ");
+}
+
+std::string in_requirements(const std::string& text) {
+  return label_of(torchs_cuda_in_requirements(split(text, "\n")));
+}
 
 TEST_CASE("A lock gives torch's CUDA by its version, or by the runtime that it pins") {
   const std::string runtime =
@@ -16,15 +24,53 @@ TEST_CASE("A lock gives torch's CUDA by its version, or by the runtime that it p
   CHECK(label_of(torchs_cuda_in_lock(runtime + torch("2.8.0"))) == "12.8");
   CHECK(label_of(torchs_cuda_in_lock(torch("2.8.0+cpu") + torch("2.8.0+cu129") + runtime)) ==
         "12.9");
-  CHECK(!torchs_cuda_in_lock(torch("2.8.0+cpu")));
-  CHECK(!torchs_cuda_in_lock(runtime));
+  CHECK(torchs_cuda_in_lock(torch("2.8.0+cpu")).empty());
+  CHECK(torchs_cuda_in_lock(runtime).empty());
 }
 
-TEST_CASE("An index or a version gives it too") {
-  CHECK(label_of(torchs_cuda_in_requirements(
-            "# /whl/cu130\n--index-url https://example.com/whl/cu126\n")) == "12.6");
-  CHECK(label_of(torchs_cuda_in_requirements("torch==2.9.0+cu130")) == "13.0");
-  CHECK(!torchs_cuda_in_requirements("--index-url https://example.com/whl/cpu"));
+TEST_CASE("A pin beats the frozen runtime, which beats an index") {
+  const std::string index = "--index-url https://example.com/whl/cu126\n";
+  CHECK(in_requirements(index + "Torch==2.9.0+cu130") == "13.0");
+  CHECK(in_requirements(index + "torch==2.8.0\nnvidia-cuda-runtime-cu12==12.9.79") == "12.9");
+  CHECK(in_requirements(index + "torch==2.8.0") == "12.6");
+  CHECK(in_requirements("torch==2.8.0") == "12.8");
+  CHECK(in_requirements("--index-url https://example.com/whl/cpu\ntorch==2.8.0").empty());
+  CHECK(in_requirements(
+            "torch==2.6.0+cu126; os_name != 'nt'\ntorch==2.8.0+cu129; sys_platform == \"win32\"") ==
+        "12.6");
+}
+
+TEST_CASE("Of a lock's forks, those for this Python remain") {
+  const std::string lock = R"(
+[[package]]
+name = "torch"
+version = "2.8.0"
+resolution-markers = ["python_full_version < '3.10'"]
+dependencies = [{name = "nvidia-cuda-runtime-cu12", marker = "sys_platform == 'linux'"}]
+[[package]]
+name = "torch"
+version = "2.11.0"
+resolution-markers = ["python_full_version == '3.10.*'", "python_full_version >= '3.11'"]
+dependencies = [{name = "cuda-toolkit"}]
+[[package]]
+name = "nvidia-cuda-runtime-cu12"
+version = "12.8.90"
+[[package]]
+name = "cuda-toolkit"
+version = "13.0.2"
+)";
+  CHECK(label_of(torchs_cuda_in_lock(lock, {.python = cuda::Version::of({3, 9})})) == "12.8");
+  CHECK(label_of(torchs_cuda_in_lock(lock, {.python = cuda::Version::of({3, 12})})) == "13.0");
+  CHECK(label_of(torchs_cuda_in_lock(lock)) == "12.8 13.0");
+}
+
+TEST_CASE("An extra chooses among torch's indexes") {
+  const std::string file = R"(
+tool.uv.sources.torch = [{index = "a", extra = "old"}, {index = "b", extra = "new"}]
+tool.uv.index = [{name = "a", url = "/whl/cu126"}, {name = "b", url = "/whl/cu130"}]
+)";
+  CHECK(label_of(torchs_cuda_in_pyproject(file)) == "12.6 13.0");
+  CHECK(label_of(torchs_cuda_in_pyproject(file, {.extras = {"old"}})) == "12.6");
 }
 
 TEST_CASE("A lock may be any TOML") {
@@ -34,8 +80,8 @@ TEST_CASE("A lock may be any TOML") {
                                      "'a'\r\n[[packages.wheels]]\r\nname = 'a'\r\n"
                                      "[[packages]]\r\nname = 'torch'\r\nversion = "
                                      "'2.8.0+cu126'\r\n[[packages]]\r\nname = 'z'")) == "12.6");
-  CHECK(!torchs_cuda_in_lock("[[package]\nname = 'torch'"));
-  CHECK(!torchs_cuda_in_lock("package = ['torch']"));
+  CHECK(torchs_cuda_in_lock("[[package]\nname = 'torch'").empty());
+  CHECK(torchs_cuda_in_lock("package = ['torch']").empty());
 }
 
 TEST_CASE("pyproject.toml gives it by an index, a version or a backend") {
@@ -44,7 +90,7 @@ TEST_CASE("pyproject.toml gives it by an index, a version or a backend") {
                            "[tool.poetry.dependencies.torch]\nversion = '2.8.0+cu128'",
                            "[tool.uv]\ntorch-backend = 'cu128'"})
     CHECK(label_of(torchs_cuda_in_pyproject(text)) == "12.8");
-  CHECK(!torchs_cuda_in_pyproject("[project]\nname = 'cu128'"));
+  CHECK(torchs_cuda_in_pyproject("[project]\nname = 'cu128'").empty());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "minictk/base/path.hpp"
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/version.hpp"
 
@@ -114,9 +115,10 @@ std::string product_of_template(std::string_view name);
 std::optional<Language> language_of(std::string_view name);
 
 Mentions mentions_in_source(std::string_view text);
+// A list of requirements may include other files, from its `folder`.
 FileMentions mentions_in_build_file(std::string_view text, Language language,
-                                    const Switches& given = {});
-// What the words of one step of the command say themselves.
+                                    const Switches& given = {}, const Path& folder = {});
+// The libraries and architectures among the words of one step of the command.
 FileMentions mentions_in_command(const Strings& words);
 // Of one line of code. With `lists_architectures`, a bare number is one.
 std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t line,

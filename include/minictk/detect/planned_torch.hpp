@@ -1,11 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
+#include <set>
 
 #include "minictk/base/path.hpp"
-#include "minictk/cuda/version.hpp"
+#include "minictk/detect/markers.hpp"
 
 namespace minictk::detect {
 
@@ -14,16 +13,22 @@ struct PlannedTorch {
   cuda::Version cuda;
   // The name of the file that says so.
   std::string file;
+  // Another answer that is as good, as "CUDA 13.0 in uv.lock". Then neither may be taken.
+  std::string rival = {};
 };
 
-// From the nearest folder upwards, within the repository, whose files say.
-std::optional<PlannedTorch> find_planned_torch(const Path& start);
+// From the words of a command such as `pip install`, or else from the nearest folder upwards,
+// within the repository, whose files say.
+std::optional<PlannedTorch> find_planned_torch(const Path& start, const Strings& command,
+                                               const Installation& installation);
 
-// Of several, as for one torch in each extra, these give the newest.
+// These give the CUDA lines of every torch that may be the one.
+using TorchLines = std::set<cuda::Version>;
+
 // For uv.lock and pylock.toml.
-std::optional<cuda::Version> torchs_cuda_in_lock(std::string_view text);
-// For an index or a version such as 2.8.0+cu128.
-std::optional<cuda::Version> torchs_cuda_in_pyproject(std::string_view text);
-std::optional<cuda::Version> torchs_cuda_in_requirements(std::string_view text);
+TorchLines torchs_cuda_in_lock(std::string_view text, const Installation& installation = {});
+TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation = {});
+// Each is a requirement or an option, as in a requirements file.
+TorchLines torchs_cuda_in_requirements(const Strings& lines, const Installation& installation = {});
 
 }  // namespace minictk::detect

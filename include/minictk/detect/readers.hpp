@@ -69,7 +69,7 @@ void read_autoconf(const Strings& lines, Collector& found);
 void read_go(const Strings& lines, Collector& found);
 // Meson, Python, Bazel, Lua, Rust and Zig.
 void read_script(const Strings& lines, Language language, Collector& found);
-void read_requirements(const Strings& lines, Collector& found);
+
 // These two take the whole file.
 void read_cargo(std::string_view text, Collector& found);
 void read_pyproject(std::string_view text, Collector& found);

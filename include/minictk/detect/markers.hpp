@@ -1,0 +1,23 @@
+#pragma once
+
+#include "minictk/base/text.hpp"
+#include "minictk/cuda/version.hpp"
+#include "minictk/detect/truth.hpp"
+
+namespace minictk::detect {
+
+// What is known of the Python that packages will be installed for.
+struct Installation {
+  bool is_windows = false;
+  // As `os::architecture` names it.
+  std::string architecture = "x86_64";
+  // Its first two numbers.
+  std::optional<cuda::Version> python = {};
+  // Those that the command names.
+  Strings extras = {};
+};
+
+// A marker of PEP 508, such as "sys_platform == 'linux'". An empty one holds.
+Truth evaluate_marker(std::string_view marker, const Installation& installation);
+
+}  // namespace minictk::detect

@@ -1,0 +1,71 @@
+#include "minictk/detect/requirements.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "minictk/detect/readers.hpp"
+#include "minictk/detect/source_tree.hpp"
+#include "minictk/os/filesystem.hpp"
+
+namespace minictk::detect {
+namespace {
+
+Strings expanded(const Strings& lines, const Path& folder, std::set<std::string>& seen) {
+  constexpr std::size_t most_files = 50;
+  Strings all;
+  for (const auto& line : lines) {
+    const auto words = split(line, " \t\r=");
+    if (words.size() != 2 || !contains({"-r", "-c", "--requirement", "--constraint"}, words[0])) {
+      all.push_back(line);
+      continue;
+    }
+    const auto file = os::absolute(is_absolute(words[1]) ? words[1] : (folder / words[1]).text());
+    if (seen.size() == most_files || !seen.insert(file.text()).second) continue;
+    const auto text = replace_all(replace_all(read_source(file), "\\\r\n", " "), "\\\n", " ");
+    std::ranges::move(expanded(code_lines(text, Language::requirements), file.parent(), seen),
+                      std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace
+
+Strings with_included_files(const Strings& lines, const Path& folder) {
+  std::set<std::string> seen;
+  return expanded(lines, folder, seen);
+}
+
+Strings as_requirements(const Strings& command) {
+  const bool installs = std::ranges::any_of(command, [](const std::string& word) {
+    return contains({"install", "add", "wheel", "--with"}, word);
+  });
+  Strings lines;
+  for (const auto& word : installs ? command : Strings()) {
+    const bool is_value =
+        !lines.empty() && contains({"-r", "-c", "-i", "-f", "--requirement", "--constraint",
+                                    "--index-url", "--extra-index-url", "--index", "--find-links"},
+                                   lines.back());
+    if (is_value)
+      lines.back() += " " + word;
+    else
+      lines.push_back(word);
+  }
+  return lines;
+}
+
+FileMentions mentions_in_requirements(const Strings& lines, const Path& folder) {
+  const Switches none;
+  Collector found(none);
+  std::set<std::string> seen;
+  for (const auto& line : lines) {
+    found.next_line();
+    // A constraint installs nothing.
+    const bool is_constraint =
+        trim(line).starts_with("-c") || trim(line).starts_with("--constraint");
+    for (const auto& requirement : is_constraint ? Strings() : expanded({line}, folder, seen))
+      take_requirement(requirement, false, found);
+  }
+  return std::move(found.found());
+}
+
+}  // namespace minictk::detect
