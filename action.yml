@@ -22,6 +22,8 @@ inputs:
     description: nvidia, or conda for conda-forge. Empty for that of the project file or lock, else the first that answers.
   compiler:
     description: auto, system, gcc or gcc@13. With gcc, the cached bundle carries the compiler too.
+  driver:
+    description: With system, no newer driver than the runner's is taken.
   arch:
     description: The GPU architectures to build for, such as 80,90.
   slim:
@@ -87,6 +89,7 @@ runs:
         INPUT_LOCK_FILE: ${{ inputs.lock-file }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_COMPILER: ${{ inputs.compiler }}
+        INPUT_DRIVER: ${{ inputs.driver }}
         INPUT_ARCH: ${{ inputs.arch }}
         INPUT_SLIM: ${{ inputs.slim }}
         INPUT_LINK_ONLY: ${{ inputs.link-only }}

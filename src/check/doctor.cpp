@@ -221,6 +221,13 @@ void add_findings(const cuda::Findings& findings, Checks& checks) {
         {name, fails_the_build ? Status::failed : Status::warning, advice.problem, advice.fix});
 }
 
+Check check_driver_of(const Setup& setup) {
+  auto check = check_driver(setup.driver, setup.toolkit.tree.version, setup.needs);
+  if (!setup.why_no_newer_driver.empty())
+    check.detail += "; no newer driver is used: " + setup.why_no_newer_driver;
+  return check;
+}
+
 Checks diagnose_for_running(const Setup& setup, const os::Variables& variables) {
   const auto& toolkit = setup.toolkit;
   const auto& tree = toolkit.tree;
@@ -231,7 +238,7 @@ Checks diagnose_for_running(const Setup& setup, const os::Variables& variables) 
        "to build, fetch " + how_to_switch_off(tree.subset) + "; beside --for, add --with nvcc"});
   std::ranges::copy(load_each_library(setup), std::back_inserter(checks));
   if (!os::is_windows) checks.push_back(check_stubs(toolkit, variables));
-  checks.push_back(check_driver(host::find_driver(setup.variables), tree.version, setup.needs));
+  checks.push_back(check_driver_of(setup));
   add_findings(setup.findings, checks);
   return checks;
 }
@@ -308,8 +315,8 @@ Checks diagnose(const Setup& setup, const os::Variables& variables, const std::s
     checks.push_back(check_glibc(toolkit, setup.variables));
     checks.push_back(check_stubs(toolkit, variables));
   }
-  const auto driver = host::find_driver(setup.variables);
-  checks.push_back(check_driver(driver, tree.version, setup.needs));
+  const auto driver = setup.driver;
+  checks.push_back(check_driver_of(setup));
   checks.push_back(check_gpus(toolkit, setup.variables, driver, setup.needs));
   if (const auto& torch = setup.torch) {
     checks.push_back(check_torch(toolkit, *torch, setup.needs));

@@ -6,6 +6,7 @@
 #include "minictk/select/activation.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/locate.hpp"
+#include "minictk/select/tools.hpp"
 
 namespace minictk::check {
 namespace {
@@ -61,13 +62,16 @@ Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
           .tools = environment.tools,
           .doubt_about_files = doubt_about_files(context, toolkit),
           .doubt_about_wheels = doubt_about_wheels(context, toolkit.tree),
-          .brought = loads ? loads->present : Strings()};
+          .brought = loads ? loads->present : Strings(),
+          .driver = environment.driver ? environment.driver : context.driver(),
+          .why_no_newer_driver = environment.why_no_newer_driver};
 }
 
 Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {
   const auto& tree = toolkit.tree;
   if (tree.platform != context.machine()) return {};
-  const auto& driver = context.driver();
+  const auto newer = select::with_tools(context, toolkit, Purpose::look).driver;
+  const auto& driver = newer ? newer : context.driver();
   const auto verdict =
       check_driver(driver, tree.version, select::release_needs(context.decision(), tree));
   if (!verdict.fix.empty()) context.progress().warn(verdict.detail + "; " + verdict.fix);

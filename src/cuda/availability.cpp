@@ -23,6 +23,7 @@ struct Offer {
 
 constexpr auto offers = std::to_array<Offer>({
     {"compat", "linux-tegra", 1108, 1209},
+    {"compat", "linux-64 linux-aarch64", 1301},
     {"ctadvisor", "", 1300},
     {"cublasmp", "linux-64 linux-aarch64"},
     {"cudla", "linux-tegra", 1108, 1209},

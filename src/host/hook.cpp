@@ -10,6 +10,17 @@
 namespace minictk::host {
 namespace {
 
+std::optional<Path> as_file(std::string_view bytes, const store::Cache& cache) {
+  if (bytes.empty()) return std::nullopt;
+  auto file = cache.hooks() / fmt::format("{:016x}.so", content_hash(bytes));
+  try {
+    if (os::read_file(file) != bytes) os::write_file(file, bytes, os::Sync::yes);
+    return file;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 // The hook ends any program with this status, if it is asked so.
 bool is_taken_by_the_loader(const Path& hook) {
   constexpr int answer = 42;
@@ -20,15 +31,21 @@ bool is_taken_by_the_loader(const Path& hook) {
 }  // namespace
 
 std::optional<Path> find_hook(const store::Cache& cache) {
-  const auto bytes = hook_bytes();
-  if (bytes.empty()) return std::nullopt;
-  const auto hook = cache.hooks() / fmt::format("{:016x}.so", content_hash(bytes));
-  try {
-    if (os::read_file(hook) != bytes) os::write_file(hook, bytes, os::Sync::yes);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-  return is_taken_by_the_loader(hook) ? std::optional(hook) : std::nullopt;
+  const auto hook = as_file(hook_bytes(), cache);
+  return hook && is_taken_by_the_loader(*hook) ? hook : std::nullopt;
+}
+
+std::optional<unsigned> probe_driver(const Path& folder, os::Variables variables,
+                                     const store::Cache& cache) {
+  const auto probe = as_file(probe_bytes(), cache);
+  if (!probe) return std::nullopt;
+  // LD_PRELOAD cannot hold a path with a space. The loader starts its last library first.
+  variables["LD_LIBRARY_PATH"] = fmt::format("{}:{}", folder.text(), cache.hooks().text());
+  variables["LD_PRELOAD"] = probe->name() + ":libcuda.so.1";
+  variables.erase("LD_AUDIT");
+  // A GPU that nothing keeps awake takes seconds to start.
+  return number_after(
+      os::capture({"/bin/sh", "-c", ":"}, variables, std::chrono::seconds(5)).output, "\nanswer");
 }
 
 }  // namespace minictk::host

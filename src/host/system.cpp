@@ -21,18 +21,19 @@ std::optional<cuda::Version> first_version_after(std::string_view text, std::str
 }
 
 // Where the kernel does not say which driver is loaded, nvidia-smi itself changes with it.
-std::string memo_for(const Path& program, const Strings& arguments) {
-  const Path driver("/proc/driver/nvidia");
+std::string memo_for(const Path& program, const Strings& arguments,
+                     const os::Variables& variables) {
   const auto file = os::info(os::real_path(program).value_or(program)).value_or(os::FileInfo());
   Strings state{
       os::boot_id(), join(arguments, " "),
       fmt::format("{} {} {} {}", program.text(), file.size, file.mtime, has_gpu_device())};
   // A container's copy of the program is new at each start, and its driver is not.
-  if (!os::is_windows && os::is_visible(driver / "version"))
-    state.insert(state.end(), {os::read_file(driver / "version").value_or(""),
-                               join(os::list_folder(driver / "gpus"), " ")});
-  else
-    state.push_back(std::to_string(file.change_time));
+  const auto module = kernel_module();
+  state.push_back(module.empty() ? std::to_string(file.change_time) : module);
+  // It tells the CUDA of the libcuda that it loads.
+  for (const auto& folder : variables.list("LD_LIBRARY_PATH")) {
+    if (os::is_visible(os::absolute(folder) / "libcuda.so.1")) state.push_back(folder);
+  }
   return store::Cache::memo_for("drivers", join(state, "\n"));
 }
 
@@ -43,7 +44,7 @@ os::Outcome ask_nvidia_smi(Strings command, const os::Variables& variables,
   if (!program && !os::is_windows)
     program = os::find_program("/usr/lib/wsl/lib/nvidia-smi", variables);
   if (!program) return {1, ""};
-  const auto memo = memo_for(*program, command);
+  const auto memo = memo_for(*program, command, variables);
   if (auto answer = cache ? cache->recall(memo) : std::nullopt) return {0, std::move(*answer)};
 
   command.insert(command.begin(), program->text());
@@ -86,7 +87,25 @@ std::vector<Gpu> find_gpus(const os::Variables& variables,
   return gpus;
 }
 
-bool has_gpu_device() { return os::exists(Path("/dev/nvidiactl")) || os::exists(Path("/dev/dxg")); }
+bool is_wsl() { return os::exists(Path("/dev/dxg")); }
+
+bool has_gpu_device() {
+  if (is_wsl()) return true;
+  // As root, libcuda makes that file even where there is no driver.
+  if (!os::exists(Path("/dev/nvidiactl"))) return false;
+  const auto is_a_gpu = [](const std::string& name) {
+    return name.starts_with("nvidia") && parse_number(name.substr(6));
+  };
+  return os::is_visible(Path("/proc/driver/nvidia/version")) ||
+         std::ranges::any_of(os::list_folder(Path("/dev")), is_a_gpu);
+}
+
+std::string kernel_module() {
+  const Path driver("/proc/driver/nvidia");
+  if (os::is_windows || !os::is_visible(driver / "version")) return "";
+  return os::read_file(driver / "version").value_or("") +
+         join(os::list_folder(driver / "gpus"), " ");
+}
 
 std::optional<Path> find_library(const std::string& name, const os::Variables& variables) {
   auto folders = variables.list("LD_LIBRARY_PATH");

@@ -34,6 +34,19 @@ void parse_into(cuda::ArchitectureList& value, std::string_view text) {
   value = cuda::ArchitectureList::parse(text);
 }
 
+void parse_into(std::optional<DriverChoice>& value, std::string_view text) {
+  const auto word = lower_case(trim(text));
+  if (word != "auto" && word != "system")
+    throw Error(ErrorKind::request, "unknown driver " + in_quotes(text),
+                "the choices are auto and system");
+  value = word == "auto" ? DriverChoice::automatic : DriverChoice::system;
+}
+
+std::string written(std::optional<DriverChoice> value) {
+  if (!value) return "";
+  return value == DriverChoice::system ? "system" : "auto";
+}
+
 std::string written(const std::optional<Release>& value) { return value ? value->text() : ""; }
 std::string written(std::optional<cuda::SourceName> value) {
   return value ? source_name(*value) : "";
@@ -74,6 +87,9 @@ constexpr auto options = std::to_array<SpecOption>({
     {.name = "arch", .field = parsed<&Spec::arch>,
      .help = "The GPU architectures to build for, such as 80,90 or native", .value = "LIST",
      .variable = "MINICTK_ARCH", .choices = "native all all-major 75 80 86 89 90 100 120"},
+    {.name = "driver", .field = parsed<&Spec::driver>,
+     .help = "system never takes a newer driver than this machine's (default: auto)",
+     .value = "DRIVER", .variable = "MINICTK_DRIVER", .choices = "auto system"},
     {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
     {.name = "skip-missing", .field = &Spec::skip_missing,
      .help = "Go on without components that this release or platform lacks"},
@@ -161,6 +177,13 @@ Strings Spec::names() const {
   return all;
 }
 
+bool Spec::names_newer_driver(const cuda::Platform& platform) const {
+  // On Jetson, and as the only name, it is a component like any other.
+  const bool is_alone = components.size() == 1 && with.empty();
+  return !is_alone && (platform.name == "linux-64" || platform.name == "linux-aarch64") &&
+         std::ranges::count(names(), "compat", cuda::stem_of) > 0;
+}
+
 Spec Spec::over(const Spec& lower) const {
   auto merged = lower;
   for (const auto& option : options) {
@@ -205,18 +228,24 @@ Spec Spec::normalized() const {
 Spec Spec::as_locked() const {
   auto spec = normalized();
   spec.arch = {};
+  spec.driver.reset();
   if (!compiler.is_gcc()) spec.compiler = {};
   return spec;
 }
 
 cuda::Request Spec::to_request(const cuda::Platform& platform, Subset subset,
                                const MachineLines& lines) const {
+  const auto for_toolkit = [&](Strings names) {
+    if (names_newer_driver(platform))
+      std::erase_if(names, [](const std::string& name) { return cuda::stem_of(name) == "compat"; });
+    return names;
+  };
   return {.cuda = release_of(*this, lines),
           .platform = platform,
           .target = target_of(*this, platform),
           .source = source.value_or(cuda::source_rows.front().source),
-          .components = components_of(*this),
-          .with = with,
+          .components = for_toolkit(components_of(*this)),
+          .with = for_toolkit(with),
           .without = without,
           .no_deps = no_deps,
           .skip_missing = skip_missing,

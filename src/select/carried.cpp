@@ -47,8 +47,9 @@ std::string carried_text(const Context& context) {
   if (settings.offline) add("offline", "1");
   if (settings.timeout) add("timeout", std::to_string(*settings.timeout));
   if (settings.retries) add("retries", std::to_string(*settings.retries));
+  const auto own = toolkit::without_activation(context.variables());
   for (const auto* name : carried_variables) {
-    const auto text = context.variables().get(name);
+    const auto text = own.get(name);
     const bool is_relative_path =
         contains(text, "/") && text.find_first_of(":,") == std::string::npos;
     if (!may_hold_a_secret(text)) add(name, is_relative_path ? context.path_of(text).text() : text);

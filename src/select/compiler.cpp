@@ -362,7 +362,7 @@ class CompilerChooser {
 
 }  // namespace
 
-Environment with_tools(Context& context, const Toolkit& toolkit, Purpose purpose) {
+Environment with_compiler(Context& context, const Toolkit& toolkit, Purpose purpose) {
   // `fetch` also fills a cache for another machine.
   if (toolkit.tree.platform != context.machine() && purpose != Purpose::fetch) return {toolkit};
   CompilerChooser chooser(context, toolkit.tree, toolkit.root, purpose);
@@ -372,8 +372,8 @@ Environment with_tools(Context& context, const Toolkit& toolkit, Purpose purpose
   return environment;
 }
 
-std::vector<install::Forecast> forecast_tools(Context& context, const Tree& toolkit,
-                                              const Path& root) {
+std::vector<install::Forecast> forecast_compiler(Context& context, const Tree& toolkit,
+                                                 const Path& root) {
   // A prefix may still hold another release, whose limits do not count.
   const auto present = Toolkit::open(root);
   const bool has_release = present && present->tree.version == toolkit.version;
@@ -381,7 +381,7 @@ std::vector<install::Forecast> forecast_tools(Context& context, const Tree& tool
   return CompilerChooser(context, toolkit, limits_root, Purpose::fetch).forecast();
 }
 
-cuda::Trees named_tools(Context& context, const Decision& decision, const Tree& toolkit) {
+cuda::Trees named_compiler(Context& context, const Decision& decision, const Tree& toolkit) {
   if (compiler_policy(decision, toolkit.platform, Purpose::fetch).use_of_fetched != Use::always)
     return {};
   const auto limits =

@@ -165,9 +165,13 @@ void Context::scan_command(const Facts& facts) {
     // A program that loads CUDA itself has no use for the Python beside it.
     const bool stands_alone = !settings_.command.empty() && !found_.command_runs_python &&
                               std::ranges::any_of(found_.binaries_of_command->files, names_cuda);
-    const auto& environment = found_.python.environment;
-    if (stands_alone || !environment || !os::is_folder(*environment)) return;
-    paths.push_back(*environment);
+    const auto& python = found_.python;
+    // Of a conda environment only the packages count, and not what conda has put beside them.
+    auto sites = python.environment || found_.command_runs_python ? python.likely_sites(variables_)
+                                                                  : std::vector<Path>();
+    std::erase_if(sites, [](const Path& site) { return !os::is_visible(site); });
+    if (stands_alone || sites.empty()) return;
+    paths.insert(paths.end(), sites.begin(), sites.end());
     found_.are_binaries_pythons = true;
     found_.binaries_of_command = binaries_at(paths);
   } catch (const Error& error) {
@@ -204,7 +208,22 @@ void Context::look_for_torch() {
   const auto here = os::absolute(".");
   found_.python = python();
   found_.torch = host::find_torch(found_.python, variables_);
-  found_.planned_torch = detect::find_planned_torch(here);
+  detect::Installation installation{os::is_windows, os::architecture()};
+  // As lib/python3.12/site-packages.
+  const auto sites = found_.python.environment && os::is_visible(*found_.python.environment)
+                         ? found_.python.sites()
+                         : host::Python().likely_sites(variables_);
+  const auto version =
+      sites.empty()
+          ? std::nullopt
+          : cuda::Version::parse(replace_all(sites.front().parent().name(), "python", ""));
+  if (version && version->size() == 2) installation.python = version;
+  for (const auto& [name, value] : switches_in(settings_.command))
+    installation.extras.push_back(name);
+  Strings words;
+  for (const auto& step : steps_in(settings_.command))
+    words.insert(words.end(), step.begin(), step.end());
+  found_.planned_torch = detect::find_planned_torch(here, words, installation);
 }
 
 void Context::find_out(Question question, const Facts& facts) {
@@ -214,8 +233,12 @@ void Context::find_out(Question question, const Facts& facts) {
     case Question::binaries: scan_programs(facts); break;
     case Question::command: scan_command(facts); break;
     case Question::torch: look_for_torch(); break;
-    case Question::driver: found_.driver = host::find_driver(variables_, cache()); break;
-    case Question::gpu: found_.gpus = host::find_gpus(variables_, cache()); break;
+    case Question::driver:
+      found_.driver = host::find_driver(toolkit::without_activation(variables_), cache());
+      break;
+    case Question::gpu:
+      found_.gpus = host::find_gpus(toolkit::without_activation(variables_), cache());
+      break;
   }
 }
 
@@ -246,11 +269,14 @@ const std::optional<Path>& Context::hook() {
   return *hook_;
 }
 
+const std::vector<host::Gpu>& Context::gpus() {
+  find_out(Question::gpu, {});
+  return found_.gpus;
+}
+
 bool Context::has_gpu() {
   // nvidia-smi may take half a second.
-  if (host::has_gpu_device()) return true;
-  find_out(Question::gpu, {});
-  return !found_.gpus.empty();
+  return host::has_gpu_device() || !gpus().empty();
 }
 
 const std::optional<host::Driver>& Context::driver() {

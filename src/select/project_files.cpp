@@ -8,11 +8,11 @@
 #include "minictk/cuda/stated_versions.hpp"
 #include "minictk/install/subset_digests.hpp"
 #include "minictk/project/edit.hpp"
-#include "minictk/select/compiler.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/lock_update.hpp"
 #include "minictk/select/place.hpp"
 #include "minictk/select/requested.hpp"
+#include "minictk/select/tools.hpp"
 #include "minictk/source/conda/components.hpp"
 
 namespace minictk::select {

@@ -4,12 +4,12 @@
 
 #include "minictk/cuda/availability.hpp"
 #include "minictk/cuda/names.hpp"
-#include "minictk/select/compiler.hpp"
 #include "minictk/select/findings.hpp"
 #include "minictk/select/named_prefix.hpp"
 #include "minictk/select/on_demand.hpp"
 #include "minictk/select/place.hpp"
 #include "minictk/select/requested.hpp"
+#include "minictk/select/tools.hpp"
 #include "minictk/source/artifacts.hpp"
 #include "minictk/source/wheels.hpp"
 #include "minictk/source/write_mirror.hpp"

@@ -93,12 +93,13 @@ bool is_compiler_put_on_path(const Activation& activation) {
 }
 
 Strings program_folders(const Activation& activation) {
-  auto folders = activation.tool_folders;
+  Strings folders;
   if (activation.host_compiler && is_compiler_put_on_path(activation))
     folders.push_back(os::native(activation.host_compiler->parent()));
   const auto add = [&](const std::string& folder) {
     folders.push_back(spelt(activation.root / folder, activation));
   };
+  folders.insert(folders.end(), activation.tool_folders.begin(), activation.tool_folders.end());
   if (activation.is_empty) return folders;
   if (is_linux(activation)) {
     add("bin");

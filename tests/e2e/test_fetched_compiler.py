@@ -83,14 +83,14 @@ def test_auto_fetches_only_where_none_fits_and_says_so_once(unmirrored):
     assert unmirrored("env", *CUDA).stderr.count("so GCC is fetched") == 1
     forbid_micromamba(unmirrored)
     result = unmirrored("run", *CUDA, "--", "g++")
-    assert (result.stderr, "15.2.0" in result.stdout) == ("", True)
+    assert (result.stderr, "12.4.0" in result.stdout) == ("", True)
 
 
 def test_a_named_mirror_keeps_the_default_from_downloading(bare):
     assert "--compiler gcc" in bare("env", *CUDA).stderr
     assert compilers(bare) == []
-    assert version_run_by(bare, *CUDA, "--compiler", "auto") == "14.3.0"
-    assert version_run_by(bare, *CUDA) == "14.3.0"
+    assert version_run_by(bare, *CUDA, "--compiler", "auto") == "12.4.0"
+    assert version_run_by(bare, *CUDA) == "12.4.0"
     assert "CXX" not in bare.json("env", *CUDA, "--compiler", "system")
 
 

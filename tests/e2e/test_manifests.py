@@ -145,4 +145,6 @@ def test_cuda_13_3_has_cccl_renamed_and_a_variant_with_a_minor(tmp_path):
     (tmp_path / "cuda/redist").mkdir(parents=True)
     shutil.copy(excerpt, tmp_path / "cuda/redist/redistrib_13.3.0.json")
     choice = ("--cuda", "13.3", "--platform", "linux-64", "-c", "cuda_cccl,compat")
-    assert set(Program(tmp_path, tmp_path).plan(*choice)) == {"cccl", "cuda_compat"}
+    plan = Program(tmp_path, tmp_path).json("fetch", "--dry-run", *choice)
+    assert [component["name"] for component in plan["components"]] == ["cccl"]
+    assert plan["driver"]["compat"] == "610.43.02"

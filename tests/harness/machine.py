@@ -15,9 +15,9 @@ def compiler(ctk, name, version):
     return script(ctk, name, f"echo '#define __GNUC__ {version}'")
 
 
-def driver(ctk, version, cuda, capability="9.0"):
+def driver(ctk, version, cuda, capability="9.0", gpu="Some GPU"):
     banner = f"| NVIDIA-SMI {version}  Driver Version: {version}  CUDA Version: {cuda} |"
-    script(ctk, "nvidia-smi", f"[ $# = 0 ] && echo '{banner}' || echo 'Some GPU, {capability}'")
+    script(ctk, "nvidia-smi", f"[ $# = 0 ] && echo '{banner}' || echo '{gpu}, {capability}'")
 
 
 def with_nvcc(mirror, text):

@@ -4,6 +4,7 @@
 
 #include "minictk/check/check.hpp"
 #include "minictk/host/host_compiler.hpp"
+#include "minictk/host/system.hpp"
 #include "minictk/host/torch.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/toolkit/toolkit.hpp"
@@ -29,6 +30,9 @@ struct Setup {
   std::string doubt_about_wheels = {};
   // The components whose libraries the programs of --for bring themselves.
   Strings brought = {};
+  // With the newer one, if that is used; or else why it is not.
+  std::optional<host::Driver> driver = {};
+  std::string why_no_newer_driver = {};
 };
 
 // A folder in which plain nvcc builds the programs of kernels/.

@@ -30,6 +30,9 @@ std::vector<Gpu> find_gpus(const os::Variables& variables,
                            const std::optional<store::Cache>& cache = {});
 // Whether this process could use a GPU, without asking a program.
 bool has_gpu_device();
+bool is_wsl();
+// Its version and its GPUs, as the kernel tells them. Empty if it does not.
+std::string kernel_module();
 // The file that the loader would take for a program with no RUNPATH.
 std::optional<Path> find_library(const std::string& name, const os::Variables& variables);
 std::optional<cuda::Version> find_glibc(const os::Variables& variables);

@@ -32,6 +32,9 @@ struct Release {
   bool operator==(const Release&) const = default;
 };
 
+// What --driver says: whether a newer one than the machine's may be taken.
+enum class DriverChoice : std::uint8_t { automatic, system };
+
 // What the flags, the project file or a lock say of which toolkit is meant, for any platform and
 // any subset.
 struct Spec {
@@ -39,6 +42,7 @@ struct Spec {
   std::optional<cuda::SourceName> source = {};
   cuda::WantedCompiler compiler = {};
   cuda::ArchitectureList arch = {};
+  std::optional<DriverChoice> driver = {};
   Strings components = {};
   Strings with = {};
   Strings without = {};
@@ -51,12 +55,16 @@ struct Spec {
   std::map<std::string, std::string> detected = {};
 
   bool operator==(const Spec&) const = default;
-  // Whether it names no toolkit. A source, a compiler and architectures apply to any toolkit.
+  // Whether it names no toolkit. A source, a compiler, architectures and a driver apply to any
+  // toolkit.
   bool is_empty() const {
-    return *this == Spec{.source = source, .compiler = compiler, .arch = arch};
+    return *this == Spec{.source = source, .compiler = compiler, .arch = arch, .driver = driver};
   }
   // Those of both lists.
   Strings names() const;
+  // Whether it names the forward-compatibility package, as a tree beside a toolkit for that
+  // platform.
+  bool names_newer_driver(const cuda::Platform& platform) const;
   // The numbers that `cuda` gives; none for a word.
   cuda::Version release_start() const { return cuda ? cuda->wanted.start : cuda::Version(); }
   bool means_driver() const { return cuda && cuda->kind == Release::Kind::driver; }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "minictk/select/compiler.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/select/environment.hpp"
+#include "minictk/select/tools.hpp"
 #include "minictk/toolkit/formats.hpp"
 
 // From a toolkit to the variables under which a build uses it.

@@ -12,11 +12,11 @@ namespace minictk::select {
 
 // The host compiler of a toolkit: the machine's, or GCC from conda-forge.
 
-Environment with_tools(Context& context, const toolkit::Toolkit& toolkit, Purpose purpose);
+Environment with_compiler(Context& context, const toolkit::Toolkit& toolkit, Purpose purpose);
 // What that would download for `fetch`. `root` need not exist.
-std::vector<install::Forecast> forecast_tools(Context& context, const cuda::Tree& toolkit,
-                                              const Path& root);
+std::vector<install::Forecast> forecast_compiler(Context& context, const cuda::Tree& toolkit,
+                                                 const Path& root);
 // What a lock or a bundle holds beside this toolkit; nothing unless gcc is named.
-cuda::Trees named_tools(Context& context, const Decision& decision, const cuda::Tree& toolkit);
+cuda::Trees named_compiler(Context& context, const Decision& decision, const cuda::Tree& toolkit);
 
 }  // namespace minictk::select

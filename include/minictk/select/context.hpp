@@ -70,6 +70,7 @@ class Context {
   // Starts no program.
   host::Python python() const;
   bool has_gpu();
+  const std::vector<host::Gpu>& gpus();
   // Nothing where libraries cannot arrive as they are loaded.
   const std::optional<Path>& hook();
   // The programs and libraries at those paths. A scan is remembered.

@@ -4,6 +4,7 @@
 
 #include "minictk/cuda/advice.hpp"
 #include "minictk/host/host_compiler.hpp"
+#include "minictk/host/system.hpp"
 #include "minictk/install/supply.hpp"
 #include "minictk/toolkit/toolkit.hpp"
 
@@ -15,6 +16,11 @@ struct Environment {
   std::vector<toolkit::Toolkit> tools = {};
   // The machine's, or one of the tools.
   host::HostCompiler compiler = {};
+  // The folder of a newer libcuda that works here, and what the machine's driver comes to with it.
+  std::optional<Path> newer_driver = {};
+  std::optional<host::Driver> driver = {};
+  // Why there is none, though the machine's own is too old.
+  std::string why_no_newer_driver = {};
   // What would fail a build, though the trees are sound.
   cuda::Findings findings = {};
   // What the tools have just cost.

@@ -76,8 +76,8 @@ std::string lines_below_table(const select::FetchPlan& plan) {
                    ? ""
                    : fmt::format("On offer, once a program loads them: {}\n", join(offers, ", "));
   for (const auto& tool : plan.tools)
-    lines += fmt::format("{} from conda-forge: {} to download\n", tool.tree.title(),
-                         human_size(total_of(tool.downloads)));
+    lines += fmt::format("{} from {}: {} to download\n", tool.tree.title(),
+                         source_row(tool.tree.source).title, human_size(total_of(tool.downloads)));
   return lines;
 }
 
