@@ -134,6 +134,17 @@ Strings wheel_folders_of(const Elf& elf) {
   return names;
 }
 
+// Up to CUDA 12 each library has a folder. From 13 on they share one, and only products keep
+// theirs.
+Majors majors_of_wheel_folders(const Strings& folders) {
+  Majors majors;
+  for (const auto& folder : folders) {
+    if (const auto major = number_after(folder, "cu")) return Majors::only(*major);
+    if (!cuda::WantedProduct::parse(folder)) majors = {11, 12};
+  }
+  return majors;
+}
+
 class LoadWeigher {
  public:
   LoadWeigher(const Binaries& binaries, const LoadSettings& settings)
@@ -328,8 +339,8 @@ class LoadWeigher {
     if (folders.empty() && !names_libraries && contains(file.path.name(), ".so"))
       loads_.not_understood = place_of(file);
     for (const auto& folder : names_libraries ? Strings() : folders) {
-      if (const auto need = need_of(fmt::format("nvidia-{}-cu12", replace_all(folder, "_", "-"))))
-        take_declared(*need, file, {11, 12});
+      if (const auto need = need_of("nvidia-" + replace_all(folder, "_", "-")))
+        take_declared(*need, file, majors_of_wheel_folders(folders));
     }
   }
 

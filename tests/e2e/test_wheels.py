@@ -34,6 +34,14 @@ def test_requirements_give_the_libraries_the_major_and_ptxas(ctk, site):
     assert "requires cublas>=12.6" in too_old
 
 
+@pytest.mark.parametrize(("folder", "release"), [("cublas", "12.9"), ("cu13", "13.0")])
+def test_the_folders_of_a_runpath_give_the_major(ctk, site, folder, release):
+    runpath = f"$ORIGIN/../nvidia/{folder}/lib:$ORIGIN/../nvidia/nccl/lib"
+    install(site, "engine", binary=elf(**PLUGIN, runpath=runpath))
+    plan = ctk.json("fetch", "--dry-run", "--for", "env", "--skip-missing", "--with", "cudart")
+    assert plan["cuda"].startswith(release)
+
+
 def test_a_build_for_the_cpu_needs_nothing_of_its_extra(ctk, site):
     install(site, "engine", "nvidia-cublas-cu12", binary=elf("plugin.so"))
     assert ctk.plan("--for", "env") == {}
