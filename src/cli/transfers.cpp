@@ -24,7 +24,9 @@ std::optional<std::uint64_t> Transfers::end(const std::string& name) {
   transfer.is_under_way = false;
   // Of an archive that was read by ranges, the rest is not wanted.
   transfer.total = transfer.bytes;
-  return is_whole ? std::optional(transfer.bytes) : std::nullopt;
+  constexpr std::uint64_t percent = 100;
+  const bool is_worth_a_line = is_whole && transfer.bytes * percent >= sum().total;
+  return is_worth_a_line ? std::optional(transfer.bytes) : std::nullopt;
 }
 
 Transfers::Transfer Transfers::sum() const {

@@ -60,9 +60,11 @@ void Supply::announce(const Tree& tree, const std::vector<Artifact>& missing,
     has_parts = has_parts || trust.may_read_ranges(artifact);
     if (trust.lacks_digest_for_ranges(artifact)) unpinned.push_back(artifact.label());
   }
-  progress().note(fmt::format("{} for {}: fetching {} of {} components, {}{}", tree.title(),
-                              tree.platform.name, missing.size(), tree.artifacts.size(),
-                              has_parts ? "parts of " : "", human_size(bytes)));
+  const auto which = missing.size() == 1 ? missing.front().label()
+                                         : fmt::format("{} of {} components", missing.size(),
+                                                       tree.artifacts.size());
+  progress().note(fmt::format("{} for {}: fetching {}, {}{}", tree.title(), tree.platform.name,
+                              which, has_parts ? "parts of " : "", human_size(bytes)));
 
   if (unpinned.empty()) return;
   progress().hint(

@@ -19,6 +19,13 @@ TEST_CASE("The total counts what is planned, above the transfers that are under 
                 "  nvcc            [========        ] 2.0 MB / 4.0 MB  1.0 MB/s"});
 }
 
+TEST_CASE("A transfer that is small beside the others gets no line of its own") {
+  Transfers transfers;
+  transfers.plan("nvcc", 9000);
+  transfers.advance("nvtx", 50, 50, {});
+  CHECK_FALSE(transfers.end("nvtx"));
+}
+
 TEST_CASE("A transfer that ends early counts only what it has moved") {
   Transfers transfers;
   transfers.plan("cublas", 900);

@@ -15,7 +15,7 @@ class Transfers {
 
   void plan(const std::string& name, std::uint64_t total);
   void advance(const std::string& name, std::uint64_t bytes, std::uint64_t total, Time now);
-  // Gives its size if it has just arrived whole.
+  // Gives its size if it has just arrived whole, unless it is under a hundredth of the total.
   std::optional<std::uint64_t> end(const std::string& name);
 
   // One for each that is under way, beneath one for the total if several were planned.
