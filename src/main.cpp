@@ -24,7 +24,7 @@ void print_version(const cli::Invocation& invocation) {
 
 // For a bare `minictk`. A script that has lost its arguments must still fail.
 int show_help_as_error(const os::Variables& variables, cli::Console& console) {
-  const auto help = cli::help_text(nullptr, cli::Terminal::of(os::Stream::errors, variables));
+  const auto help = cli::overview_text(cli::Terminal::of(os::Stream::errors, variables));
   console.note(std::string(trim(help)));
   return static_cast<int>(ErrorKind::request);
 }

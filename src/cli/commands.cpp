@@ -12,7 +12,7 @@ const std::vector<Command>& commands() {
        .operand = "COMMAND..."},
       {.name = "env", .group = Group::build,
        .summary = "Print the variables that make a shell use a toolkit",
-       .example = R"-(eval "$(minictk env --cuda 12.9)")-",
+       .example = R"-(eval "$(minictk env)")-",
        .run = run_env, .chooses = true,
        .option_names = "prefix no-ld-library-path stubs allow-mismatch unset shell format"},
       {.name = "fetch", .group = Group::build,

@@ -31,7 +31,7 @@ constexpr auto foreign_commands = std::to_array<ForeignCommand>({
     {"uninstall rm delete",
      "`minictk remove NAME` takes a component out of a project, and `minictk cache remove "
      "RELEASE` deletes a toolkit"},
-    {"activate shell use", R"-(`eval "$(minictk env --cuda 12.9)"` puts a toolkit in your shell)-"},
+    {"activate shell use", R"-(`eval "$(minictk env)"` puts a toolkit in your shell)-"},
     {"deactivate", R"-(`eval "$(minictk env --unset)"` takes the toolkit out of your shell)-"},
     {"build exec make cmake nvcc", "`minictk run -- COMMAND` runs a build with a toolkit"},
     {"create new", "`minictk init` writes minictk.toml for the files here"},
@@ -46,17 +46,34 @@ constexpr auto foreign_commands = std::to_array<ForeignCommand>({
     {"version", "`minictk --version` prints the version"},
 });
 
+std::vector<const Command*> commands_of(Group group) {
+  std::vector<const Command*> found;
+  for (const auto& command : commands()) {
+    if (command.group == group && !contains(command.name, " ")) found.push_back(&command);
+  }
+  return found;
+}
+
 class HelpWriter {
  public:
   explicit HelpWriter(const Terminal& terminal) : terminal_(terminal) {}
+
+  std::string overview() {
+    begin(program_summary, "COMMAND [OPTIONS], such as: minictk run -- make");
+    text_ += "\n";
+    for (const auto& [group, title] : group_headings) {
+      text_ += terminal_.styled(fmt::format("{}:", title), Style::bold) + "\n";
+      for (const auto* command : commands_of(group))
+        row(command->name, command->summary, command_column);
+    }
+    return end("`minictk --help` has examples, and the options of every command.");
+  }
 
   std::string of_program() {
     begin(program_summary, "COMMAND [OPTIONS]");
     for (const auto& [group, title] : group_headings) {
       heading(title);
-      for (const auto& command : commands()) {
-        if (command.group == group && !contains(command.name, " ")) add_command(command);
-      }
+      for (const auto* command : commands_of(group)) add_command(*command);
     }
     add_options("Options of every command", global_options());
     row("-h, --help", "Print this help", option_column);
@@ -84,6 +101,7 @@ class HelpWriter {
   }
 
  private:
+  static constexpr std::size_t command_column = 15;
   static constexpr std::size_t option_column = 26;
 
   void begin(std::string_view summary, std::string_view usage) {
@@ -104,9 +122,8 @@ class HelpWriter {
   }
 
   void add_command(const Command& command) {
-    constexpr std::size_t column = 15;
-    row(split(command.name, " ").back(), command.summary, column);
-    text_ += fmt::format("{:{}}{}\n", "", column,
+    row(split(command.name, " ").back(), command.summary, command_column);
+    text_ += fmt::format("{:{}}{}\n", "", command_column,
                          terminal_.styled(fmt::format("$ {}", command.example), Style::dim));
   }
 
@@ -141,6 +158,8 @@ std::string help_text(const Command* command, const Terminal& terminal) {
   if (command == nullptr) return writer.of_program();
   return command->run == nullptr ? writer.of_parent(*command) : writer.of_command(*command);
 }
+
+std::string overview_text(const Terminal& terminal) { return HelpWriter(terminal).overview(); }
 
 std::string_view hint_for_foreign_command(std::string_view word) {
   for (const auto& foreign : foreign_commands) {

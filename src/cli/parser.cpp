@@ -172,7 +172,7 @@ Error missing_command(const Command* parent) {
     if (command.name.starts_with(above) && !contains(command.name.substr(above.size()), " "))
       names.emplace_back(command.name.substr(above.size()));
   }
-  const std::string start = parent != nullptr ? "" : "start with `minictk fetch --cuda 12.9`, or ";
+  const std::string start = parent != nullptr ? "" : "start with `minictk run -- make`, or ";
   return {ErrorKind::request, "name a command: " + join(names, ", "), start + help_hint(parent)};
 }
 

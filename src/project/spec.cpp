@@ -80,7 +80,7 @@ constexpr auto options = std::to_array<SpecOption>({
      .help = "Leave out components, whatever would bring them in", .value = "LIST",
      .choices = usual_components},
     {.name = "detect", .field = &Spec::detect,
-     .help = "Replace the default set by nvcc and what the project's files use"},
+     .help = "Let the project and the command choose, with libraries on demand (the default if nothing is named)"},
     {.name = "compiler", .field = parsed<&Spec::compiler>,
      .help = "The host compiler: system, gcc or gcc@13 to fetch one, or auto if none fits",
      .value = "COMPILER", .variable = "MINICTK_COMPILER", .choices = "auto system gcc"},

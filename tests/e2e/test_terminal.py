@@ -94,8 +94,12 @@ def test_a_slow_self_test_gives_a_sign_of_life(ctk, mirror):
 
 def test_a_bare_minictk_shows_the_help_and_still_fails(ctk):
     shown = ctk(code=2)
-    assert (shown.stdout, shown.stderr) == ("", ctk("--help").stdout)
-    assert shown.stderr.index("minictk run -- make") < shown.stderr.index("--cache-dir")
+    lines = shown.stderr.splitlines()
+    assert not shown.stdout
+    assert len(lines) <= 30
+    assert next(line for line in lines if line.startswith("  ")).split()[0] == "run"
+    assert "--cache-dir" not in shown.stderr
+    assert "--cache-dir" in ctk("--help").stdout
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,9 @@ namespace minictk::cli {
 constexpr std::string_view program_summary =
     "A working CUDA Toolkit in seconds, with no root and no installer";
 
+// One line for each command, so that it fits a screen.
+std::string overview_text(const Terminal& terminal);
+
 // Of the whole program if `command` is null.
 std::string help_text(const Command* command, const Terminal& terminal);
 
