@@ -66,7 +66,15 @@ Advice advice_on_unmet(const Demand& unmet, const Demands& all, const Version& r
   const auto problem = fmt::format("CUDA {} cannot compile for {}, which {} asks for",
                                    release.line().label(), name, unmet.origin);
   const auto drop_it = fmt::format("take {} out of {}", name, unmet.origin);
-  if (own.is_empty()) return {problem + ", and nor can any CUDA from 11.4 on", drop_it};
+  if (own.is_empty()) {
+    // Or the next build would fail on the next of them.
+    Strings removals;
+    for (const auto& demand : all) {
+      if (demand.removed_name.empty() && !demand.lines().has(release))
+        removals.push_back(fmt::format("{} out of {}", demand.architecture.name(), demand.origin));
+    }
+    return {problem + ", and nor can any CUDA from 11.4 on", "take " + join(removals, ", and ")};
+  }
 
   auto architectures = all;
   std::erase_if(architectures, [](const Demand& demand) { return !demand.removed_name.empty(); });

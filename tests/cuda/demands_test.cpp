@@ -36,5 +36,11 @@ TEST_CASE("of two that no release shares, the first counts") {
   CHECK(advice_on_unmet(*unmet, demands, release, {}, false).fix == "take sm_35 out of --arch");
 }
 
+TEST_CASE("The cure for an architecture that no release has names all that must go") {
+  const auto demands = demands_for("30,35,52");
+  CHECK(advice_on_unmet(demands.front(), demands, Version::of({12, 9}), {}, false).fix ==
+        "take sm_30 out of --arch, and sm_35 out of --arch");
+}
+
 }  // namespace
 }  // namespace minictk::cuda
