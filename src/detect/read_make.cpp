@@ -94,6 +94,18 @@ class LibraryRules {
   std::map<std::string, std::string> values_;
 };
 
+Strings lines_under_no_condition(const Strings& lines, const Collector& found) {
+  Blocks blocks;
+  Strings certain;
+  for (const auto& line : lines) {
+    const auto words = split(line, word_separators);
+    if (words.empty()) continue;
+    blocks.follow(words, found);
+    if (!blocks.is_conditional()) certain.push_back(line);
+  }
+  return certain;
+}
+
 }  // namespace
 
 void read_make(const Strings& lines, Collector& found) {
@@ -103,6 +115,7 @@ void read_make(const Strings& lines, Collector& found) {
       std::ranges::none_of(lines,
                            [](const std::string& line) { return contains(line, "include "); }) &&
       std::ranges::any_of(lines, [](const std::string& line) { return line.starts_with('\t'); });
+  const auto certain = lines_under_no_condition(lines, found);
   // The one that this line assigns to, or goes on assigning to.
   std::string variable;
   bool is_continued = false;
@@ -121,8 +134,10 @@ void read_make(const Strings& lines, Collector& found) {
         .is_off = blocks.is_dead()};
     const bool names_architecture =
         contains(line, "sm_") || contains(line, "compute_") || contains(line, "native");
-    const bool is_unused =
-        is_whole && names_architecture && !variable.empty() && !is_read_in(lines, variable);
+    // A menu's entries are read only under conditions. Another file may read a fragment's.
+    const bool is_unused = names_architecture && !variable.empty() &&
+                           !is_read_in(certain, variable) &&
+                           (is_whole || is_read_in(lines, variable));
     if (!contains(line, "echo ") && !is_unused) found.take_toolchain(line, scope);
     rules.read(line, scope, found);
     for (const auto& command : split(replace_all(line, "&&", ";"), ";")) {

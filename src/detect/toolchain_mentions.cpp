@@ -12,9 +12,12 @@ std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t li
       contains(code, "?=") || contains(code, "CUDA_HOME\"") || contains(code, "CUDA_HOME'") ||
       contains(code, "CUDA_PATH\"") || contains(code, "CUDA_PATH'") || contains(code, "ENV") ||
       contains(code, "PATHS") || contains(code, "HINTS") || contains(code, " CACHE ");
-  // Elsewhere such a word may be an item of a menu.
-  const bool is_for_nvcc =
-      contains(lower_case(code), "arch") || contains(code, "code=") || contains(code, "-code");
+  // Elsewhere such a word may be an item of a menu, as in the call offer_arch(sm_30).
+  const auto text = trim(code);
+  const auto first_mark = text.find_first_of("( \t=");
+  const bool is_call = first_mark != std::string_view::npos && text[first_mark] == '(';
+  const bool is_for_nvcc = contains(lower_case(text.substr(is_call ? first_mark : 0)), "arch") ||
+                           contains(code, "code=") || contains(code, "-code");
   std::vector<ToolchainMention> mentions;
   std::string previous;
   for (const auto& word : split(code, " \t\r\"'`,;()[]{}=\\")) {

@@ -67,6 +67,7 @@ TEST_CASE("An architecture that nothing passes to nvcc is no demand") {
   CHECK(count(Language::make, "OLD = -arch=sm_30\nNEW = -arch=sm_80\na:\n\tnvcc $(NEW)") == 1);
   CHECK(count(Language::cmake,
               "function(f)\nadd_compile_options(-arch=sm_30)\nendfunction()\noffer(sm_35)") == 0);
+  CHECK(count(Language::cmake, "check_cuda_arch(KEPLER sm_30)\nset(CUDA_ARCH sm_80)") == 1);
 }
 
 TEST_CASE("A source mentions what it includes, outside comments and strings") {

@@ -91,6 +91,8 @@ def test_architectures_bound_an_open_release(ctk):
     assert release(ctk, "--cuda", "latest", TORCH_CUDA_ARCH_LIST="7.0;8.0") == "12.9.1"
     (ctk.folder / "Makefile").write_text("ifdef OLD\nA = -arch=sm_52\nendif\n")
     assert release(ctk, "--detect") == "13.0.2"
+    (ctk.folder / "Makefile").write_text("M = -arch=sm_61\nifdef OLD\nA = $(M)\nendif\n")
+    assert release(ctk, "--detect") == "13.0.2"
     (ctk.folder / "Makefile").write_text("A = -gencode arch=compute_61,code=sm_61\n")
     assert release(ctk, "--detect") == "12.9.1"
     said = ctk("fetch", "--dry-run", *NVCC, "--detect", "--cuda", "13").stderr
