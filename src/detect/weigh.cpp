@@ -223,6 +223,7 @@ class MentionWeigher {
         (mention.is_for_torch && !found_.uses_torch))
       return;
     if (own_products_.contains(mention.stem.substr(0, mention.stem.find('@')))) return;
+    if (mention.is_requirement && !is_installed_with_the_project(one.file)) return;
     const bool is_taken = is_needed(one);
     (is_taken ? found_.needed : found_.suggested).emplace(mention.stem, place);
     if (is_taken && !mention.static_library.empty() && !mention.is_conditional)

@@ -91,18 +91,15 @@ TEST_CASE("Torch counts only for a project that needs it") {
   CHECK(verdict_on({{"requirements.txt", "torch"}, {"a.cu", ""}}) == "torch?");
   CHECK(verdict_on({{"requirements.txt", "torch"}}) == "torch");
   CHECK(verdict_on({{"setup.py", "install_requires=['torch']"}}) == "torch");
-  CHECK(verdict_on({{"setup.py", ""}, {"tool/setup.py", "install_requires=['torch']"}}) ==
-        "torch?");
+  CHECK(verdict_on({{"setup.py", ""}, {"tool/setup.py", "install_requires=['torch']"}}).empty());
   CHECK(verdict_on({{"pyproject.toml",
                      "[project]\ndependencies = ['torch; os_name == \"posix\"']"}}) == "torch");
   CHECK(verdict_on({{"pyproject.toml", "[project.optional-dependencies]\nnn = [\"torch\"]"}}) ==
         "torch?");
 }
 
-TEST_CASE("What only an optional Python package loads is never taken") {
-  const auto found = verdict_on({{"Makefile", ""}, {"python/requirements.txt", "numba-cuda"}});
-  CHECK(contains(found, "nvrtc?"));
-  for (const auto& word : split(found, " ")) CHECK(word.ends_with('?'));
+TEST_CASE("The Python packages of a subfolder's scripts are neither taken nor suggested") {
+  CHECK(verdict_on({{"Makefile", ""}, {"python/requirements.txt", "numba-cuda"}}).empty());
 }
 
 TEST_CASE("A vendored example is left out, and the project's own is not") {
