@@ -70,8 +70,9 @@ Advice advice_on_unmet(const Demand& unmet, const Demands& all, const Version& r
     // Or the next build would fail on the next of them.
     Strings removals;
     for (const auto& demand : all) {
-      if (demand.removed_name.empty() && !demand.lines().has(release))
-        removals.push_back(fmt::format("{} out of {}", demand.architecture.name(), demand.origin));
+      if (!demand.removed_name.empty() || demand.lines().has(release)) continue;
+      auto removal = fmt::format("{} out of {}", demand.architecture.name(), demand.origin);
+      if (!contains(removals, removal)) removals.push_back(std::move(removal));
     }
     return {problem + ", and nor can any CUDA from 11.4 on", "take " + join(removals, ", and ")};
   }
