@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.archives import tree_of, without_links_for_compilers
+from harness.machine import make_bare
 from harness.program import linux_only, native_only
 
 pytestmark = linux_only
@@ -51,4 +52,36 @@ def test_a_compiler_of_an_earlier_release_opens(ctk, server):
     for cache in ("cache", "new"):
         assert "14.3.0" in ctk("run", "--locked", "--cache-dir", cache, "--", "g++").stdout
         ctk("cache", "verify", "--cache-dir", cache)
+    assert server.requests == []
+
+
+@native_only
+def test_an_on_demand_toolkit_of_an_earlier_release_opens(ctk, server):
+    unpack("v4-on-demand", ctk)
+    assert ["cublas"] in [tree.get("arrived") for tree in ctk.json("cache", "list")["toolkits"]]
+    ctk("restore", "bundle.tar.zst", "--cache-dir", "new")
+    for cache in (ctk.cache, ctk.folder / "new"):
+        options = ("--offline", "--cuda", "12.9", "--detect", "--cache-dir", cache)
+        ctk("run", *options, "--", "./app", cwd=ctk.folder / "p")
+        ctk("cache", "verify", "--cache-dir", cache)
+    assert server.requests == []
+
+
+def test_a_newer_driver_of_an_earlier_release_opens(ctk, server):
+    unpack("v4-driver", ctk)
+    ctk("restore", "bundle.tar.zst", "--cache-dir", "new")
+    for cache in ("cache", "new"):
+        options = ("--locked", "--platform", "linux-64", "--no-self-test", "--cache-dir", cache)
+        assert ctk.json("fetch", *options)["driver"]["compat"] == "580.65.06"
+        ctk("cache", "verify", "--cache-dir", cache)
+    assert server.requests == []
+
+
+@native_only
+def test_a_build_tool_of_an_earlier_release_opens(ctk, server):
+    unpack("v4-make", ctk)
+    make_bare(ctk)
+    options = ("--offline", "--source", "conda", "--cuda", "12.9.1", "-c", "nvcc")
+    assert ctk("run", *options, "make").stdout == "make 4.4\n"
+    ctk("cache", "verify")
     assert server.requests == []
