@@ -5,14 +5,25 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import chart, conda, earlier, growth, link_only, programs, rivals, stand_ins, targets
+from . import (
+    chart,
+    conda,
+    earlier,
+    growth,
+    link_only,
+    on_demand,
+    programs,
+    rivals,
+    stand_ins,
+    targets,
+)
 from .measure import Bench
 from .servers import nginx
 
 GROUPS = {
     job.__name__: job
     for job in (
-        *(link_only.real_job, conda.conda, conda.conda_index),
+        *(on_demand.on_demand, link_only.real_job, conda.conda, conda.conda_index),
         *(link_only.ranges, link_only.zip_ranges, link_only.one_block, link_only.small_bundle),
         *(targets.cold, targets.link, targets.cores, targets.zips, targets.warm),
         *(targets.bundles, targets.detect, programs.programs, growth.growth, rivals.rivals),
@@ -26,14 +37,14 @@ def main() -> None:
     parser.add_argument("groups", nargs="*", default=names, help=", ".join(names))
     parser.add_argument("--binary", type=Path, default=Path("build/minictk"))
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--chart", type=Path, help="draw real_job and conda there, as SVG")
+    parser.add_argument("--chart", type=Path, help="draw on_demand there, as SVG")
     parser.add_argument("--against", type=Path, help="also time another minictk")
     parser.add_argument("--maths", default="native-0-padded", help="the stand-in of CUDA 13")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(names):
         parser.error(f"unknown group: {', '.join(unknown)}")
-    if options.chart and not {"real_job", "conda"} & set(options.groups):
-        parser.error("--chart needs the group real_job or conda")
+    if options.chart and "on_demand" not in options.groups:
+        parser.error("--chart needs the group on_demand")
 
     stand_ins.make_for(options.groups + (["against"] if options.against else []))
     dev_cache = Path(os.environ["MINICTK_DEV_CACHE"])

@@ -25,6 +25,7 @@ MATHS = {
     },
     "13.0.2": {name: version for name, (version, _) in MATHS_13.items()},
 }
+ON_DEMAND = ("12.9.1", "13.2.0")
 COMPILER = ("cuda_nvcc", "cuda_crt", "libnvvm", "cuda_cudart", "cuda_cccl")
 SUBDIRS = ("linux-64", "noarch")
 ZSTD_LEVEL = 16
@@ -43,6 +44,11 @@ def hand_made_list(release: str) -> list[str]:
         for name, version in wanted.items()
         for package in packages_of(name, "link-only")
     ]
+
+
+def usual_list(release: str) -> list[str]:
+    """What a user of conda would type."""
+    return [f"{name}={release.rpartition('.')[0]}" for name in ("cuda-nvcc", "cuda-libraries-dev")]
 
 
 def ask_micromamba(root: Path, *arguments: str) -> Any:
@@ -90,6 +96,14 @@ def write_index(index: bytes, flat: Path, sharded: Path) -> None:
     write_shards(json.loads(index), sharded, zstd)
 
 
+def link_packages(root: Path, records: list[dict[str, Any]], channel: Path) -> None:
+    files = {file.name: file for file in (root / "pkgs").rglob("*.*")}
+    for record in records:
+        link = channel / record["subdir"] / record["fn"]
+        if not link.exists():
+            os.link(files[record["fn"]], link)
+
+
 def build(dev_cache: Path) -> Path:
     """Its flat/ and sharded/ hold conda-forge/. They are made again only when the lists change."""
     folder, root = dev_cache / FOLDER, dev_cache / "conda"
@@ -98,14 +112,22 @@ def build(dev_cache: Path) -> Path:
     if stamp.exists() and stamp.read_text() == recipe:
         return folder
     print("downloading the packages of the loopback channel", file=sys.stderr)
-    packages = {record["fn"]: record for specs in lists for record in download(root, specs)}
+    records = [record for specs in lists for record in download(root, specs)]
 
     shutil.rmtree(folder, ignore_errors=True)
     flat, sharded = folder / "flat/conda-forge", folder / "sharded/conda-forge"
     for subdir in SUBDIRS:
         write_index(index_read_by_micromamba(root, subdir), flat / subdir, sharded / subdir)
-    files = {file.name: file for file in (root / "pkgs").rglob("*") if file.name in packages}
-    for name, record in packages.items():
-        os.link(files[name], flat / record["subdir"] / name)
+    link_packages(root, records, flat)
     stamp.write_text(recipe)
     return folder
+
+
+def extend(dev_cache: Path, lists: list[list[str]]) -> None:
+    """Adds packages to the flat channel. A list of exact builds brings no dependencies."""
+    root = dev_cache / "conda"
+    for specs in lists:
+        options = ["--no-deps"] if all(spec.count("=") == 2 for spec in specs) else []
+        link_packages(
+            root, download(root, options + specs), dev_cache / FOLDER / "flat/conda-forge"
+        )

@@ -1,14 +1,14 @@
-"""The real job's times, as SVG."""
+"""The times of a first build, as SVG."""
 
 from pathlib import Path
 
 from .measure import Bar
 
-TITLE = "nvcc with cuBLAS, cuSPARSE, cuSOLVER and cuRAND, cold, at 25 MB/s"
+TITLE = "From an empty cache to a linked cuBLAS and cuFFT program, at 25 MB/s"
 
 
 def write(bars: list[Bar], path: Path) -> None:
-    scale = 250 / max(bar.seconds for bar in bars)
+    scale = 350 / max(bar.seconds for bar in bars)
     lines = [f'<text x="10" y="20" font-weight="bold">{TITLE}</text>']
     y = 26
     for cuda in sorted({bar.cuda for bar in bars}):
@@ -18,10 +18,9 @@ def write(bars: list[Bar], path: Path) -> None:
             colour = "#3b7d23" if bar.way.startswith("minictk") else "#999"
             lines += [
                 f'<text x="10" y="{y + 14}">CUDA {bar.cuda}</text>',
-                f'<text x="95" y="{y + 14}">{bar.source}</text>',
-                f'<text x="255" y="{y + 14}">{bar.way}</text>',
-                f'<rect x="500" y="{y}" width="{width}" height="20" fill="{colour}"/>',
-                f'<text x="{506 + width}" y="{y + 14}">{bar.seconds:.1f} s</text>',
+                f'<text x="95" y="{y + 14}">{bar.way}</text>',
+                f'<rect x="390" y="{y}" width="{width}" height="20" fill="{colour}"/>',
+                f'<text x="{396 + width}" y="{y + 14}">{bar.seconds:.1f} s</text>',
             ]
             y += 26
     head = [

@@ -5,7 +5,7 @@ import shutil
 
 from . import channel
 from .link_only import DELAY, FETCH, RATE
-from .measure import Bar, Bench, against, words
+from .measure import Bench, against, words
 from .servers import slow_link
 
 INDEX_DELAY = 0.05
@@ -70,11 +70,6 @@ def real_job(bench: Bench, release: str) -> None:
     job = f"{cuda} at 25 MB/s, against micromamba with dependencies ({sum(pieces) / 1e6:,.0f} MB)"
     bench.speedup(job, ours, solved, 6)
     bench.row(f"{cuda}, peak memory without micromamba's", "", memory, " MB", 400)
-    bench.bars += [
-        Bar(cuda, "conda-forge", "minictk --link-only", ours),
-        Bar(cuda, "conda-forge", "micromamba, hand-made list", by_hand),
-        Bar(cuda, "conda-forge", "micromamba, with dependencies", solved),
-    ]
 
 
 def default_set(bench: Bench) -> None:

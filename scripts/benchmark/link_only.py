@@ -5,7 +5,7 @@ import json
 
 from standin.catalogue import MATHS_13
 
-from .measure import EMPTY_OUT, Bar, Bench
+from .measure import EMPTY_OUT, Bench
 from .servers import slow_link
 
 LIBRARIES = ",".join(MATHS_13)
@@ -86,5 +86,3 @@ def real_job(bench: Bench) -> None:
     job = f"13.0 at 25 MB/s and 30 ms, against the time of its {read / 1e6:.0f} MB"
     bench.ratio(job, ours, read / RATE, 1.4)
     bench.ratio("the same from whole archives, against `--link-only`", whole, ours)
-    for way, seconds in (("minictk --link-only", ours), ("minictk, whole archives", whole)):
-        bench.bars.append(Bar("13.0", "NVIDIA-style stand-in", way, seconds))

@@ -14,10 +14,9 @@ EMPTY_OUT = "rm -rf out; mkdir out; sync"
 
 @dataclass
 class Bar:
-    """One way to do the real job, for the chart."""
+    """One way to a first build, for the chart."""
 
     cuda: str
-    source: str
     way: str
     seconds: float
 

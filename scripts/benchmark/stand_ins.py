@@ -15,7 +15,7 @@ ALL = [
 ]
 # The groups that need less.
 FEWER = {"conda": [QUICK], "conda_index": [], "real_job": [MATHS], "programs": [MATHS]}
-FEWER |= {"warm": DEFAULT_SET, "against": [*DEFAULT_SET, MATHS]}
+FEWER |= {"on_demand": [], "warm": DEFAULT_SET, "against": [*DEFAULT_SET, MATHS]}
 
 
 def make_for(groups: list[str]) -> None:
