@@ -74,6 +74,31 @@ jobs:
             -c nvcc,nvrtc,cublas,cusparse,cusolver,curand,cufft,npp 2>&1 |
             grep -v '^GET' | tee -a "$GITHUB_STEP_SUMMARY"
 
+  # The tests know conda-forge only through a mirror, and never download micromamba.
+  on-demand:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-24.04, program: minictk-linux-x86_64 }
+          - { os: ubuntu-24.04-arm, program: minictk-linux-aarch64 }
+    runs-on: ${{ matrix.os }}
+    defaults: { run: { shell: bash } }
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
+        with: { name: dist, path: dist }
+      - name: With the pinned micromamba, cuRAND arrives only when the program loads it
+        run: |
+          if command -v micromamba; then exit 1; fi
+          sudo install "dist/${{ matrix.program }}" /usr/local/bin/minictk
+          cp -r examples/dice "$RUNNER_TEMP" && cd "$RUNNER_TEMP/dice"
+          minictk run --source conda -- make
+          minictk cache list --json | jq -e '.toolkits[0].arrived == []'
+          minictk run --source conda -- ./dice | grep 'You rolled'
+          minictk cache list --json | jq -e '.toolkits[0].arrived == ["curand"]'
+
   manifests:
     needs: build
     runs-on: ubuntu-24.04

@@ -30,20 +30,24 @@ def test_the_checksums_cover_everything():
 
 
 @pytest.mark.parametrize("way", ["script", "wheel", "uvx", "deb", "tarball", "git"])
-def test_an_installed_minictk_fetches_and_self_tests(ctk, serve, way):
+def test_an_installed_minictk_builds_runs_and_self_tests(ctk, serve, way):
     wheel = in_dist("*manylinux*x86_64.whl")
     venv = f"{sys.executable} -m venv venv; venv/bin/pip install -q"
     install, program = {
-        "script": (f"sh {DIST}/install.sh {serve(DIST).url}", ".local/bin/minictk"),
-        "wheel": (f"{venv} {wheel}", "venv/bin/minictk"),
+        "script": (f"sh {DIST}/install.sh {serve(DIST).url}", "~/.local/bin/minictk"),
+        "wheel": (f"{venv} {wheel}", "~/venv/bin/minictk"),
         "uvx": (":", f"{tool('uvx')} --offline --python {sys.executable} --from {wheel} minictk"),
-        "deb": (f"dpkg -x {in_dist('*amd64.deb')} .; ls usr/share/man/man1/*", "usr/bin/minictk"),
-        "tarball": (f"tar -xf {in_dist('*x86_64.tar.gz')} --strip-components=1", "bin/minictk"),
-        "git": (f"{venv} git+{REPO.as_uri()}", "venv/bin/minictk"),
+        "deb": (f"dpkg -x {in_dist('*amd64.deb')} .; ls usr/share/man/man1/*", "~/usr/bin/minictk"),
+        "tarball": (f"tar -xf {in_dist('*x86_64.tar.gz')} --strip-components=1", "~/bin/minictk"),
+        "git": (f"{venv} git+{REPO.as_uri()}", "~/venv/bin/minictk"),
     }[way]
     pip_settings = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
     ctk.env |= pip_settings | {"CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count())}
     assert "vector-add-build: passed" in ctk.shell(f"{install}; {program} {FETCH} 2>&1")
+    shutil.copytree(REPO / "examples/dice", ctk.folder / "dice")
+    run = f"MINICTK_CUDA=12.9 {program} run --detect --"
+    assert "on demand" in ctk.shell(f"cd dice; {run} make 2>&1")
+    assert "You rolled" in ctk.shell(f"cd dice; {run} ./dice")
 
 
 @pytest.mark.parametrize(
