@@ -10,7 +10,7 @@ from harness.program import BINARY, DEV_CACHE, REPO, tool
 
 GUIDES = REPO / "docs/guides"
 END = "-- end of the command --"
-ON_THE_STAND_IN = ["other-project", "own-project", "ci", "docker"]
+WITH_MAKE = ["other-project", "own-project", "ci", "docker", "cluster"]
 WITH_UV = ["prebuilt", "pytorch"]
 
 
@@ -57,12 +57,12 @@ def follow(ctk, name):
 
 def test_every_guide_is_followed():
     names = {path.stem for path in GUIDES.iterdir()}
-    assert names == {*ON_THE_STAND_IN, *WITH_UV, "restricted"}
+    assert names == {*WITH_MAKE, *WITH_UV, "restricted"}
 
 
-@pytest.mark.parametrize("name", ON_THE_STAND_IN)
-def test_a_guide(ctk, name):
-    follow(ctk, name)
+@pytest.mark.parametrize("name", WITH_MAKE)
+def test_a_guide(conda, name):
+    follow(conda, name)
 
 
 def test_the_guide_for_a_restricted_machine(conda, firewall):
