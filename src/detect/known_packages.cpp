@@ -18,6 +18,8 @@ constexpr auto package_rows = std::to_array<KnownPackage>({
      .places = "/numba_cuda/",
      .loads = "libnvvm.so libnvrtc.so libnvJitLink.so libcudart.so",
      .needs_headers = true},
+    // torch requires it, and none of what its extra names.
+    {.name = "cuda-bindings", .places = "/cuda/bindings/", .has_optional_modules = true},
     {.name = "ONNX Runtime",
      .places = "/libonnxruntime_providers_cuda.so",
      .loads = "libcudnn.so libcufft.so"},

@@ -169,6 +169,7 @@ class LoadWeigher {
     // A component is taken whole if any of its libraries is missing.
     for (const auto& [name, place] : loads_.needed)
       std::erase(loads_.present, cuda::component_stem(name));
+    std::erase_if(loads_.suggested, [&](const auto& one) { return has_wheel_of(one.first); });
     loads_.folders = own_.folders_in_use();
     bound_by_own_nvjitlink();
     add_least_versions();
