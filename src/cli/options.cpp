@@ -109,7 +109,7 @@ const Options& global_options() {
       {.name = "offline", .field = &Arguments::offline,
        .help = "Use no network; local folders still serve", .variable = "MINICTK_OFFLINE"},
       {.name = "refresh", .field = &Arguments::refresh,
-       .help = "Ask again for the release list and manifests"},
+       .help = "Choose the release, the source, the compiler and the driver anew"},
       {.name = "shared-cache", .field = &Arguments::shared_cache,
        .help = "Read and write bundles in a folder, over HTTP, or at s3://BUCKET/PREFIX",
        .value = "DIR|URL", .variable = "MINICTK_SHARED_CACHE"},

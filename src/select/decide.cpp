@@ -241,7 +241,8 @@ class Decider {
     Strings told;
     for (const auto& [stem, place] : needed) {
       if (is_left_out(stem)) continue;
-      if (!place.empty()) told.push_back(fmt::format("{} ({})", stem, place));
+      if (!place.empty() && !has_headers_anyway(stem))
+        told.push_back(fmt::format("{} ({})", stem, place));
       if (is_among(named, stem) && stem != "nvcc") continue;
       asked.components.push_back(stem);
       asked.detected.emplace(stem, place);
