@@ -9,6 +9,7 @@
 #include "minictk/base/limits.hpp"
 #include "minictk/base/parallel.hpp"
 #include "minictk/cuda/soname.hpp"
+#include "minictk/detect/fingerprint.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -115,6 +116,8 @@ class BinaryScanner {
 
   void queue(const Path& file) {
     note_fingerprint(file);
+    // minictk itself has sonames among its strings.
+    if (file.name() == "minictk" || file.name().starts_with("minictk-linux-")) return;
     if (queued_.insert(file.text()).second) to_read_.push_back(file);
   }
 
@@ -164,8 +167,6 @@ class BinaryScanner {
   }
 
   void visit(const Path& path, const std::string& name, std::size_t depth) {
-    // minictk itself, which pip may have put here, has every soname among its strings.
-    if (name == "minictk" && !os::is_folder(path)) return;
     if (name == "__pycache__" || name == ".git" || name == "stubs") return;
     if (name.starts_with("nvidia_") && name.ends_with(".dist-info"))
       found_.wheels.push_back(name.substr(0, name.rfind('.')));
@@ -317,19 +318,6 @@ Path what_is_meant_by(const Path& path) {
       path.name().starts_with("python") && path.parent().name() == "bin" &&
       (os::is_visible(environment / "pyvenv.cfg") || os::is_visible(environment / "conda-meta"));
   return is_its_python ? environment : path;
-}
-
-std::uint64_t fingerprint_of(const Path& path) {
-  try {
-    const auto found = os::info_behind(path);
-    if (!found) return 1;
-    // The clock of a filesystem is coarse, so a second change may come with the same time.
-    const auto age = os::seconds_now() - (found->change_time / 1'000'000'000);
-    if (age >= 0 && age < 2) return 0;
-    return content_hash(fmt::format("{} {} {}", found->inode, found->size, found->change_time));
-  } catch (const Error&) {
-    return 1;
-  }
 }
 
 Binaries scan_binaries(const std::vector<Path>& paths, const Binaries& earlier, unsigned threads) {

@@ -6,6 +6,7 @@
 
 #include "minictk/base/digest.hpp"
 #include "minictk/detect/binaries.hpp"
+#include "minictk/detect/fingerprint.hpp"
 
 namespace minictk::detect {
 namespace {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "minictk/base/parallel.hpp"
+#include "minictk/detect/detection_memo.hpp"
 #include "minictk/detect/named_sources.hpp"
 #include "minictk/detect/requirements.hpp"
 #include "minictk/detect/source_tree.hpp"
@@ -92,23 +93,31 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
   }
   auto found = weigh(scanned);
   found.unread = std::move(malformed);
-  found.has_python_lock =
-      os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
   return found;
+}
+
+bool has_python_lock(const Path& folder) {
+  return os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
 }
 
 }  // namespace
 
-Detection scan(const Path& folder, unsigned threads, const Given& given) {
+Detection scan(const Path& folder, unsigned threads, const Given& given, std::string& memo) {
   auto tree = list_sources(folder);
   std::ranges::move(list_sources_above(folder, tree.files), std::back_inserter(tree.files));
-  auto found = scan_files(tree.files, folder, threads, given);
+  const auto state = state_of(tree, given);
+  auto recalled = recall(memo, state);
+  auto found = recalled ? std::move(*recalled) : scan_files(tree.files, folder, threads, given);
+  if (!recalled && !state.empty()) memo = memo_of(state, found);
+  found.has_python_lock = has_python_lock(folder);
   std::ranges::move(tree.unread, std::back_inserter(found.unread));
   return found;
 }
 
 Detection scan_top_files(const Path& folder, unsigned threads, const Given& given) {
-  return scan_files(files_in(folder), folder, threads, given);
+  auto found = scan_files(files_in(folder), folder, threads, given);
+  found.has_python_lock = has_python_lock(folder);
+  return found;
 }
 
 CMakeProject read_cmake_project(const Path& folder) {

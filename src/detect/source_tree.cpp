@@ -1,10 +1,14 @@
 #include "minictk/detect/source_tree.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <set>
 
+#include "minictk/base/digest.hpp"
 #include "minictk/base/limits.hpp"
+#include "minictk/detect/fingerprint.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
 
@@ -16,7 +20,10 @@ using Chain = std::shared_ptr<const IgnoreChain>;
 Chain with_rules(const Path& folder, const Path& file, Chain outer) {
   const auto text = read_source(file);
   if (text.empty()) return outer;
-  return std::make_shared<IgnoreChain>(IgnoreChain{folder, IgnoreRules(text), std::move(outer)});
+  const auto digest =
+      content_hash(fmt::format("{} {}\n{}", outer ? outer->digest : 0, folder.text(), text));
+  return std::make_shared<IgnoreChain>(
+      IgnoreChain{folder, IgnoreRules(text), std::move(outer), digest});
 }
 
 // Those of the folders above it, as far as they belong to its repository.
@@ -112,7 +119,8 @@ class Walk {
     for (const auto& name : names) {
       auto path = folder.path / name;
       if (name == ".git" || name == "node_modules" || name == "site-packages") continue;
-      const auto type = os::info(path).value_or(os::FileInfo()).type;
+      const auto found = os::info(path).value_or(os::FileInfo());
+      const auto type = found.type;
       const auto language = language_of(name);
       const bool is_followed =
           type == Type::link && !language && !folder.is_behind_a_link && is_worth_following(path);
@@ -121,7 +129,8 @@ class Walk {
           pending_.push_back(
               {std::move(path), folder.ignores, folder.is_behind_a_link || is_followed});
       } else if (language) {
-        tree_.files.push_back({std::move(path), *language, folder.ignores});
+        tree_.files.push_back({std::move(path), *language, folder.ignores,
+                               type == Type::file ? fingerprint_of(found) : 0});
       } else if (unknown_build_file_.empty() && is_unknown_build_file(name)) {
         unknown_build_file_ = relative(path);
       }

@@ -101,8 +101,14 @@ void Context::scan_sources(const Facts& facts) {
   const auto top = crawled ? *crawled : top_of(facts);
   const auto given =
       facts.is_kept() ? detect::Given() : what_is_given(settings_.command, variables_, cache());
-  found_.detection =
-      crawled ? detect::scan(top, threads(), given) : detect::scan_top_files(top, threads(), given);
+  // A build and a run alternate, and each keeps its own.
+  const auto name =
+      store::Cache::memo_for("sources", fmt::format("{} {}", given.switches.size(), top.text()));
+  const auto earlier = cache().recall(name).value_or("");
+  auto memo = earlier;
+  found_.detection = crawled ? detect::scan(top, threads(), given, memo)
+                             : detect::scan_top_files(top, threads(), given);
+  if (memo != earlier) cache().remember(name, memo);
   if (top != os::absolute(".")) found_.top = top;
 }
 

@@ -251,3 +251,28 @@ def test_with_a_gpu_what_cmake_has_built_starts_with_no_exports(conda, linkable)
 def test_a_run_inside_a_run_keeps_the_release(ctk, project):
     inner = ctk("run", "--cuda", "12.4", "--", BINARY, "key", cwd=project)
     assert "-12.4.1-" in inner.stdout
+
+
+def test_minictks_own_file_chooses_nothing(ctk, project):
+    put(project / "minictk", elf(strings=("libcublas.so.12",)))
+    assert "CUDA 12" not in ctk("run", "--", "./minictk", cwd=project).stderr
+
+
+def test_a_remembered_scan_follows_every_change(ctk, project):
+    def release():
+        time.sleep(2.1)
+        first, second = (ctk.json("fetch", "--dry-run", cwd=project)["cuda"] for _ in range(2))
+        assert first == second
+        return first
+
+    (project / "app").unlink()
+    (project / "a.cu").write_text("void f() { cudaThreadSynchronize(); }")
+    assert release() == "12.9.1"
+    assert list(ctk.cache.glob("metadata-v1/sources/*"))
+    (project / "a.cu").write_text("void f() { cudaDeviceSynchronize(); }")
+    assert release() == "13.0.2"
+    (project / "b.cu").write_text("void f() { cudaThreadSynchronize(); }")
+    (project / ".gitignore").write_text("b.cu")
+    assert release() == "13.0.2"
+    (project / ".gitignore").write_text("c.cu")
+    assert release() == "12.9.1"

@@ -52,7 +52,4 @@ Binaries scan_binaries(const std::vector<Path>& paths, const Binaries& earlier, 
 // The path itself, unless it is a python that stands for its environment.
 Path what_is_meant_by(const Path& path);
 
-// 1 where there is no such file.
-std::uint64_t fingerprint_of(const Path& path);
-
 }  // namespace minictk::detect

@@ -57,7 +57,8 @@ struct Given {
 };
 
 // What the sources and build files beneath `folder` use. Nothing is run.
-Detection scan(const Path& folder, unsigned threads, const Given& given = {});
+// `memo` is what an earlier scan has left there. It spares the reading while no file has changed.
+Detection scan(const Path& folder, unsigned threads, const Given& given, std::string& memo);
 // The same for the files of that folder alone.
 Detection scan_top_files(const Path& folder, unsigned threads, const Given& given = {});
 // The same for the build files of that folder alone.

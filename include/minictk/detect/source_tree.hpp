@@ -15,6 +15,8 @@ struct IgnoreChain {
   Path folder;
   IgnoreRules rules;
   std::shared_ptr<const IgnoreChain> outer;
+  // Of its rules and the outer ones.
+  std::uint64_t digest = 0;
 
   bool ignores(const Path& path, bool is_folder) const;
 };
@@ -24,6 +26,8 @@ struct SourceFile {
   Language language;
   // Judging every file would cost more than reading it, so that is left to the caller.
   std::shared_ptr<const IgnoreChain> ignores;
+  // Its `fingerprint_of`, if listing it has shown that. Otherwise 0.
+  std::uint64_t fingerprint = 0;
 };
 
 struct SourceTree {

@@ -42,8 +42,9 @@ class Cache {
   // The folders of memos, which `cache clean` removes. A memo that cannot be kept or read is only
   // a miss. "prefixes" is not listed: its memos describe folders outside the cache.
   static constexpr std::array memo_folders = {
-      "bundles", "compilers",  "kept",  "listings", "manifests", "ranges",  "mirrors", "origins",
-      "pins",    "self-tests", "conda", "binaries", "drivers",   "remarks", "runs",    "guards"};
+      "bundles", "compilers", "kept", "listings",   "manifests", "ranges",
+      "mirrors", "origins",   "pins", "self-tests", "conda",     "binaries",
+      "drivers", "remarks",   "runs", "guards",     "sources"};
   // A name in one of those folders, for a subject that is no file name.
   static std::string memo_for(std::string_view folder, std::string_view subject);
   std::optional<std::string> recall(const std::string& name) const;
