@@ -29,6 +29,7 @@ State state;
 bool is_on_offer(View name) {
   static Buffer<128> word;
   word.assign(",", name.take_until('.'), ",");
+  if (!name.starts_with("so")) return false;
   for (auto* letter = word.text(); *letter != 0; ++letter) {
     if (*letter >= 'A' && *letter <= 'Z') *letter += 'a' - 'A';
   }
@@ -76,8 +77,10 @@ bool brings_its_own(const link_map& object, View name) {
       folder = folder.from(folder.data[1] == '{' ? 9 : 7);
     }
     path.assign(origin, folder, "/", name);
-    if (!lies_in_toolkit(path.view()) && !path.view().has("/stubs/") && exists(path.text()))
-      return true;
+    if (lies_in_toolkit(path.view()) || path.view().has("/stubs/") || !exists(path.text()))
+      continue;
+    // A folder with stubs is another CUDA's, which many Makefiles write into a program.
+    if (!exists(path.assign(origin, folder, "/stubs/libcuda.so").text())) return true;
   }
   return false;
 }

@@ -54,6 +54,21 @@ inline void handle_as_default(int signal) {
   kernel(SYS_rt_sigaction, signal, zeros, 0, Word{sizeof(std::uint64_t)});
 }
 
+// A signal that the program would live through must not end the download, as under nohup. Only an
+// interruption that the program handles must.
+inline void drop_handler(int signal) {
+  constexpr Word ignored = 1;
+  Word action[4] = {};
+  kernel(SYS_rt_sigaction, signal, 0, action, Word{sizeof(std::uint64_t)});
+  const bool interrupts = (signal == SIGINT || signal == SIGTERM) && action[0] != ignored;
+  if (interrupts || signal == SIGCHLD || action[0] == 0) {
+    handle_as_default(signal);
+    return;
+  }
+  action[0] = ignored;
+  kernel(SYS_rt_sigaction, signal, action, 0, Word{sizeof(std::uint64_t)});
+}
+
 inline bool ends_well(Word child) {
   int status = -1;
   while (child > 0 && kernel(SYS_wait4, child, &status, __WALL) == -EINTR) {
@@ -66,7 +81,7 @@ inline int become_minictk() {
   // The program's stdout may be data, and its stdin is its own.
   kernel(SYS_dup3, 2, 1);
   kernel(SYS_dup3, kernel(SYS_openat, AT_FDCWD, "/dev/null", O_RDONLY | O_CLOEXEC), 0);
-  for (int signal = 1; signal <= 64; ++signal) handle_as_default(signal);
+  for (int signal = 1; signal <= 64; ++signal) drop_handler(signal);
   block_signals(0);
   // One that has moved may still be on PATH.
   const char* words[] = {"/usr/bin/env", "minictk", "supply", supply.library, nullptr};

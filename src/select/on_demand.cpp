@@ -134,7 +134,7 @@ void supply_library(Context& context, const Toolkit& toolkit, const std::string&
     bring(context, toolkit,
           resolve_libraries(context, tree, {component}, Subset::slim, Needs::left_to_the_loader));
   } catch (const Error& error) {
-    const auto cure = error.kind() == ErrorKind::request
+    const auto cure = error.kind() != ErrorKind::unavailable
                           ? ""
                           : fmt::format("; where there is a network, run `{}`",
                                         command_that_fetches(context, tree, component));

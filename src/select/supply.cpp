@@ -29,6 +29,7 @@ std::string supply(const std::string& name, const Context& caller) {
   const auto& variables = caller.variables();
   auto [settings, carried] = read_carried(variables);
   if (settings.cache_dir.empty()) settings = caller.settings();
+  settings.offline |= caller.settings().offline;
   // The script of a build tool names the cache in which it lies.
   if (is_build_tool(name) && !caller.settings().cache_dir.empty())
     settings.cache_dir = caller.settings().cache_dir;
