@@ -48,8 +48,12 @@ CommandLoads weigh_command(const Facts& facts, const project::Spec& asked) {
   CommandLoads result;
   auto& [loads, remarks] = result;
   try {
-    loads =
-        detect::weigh_loads(*found.binaries_of_command, load_settings(facts, asked, facts.machine));
+    auto settings = load_settings(facts, asked, facts.machine);
+    // A soname may suit several majors, and the program was probably built with this one.
+    if (const auto in_use = found.release_in_use();
+        in_use && !found.are_binaries_pythons && !facts.settings.refresh)
+      settings.preferred_major = (*in_use)[0];
+    loads = detect::weigh_loads(*found.binaries_of_command, settings);
   } catch (const Error& error) {
     remarks.push_back(
         {Remark::Level::warning, fmt::format("cannot tell what the command loads: {}; name the "

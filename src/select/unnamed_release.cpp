@@ -71,7 +71,7 @@ class ReleaseChooser {
                                  needed.empty() ? found_.python.description()
                                                 : std::string(name_of(needed.begin()->second)));
     // A program then runs on the toolkit that has built it.
-    const auto& in_use = found_.active_release ? found_.active_release : found_.last_release;
+    const auto in_use = found_.release_in_use();
     const bool stays = in_use && in_use->begins_with(release) &&
                        !decision_.facts.settings.refresh &&
                        in_use->line() <= of_command_.newest_line.value_or(in_use->line());
@@ -85,12 +85,14 @@ class ReleaseChooser {
                 fmt::format("; taking CUDA {}, which {} asks for", major, file));
   }
 
-  // Or a `run` inside a build would bring a second CUDA into it.
+  // Or a `run` inside a build would bring a second CUDA into it. Offline, the last one here is what
+  // a login node has prepared.
   bool take_active_release() {
-    const auto& active = found_.active_release;
-    if (!active || !buildable_.has(*active) || decision_.facts.settings.refresh) return false;
+    const auto& settings = decision_.facts.settings;
+    const auto active = settings.offline ? found_.release_in_use() : found_.active_release;
+    if (!active || !buildable_.has(*active) || settings.refresh) return false;
     return take(Release::of(*active),
-                fmt::format("; taking CUDA {}, which is active here", active->label()));
+                fmt::format("; taking CUDA {}, which is in use here", active->label()));
   }
 
   bool take_newest_that_runs() {

@@ -8,6 +8,7 @@ import time
 import pytest
 from harness.binaries import add_loadable_libraries, elf, put
 from harness.channel import TARGETS, downloaded, script, version_in
+from harness.machine import driver
 from harness.program import BINARY, linux_only, native_only, tool
 from harness.projects import add_release
 
@@ -276,3 +277,24 @@ def test_a_remembered_scan_follows_every_change(ctk, project):
     assert release() == "13.0.2"
     (project / ".gitignore").write_text("c.cu")
     assert release() == "12.9.1"
+
+
+def test_a_runpath_into_another_cuda_does_not_win(ctk, run, server):
+    other = ctk.folder / "other/lib"
+    put(other / "libcublas.so.12", elf("libcublas.so.12"))
+    put(other / "stubs/libcuda.so", b"")
+    put(ctk.folder / "app", elf(**NEEDS_CUBLAS, runpath=str(other)))
+    run(ctk.folder / "app")
+    assert "libcublas" in archives(server)
+
+
+def test_a_program_may_go_offline_by_itself(run, server):
+    run("env", "MINICTK_OFFLINE=1", "./app", code=127)
+    assert "libcublas" not in archives(server)
+
+
+def test_offline_a_script_gets_the_release_that_was_prepared_here(ctk, project):
+    ctk("run", "--", "true", cwd=project)
+    driver(ctk, "550.54.15", "12.4")
+    said = ctk("run", "--offline", "--", "printenv", "CUDA_HOME", cwd=project)
+    assert "13.0.2" in said.stdout

@@ -54,6 +54,9 @@ struct Answers {
   // Of the toolkit that is active, and of the last `run` here.
   std::optional<cuda::Version> active_release = {};
   std::optional<cuda::Version> last_release = {};
+  std::optional<cuda::Version> release_in_use() const {
+    return active_release ? active_release : last_release;
+  }
   // Those that the project file names, and that are not built or installed yet.
   Strings missing_programs = {};
   // The bin folders of those that are Python environments.
