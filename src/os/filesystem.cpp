@@ -111,6 +111,12 @@ void write_file(const Path& path, std::string_view bytes, Sync sync) {
   move(scratch.path(), path);
 }
 
+void replace_symlink(const std::string& target, const Path& link) {
+  const Scratch scratch(link);
+  make_symlink(target, scratch.path());
+  rename(scratch.path(), link);
+}
+
 void move(const Path& from, const Path& to) {
   if (!rename(from, to))
     throw Error(ErrorKind::machine, native(to) + " is a folder", "move it away");

@@ -33,10 +33,9 @@ Path folder_of_scripts(const store::Cache& cache, const std::string& name) {
 // Nothing if they cannot be written.
 std::optional<Path> write_scripts(const store::Cache& cache, const std::string& name) {
   const auto folder = folder_of_scripts(cache, name) / "bin";
-  const auto tool = tool_in(name);
+
   try {
-    for (const auto& program :
-         tool == "cmake" ? Strings{"cmake", "ctest", "cpack"} : Strings{tool}) {
+    for (const auto& program : split(cuda::build_tool_with(tool_in(name))->programs, " ")) {
       const auto text = std::string(toolkit::script_that_finds_itself) +
                         replace_all(replace_all(script_body, "@PROGRAM@", program), "@NAME@", name);
       if (os::read_file(folder / program) == text) continue;
@@ -120,7 +119,7 @@ bool is_build_tool(const std::string& name) {
 Path supply_build_tool(Context& context, const std::string& name) {
   const auto cache = context.cache();
   const auto folder = folder_of_scripts(cache, name);
-  const auto& row = *std::ranges::find(cuda::tool_rows, tool_in(name), &cuda::ToolRow::name);
+  const auto& row = *cuda::build_tool_with(tool_in(name));
   const auto turn = os::Lock::wait(cache.lock(name), os::Lock::Mode::exclusive,
                                    "another minictk that is fetching " + name, context.progress());
   const auto present =
@@ -132,9 +131,8 @@ Path supply_build_tool(Context& context, const std::string& name) {
       present ? present->tree : context.sources().channel().build_tool(row, platform, spec);
   auto root = install::Installer(install::Place(), context.supply(true)).install(tree).root;
   write_scripts(cache, name);
-  const os::Scratch link(folder / link_to_tool);
-  os::make_symlink(fmt::format("../../{}/{}", cache.toolkits().name(), root.name()), link.path());
-  os::rename(link.path(), folder / link_to_tool);
+  os::replace_symlink(fmt::format("../../{}/{}", cache.toolkits().name(), root.name()),
+                      folder / link_to_tool);
   return root;
 }
 

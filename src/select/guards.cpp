@@ -126,11 +126,8 @@ Plan plan_guards(const Toolkit& toolkit, const std::vector<Path>& folders,
 void write_guards(const Plan& plan, const Path& folder) {
   for (const auto& [path, text] : plan.files) os::write_file(folder / path, text);
   // GCC tries each entry's ../lib64 before the system's folders.
-  if (os::exists(folder / "lib") && !os::info(folder / "lib64")) {
-    const os::Scratch link(folder / "lib64");
-    os::make_symlink("lib", link.path());
-    os::rename(link.path(), folder / "lib64");
-  }
+  if (os::exists(folder / "lib") && !os::info(folder / "lib64"))
+    os::replace_symlink("lib", folder / "lib64");
   os::write_file(folder / list_name, join({plan.stems.begin(), plan.stems.end()}, "\n"));
 }
 

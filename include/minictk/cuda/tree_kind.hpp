@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "minictk/base/text.hpp"
+
 namespace minictk::cuda {
 
 enum class TreeKind : std::uint8_t {
@@ -28,14 +30,24 @@ struct ToolRow {
   std::string_view role;
   // The member that lists them in a lock and in `cache list --json`.
   std::string_view roles;
+  // Of a build tool: those that fetch it when they are first called, separated by spaces.
+  std::string_view programs = {};
 };
 
 inline constexpr auto tool_rows = std::to_array<ToolRow>({
     {TreeKind::gcc, "gcc", "GCC", "compiler", "compilers"},
-    {TreeKind::make, "make", "make", "make", "makes"},
-    {TreeKind::ninja, "ninja", "ninja", "ninja", "ninjas"},
-    {TreeKind::cmake, "cmake", "CMake", "cmake", "cmakes"},
+    {TreeKind::make, "make", "make", "make", "makes", "make"},
+    {TreeKind::ninja, "ninja", "ninja", "ninja", "ninjas", "ninja"},
+    {TreeKind::cmake, "cmake", "CMake", "cmake", "cmakes", "cmake ctest cpack"},
     {TreeKind::compat, "compat", "driver", "driver", "drivers"},
 });
+
+// Null for a program of no build tool.
+inline const ToolRow* build_tool_with(const std::string& program) {
+  for (const auto& row : tool_rows) {
+    if (contains(split(row.programs, " "), program)) return &row;
+  }
+  return nullptr;
+}
 
 }  // namespace minictk::cuda

@@ -46,6 +46,8 @@ bool remove_folder_if_empty(const Path& path);
 bool rename(const Path& from, const Path& to);
 bool try_hard_link(const Path& existing, const Path& link);
 void make_symlink(const std::string& target, const Path& link);
+// Readers see the old link or the new one.
+void replace_symlink(const std::string& target, const Path& link);
 std::string read_symlink(const Path& link);
 // These only where that is allowed. The first two set the access time too, so that a later one
 // shows a read. The last two follow no link.

@@ -19,8 +19,7 @@ std::string licence_path(const PackageFile& file) {
 }
 
 bool is_of_a_build_tool(const std::string& path) {
-  if (folder_of(path) == "bin")
-    return contains({"make", "ninja", "cmake", "ctest", "cpack"}, name_of(path));
+  if (folder_of(path) == "bin") return cuda::build_tool_with(std::string(name_of(path))) != nullptr;
   return (folder_of(path) == "lib" && contains(path, ".so")) || path.starts_with("share/cmake");
 }
 
