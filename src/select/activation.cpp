@@ -38,6 +38,14 @@ void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& p
   throw Error(ErrorKind::request, advice.problem, advice.fix);
 }
 
+cuda::Findings find_missing_cxx(const os::Variables& variables) {
+  const auto words = split(variables.get("CXX"), " ");
+  if (os::is_windows || words.empty() || os::find_program(words.front(), variables)) return {};
+  return {{"compiler",
+           {fmt::format("CXX names {}, which is not on this machine", in_quotes(words.front())),
+            "unset it, or use --compiler gcc"}}};
+}
+
 cuda::Findings findings_beside(Context& context, const Decision& decision, const Toolkit& toolkit) {
   cuda::Findings findings;
   const auto add = [&](const cuda::Findings& more) {
@@ -77,10 +85,14 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   auto [around, findings, guarded, to_ask] =
       survey_this_machine(context, environment, is_for_checks);
   auto exports = exports_of(context, environment, decision, around, context.variables());
-  for (const auto& make : context.settings().allow_mismatch ? std::vector<Build>() : to_ask) {
+  for (const auto& make :
+       context.settings().allow_mismatch ? std::vector<DoubtfulMake>() : to_ask) {
     const auto variables = toolkit::with_exports(exports, context.variables());
     std::ranges::move(judge_dry_run(make, toolkit, variables), std::back_inserter(findings));
   }
+  if (!builds_in(context.settings().command).empty())
+    std::ranges::move(find_missing_cxx(toolkit::with_exports(exports, context.variables())),
+                      std::back_inserter(findings));
   std::ranges::move(findings, std::back_inserter(environment.findings));
   const auto beside = findings_beside(context, decision, toolkit);
   environment.findings.insert(environment.findings.begin(), beside.begin(), beside.end());
@@ -154,7 +166,7 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
 void refuse_unknown_program(Context& context, const std::string& program) {
   if (contains(program, "/") || os::find_program(program, context.variables())) return;
   const auto& decision = context.decision();
-  const bool is_supplied = contains({"make", "ninja", "cmake", "ctest", "cpack"}, program);
+  const bool is_supplied = cuda::build_tool_with(program) != nullptr;
   if (is_supplied && may_ask_conda_forge(decision)) return;
   // A toolkit that is named, or an environment, may have any program.
   if (!decision.is_on_demand || !context.settings().python.empty() ||
@@ -162,10 +174,11 @@ void refuse_unknown_program(Context& context, const std::string& program) {
       contains({"ar", "as", "nm", "objdump", "strip"}, program) ||
       (is_supplied && os::is_visible(context.cache().hooks())))
     return;
-  throw Error(ErrorKind::not_found, "command not found: " + os::program_name_in(program),
-              is_supplied
-                  ? "install it; with a mirror, minictk fetches one only under --compiler auto"
-                  : "check its name and PATH");
+  throw Error(
+      ErrorKind::not_found, "command not found: " + os::program_name_in(program),
+      is_supplied
+          ? "install it; minictk fetches none offline, and with a mirror only under --compiler auto"
+          : "check its name and PATH");
 }
 
 os::Variables variables_for_command(Context& context, const Activated& activated) {

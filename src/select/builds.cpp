@@ -85,10 +85,22 @@ bool builds_nothing(const Build& build) {
           std::none_of(build.words.begin() + 1, build.words.end(), is_goal));
 }
 
+bool leaves_build_files_alone(const Strings& step) {
+  const auto may_reach_one = [](const std::string& word) {
+    return (word.starts_with('-') && word != "-f") || word.ends_with('*') || contains(word, "$") ||
+           contains(lower_case(word), "make");
+  };
+  if (program_of(step) == "rm") return std::ranges::none_of(step, may_reach_one);
+  return contains(
+      {"mkdir", "set", "echo", "printf", "tee", "ls", "pwd", "date", "true", "nvidia-smi"},
+      program_of(step));
+}
+
 Strings without_launchers(Strings words) {
   const auto first = std::ranges::find_if(words, [](const std::string& word) {
-    const bool is_launcher = contains(
-        {"env", "nice", "time", "timeout", "nohup", "exec", "ccache", "sccache"}, name_of(word));
+    const bool is_launcher =
+        contains({"env", "nice", "time", "timeout", "nohup", "exec", "stdbuf", "ccache", "sccache"},
+                 name_of(word));
     return !is_launcher && !contains(word, "=") && word.find_first_of("-0123456789") != 0;
   });
   words.erase(words.begin(), first);
@@ -137,9 +149,13 @@ bool is_compiler(const std::string& program) {
 std::vector<Strings> steps_in(const Strings& command) {
   std::vector<Strings> steps{without_launchers(command)};
   const auto first = steps.front();
-  if (contains({"sh", "bash", "zsh"}, program_of(first)) && first.size() > 2 &&
-      first[1].starts_with('-') && first[1].ends_with('c'))
-    steps = steps_of_script(first[2]);
+  const auto names_script = [](const std::string& word) {
+    return word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+  };
+  const auto option = std::ranges::find_if(first, names_script);
+  if (contains({"sh", "bash", "zsh"}, program_of(first)) && first.end() - option > 1 &&
+      (option - first.begin() == 1 || first[1].starts_with('-')))
+    steps = steps_of_script(*std::next(option));
   std::erase(steps, Strings());
   return steps;
 }
@@ -149,7 +165,7 @@ std::vector<Step> steps_with_folders(const Strings& command) {
   std::string here = ".";
   for (auto& words : steps_in(command)) {
     if (program_of(words) == "cd" && words.size() == 2)
-      here = from(here, words[1]);
+      here = from(here, words[1] == "$PWD" ? "" : words[1]);
     else
       steps.push_back({std::move(words), here});
   }
@@ -158,10 +174,13 @@ std::vector<Step> steps_with_folders(const Strings& command) {
 
 std::vector<Build> builds_in(const Strings& command) {
   std::vector<Build> builds;
+  bool are_files_known = true;
   for (const auto& [words, folder] : steps_with_folders(command)) {
     const auto build = build_of(words, folder);
-    if (build && !builds_nothing(*build)) builds.push_back(*build);
-    if (!build && !contains({"mkdir", "set", "echo", "tee"}, program_of(words))) break;
+    if (!build) are_files_known &= leaves_build_files_alone(words);
+    // A compiler's words say all that it uses.
+    if (build && !builds_nothing(*build) && (are_files_known || build->tool == Tool::compiler))
+      builds.push_back(*build);
   }
   return builds;
 }

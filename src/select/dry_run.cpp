@@ -5,12 +5,17 @@
 
 namespace minictk::select {
 
-cuda::Findings judge_dry_run(const Build& make, const toolkit::Toolkit& toolkit,
+cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
                              const os::Variables& variables) {
+  const auto& make = doubtful.make;
   auto command = make.words;
+  // The shell would have filled these in, and the number of jobs changes no command.
+  std::erase_if(command, [](const std::string& word) {
+    return word.starts_with("-j$") || word == "$(nproc)";
+  });
   command.insert(command.begin() + 1, {"--dry-run", "--keep-going", "-C", make.start});
-  const auto output =
-      replace_all(os::capture(command, variables, std::chrono::seconds(60)).output, "\\\n", " ");
+  const auto outcome = os::capture(command, variables, std::chrono::seconds(60));
+  const auto output = replace_all(outcome.output, "\\\n", " ");
   host::CudaFinder finder;
   for (const auto& line : split(output, "\n")) {
     for (const auto& words : steps_in({"sh", "-c", line})) {
@@ -21,7 +26,7 @@ cuda::Findings judge_dry_run(const Build& make, const toolkit::Toolkit& toolkit,
         return found;
     }
   }
-  return {};
+  return outcome.status == 0 ? cuda::Findings() : doubtful.if_make_cannot_tell;
 }
 
 }  // namespace minictk::select

@@ -62,7 +62,7 @@ bool links_cuda(const Strings& words) {
 bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, const Strings& words) {
   const auto rest = path.substr(std::min(other.root.size(), path.size()));
   if (contains(rest, "/bin/")) return name_of(path) == "nvcc";
-  if (contains(rest, "include")) return !other.is_shared || puts_headers_first(path);
+  if (contains(rest, "include")) return !other.is_shared || puts_headers_first(path, words);
   if (contains(rest, "lib")) {
     // The exports give nvcc and LDFLAGS the toolkit's libraries first.
     const bool is_outranked = other.is_shared && name_of(words.front()) == "nvcc";

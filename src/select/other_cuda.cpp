@@ -105,14 +105,15 @@ class Cleaner {
     std::size_t at = 0;
     for (const auto& word : split(value, os::is_windows ? " \t;" : " \t;:")) {
       at = text.find(word, at);
-      const auto mended = rewritten_word(name, word);
+      const auto mended = rewritten_word(name, word, value);
       text.replace(at, word.size(), mended);
       at += mended.size();
     }
     if (text != value) result_.rewritten[name] = text;
   }
 
-  std::string rewritten_word(const std::string& name, const std::string& word) {
+  std::string rewritten_word(const std::string& name, const std::string& word,
+                             const std::string& value) {
     const auto path = path_in(word);
     const auto other = other_at(path);
     if (!other) return word;
@@ -121,7 +122,7 @@ class Cleaner {
       return replace_all(word, path, contains(ours, " ") ? '"' + ours + '"' : ours);
     }
     result_.is_crowded = true;
-    if (!holds_flags(name) || !puts_headers_first(path)) return word;
+    if (!holds_flags(name) || !puts_headers_first(path, {value})) return word;
     result_.findings.push_back(
         {.name = "other-headers",
          .advice = {fmt::format(
@@ -153,8 +154,11 @@ WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Too
   return Cleaner(toolkit, find).run(own);
 }
 
-bool puts_headers_first(const std::string& path) {
-  return path.ends_with("include") && path != "/usr/include" && path != "/usr/local/include";
+bool puts_headers_first(const std::string& path, const Strings& words) {
+  if (path != "/usr/include" && path != "/usr/local/include") return path.ends_with("include");
+  // A compiler ignores an -I of its own folders, but -isystem moves one to the front.
+  const auto flags = join(words, " ") + " ";
+  return contains(flags, "-isystem " + path + " ") || contains(flags, "-isystem" + path + " ");
 }
 
 std::string path_in(const std::string& word) {

@@ -174,11 +174,15 @@ class Surveyor {
       append(result_.findings, judge_words(build.words, "the command", toolkit_, find));
       const bool is_make = build.tool == Build::Tool::make;
       auto findings = judge_fixed_paths(used, true, toolkit_, find);
-      if (is_make)
-        std::erase_if(findings, [](const cuda::Finding& finding) { return finding.is_mismatch; });
+      cuda::Findings doubtful;
+      const auto is_mismatch = [&](const cuda::Finding& finding) {
+        return is_make && finding.is_mismatch;
+      };
+      std::ranges::copy_if(findings, std::back_inserter(doubtful), is_mismatch);
+      std::erase_if(findings, is_mismatch);
       append(result_.findings, findings);
       if (is_make && may_lead_to_another_cuda(used, toolkit_, find))
-        result_.to_ask.push_back(build);
+        result_.to_ask.push_back({build, std::move(doubtful)});
       append(paths, used);
     }
     const auto nearby = paths_of_project(decision_.facts);

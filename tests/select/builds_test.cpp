@@ -35,6 +35,8 @@ TEST_CASE("A script is followed until a command may have changed the folders") {
         "a b .");
   CHECK(builds_in({"sh", "-c", "cmake -B b -G \"Unix Makefiles\" > log"}).at(0).input == ".");
   CHECK(folders_of({"bash", "-c", "rm -rf b && cmake -B b"}).empty());
+  CHECK(folders_of({"bash", "-e", "-c", "rm -f app && make -C a"}) == "a");
+  CHECK(folders_of({"sh", "-c", "./generate; make -C a; g++ a.cpp"}) == ".");
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ struct Step {
 std::vector<Step> steps_with_folders(const Strings& command);
 
 // A script is followed as far as its steps are such builds, or cannot change a build's folder.
+// Beyond that, only its compilers count.
 std::vector<Build> builds_in(const Strings& command);
 bool is_compiler(const std::string& program);
 

@@ -7,9 +7,16 @@
 
 namespace minictk::select {
 
+// A run of make that may use a fixed path where another release lies.
+struct DoubtfulMake {
+  Build make;
+  // What the Makefile's text says.
+  cuda::Findings if_make_cannot_tell;
+};
+
 // Has make print what this build would run under `variables`, and judges each compiler's words.
 // Only make knows which conditions hold, and which targets are built.
-cuda::Findings judge_dry_run(const Build& make, const toolkit::Toolkit& toolkit,
+cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
                              const os::Variables& variables);
 
 }  // namespace minictk::select

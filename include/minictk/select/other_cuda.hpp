@@ -31,7 +31,7 @@ WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Too
                                     const cuda::FindCuda& find);
 
 // Whether -I does that with this folder. A compiler keeps its own in their places.
-bool puts_headers_first(const std::string& path);
+bool puts_headers_first(const std::string& path, const Strings& words);
 // The path in a word such as -I/a, -Wl,-rpath,/a or NAME=/a; empty if it has none.
 std::string path_in(const std::string& word);
 

@@ -2,6 +2,7 @@
 
 #include "minictk/select/builds.hpp"
 #include "minictk/select/context.hpp"
+#include "minictk/select/dry_run.hpp"
 #include "minictk/select/environment.hpp"
 #include "minictk/select/exports.hpp"
 
@@ -14,8 +15,7 @@ struct Surveyed {
   cuda::Findings findings = {};
   // The components that the toolkit lacks, and that another CUDA on this machine has.
   Strings guarded = {};
-  // The runs of make that may use a fixed path where another release lies.
-  std::vector<Build> to_ask = {};
+  std::vector<DoubtfulMake> to_ask = {};
 };
 
 // For minictk's own checks, no wheels of a project's go before the loader.
