@@ -11,8 +11,8 @@ namespace {
 struct Removal {
   unsigned last_major;
   unsigned last_minor;
-  // As scripts/removed-names prints them, but only up to any underscore. A ? stands for the letter
-  // by which cuSPARSE tells the type of number.
+  // As scripts/removed-names prints them, but a function only up to any underscore. A ? stands for
+  // the letter by which cuSPARSE tells the type of number.
   std::string_view names;
 };
 
@@ -20,7 +20,7 @@ constexpr auto removals = std::to_array<Removal>({
     {11, 8,
      "cudaBindSurfaceToArray cudaBindTexture cudaBindTexture2D cudaBindTextureToArray "
      "cudaBindTextureToMipmappedArray cudaGetSurfaceReference cudaGetTextureAlignmentOffset "
-     "cudaGetTextureReference cudaUnbindTexture "
+     "cudaGetTextureReference cudaUnbindTexture texture<> "
      "cusparse?axpyi cusparse?csc2dense cusparse?csr2dense cusparse?csrgemm2 cusparse?csrsm2 "
      "cusparse?csrsv2 cusparse?dense2csc cusparse?dense2csr cusparse?gemmi cusparse?gthr "
      "cusparse?gthrz cusparse?roti cusparse?sctr cusparseXcsrgemm2Nnz cusparseConstrainedGeMM "
@@ -34,6 +34,7 @@ constexpr auto removals = std::to_array<Removal>({
      "cudaThreadSetLimit cudaThreadSynchronize "
      "cusolverDnGeqrf cusolverDnGesvd cusolverDnGetrf cusolverDnGetrs cusolverDnPotrf "
      "cusolverDnPotrs cusolverDnSyevd cusolverDnSyevdx "
+     "CUFFT_INCOMPLETE_PARAMETER_LIST CUFFT_LICENSE_ERROR CUFFT_PARSE_ERROR "
      ".clockRate .computeMode .cooperativeMultiDeviceLaunch .deviceOverlap "
      ".kernelExecTimeoutEnabled .maxTexture1DLinear .memoryClockRate "
      ".singleToDoublePrecisionPerfRatio"},
@@ -49,7 +50,7 @@ std::optional<Version> last_line_with(std::string_view name) {
     }
     return all;
   }();
-  name = name.substr(0, name.find('_'));
+  if (name.starts_with("cu")) name = name.substr(0, name.find('_'));
   auto found = by_name.find(name);
   constexpr std::string_view typed = "cusparse";
   if (found == by_name.end() && name.starts_with(typed) && name.size() > typed.size())

@@ -122,12 +122,15 @@ Detection scan_top_files(const Path& folder, unsigned threads, const Given& give
 
 CMakeProject read_cmake_project(const Path& folder) {
   constexpr std::size_t most_files = 200;
+  const auto* is_unix = os::is_windows ? "0" : "1";
+  const Switches system{
+      {"UNIX", is_unix}, {"LINUX", is_unix}, {"WIN32", os::is_windows ? "1" : "0"}, {"APPLE", "0"}};
   CMakeProject project;
   // Each with the source folder that is current there.
   std::vector<std::pair<std::string, std::string>> files{{"CMakeLists.txt", ""}};
   for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
     const auto [file, current] = files[i];
-    const auto found = mentions_in_build_file(read_source(folder / file), Language::cmake);
+    const auto found = mentions_in_build_file(read_source(folder / file), Language::cmake, system);
     for (const auto& [kind, text, line] : found.toolchain) {
       if (kind == ToolchainMention::Kind::fixed_root)
         project.fixed_roots.emplace(text, fmt::format("{}:{}", file, line));
@@ -135,9 +138,9 @@ CMakeProject read_cmake_project(const Path& folder) {
     project.least_cmake = std::max(project.least_cmake, found.least_cmake);
     project.is_too_old_for_cmake_4 |= found.is_too_old_for_cmake_4();
     for (const auto& next : found.always_read) {
-      const bool enters_folder = next.ends_with("/CMakeLists.txt");
-      files.emplace_back(current + next,
-                         enters_folder ? fmt::format("{}{}/", current, folder_of(next)) : current);
+      const auto path = next.starts_with('/') ? next.substr(1) : current + next;
+      files.emplace_back(
+          path, path.ends_with("/CMakeLists.txt") ? fmt::format("{}/", folder_of(path)) : current);
     }
   }
   return project;

@@ -48,7 +48,7 @@ Branch branch_of(const Strings& words, const std::string& line,
 // Stands for a branch that the command's switches rule out.
 constexpr auto never = "";
 
-// With the whole condition of each if() on its first line.
+// With the whole condition of each if(), and the whole name of a file to read, on the first line.
 Strings with_conditions_joined(Strings lines) {
   const auto depth_of = [](const std::string& line) {
     return std::ranges::count(line, '(') - std::ranges::count(line, ')');
@@ -56,7 +56,7 @@ Strings with_conditions_joined(Strings lines) {
   for (std::size_t first = 0; first < lines.size(); ++first) {
     const auto start =
         lower_case(trim(std::string_view(lines[first]).substr(0, lines[first].find('('))));
-    if (start != "if" && start != "elseif") continue;
+    if (!is_among(start, "if elseif add_subdirectory include")) continue;
     auto depth = depth_of(lines[first]);
     for (auto next = first + 1; depth > 0 && next < lines.size(); ++next) {
       depth += depth_of(lines[next]);
@@ -187,9 +187,8 @@ class CMakeReader {
       switch_on(subject);
     if (command_ == "add_subdirectory")
       found_.found().subfolders.push_back({subject, scope_.options});
-    if (branches_.empty() && is_among(command_, "add_subdirectory include"))
-      found_.found().always_read.push_back(command_ == "include" ? subject
-                                                                 : subject + "/CMakeLists.txt");
+    may_have_returned_ |= command_ == "return" && functions_ == 0 && !scope_.is_off;
+    if (is_among(command_, "add_subdirectory include") && is_certain()) note_always_read(line);
     const auto has_no_sources = [](const std::string& word) {
       return is_among(word, "IMPORTED INTERFACE ALIAS");
     };
@@ -206,6 +205,27 @@ class CMakeReader {
                            is_among(command_, "find_library pkg_check_modules pkg_search_module");
     scope_.has_tools =
         is_among(command_, "find_program add_custom_command add_custom_target execute_process");
+  }
+
+  bool is_certain() const {
+    return functions_ == 0 && !may_have_returned_ &&
+           std::ranges::all_of(branches_, [](const Branch& branch) {
+             return branch.is_taken == true && !branch.follows_taken && !branch.follows_unsettled;
+           });
+  }
+
+  void note_always_read(const std::string& line) {
+    const auto words = split(line.substr(line.find('(') + 1), " \t\r\")");
+    if (words.empty()) return;
+    auto path = words.front();
+    for (const auto* folder : {"${CMAKE_CURRENT_SOURCE_DIR}/", "${CMAKE_CURRENT_LIST_DIR}/"})
+      path = replace_all(path, folder, "");
+    for (const auto* top : {"${CMAKE_SOURCE_DIR}", "${PROJECT_SOURCE_DIR}"})
+      path = replace_all(path, top, "");
+    if (command_ == "add_subdirectory") path += "/CMakeLists.txt";
+    // A module, which projects keep in that folder.
+    if (!contains(path, ".")) path = "/cmake/" + path + ".cmake";
+    found_.found().always_read.push_back(std::move(path));
   }
 
   void switch_on(const std::string& variable) {
@@ -244,6 +264,7 @@ class CMakeReader {
   const Strings& lines_;
   Collector& found_;
   bool may_do_nothing_ = false;
+  bool may_have_returned_ = false;
   std::vector<Branch> branches_;
   std::ptrdiff_t open_brackets_ = 0;
   std::string command_;

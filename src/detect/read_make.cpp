@@ -94,32 +94,105 @@ class LibraryRules {
   std::map<std::string, std::string> values_;
 };
 
-Strings lines_under_no_condition(const Strings& lines, const Collector& found) {
-  Blocks blocks;
-  Strings certain;
-  for (const auto& line : lines) {
-    const auto words = split(line, word_separators);
-    if (words.empty()) continue;
-    blocks.follow(words, found);
-    if (!blocks.is_conditional()) certain.push_back(line);
-  }
-  return certain;
+bool may_read_variables_elsewhere(const std::string& line) {
+  const auto words = split(line, " \t\r");
+  const bool lists_dependencies =
+      line.ends_with(".d") || line.ends_with(".d)") || contains(lower_case(line), "dep");
+  return !words.empty() && is_among(words.front(), "include -include sinclude") &&
+         !lists_dependencies;
 }
+
+// Says which lines name an architecture that a plain `make` builds for.
+class ArchitectureLines {
+ public:
+  ArchitectureLines(const Strings& lines, const Collector& found) : lines_(lines), found_(found) {
+    Blocks blocks;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const auto words = split(lines[i], word_separators);
+      if (words.empty()) continue;
+      blocks.follow(words, found);
+      if (!blocks.is_conditional()) certain_.push_back(lines[i]);
+      note_assignment(i, blocks.is_conditional());
+      if (first_goal_.empty() && !lines[i].starts_with('.')) first_goal_ = goal_of(lines[i]);
+    }
+    is_whole_ =
+        std::ranges::none_of(lines, may_read_variables_elsewhere) &&
+        std::ranges::any_of(lines, [](const std::string& line) { return line.starts_with('\t'); });
+  }
+
+  // Empty unless a rule for one file or name begins there.
+  static std::string goal_of(const std::string& line) {
+    const auto colon = line.find(':');
+    if (colon == std::string::npos || line.starts_with('\t') || contains(line, "=")) return "";
+    return std::string(trim(line.substr(0, colon)));
+  }
+
+  // The line at `index` lies in a value of `variable`, or in a recipe for `goal`.
+  bool counts(std::size_t index, const std::string& variable, const std::string& goal) const {
+    if (variable.empty()) return !lines_[index].starts_with('\t') || may_be_built(goal);
+    if (const auto last = last_set_.find(variable); last != last_set_.end() && last->second > index)
+      return false;
+    // A menu's entries are read only under conditions. Another file may read a fragment's.
+    return is_read_in(certain_, variable) || (!is_whole_ && !is_read_in(lines_, variable));
+  }
+
+  // With the number of `SM = 61` in place of $(SM).
+  std::string spelt_out(std::string line) const {
+    for (const auto& [name, own] : numbers_) {
+      const auto* given = found_.given(name);
+      const auto& number = given != nullptr ? *given : own;
+      if (!parse_number(number)) continue;
+      for (const auto& reference : {"_$(" + name + ")", "_${" + name + "}"})
+        line = replace_all(line, reference, "_" + number);
+    }
+    return line;
+  }
+
+ private:
+  void note_assignment(std::size_t index, bool is_conditional) {
+    const auto& line = lines_[index];
+    const auto name = variable_set_by(line);
+    if (name.empty()) return;
+    const auto value = trim(std::string_view(line).substr(line.find('=') + 1));
+    const bool replaces = !contains(line, "+=") && !contains(line, "?=") && !contains(value, name);
+    if (replaces && !is_conditional) last_set_[name] = index;
+    // One that is set twice has no number that can be relied on.
+    if (numbers_.contains(name) || parse_number(value))
+      numbers_[name] = is_conditional || numbers_.contains(name) ? "" : value;
+  }
+
+  bool may_be_built(const std::string& goal) const {
+    const auto names_it = [&](const std::string& line) {
+      return !line.starts_with(".PHONY") && goal_of(line) != goal && !line.starts_with('\t') &&
+             contains(split(line, word_separators), goal);
+    };
+    return !is_whole_ || goal == first_goal_ || goal.find_first_of("$%. /") != std::string::npos ||
+           std::ranges::any_of(lines_, names_it);
+  }
+
+  const Strings& lines_;
+  const Collector& found_;
+  // Those under no condition.
+  Strings certain_;
+  bool is_whole_ = false;
+  std::string first_goal_;
+  std::map<std::string, std::size_t> last_set_;
+  std::map<std::string, std::string> numbers_;
+};
 
 }  // namespace
 
 void read_make(const Strings& lines, Collector& found) {
   Blocks blocks;
   LibraryRules rules;
-  const bool is_whole =
-      std::ranges::none_of(lines,
-                           [](const std::string& line) { return contains(line, "include "); }) &&
-      std::ranges::any_of(lines, [](const std::string& line) { return line.starts_with('\t'); });
-  const auto certain = lines_under_no_condition(lines, found);
+  const ArchitectureLines architectures(lines, found);
+  std::string goal;
   // The one that this line assigns to, or goes on assigning to.
   std::string variable;
   bool is_continued = false;
-  for (const auto& line : lines) {
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const auto& line = lines[i];
+    if (auto next = ArchitectureLines::goal_of(line); !next.empty()) goal = std::move(next);
     found.next_line();
     if (!std::exchange(is_continued, trim(line).ends_with('\\'))) variable = variable_set_by(line);
     const auto words = split(line, word_separators);
@@ -134,11 +207,9 @@ void read_make(const Strings& lines, Collector& found) {
         .is_off = blocks.is_dead()};
     const bool names_architecture =
         contains(line, "sm_") || contains(line, "compute_") || contains(line, "native");
-    // A menu's entries are read only under conditions. Another file may read a fragment's.
-    const bool is_unused = names_architecture && !variable.empty() &&
-                           !is_read_in(certain, variable) &&
-                           (is_whole || is_read_in(lines, variable));
-    if (!contains(line, "echo ") && !is_unused) found.take_toolchain(line, scope);
+    if (!contains(line, "echo ") &&
+        (!names_architecture || architectures.counts(i, variable, goal)))
+      found.take_toolchain(names_architecture ? architectures.spelt_out(line) : line, scope);
     rules.read(line, scope, found);
     for (const auto& command : split(replace_all(line, "&&", ";"), ";")) {
       for (const auto& word : split(command, word_separators)) {

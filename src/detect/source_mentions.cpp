@@ -50,7 +50,10 @@ Strings needs_of_directive(std::string_view directive) {
 
 std::string_view directive_at(std::string_view text, std::size_t hash) {
   const auto line = text.substr(hash + 1, 512);
-  return trim(line.substr(0, line.find('\n')));
+  auto end = line.find('\n');
+  while (end != std::string_view::npos && trim(line.substr(0, end)).ends_with('\\'))
+    end = line.find('\n', end + 1);
+  return trim(line.substr(0, end));
 }
 
 std::string_view string_at(std::string_view text, std::size_t quote) {
@@ -74,7 +77,10 @@ bool is_of_a_name(char c) {
 std::string removed_name_at(std::string_view text, std::size_t at, bool has_properties) {
   if (at > 0 && is_of_a_name(text[at - 1])) return "";
   const bool is_member = at > 0 && (text[at - 1] == '.' || text.substr(0, at).ends_with("->"));
-  if (is_member ? !has_properties : !text.substr(at).starts_with("cu")) return "";
+  const auto start = text.substr(at, 8);
+  if (start == "texture<" && !is_member && !text.substr(0, at).ends_with("::")) return "texture<>";
+  if (is_member ? !has_properties : !start.starts_with("cu") && !start.starts_with("CUFFT_"))
+    return "";
   const auto rest = text.substr(at, 64);
   const auto name = (is_member ? "." : "") +
                     std::string(rest.begin(), std::ranges::find_if_not(rest, is_of_a_name));
@@ -84,7 +90,8 @@ std::string removed_name_at(std::string_view text, std::size_t at, bool has_prop
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
   for (auto at = text.find("cuda"); at != std::string::npos; at = text.find("cuda", at + 4)) {
-    if (text.substr(at).starts_with("cudaDeviceProp") || !removed_name_at(text, at, false).empty())
+    if (text.substr(at).starts_with("cudaDeviceProp") ||
+        text.substr(at).starts_with("cudaReadMode") || !removed_name_at(text, at, false).empty())
       return true;
   }
   for (auto at = text.find("\"lib"); at != std::string::npos; at = text.find("\"lib", at + 1)) {
@@ -146,7 +153,9 @@ class Conditions {
 
   // For its version, as with CUDART_VERSION or __CUDACC_VER_MAJOR__.
   static bool tests_the_toolkit(std::string_view directive) {
-    return contains(directive, "VER") && directive.find_first_of("<>=") != std::string_view::npos;
+    const bool names_a_release = contains(directive, "CUDA1") || contains(directive, "CUDA_1");
+    return names_a_release ||
+           (contains(directive, "VER") && directive.find_first_of("<>=") != std::string_view::npos);
   }
 
   void enter(Block block) {
@@ -207,6 +216,7 @@ Mentions mentions_in_source(std::string_view text) {
     } else if (c != ' ' && c != '\t') {
       is_line_blank = false;
       auto removed = conditions.is_dead() ? "" : removed_name_at(text, at, has_properties);
+      if (removed == "texture<>" && !contains(text, "cudaReadMode")) removed.clear();
       const bool is_defined =
           !removed.empty() &&
           trim(text.substr(at - std::min<std::size_t>(at, 12), std::min<std::size_t>(at, 12)))

@@ -16,8 +16,10 @@ std::vector<ToolchainMention> toolchain_in(std::string_view code, std::size_t li
   const auto text = trim(code);
   const auto first_mark = text.find_first_of("( \t=");
   const bool is_call = first_mark != std::string_view::npos && text[first_mark] == '(';
-  const bool is_for_nvcc = contains(lower_case(text.substr(is_call ? first_mark : 0)), "arch") ||
-                           contains(code, "code=") || contains(code, "-code");
+  const bool is_for_nvcc =
+      contains(replace_all(lower_case(text.substr(is_call ? first_mark : 0)), " architecture", ""),
+               "arch") ||
+      contains(code, "code=") || contains(code, "-code");
   std::vector<ToolchainMention> mentions;
   std::string previous;
   for (const auto& word : split(code, " \t\r\"'`,;()[]{}=\\")) {

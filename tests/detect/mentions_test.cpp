@@ -1,5 +1,7 @@
 #include "minictk/detect/mentions.hpp"
 
+#include <set>
+
 #include "minictk/base/text.hpp"
 #include "testing.hpp"
 
@@ -68,6 +70,42 @@ TEST_CASE("An architecture that nothing passes to nvcc is no demand") {
   CHECK(count(Language::cmake,
               "function(f)\nadd_compile_options(-arch=sm_30)\nendfunction()\noffer(sm_35)") == 0);
   CHECK(count(Language::cmake, "check_cuda_arch(KEPLER sm_30)\nset(CUDA_ARCH sm_80)") == 1);
+}
+
+TEST_CASE("A Makefile's architectures are those of a plain make") {
+  const auto named = [](const std::string& text) {
+    std::set<std::string> found;
+    for (const auto& one : mentions_in_build_file(text, Language::make).toolchain)
+      found.insert(one.text);
+    return join({found.begin(), found.end()}, " ");
+  };
+  CHECK(named("all:\n\tnvcc -arch=sm_80\nold:\n\tnvcc -arch=sm_35") == "sm_80");
+  CHECK(named("all: app\napp: a.cu\n\tnvcc -arch=sm_61") == "sm_61");
+  CHECK(named("OLD = -arch=sm_30\n-include deps.d\na:\n\tnvcc -I include a.cu").empty());
+  CHECK(named("ARCH = sm_35\nARCH = sm_80\na:\n\tnvcc -arch=$(ARCH)") == "sm_80");
+  CHECK(named("SM = 61\na:\n\tnvcc -arch=sm_$(SM)") == "sm_61");
+}
+
+TEST_CASE("A removed name counts unless a version check is around it") {
+  const auto counts = [](const std::string& text) {
+    return std::ranges::any_of(mentions_in_source("#include <cufft.h>\n" + text),
+                               [](const Mention& one) { return !one.removed_name.empty(); });
+  };
+  CHECK(counts("case CUFFT_PARSE_ERROR:"));
+  CHECK(counts("texture<float, 1, cudaReadModeElementType> t;"));
+  CHECK_FALSE(counts("my::texture<float> t; case CUFFT_SUCCESS:"));
+  CHECK_FALSE(
+      counts("#if defined(A) && \\\n CUDART_VERSION < 13000\ncudaThreadSynchronize();\n#endif"));
+}
+
+TEST_CASE("CMake is certain to read a file however its path is spelt") {
+  const auto read = [](const std::string& text) {
+    return join(mentions_in_build_file(text, Language::cmake, {{"UNIX", "1"}}).always_read, " ");
+  };
+  CHECK(read("add_subdirectory(\n${CMAKE_CURRENT_SOURCE_DIR}/sub)") == "sub/CMakeLists.txt");
+  CHECK(read("if(UNIX)\ninclude(${PROJECT_SOURCE_DIR}/a.cmake)\nendif()") == "/a.cmake");
+  CHECK(read("include(Fix)") == "/cmake/Fix.cmake");
+  CHECK(read("if(A)\nreturn()\nendif()\nadd_subdirectory(sub)").empty());
 }
 
 TEST_CASE("A source mentions what it includes, outside comments and strings") {

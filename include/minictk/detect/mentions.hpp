@@ -74,7 +74,8 @@ struct FileMentions {
   std::map<std::string, bool> options = {};
   std::vector<DerivedOption> derived_options = {};
   std::vector<Subfolder> subfolders = {};
-  // The files that CMake goes on to read under no condition, from its current source folder.
+  // The files that CMake goes on to read under no condition, from its current source folder. One
+  // that begins with a slash is from the top.
   Strings always_read = {};
   // The products whose library is a target of this file.
   Mentions built_products = {};
