@@ -17,6 +17,9 @@ endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
 endif()
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
+  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}")
+endif()
 function(minictk_name_the_gpu variable access value)
   if(access STREQUAL "MODIFIED_ACCESS" AND value STREQUAL "native")
     set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" PARENT_SCOPE)
@@ -29,12 +32,6 @@ variable_watch(CMAKE_CUDA_ARCHITECTURES minictk_name_the_gpu)
 std::optional<unsigned> age_of(const std::optional<Path>& library) {
   const auto real = library ? os::real_path(*library) : std::nullopt;
   return real ? number_after(real->name(), ".so.6.0.") : std::nullopt;
-}
-
-void link(const std::string& target, const Path& name) {
-  const os::Scratch next(name);
-  os::make_symlink(target, next.path());
-  os::rename(next.path(), name);
 }
 
 }  // namespace
@@ -68,9 +65,9 @@ std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host:
   if (!is_absolute(archive)) return std::nullopt;
   try {
     os::make_folders(folder);
-    link("lib", folder + "64");
-    link(library.text(), folder / "libstdc++.so.6");
-    link(archive, folder / "libstdc++-newer.a");
+    os::replace_symlink("lib", folder + "64");
+    os::replace_symlink(library.text(), folder / "libstdc++.so.6");
+    os::replace_symlink(archive, folder / "libstdc++-newer.a");
     os::write_file(folder / "libstdc++.so", "GROUP ( libstdc++.so.6 -l:libstdc++-newer.a )\n");
     return folder;
   } catch (const Error&) {

@@ -68,6 +68,18 @@ def test_with_no_gpu_cmake_gets_architectures_in_place_of_native(ctk, guard):
     assert "for native." in ctk(*RUN, tool("cmake"), "-B", "c", PATH=with_gpu).stdout
 
 
+def test_native_is_also_replaced_where_it_stands_before_the_project(ctk):
+    (ctk.folder / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nset(CMAKE_CUDA_ARCHITECTURES native)\n"
+        'project(p NONE)\nmessage(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
+    )
+    assert "for 80-real;90." in ctk(*RUN, tool("cmake"), "-B", "a").stdout
+
+
+def test_a_missing_cxx_is_named_before_the_build(bare):
+    assert "CXX names 'g++-5'" in bare(*RUN, "make", CXX="g++-5").stderr
+
+
 def test_the_build_gets_the_toolkit_of_the_configure(ctk, mirror):
     mirror.add("cudnn", {"include/cudnn.h": b""}, "9.1.0", "cudnn", "cuda12")
     (ctk.folder / "CMakeLists.txt").write_text("if(DNN)\nlink_libraries(cudnn)\nendif()\n")
