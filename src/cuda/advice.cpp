@@ -36,7 +36,7 @@ constexpr auto remedies = std::to_array<Remedy>({
      "the minimum required version by cuda|with a too old version of|"
      "no cmake_cxx_compiler could be found|no cmake_c_compiler could be found|"
      "failed to preprocess host compiler properties| g++: no such file| g++: not found|"
-     " g++: command not found",
+     " g++: command not found| g++-&: no such file| g++-&not found",
      "the host compiler is missing, or does not fit this CUDA or torch",
      "build in a fresh folder under `minictk run --compiler gcc`, with CC, CXX, CUDAHOSTCXX and "
      "NVCC_CCBIN unset; if the build passes -ccbin itself, set NVCC_APPEND_FLAGS=-ccbin=g++ too"},
@@ -47,7 +47,8 @@ constexpr auto remedies = std::to_array<Remedy>({
      "names the one to install"},
     {"<cstdint>&forget|<cstdint>&defined in|int8_t&not name a type|int16_t&not name a type|"
      "int32_t&not name a type|int64_t&not name a type|int8_t\" is undefined|"
-     "int16_t\" is undefined|int32_t\" is undefined|int64_t\" is undefined",
+     "int16_t\" is undefined|int32_t\" is undefined|int64_t\" is undefined|"
+     "int8_t&not declared|int16_t&not declared|int32_t&not declared|int64_t&not declared",
      "a source lacks #include <cstdint>, which other headers brought in up to GCC 12",
      "add that line, or use --compiler gcc@12"},
     {"<cfloat>&forget|<cfloat>&defined in|\"flt_&is undefined|\"dbl_&is undefined|"
@@ -62,9 +63,12 @@ constexpr auto remedies = std::to_array<Remedy>({
     {"glibcxx_3&not found|cxxabi_1&not found",
      "the program has loaded an older libstdc++ than it was built with, as a conda environment has",
      "build it again under `minictk run` in that environment, or update libstdcxx there"},
+    {"cmake&or higher is required", "this project needs a newer CMake",
+     "call cmake directly under `minictk run`, which then reads that folder's minimum"},
     {"compatibility with cmake < 3.5 has been removed", "this project is too old for CMake 4",
      "pass -DCMAKE_POLICY_VERSION_MINIMUM=3.5"},
     {"driver version is insufficient|cudaerrorinsufficientdriver|cuda error&35|"
+     "nvidia driver on your system is too old|"
      "compiled with an unsupported toolchain|unsupported_ptx_version|unsupportedptxversion|cuda error&222",
      "the driver is older than this CUDA (error 35 or 222)",
      "start the program with `minictk run`, which takes a newer driver where one can work, or use "
@@ -73,11 +77,11 @@ constexpr auto remedies = std::to_array<Remedy>({
      "the driver lacks a library that compiles kernels (error 221), as conda-forge's newer one does for cuTile",
      "use --source nvidia, or --driver system with --cuda driver"},
     {"unsupported display driver / cuda driver combination|system_driver_mismatch|"
-     "systemdrivermismatch|error&803",
+     "systemdrivermismatch|cu&803",
      "libcuda does not go with the kernel's module (error 803)",
      "take any compat folder out of LD_LIBRARY_PATH and use --refresh, or restart after a driver's update"},
     {"forward compatibility was attempted|compat_not_supported_on_device|"
-     "compatnotsupportedondevice|error&804",
+     "compatnotsupportedondevice|cu&804",
      "a visible GPU takes no newer driver than the machine's (error 804)",
      "hide it with CUDA_VISIBLE_DEVICES, or use --driver system with --cuda driver"},
 });
@@ -88,7 +92,7 @@ bool has_sign(const std::string& line, const std::string& sign) {
   return std::ranges::all_of(split(sign, "&"), [&](const std::string& part) {
     return parse_number(part) ? contains(line, "error " + part + ":") ||
                                     contains(line + " ", "error " + part + " ") ||
-                                    contains(line + " ", "error: " + part + " ")
+                                    contains(line + " ", ": " + part + " ")
                               : contains(line, part);
   });
 }
