@@ -6,6 +6,7 @@
 
 #include "minictk/cuda/availability.hpp"
 #include "minictk/host/hook.hpp"
+#include "minictk/install/cached_tree.hpp"
 #include "minictk/select/driver_policy.hpp"
 #include "minictk/toolkit/exports.hpp"
 
@@ -41,16 +42,18 @@ class DriverFinder {
     const auto key = context_.cache().recall(memo());
     const auto remembered = key ? Toolkit::open(trees / *key) : std::nullopt;
     if (remembered) return remembered->tree;
-    // As from a bundle. A package for a later line may have dropped this machine's branch.
+    // As from a bundle. A package for a later line may have dropped this machine's branch, so it is
+    // never remembered.
+    std::optional<Tree> makeshift;
     for (const auto& name : os::list_folder(trees)) {
       const auto other = contains(name, "-compat-") ? Toolkit::open(trees / name) : std::nullopt;
       const auto note = other && other->tree.platform == toolkit_.platform
                             ? read_note(other->root / "compat")
                             : std::nullopt;
-      if (note && (note->cuda == line_ || (note->cuda > line_ && context_.settings().offline)))
-        return settled(other->tree);
+      if (note && note->cuda == line_) return settled(other->tree);
+      if (note && note->cuda > line_ && context_.settings().offline) makeshift = other->tree;
     }
-    return std::nullopt;
+    return makeshift;
   }
 
   // Throws if no source has one.
@@ -151,7 +154,9 @@ class DriverChooser {
     const bool may_run_here =
         (toolkit.platform.name == "linux-64" || toolkit.platform.name == "linux-aarch64") &&
         decision_.builds_for_this_machine(toolkit.platform);
-    if (!may_run_here || decision_.spec.driver == project::DriverChoice::system) return;
+    if (!may_run_here || decision_.spec.driver == project::DriverChoice::system ||
+        contains(decision_.spec.without, "compat") || context.settings().no_ld_library_path)
+      return;
     const auto& driver = context.driver();
     if (!driver) return;
     const auto& found = decision_.facts.found;
@@ -194,8 +199,11 @@ class DriverChooser {
 
   std::vector<install::Forecast> forecast() {
     try {
-      if (is_worth_having() && !toolkit_.has("compat"))
-        return {installer().forecast(finder().find())};
+      if (!is_worth_having() || toolkit_.has("compat")) return {};
+      const auto package = finder().find();
+      const auto note = read_note(install::cached_root(context_.cache(), package) / "compat");
+      if (is_named_ || !note || !driver_ || why_package_refuses(*note, *driver_, line_).empty())
+        return {installer().forecast(package)};
     } catch (const Error& error) {
       if (is_named_) throw;
       context_.progress().note(std::string("note: no newer driver can be had: ") + error.what());
@@ -234,7 +242,8 @@ class DriverChooser {
     }
   }
 
-  // Each node that shares the cache has its own.
+  // Each node that shares the cache has its own. A refusal may have had a passing cause, so it
+  // lasts a day.
   std::string verdict_on(const Path& folder) const {
     const auto own = toolkit::without_activation(context_.variables());
     Strings machine{folder.text(), line_.label(), driver_.value_or(host::Driver()).version,
@@ -244,7 +253,7 @@ class DriverChooser {
     const auto cache = context_.cache();
     constexpr auto works = "works";
     if (const auto earlier = context_.settings().refresh ? std::nullopt : cache.recall(memo);
-        earlier && !earlier->empty())
+        earlier && !earlier->empty() && (earlier == works || cache.was_remembered_today(memo)))
       return earlier == works ? "" : *earlier;
 
     const auto note = read_note(folder);
@@ -254,6 +263,7 @@ class DriverChooser {
       const auto answer = host::probe_driver(folder, own, cache);
       reason = why_probe_refuses(answer);
       if (may_pass(answer)) return reason;
+      if (!reason.empty()) reason += "; --refresh tries it again";
     }
     cache.remember(memo, reason.empty() ? works : reason);
     return reason;

@@ -53,6 +53,7 @@ def test_it_is_fetched_probed_once_and_exported(old):
 
 def test_it_is_not_taken_where_it_is_not_needed_or_wanted(old, forge):
     assert not is_exported(old, *CUDA, "--driver", "system")
+    assert not is_exported(old, *CUDA, "--without", "compat")
     assert "compat" not in old("env", *CUDA, "--format", "dockerfile").stdout
     driver(old, "550.54.15", "12.4")
     assert not is_exported(old, "--cuda", "12", "-c", "nvcc")
