@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "minictk/base/digest.hpp"
@@ -92,7 +93,12 @@ class BinaryScanner {
     while (!to_read_.empty()) {
       const auto first_new = found_.files.size();
       read_all(std::exchange(to_read_, {}));
-      for (auto i = first_new; i < found_.files.size(); ++i) queue_its_libraries(found_.files[i]);
+      for (auto i = first_new; i < found_.files.size(); ++i) {
+        positions_[found_.files[i].path.text()] = i;
+        to_follow_.push_back(i);
+      }
+      for (; !to_follow_.empty(); to_follow_.pop_front())
+        queue_its_libraries(found_.files[to_follow_.front()]);
     }
     if (found_.files.empty() && for_windows_) throw no_binary(*for_windows_);
     for (auto& file : found_.files) file.is_named = named_.contains(file.path.text());
@@ -171,8 +177,10 @@ class BinaryScanner {
     if (name.starts_with("nvidia_") && name.ends_with(".dist-info"))
       found_.wheels.push_back(name.substr(0, name.rfind('.')));
     if (name.ends_with(".dist-info")) {
-      if (auto package = read_installed_package(path))
+      if (auto package = read_installed_package(path)) {
         found_.packages.push_back(std::move(*package));
+        note_fingerprint(path / "METADATA");
+      }
       // pip gives another version another folder.
       return;
     }
@@ -240,28 +248,55 @@ class BinaryScanner {
     for (const auto& written : binary.elf.search_path) {
       for (const auto& origin : origins) {
         const auto text = replace_all(replace_all(written, "${ORIGIN}", origin), "$ORIGIN", origin);
-        if (text.starts_with('/')) folders.push_back(text == written ? in_full + text : text);
+        if (!text.starts_with('/')) continue;
+        const auto marked = text == written ? in_full + text : text;
+        // Each system has its own $LIB.
+        for (const auto& lib :
+             contains(text, "$LIB")
+                 ? Strings{"lib/" + binary.elf.architecture + "-linux-gnu", "lib64", "lib"}
+                 : Strings{""})
+          folders.push_back(replace_all(marked, "$LIB", lib));
       }
     }
     return folders;
   }
 
   void queue_its_libraries(const Binary& binary) {
+    if (binary.elf.needed.empty() && binary.elf.named.empty()) return;
+    auto ways = inherited_[binary.path.text()];
+    if (ways.empty()) ways.emplace_back();
+    for (auto& inherited : ways) queue_libraries_of(binary, std::move(inherited));
+  }
+
+  void queue_libraries_of(const Binary& binary, Strings passed_on) {
     const auto& elf = binary.elf;
-    if (elf.needed.empty() && elf.named.empty()) return;
-    auto passed_on = inherited_[binary.path.text()];
     auto folders = folders_of(binary);
-    if (elf.is_path_inherited) passed_on.insert(passed_on.begin(), folders.begin(), folders.end());
+    if (elf.is_path_inherited) {
+      std::erase_if(passed_on,
+                    [&](const std::string& folder) { return contains(folders, folder); });
+      passed_on.insert(passed_on.begin(), folders.begin(), folders.end());
+    }
     // A RUNPATH keeps the loader from every RPATH.
     if (elf.is_path_inherited || elf.search_path.empty()) folders = passed_on;
     // Its launcher usually names the folder in which it lies.
     folders.push_back(binary.path.parent().text());
     for (const auto* names : {&elf.needed, &elf.named}) {
       for (const auto& name : *names) {
-        const auto file = find_library(name, folders);
-        if (file && inherited_.emplace(file->text(), passed_on).second) queue(*file);
+        if (const auto file = find_library(name, folders)) pass_on(passed_on, *file);
       }
     }
+  }
+
+  // Several programs may load one library, each with an RPATH of its own.
+  void pass_on(const Strings& folders, const Path& library) {
+    auto& ways = inherited_[library.text()];
+    constexpr std::size_t most_ways = 8;
+    if (ways.size() == most_ways || std::ranges::count(ways, folders) > 0) return;
+    ways.push_back(folders);
+    queue(library);
+    if (const auto read = positions_.find(library.text());
+        read != positions_.end() && !folders.empty())
+      to_follow_.push_back(read->second);
   }
 
   // The first. A folder that is named in full belongs to this machine, and is not shipped with the
@@ -276,18 +311,25 @@ class BinaryScanner {
     for (const auto& text : folders) {
       const bool is_machines = text.starts_with(in_full);
       if (is_machines && is_cudas) continue;
-      const auto folder = os::absolute(text.substr(is_machines ? 1 : 0));
+      const auto& folder = resolved(text.substr(is_machines ? 1 : 0));
       if (names_in(folder).contains(name) && is_file(folder / name)) return folder / name;
     }
     return std::nullopt;
   }
 
-  // Empty where a walk has found its files already, or where they do not count.
+  // ".." goes up from where a link leads.
+  const Path& resolved(const std::string& folder) {
+    const auto [known, is_new] = resolved_.try_emplace(folder, os::absolute(folder));
+    if (is_new && contains(folder, "/.."))
+      known->second = os::real_path(Path(folder)).value_or(known->second);
+    return known->second;
+  }
+
+  // Empty where its files do not count.
   const std::set<std::string>& names_in(const Path& folder) {
     const auto [listed, is_new] = searched_.try_emplace(folder.text());
     if (!is_new || searched_.size() > limits::members) return listed->second;
     try {
-      if (is_walked(folder)) return listed->second;
       note_fingerprint(folder);
       if (folder.name() == "stubs" || lies_in_a_toolkit(folder)) return listed->second;
       for (auto& name : os::list_folder(folder)) listed->second.insert(std::move(name));
@@ -301,7 +343,11 @@ class BinaryScanner {
   Binaries found_;
   std::set<std::string> roots_;
   // The folders that each file has from the RPATH of those that load it.
-  std::map<std::string, Strings> inherited_;
+  std::map<std::string, std::vector<Strings>> inherited_;
+  // Of each file that has been read, and of those whose libraries are still to be sought.
+  std::map<std::string, std::size_t> positions_;
+  std::deque<std::size_t> to_follow_;
+  std::map<std::string, Path> resolved_;
   std::set<std::string> named_;
   std::set<std::string> queued_;
   std::vector<Path> to_read_;

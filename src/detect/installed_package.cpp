@@ -9,10 +9,25 @@
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/detect/known_packages.hpp"
+#include "minictk/detect/markers.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/os/process.hpp"
 
 namespace minictk::detect {
+
+namespace {
+
+// Of bounds such as "<13,>=12.8".
+std::optional<cuda::Version> least_in(const std::string& bounds) {
+  for (const auto& bound : split(bounds, ",")) {
+    if (bound.starts_with('>') || bound.starts_with("==") || bound.starts_with("~="))
+      return cuda::Version::parse(join(split(bound, "<>=~.*"), "."));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::string package_name_in(std::string_view requirement) {
   const auto text = lower_case(trim(requirement));
@@ -26,20 +41,21 @@ Strings nvidia_requirements_in(std::string_view metadata) {
   for (const auto& line :
        split(metadata.substr(0, std::min(metadata.find("\n\n"), metadata.find("\r\n\r\n"))),
              "\r\n")) {
-    if (!line.starts_with(field)) continue;
+    const auto marker = line.substr(std::min(line.find(';'), line.size() - 1) + 1);
+    if (!line.starts_with(field) || evaluate_marker(marker, {false, os::architecture()}) == false)
+      continue;
     const auto text =
         join(split(line.substr(field.size(), line.find(';') - field.size()), " ()"), "");
     const auto name = package_name_in(text);
     const auto bounds = text.substr(std::min(text.find_first_of("<>=!~"), text.size()));
-    if (name.starts_with("nvidia-")) requirements.push_back(name + bounds);
+    if (name.starts_with("nvidia-") && need_of(name)) requirements.push_back(name + bounds);
     const auto open = text.find('[');
     if (name != "cuda-toolkit" || open == std::string::npos) continue;
     // Its version is the release's, and says only the major of each wheel.
-    const auto major =
-        number_after(bounds.substr(std::min(bounds.find_first_of("123456789"), bounds.size())), "");
+    const auto least = least_in(bounds);
     for (const auto& extra : split(text.substr(open, text.find(']') - open), "[,"))
       requirements.push_back(
-          fmt::format("nvidia-{}{}", extra, major ? fmt::format("-cu{}", *major) : ""));
+          fmt::format("nvidia-{}{}", extra, least ? fmt::format("-cu{}", (*least)[0]) : ""));
   }
   return requirements;
 }
@@ -52,10 +68,7 @@ std::optional<WheelNeed> need_of(const std::string& requirement) {
   if (!is_product && cuda::find_component(need.stem) == nullptr) return std::nullopt;
   // From CUDA 13 on, the toolkit's own wheels have no major in their names.
   if (!need.cuda_major && !is_product) need.cuda_major = 13;
-  for (const auto& bound : split(requirement.substr(name.size()), ",")) {
-    if (bound.starts_with('>') || bound.starts_with("==") || bound.starts_with("~="))
-      need.least = cuda::Version::parse(join(split(bound, "<>=~.*"), "."));
-  }
+  need.least = least_in(requirement.substr(name.size()));
   return need;
 }
 

@@ -353,7 +353,7 @@ class LoadWeigher {
         return cuda::component_stem(needed.first) == stem;
       };
       if (!need.least || need.cuda_major != loads_.major ||
-          std::ranges::none_of(loads_.needed, is_it))
+          (std::ranges::none_of(loads_.needed, is_it) && !contains(settings_.versioned, stem)))
         continue;
       loads_.least_versions.emplace(fmt::format("{}>={}", need.stem, need.least->label()), place);
       // Only the versions of these follow CUDA's.

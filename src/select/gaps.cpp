@@ -91,7 +91,7 @@ void refuse_if_unmet(const Decision& decision, const cuda::Tree& tree) {
       throw Error(
           ErrorKind::request,
           fmt::format("{} requires {}, and {} has an earlier one", place, least, tree.title()),
-          "name a later release with --cuda, or leave that library out with --without");
+          "name a later one with --cuda or as NAME@X.Y, or leave that library out with --without");
   }
   // Without these two nvcc fails at its first file, and the rest of the toolkit still serves.
   refuse_hole(decision, tree, {"crt", "nvvm"});

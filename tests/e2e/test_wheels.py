@@ -90,3 +90,18 @@ def test_two_torches_that_may_be_installed_stop_it(ctk, site):
         put(ctk.folder / f"requirements-{line}.txt", f"torch==2.9.0+cu{line}\n".encode())
     said = ctk("key", code=2).stderr
     assert "CUDA 12.6 in requirements-126.txt, or for CUDA 13.0" in said
+
+
+def test_each_program_of_a_folder_passes_on_its_own_rpath(ctk, site):
+    for name, library_name in (("a", "libcublas.so.12"), ("b", "libcusparse.so.12")):
+        runpath = f"$ORIGIN:$ORIGIN/../{name},--disable-new-dtags"
+        put(ctk.folder / "bin" / name, elf(needs=("libmid.so",), runpath=runpath))
+        put(ctk.folder / name / "libleaf.so", elf("libleaf.so", needs=(library_name,)))
+    put(ctk.folder / "bin/libmid.so", elf("libmid.so", needs=("libleaf.so",)))
+    assert {"libcublas", "libcusparse"} <= set(ctk.plan("--for", "bin"))
+
+
+def test_the_lower_bound_gives_the_major_and_holds_beside_with(ctk, site):
+    install(site, "engine", "cuda-toolkit[cublas]<13,>=12.8", "nvidia-cudnn-cu12>=9.8")
+    assert ctk.plan("--for", "env")["libcublas"]["version"].startswith("12.")
+    assert "requires cudnn>=9.8" in ctk.refuses(2, "--for", "env", "--with", "cudnn@8")
