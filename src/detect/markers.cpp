@@ -75,7 +75,12 @@ class MarkerReader {
     const auto name = next();
     const auto relation = take("not") ? "not " + next() : next();
     const auto text = next();
-    return text.empty() ? std::nullopt : judge(name, relation, text.substr(1));
+    if (text.empty()) return std::nullopt;
+    // The string may stand first, as in "linux" in sys_platform.
+    const bool is_reversed = name.starts_with('"') || name.starts_with('\'');
+    if (is_reversed && relation.find_first_of("<>") != std::string::npos) return std::nullopt;
+    return is_reversed ? judge(text, relation, name.substr(1))
+                       : judge(name, relation, text.substr(1));
   }
 
   Truth judge(const std::string& name, const std::string& relation, const std::string& text) const {

@@ -48,20 +48,48 @@ void add(TorchLines& lines, const Line& line) {
 // As .../whl/cu128 or .../nightly/cu128.
 Line line_of_index(std::string_view address) {
   return std::max({line_after(address, "/whl/cu"), line_after(address, "/nightly/cu"),
-                   line_after(address, "/test/cu")});
+                   line_after(address, "/test/cu"),
+                   line_after(replace_all(address, "=", " "), "--torch-backend cu")});
 }
 
 // The usual index has no mark in torch's version, but each release has its CUDA there.
 Line line_of_plain_release(const cuda::Version& torch) {
   constexpr auto firsts = std::to_array<std::pair<unsigned, unsigned>>(
-      {{1, 121}, {5, 124}, {7, 126}, {8, 128}, {11, 130}});
-  constexpr unsigned last_known = 11;
+      {{1, 121}, {5, 124}, {7, 126}, {8, 128}, {11, 130}, {15, 132}});
+  constexpr unsigned last_known = 16;
   Line line;
   for (const auto& [minor, cuda] : firsts) {
     if (torch[0] == 2 && torch.size() > 1 && minor <= torch[1] && torch[1] <= last_known)
       line = cuda::Version::of({cuda / 10, cuda % 10});
   }
   return line;
+}
+
+// To its second number, for "==2.6.*", "~=2.6.0", "<=2.6.0" or "<2.7".
+std::optional<cuda::Version> newest_allowed_by(const std::string& requirement) {
+  for (const std::string_view relation : {"==", "~=", "<=", "<"}) {
+    const auto at = requirement.find(relation);
+    if (at == std::string::npos) continue;
+    const auto words = split(requirement.substr(at), "<=~ ,;)+");
+    const auto version =
+        cuda::Version::parse(words.empty() ? "" : replace_all(words.front(), ".*", ""));
+    if (!version || (relation == "~=" && version->size() < 3)) continue;
+    if (relation != "<" || (*version)[2] > 0) return version;
+    if ((*version)[1] > 0) return cuda::Version::of({(*version)[0], (*version)[1] - 1});
+  }
+  return std::nullopt;
+}
+
+bool is_index_without_cuda(const std::string& option) {
+  return contains(option, "/whl/cpu") || contains(option, "/whl/rocm") ||
+         (option.starts_with("--torch-backend") && option.ends_with("cpu"));
+}
+
+// Then no other file may speak for it.
+bool pins_torch(const Strings& requirements) {
+  return std::ranges::any_of(requirements, [](const std::string& line) {
+    return package_name_in(line) == "torch" && contains(line.substr(0, line.find(';')), "==");
+  });
 }
 
 bool is_the_runtime(std::string_view name) {
@@ -115,9 +143,11 @@ class LockReader {
   Strings chosen_by_extras() const {
     Strings versions;
     for (const auto package : packages_) {
-      for (const auto& extra : installation_.extras) {
+      // uv installs that group unasked.
+      for (const auto& extra :
+           installation_.extras.empty() ? Strings{"dev"} : installation_.extras) {
         for (const auto* table : {"optional-dependencies", "dev-dependencies"}) {
-          for (const auto one : items_of(package[table][extra])) {
+          for (const auto one : items_of(package[table][package_name_in(extra)])) {
             if (text_at(one["name"]) == "torch" && one["version"] && may_hold(one, installation_))
               versions.push_back(text_at(one["version"]));
           }
@@ -151,6 +181,8 @@ class LockReader {
 
 void add_strings_under(const toml::node& value, const std::string& key, int depth, Strings& found) {
   if (const auto* table = value.as_table(); table != nullptr && depth > 0) {
+    // uv takes from such an index only what names it.
+    if ((*table)["explicit"].value_or(false)) return;
     for (const auto& [name, item] : *table)
       add_strings_under(item, std::string(name.str()), depth - 1, found);
   } else if (const auto* array = value.as_array(); array != nullptr && depth > 0) {
@@ -159,6 +191,8 @@ void add_strings_under(const toml::node& value, const std::string& key, int dept
     found.push_back("--index-url /whl/" + text);
   } else if (contains(key, "url") || key == "find-links") {
     found.push_back("--index-url " + text);
+  } else if (key == "torch" && cuda::Version::parse(text)) {
+    found.push_back("torch==" + text);
   } else if (key != "description" && key != "keywords" && key != "text") {
     found.push_back(text);
   }
@@ -229,7 +263,8 @@ std::optional<PlannedTorch> one_of(const std::map<cuda::Version, std::string>& f
 }
 
 std::optional<PlannedTorch> planned_in(const Path& folder, Installation installation) {
-  const auto pinned = split(read_source(folder / ".python-version"), " \r\n-@");
+  const auto pinned = split(
+      installation.is_python_certain ? "" : read_source(folder / ".python-version"), " \r\n-@");
   for (const auto& word : pinned) {
     if (const auto version = cuda::Version::parse(word); version && version->size() > 1)
       installation.python = version->line();
@@ -243,7 +278,9 @@ std::optional<PlannedTorch> planned_in(const Path& folder, Installation installa
     for (const auto& name : names) {
       for (const auto& line : lines_in(folder / name, installation)) files.emplace(line, name);
     }
-    if (!files.empty()) return one_of(files);
+    const bool is_settled = names.contains("requirements.txt") &&
+                            pins_torch(with_included_files({"-r requirements.txt"}, folder));
+    if (!files.empty() || is_settled) return one_of(files);
   }
   return std::nullopt;
 }
@@ -282,17 +319,15 @@ TorchLines torchs_cuda_in_requirements(const Strings& lines, const Installation&
   for (const auto& line : lines) {
     const auto text = lower_case(trim(line));
     if (text.starts_with('-')) add(of_indexes, line_of_index(text));
-    is_without_cuda |= text.starts_with('-') && contains(text, "/whl/cpu");
+    is_without_cuda |= text.starts_with('-') && is_index_without_cuda(text);
     const auto mark = std::min(text.find(';'), text.size());
     const auto marker = std::string(trim(line).substr(std::min(mark + 1, text.size())));
     const auto name = package_name_in(text);
     if ((!name.starts_with("torch") && !is_the_runtime(name)) ||
         evaluate_marker(marker.substr(0, marker.find(" --")), installation) == false)
       continue;
-    const auto pin = split(text.substr(std::min(text.find("=="), mark), mark), "= ;)");
-    const auto version = cuda::Version::parse(pin.empty() || !contains(text.substr(0, mark), "==")
-                                                  ? ""
-                                                  : replace_all(pin.front(), ".*", ""));
+    const auto version = newest_allowed_by(text.substr(0, mark));
+    is_without_cuda |= name == "torch" && (contains(text, "+cpu") || contains(text, "+rocm"));
     has_torch |= name == "torch";
     if (name.starts_with("torch"))
       add(of_marks,
@@ -311,7 +346,8 @@ std::optional<PlannedTorch> find_planned_torch(const Path& start, const Strings&
   std::map<cuda::Version, std::string> named;
   for (const auto& line : lines_in_requirements(as_requirements(command), start, installation))
     named.emplace(line, "the command");
-  if (!named.empty()) return one_of(named);
+  if (!named.empty() || pins_torch(with_included_files(as_requirements(command), start)))
+    return one_of(named);
   for (auto folder = start;; folder = folder.parent()) {
     try {
       if (auto planned = planned_in(folder, installation)) return planned;

@@ -14,7 +14,8 @@ Strings expanded(const Strings& lines, const Path& folder, std::set<std::string>
   constexpr std::size_t most_files = 50;
   Strings all;
   for (const auto& line : lines) {
-    const auto words = split(line, " \t\r=");
+    // pip takes -rbase.txt too.
+    const auto words = split(line.starts_with("-r") ? "-r " + line.substr(2) : line, " \t\r=");
     if (words.size() != 2 || !contains({"-r", "-c", "--requirement", "--constraint"}, words[0])) {
       all.push_back(line);
       continue;
@@ -43,7 +44,8 @@ Strings as_requirements(const Strings& command) {
   for (const auto& word : installs ? command : Strings()) {
     const bool is_value =
         !lines.empty() && contains({"-r", "-c", "-i", "-f", "--requirement", "--constraint",
-                                    "--index-url", "--extra-index-url", "--index", "--find-links"},
+                                    "--index-url", "--extra-index-url", "--index",
+                                    "--default-index", "--find-links", "--torch-backend"},
                                    lines.back());
     if (is_value)
       lines.back() += " " + word;

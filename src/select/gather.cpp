@@ -45,6 +45,27 @@ std::string first_line_of(const Path& program) {
   }
 }
 
+// As uv's `--python 3.11`.
+std::optional<cuda::Version> python_named_in(const Strings& words) {
+  const auto option = std::ranges::find_if(
+      words, [](const std::string& word) { return word == "-p" || word == "--python"; });
+  const auto version =
+      words.end() - option > 1 ? cuda::Version::parse(*std::next(option)) : std::nullopt;
+  return version && version->size() > 1 ? std::optional(version->line()) : std::nullopt;
+}
+
+// The variables of pip and uv that choose torch's index, as their options.
+Strings index_options_in(const os::Variables& variables) {
+  Strings options;
+  for (const auto* name :
+       {"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL"}) {
+    if (!variables.get(name).empty()) options.push_back("--index-url=" + variables.get(name));
+  }
+  if (const auto backend = variables.get("UV_TORCH_BACKEND"); !backend.empty())
+    options.push_back("--torch-backend=" + backend);
+  return options;
+}
+
 bool names_cuda(const detect::Binary& file) {
   const auto is_cudas = [](const std::string& name) {
     return cuda::Soname::parse(name).has_value();
@@ -229,6 +250,16 @@ void Context::look_for_torch() {
   Strings words;
   for (const auto& step : steps_in(settings_.command))
     words.insert(words.end(), step.begin(), step.end());
+  const auto named = python_named_in(words);
+  installation.is_python_certain = named || (installation.python && contains(words, "pip"));
+  if (named) installation.python = named;
+  std::ranges::move(index_options_in(variables_), std::back_inserter(words));
+  found_.planned_torch = detect::find_planned_torch(here, words, installation);
+  // A launcher such as pyenv's does not show its version, and asking takes long.
+  if (installation.python || !found_.planned_torch || found_.planned_torch->rival.empty()) return;
+  const auto banner = split(os::capture({"python3", "--version"}, variables_).output, " \r\n");
+  if (const auto own = cuda::Version::parse(banner.empty() ? "" : banner.back()))
+    installation.python = own->line();
   found_.planned_torch = detect::find_planned_torch(here, words, installation);
 }
 

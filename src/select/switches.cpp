@@ -20,11 +20,13 @@ void take_words(const Strings& words, detect::Switches& switches) {
     const std::string_view word = words[i];
     const auto equals = word.find('=');
     const auto option = word.substr(0, equals);
-    if (contains({"--features", "-F", "--extra", "--group"}, option)) {
+    if (contains({"--features", "-F", "--extra", "--group", "--only-group"}, option)) {
       const auto list = equals != std::string_view::npos || i + 1 == words.size()
                             ? word.substr(equals + 1)
                             : words[i + 1];
       for (const auto& feature : split(list, ", ")) switches[std::string(name_of(feature))] = "ON";
+    } else if (word.starts_with(".[")) {
+      for (const auto& extra : split(word.substr(1), "[,]")) switches[extra] = "ON";
     } else if (word == "--all-features") {
       switches[words[i]] = "ON";
     } else if (word.starts_with("CMAKE_ARGS=")) {

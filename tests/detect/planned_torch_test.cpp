@@ -73,6 +73,18 @@ tool.uv.index = [{name = "a", url = "/whl/cu126"}, {name = "b", url = "/whl/cu13
   CHECK(label_of(torchs_cuda_in_pyproject(file, {.extras = {"old"}})) == "12.6");
 }
 
+TEST_CASE("A bound, a backend or a build without CUDA settles it") {
+  const auto label = [](const Strings& lines) {
+    return label_of(torchs_cuda_in_requirements(lines));
+  };
+  CHECK(label({"torch>=2.4,<2.7"}) == "12.4");
+  CHECK(label({"torch~=2.6.0"}) == "12.4");
+  CHECK(label({"torch==2.16.0"}) == "13.2");
+  CHECK(label({"torch==2.8.0", "--torch-backend=cu126"}) == "12.6");
+  CHECK(label({"torch==2.6.0+cpu"}).empty());
+  CHECK(label({"torch==2.6.0; 'win' in sys_platform"}).empty());
+}
+
 TEST_CASE("A lock may be any TOML") {
   CHECK(label_of(torchs_cuda_in_lock("packages = [{version = '2.8.0+cu126', name = 'torch'}]")) ==
         "12.6");

@@ -15,6 +15,8 @@ struct Installation {
   std::optional<cuda::Version> python = {};
   // Those that the command names.
   Strings extras = {};
+  // Otherwise .python-version has the last word, as it has for uv.
+  bool is_python_certain = false;
 };
 
 // A marker of PEP 508, such as "sys_platform == 'linux'". An empty one holds.
