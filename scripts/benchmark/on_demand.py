@@ -22,8 +22,8 @@ CALLER = f"int f(int); int main() {{ for (int i = 0; i < {CALLS}; ++i) f(i); }}"
 
 
 def minictk(bench: Bench, port: int, folder: str, cache: str, arguments: str) -> str:
-    options = f"-q --source conda --cache-dir {bench.scratch}/{cache}"
-    return on_channel(bench, port, f"env -C {folder} {bench.binary} {options} {arguments}")
+    variables = f"MINICTK_SOURCE=conda MINICTK_CACHE_DIR={bench.scratch}/{cache}"
+    return on_channel(bench, port, f"env -C {folder} {variables} {bench.binary} -q {arguments}")
 
 
 def first_build(bench: Bench, release: str, packages: list[str]) -> None:
