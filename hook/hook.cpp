@@ -125,7 +125,7 @@ __attribute__((constructor)) void start(int /*count*/, char** words, char** envi
 }  // namespace hook
 
 #pragma GCC visibility push(default)
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
 
 // Version 2 came with the loader that no longer slows every call between libraries for an auditor.
 extern "C" unsigned la_version(unsigned version) {
@@ -155,5 +155,5 @@ extern "C" char* la_objsearch(const char* file, uintptr_t* cookie, unsigned flag
   return is_admitted ? const_cast<char*>(file) : nullptr;
 }
 
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
 #pragma GCC visibility pop

@@ -29,7 +29,10 @@ inline Word call_kernel(Word number, Word a, Word b, Word c, Word d) {
 }
 
 inline Word as_word(Word number) { return number; }
-inline Word as_word(const void* address) { return reinterpret_cast<Word>(address); }
+template <class Pointee>
+Word as_word(Pointee* address) {
+  return reinterpret_cast<Word>(address);
+}
 
 template <class A = Word, class B = Word, class C = Word, class D = Word>
 Word kernel(Word number, A a = 0, B b = 0, C c = 0, D d = 0) {

@@ -61,7 +61,7 @@ def warm_run(bench: Bench) -> None:
     (project / ".venv").symlink_to(environment_with_torch(bench))
     # A file that has only just been written is read again.
     bench.shell("sleep 2")
-    for command in ("true", "python -V"):
+    for command in ("true", ".venv/bin/python -V"):
         run, version = (
             minictk(bench, bench.port, "large", "warm", arguments)
             for arguments in (f"run -- {command}", "--version")
@@ -90,7 +90,8 @@ def hook(bench: Bench) -> None:
 
     hooked, plain = with_and_without("/bin/true", 300)
     bench.row("the hook, for a process", against(hooked, plain), (hooked - plain) * 1e3, " ms", 0.2)
-    bench.ratio("calls between libraries, with the hook", *with_and_without("./caller", 2), 1.05)
+    hooked, plain = with_and_without("./caller", 2)
+    bench.ratio("calls between libraries, with the hook", hooked, plain, 1.05)
 
 
 def packages_of(bench: Bench, release: str) -> list[str]:

@@ -23,7 +23,7 @@ std::vector<WantedRelease> ever_wider(const WantedRelease& wanted, const Demands
   const auto tightest = lines_meeting(demands).newest;
   std::set<Version> bounds;
   for (const auto& demand : demands) {
-    if (const auto newest = demand.lines().newest; tightest && newest > tightest)
+    if (const auto newest = demand.lines().newest; tightest && newest && newest > tightest)
       bounds.insert(*newest);
   }
   std::vector<WantedRelease> releases;

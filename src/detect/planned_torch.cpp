@@ -71,8 +71,7 @@ std::optional<cuda::Version> newest_allowed_by(const std::string& requirement) {
     const auto at = requirement.find(relation);
     if (at == std::string::npos) continue;
     const auto words = split(requirement.substr(at), "<=~ ,;)+");
-    const auto version =
-        cuda::Version::parse(words.empty() ? "" : replace_all(words.front(), ".*", ""));
+    auto version = cuda::Version::parse(words.empty() ? "" : replace_all(words.front(), ".*", ""));
     if (!version || (relation == "~=" && version->size() < 3)) continue;
     if (relation != "<" || (*version)[2] > 0) return version;
     if ((*version)[1] > 0) return cuda::Version::of({(*version)[0], (*version)[1] - 1});

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -142,7 +144,7 @@ class ArchitectureLines {
       const auto* given = found_.given(name);
       const auto& number = given != nullptr ? *given : own;
       if (!parse_number(number)) continue;
-      for (const auto& reference : {"_$(" + name + ")", "_${" + name + "}"})
+      for (const auto& reference : {fmt::format("_$({})", name), fmt::format("_${{{}}}", name)})
         line = replace_all(line, reference, "_" + number);
     }
     return line;

@@ -174,6 +174,17 @@ class Conditions {
   std::string tested_ = "#";
 };
 
+// A use of a removed name, or the project's own definition of one, which is marked as off.
+std::optional<Mention> removed_at(std::string_view text, std::size_t at, bool has_properties,
+                                  const Conditions& conditions) {
+  auto name = conditions.is_dead() ? "" : removed_name_at(text, at, has_properties);
+  if (name.empty() || (name == "texture<>" && !contains(text, "cudaReadMode"))) return std::nullopt;
+  const auto before = std::min<std::size_t>(at, 12);
+  const bool is_defined = trim(text.substr(at - before, before)).ends_with("define");
+  if (!is_defined && conditions.checks_the_toolkit()) return std::nullopt;
+  return Mention{.stem = "cudart", .is_off = is_defined, .removed_name = std::move(name)};
+}
+
 }  // namespace
 
 Mentions mentions_in_source(std::string_view text) {
@@ -215,17 +226,10 @@ Mentions mentions_in_source(std::string_view text) {
       at = end;
     } else if (c != ' ' && c != '\t') {
       is_line_blank = false;
-      auto removed = conditions.is_dead() ? "" : removed_name_at(text, at, has_properties);
-      if (removed == "texture<>" && !contains(text, "cudaReadMode")) removed.clear();
-      const bool is_defined =
-          !removed.empty() &&
-          trim(text.substr(at - std::min<std::size_t>(at, 12), std::min<std::size_t>(at, 12)))
-              .ends_with("define");
-      if (!removed.empty() && (is_defined || !conditions.checks_the_toolkit()))
-        mentions.push_back({.stem = "cudart",
-                            .line = line,
-                            .is_off = is_defined,
-                            .removed_name = std::move(removed)});
+      if (auto removed = removed_at(text, at, has_properties, conditions)) {
+        removed->line = line;
+        mentions.push_back(std::move(*removed));
+      }
     }
   }
   return mentions;

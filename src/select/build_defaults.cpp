@@ -56,7 +56,7 @@ std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host:
   const auto age = age_of(library);
   if (!age || *age >= age_of(host::find_library("libstdc++.so.6", {})).value_or(0))
     return std::nullopt;
-  const auto folder =
+  auto folder =
       cache.hooks() /
       fmt::format("libstdc++-{:016x}", content_hash(library.text() + compiler.path.text())) / "lib";
   if (os::exists(folder / "libstdc++.so")) return folder;

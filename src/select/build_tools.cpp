@@ -32,7 +32,7 @@ Path folder_of_scripts(const store::Cache& cache, const std::string& name) {
 
 // Nothing if they cannot be written.
 std::optional<Path> write_scripts(const store::Cache& cache, const std::string& name) {
-  const auto folder = folder_of_scripts(cache, name) / "bin";
+  auto folder = folder_of_scripts(cache, name) / "bin";
 
   try {
     for (const auto& program : split(cuda::build_tool_with(tool_in(name))->programs, " ")) {

@@ -163,8 +163,8 @@ class CompilerChooser {
         purpose_(purpose),
         policy_(compiler_policy(decision_, toolkit.platform, purpose)),
         limits_(limits_of(context, decision_, toolkit, root)) {
-    const bool compiles =
-        toolkit.has("nvcc") || (decision_.loads && !decision_.loads->needs_compiler.empty());
+    const auto& loads = decision_.loads;
+    const bool compiles = toolkit.has("nvcc") || (loads && !loads->needs_compiler.empty());
     if (toolkit.platform == context.machine() && compiles) look_at_the_machine();
   }
 

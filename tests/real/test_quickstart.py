@@ -15,6 +15,6 @@ def test_it_takes_conda_forge_and_passes_the_self_test(firewall):
     command = [*hiding_toolkits(), REPO / "scripts/quickstart"]
     result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
-        assert "You rolled" in result.stdout
+    assert "You rolled" in result.stdout
     assert "ready: CUDA 12.9.1 for linux-64 from conda-forge" in result.stderr
     assert "vector-add-build: passed" in result.stderr
