@@ -103,7 +103,7 @@ bool has_python_lock(const Path& folder) {
 }  // namespace
 
 Detection scan(const Path& folder, unsigned threads, const Given& given, std::string& memo) {
-  auto tree = list_sources(folder);
+  auto tree = list_sources(folder, threads);
   std::ranges::move(list_sources_above(folder, tree.files), std::back_inserter(tree.files));
   const auto state = state_of(tree, given);
   auto recalled = recall(memo, state);

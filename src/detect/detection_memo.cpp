@@ -35,10 +35,8 @@ std::string heading_of(const std::string& state, std::string_view body) {
 std::string state_of(const SourceTree& tree, const Given& given) {
   // A later version may read the same files otherwise.
   std::string inputs = MINICTK_VERSION;
-  const auto add = [&](const auto& value) {
-    fmt::format_to(std::back_inserter(inputs), "{}{}", value, '\0');
-  };
-  for (const auto& [name, value] : given.switches) add(name + "=" + value);
+  const auto add = [&](std::string_view text) { inputs.append(text).append(1, '\0'); };
+  for (const auto& [name, value] : given.switches) add(join({name, value}, "="));
   for (const auto& words : given.steps) {
     // Most commands say nothing, and share one memo.
     const auto said = mentions_in_command(words);
@@ -51,9 +49,9 @@ std::string state_of(const SourceTree& tree, const Given& given) {
     const auto fingerprint = file.fingerprint != 0 ? file.fingerprint : fingerprint_of(file.path);
     if (fingerprint == 0) return "";
     add(file.path.text());
-    add(fingerprint);
+    add(std::to_string(fingerprint));
     if (std::exchange(last_chain, file.ignores.get()) != file.ignores.get())
-      add(file.ignores ? file.ignores->digest : 0);
+      add(std::to_string(file.ignores ? file.ignores->digest : 0));
     if (file.language == Language::requirements)
       add(join(with_included_files(split(read_source(file.path), "\r\n"), file.path.parent()),
                "\n"));

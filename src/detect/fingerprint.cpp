@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <bit>
+
 #include "minictk/base/digest.hpp"
 #include "minictk/base/error.hpp"
 
@@ -11,7 +14,9 @@ std::uint64_t fingerprint_of(const os::FileInfo& file) {
   // The clock of a filesystem is coarse, so a second change may come with the same time.
   const auto age = os::seconds_now() - (file.change_time / 1'000'000'000);
   if (file.change_time == 0 || (age >= 0 && age < 2)) return 0;
-  return content_hash(fmt::format("{} {} {}", file.inode, file.size, file.change_time));
+  const std::array numbers{file.inode, file.size, static_cast<std::uint64_t>(file.change_time)};
+  const auto bytes = std::bit_cast<std::array<char, sizeof numbers>>(numbers);
+  return content_hash({bytes.data(), bytes.size()});
 }
 
 std::uint64_t fingerprint_of(const Path& path) {

@@ -209,7 +209,7 @@ class LoadWeigher {
   void note_what_is_no_component(const Binary& file) {
     loads_.uses_driver |= names_the_driver(file.elf);
     for (const auto& name : file.elf.needed) {
-      if (!names_.contains(name) && cuda::find_outsider(name) != nullptr)
+      if (names_.insert(name).second && cuda::find_outsider(name) != nullptr)
         loads_.outsiders.emplace(cuda::find_outsider(name)->name, place_of(file));
     }
   }
@@ -478,6 +478,7 @@ class LoadWeigher {
   const LoadSettings& settings_;
   OwnLibraries own_;
   std::set<const Binary*> alternatives_;
+  // Those of the files, and those that have been looked up as outsiders.
   std::set<std::string> names_;
   // Of the packages that are understood.
   std::set<const Binary*> explained_;

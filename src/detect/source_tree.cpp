@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <utility>
 
 #include "minictk/base/digest.hpp"
 #include "minictk/base/limits.hpp"
+#include "minictk/base/parallel.hpp"
 #include "minictk/detect/fingerprint.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -63,21 +65,40 @@ bool is_unknown_build_file(const std::string& name) {
          contains({"premake5.lua", "wscript", "BUCK", "build.gradle", "Jamfile", "Jamroot"}, name);
 }
 
+// What the system says of one folder. That is most of a warm scan, so several are asked at once.
+struct Listing {
+  struct Entry {
+    Path path;
+    os::FileInfo::Type type;
+    std::uint64_t fingerprint;
+    std::optional<Language> language;
+  };
+
+  // Both are sorted, and empty for a folder that is not the project's.
+  Strings names;
+  std::vector<Entry> entries;
+};
+
+Listing listing_of(const Path& folder, bool is_root) {
+  Listing listing{os::list_folder(folder), {}};
+  std::ranges::sort(listing.names);
+  if (!is_root && is_not_the_projects(folder, listing.names)) return {};
+  for (const auto& name : listing.names) {
+    if (name == ".git" || name == "node_modules" || name == "site-packages") continue;
+    auto path = folder / name;
+    const auto found = os::info(path).value_or(os::FileInfo());
+    const auto fingerprint = found.type == os::FileInfo::Type::file ? fingerprint_of(found) : 0;
+    listing.entries.push_back({std::move(path), found.type, fingerprint, language_of(name)});
+  }
+  return listing;
+}
+
 class Walk {
  public:
   explicit Walk(const Path& root) : root_(root), pending_{{root, rules_around(root)}} {}
 
-  SourceTree run() {
-    for (; !pending_.empty(); pending_.pop_front()) {
-      os::Cancellation().check();
-      const auto path = pending_.front().path;
-      try {
-        visit(pending_.front());
-      } catch (const Error&) {
-        if (path == root_) throw;
-        tree_.unread.push_back("the folder " + relative(path));
-      }
-    }
+  SourceTree run(unsigned threads) {
+    while (!pending_.empty()) visit_all(std::exchange(pending_, {}), threads);
     const bool has_build_file = std::ranges::any_of(tree_.files, [&](const SourceFile& file) {
       return file.language != Language::c && file.path.parent() == root_;
     });
@@ -109,19 +130,35 @@ class Walk {
            followed_.insert(real->text()).second;
   }
 
-  void visit(Folder folder) {
+  void visit_all(const std::vector<Folder>& folders, unsigned threads) {
+    std::vector<std::optional<Listing>> listings(folders.size());
+    for_each_parallel(folders.size(), threads, [&](std::size_t i) {
+      os::Cancellation().check();
+      try {
+        listings[i] = listing_of(folders[i].path, folders[i].path == root_);
+      } catch (const Error&) {
+        if (folders[i].path == root_) throw;
+      }
+    });
+    for (std::size_t i = 0; i < folders.size(); ++i) {
+      try {
+        if (auto& listing = listings[i]) {
+          visit(folders[i], std::move(*listing));
+          continue;
+        }
+      } catch (const Error&) {
+        if (folders[i].path == root_) throw;
+      }
+      tree_.unread.push_back("the folder " + relative(folders[i].path));
+    }
+  }
+
+  void visit(Folder folder, Listing listing) {
     using Type = os::FileInfo::Type;
-    auto names = os::list_folder(folder.path);
-    std::ranges::sort(names);
-    if (folder.path != root_ && is_not_the_projects(folder.path, names)) return;
+    const auto& names = listing.names;
     if (std::ranges::binary_search(names, ".gitignore"))
       folder.ignores = with_rules(folder.path, folder.path / ".gitignore", folder.ignores);
-    for (const auto& name : names) {
-      auto path = folder.path / name;
-      if (name == ".git" || name == "node_modules" || name == "site-packages") continue;
-      const auto found = os::info(path).value_or(os::FileInfo());
-      const auto type = found.type;
-      const auto language = language_of(name);
+    for (auto& [path, type, fingerprint, language] : listing.entries) {
       const bool is_followed =
           type == Type::link && !language && !folder.is_behind_a_link && is_worth_following(path);
       if (type == Type::folder || is_followed) {
@@ -129,9 +166,8 @@ class Walk {
           pending_.push_back(
               {std::move(path), folder.ignores, folder.is_behind_a_link || is_followed});
       } else if (language) {
-        tree_.files.push_back({std::move(path), *language, folder.ignores,
-                               type == Type::file ? fingerprint_of(found) : 0});
-      } else if (unknown_build_file_.empty() && is_unknown_build_file(name)) {
+        tree_.files.push_back({std::move(path), *language, folder.ignores, fingerprint});
+      } else if (unknown_build_file_.empty() && is_unknown_build_file(path.name())) {
         unknown_build_file_ = relative(path);
       }
     }
@@ -139,7 +175,7 @@ class Walk {
   }
 
   Path root_;
-  std::deque<Folder> pending_;
+  std::vector<Folder> pending_;
   std::set<std::string> followed_;
   std::string unknown_build_file_;
   SourceTree tree_;
@@ -156,7 +192,7 @@ bool IgnoreChain::ignores(const Path& path, bool is_folder) const {
   return outer && outer->ignores(path, is_folder);
 }
 
-SourceTree list_sources(const Path& root) { return Walk(root).run(); }
+SourceTree list_sources(const Path& root, unsigned threads) { return Walk(root).run(threads); }
 
 std::vector<SourceFile> files_in(const Path& folder) {
   std::vector<SourceFile> files;

@@ -40,7 +40,7 @@ struct SourceTree {
 // The sources and build files beneath `root`. Leaves out the folders that git ignores, virtual
 // environments, build folders and toolkits. A link to a folder outside is followed, but none beyond
 // it.
-SourceTree list_sources(const Path& root);
+SourceTree list_sources(const Path& root, unsigned threads = 1);
 // Those of that folder alone.
 std::vector<SourceFile> files_in(const Path& folder);
 
