@@ -145,7 +145,7 @@ class ArchitectureLines {
       const auto& number = given != nullptr ? *given : own;
       if (!parse_number(number)) continue;
       for (const auto& reference : {fmt::format("_$({})", name), fmt::format("_${{{}}}", name)})
-        line = replace_all(line, reference, "_" + number);
+        line = replace_all(line, reference, fmt::format("_{}", number));
     }
     return line;
   }
