@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "minictk/base/digest.hpp"
+#include "minictk/base/parallel.hpp"
 #include "minictk/detect/binaries.hpp"
 #include "minictk/detect/fingerprint.hpp"
 
@@ -44,12 +46,20 @@ void read_record(char kind, const std::string& text, Binaries& binaries) {
 
 }  // namespace
 
-bool Binaries::is_current() const {
+bool Binaries::is_current(unsigned threads) const {
   // Another user may be allowed to read what this one was not.
-  return !fingerprints.empty() && unread.empty() &&
-         std::ranges::all_of(fingerprints, [](const auto& noted) {
-           return noted.second != 0 && noted.second == fingerprint_of(Path(noted.first));
-         });
+  if (fingerprints.empty() || !unread.empty()) return false;
+  std::vector<const decltype(fingerprints)::value_type*> noted;
+  noted.reserve(fingerprints.size());
+  for (const auto& one : fingerprints) noted.push_back(&one);
+  constexpr std::size_t worth_a_thread = 200;
+  std::atomic<bool> has_changed = false;
+  for_each_parallel(noted.size(), noted.size() < worth_a_thread ? 1 : threads, [&](std::size_t i) {
+    const auto& [path, fingerprint] = *noted[i];
+    if (!has_changed && (fingerprint == 0 || fingerprint != fingerprint_of(Path(path))))
+      has_changed = true;
+  });
+  return !has_changed;
 }
 
 std::string Binaries::to_text() const {

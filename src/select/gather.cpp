@@ -212,7 +212,7 @@ std::shared_ptr<const detect::Binaries> Context::binaries_at(const std::vector<P
   const auto memo = store::Cache::memo_for("binaries", names);
   auto binaries =
       detect::Binaries::parse(cache().recall(memo).value_or("")).value_or(detect::Binaries());
-  if (!binaries.is_current()) {
+  if (!binaries.is_current(threads())) {
     binaries = detect::scan_binaries(paths, binaries, threads());
     cache().remember(memo, binaries.to_text());
   }

@@ -38,7 +38,7 @@ struct Binaries {
   bool operator==(const Binaries&) const = default;
 
   // Whether a scan would find the same again.
-  bool is_current() const;
+  bool is_current(unsigned threads = 1) const;
   // For the cache. Text that is damaged gives nothing.
   std::string to_text() const;
   static std::optional<Binaries> parse(std::string_view text);
