@@ -61,15 +61,16 @@ def warm_run(bench: Bench) -> None:
     (project / ".venv").symlink_to(environment_with_torch(bench))
     # A file that has only just been written is read again.
     bench.shell("sleep 2")
-    for command in ("true", ".venv/bin/python -V"):
+    for command in ("/bin/true", f"{project}/.venv/bin/python -V"):
         run, version = (
             minictk(bench, bench.port, "large", "warm", arguments)
             for arguments in (f"run -- {command}", "--version")
         )
         bench.shell(run)
-        ours, start = bench.seconds(run, version, prepare="", batch=10)
-        job = f"a warm `run -- {command}` in 10,000 files with torch, more than `--version`"
-        bench.row(job, against(ours, start), (ours - start) * 1000, " ms", 50)
+        ours, start, alone = bench.seconds(run, version, command, prepare="", batch=10)
+        job = f"a warm `run -- {command.split('/')[-1]}` in 10,000 files with torch"
+        added = (ours - alone - start) * 1000
+        bench.row(f"{job}, more than `--version`", against(ours - alone, start), added, " ms", 50)
 
 
 def hook(bench: Bench) -> None:
