@@ -130,7 +130,8 @@ __attribute__((constructor)) void start(int /*count*/, char** words, char** envi
 // Version 2 came with the loader that no longer slows every call between libraries for an auditor.
 extern "C" unsigned la_version(unsigned version) {
   constexpr unsigned first_fast = 2;
-  if (version < first_fast) return 0;
+  // An older one is met only in a container under the exports. glibc 2.17 crashes if it is refused.
+  if (version < first_fast) return version;
   // minictk asks so whether the hook works here.
   if (hook::state.offer.view() == ",?,") hook::kernel(SYS_exit_group, 42);
   return first_fast;

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness.program import in_mount_namespace
@@ -73,3 +74,13 @@ def test_other_versions_build_with_cmake(conda, cuda, compiler):
     choice = ("--cuda", cuda, "-c", "nvcc", "--compiler", compiler, "--arch", "80")
     conda("run", *choice, "sh", "-ec", "cmake -S cmake-language -B b; cmake --build b")
     assert "minictk-v1-gcc-" in (conda.folder / "b/CMakeCache.txt").read_text()
+
+
+def test_a_program_of_an_old_glibc_starts_under_the_hook(conda):
+    """As in a container that inherits the exports. The fetched GCC has glibc 2.17."""
+    compiler = conda.json("fetch", "--no-self-test", *CHOICE)["compiler"]["root"]
+    (loader,) = Path(compiler).rglob("ld-2.17.so")
+    (conda.folder / "empty").mkdir()
+    hook = conda.json("env", "--cuda", "12.9.1", "--detect", cwd=conda.folder / "empty")["LD_AUDIT"]
+    command = [loader, "--library-path", loader.parent, "--list", loader.with_name("libm.so.6")]
+    assert "libc.so.6" in subprocess.check_output(command, env={"LD_AUDIT": hook}, text=True)
