@@ -70,7 +70,7 @@ def test_a_bad_bundle_is_a_miss_and_is_replaced(ctk, fault):
         bundle.write_bytes(bundle.read_bytes()[:-100])
     else:
         ctk("pack", "--cuda", "12.9", "-c", "cccl", "-o", bundle)
-    assert "for linux-64: fetching" in fetch_cold(ctk)
+    assert ": fetching " in fetch_cold(ctk)
     assert "restored" in fetch_cold(ctk)
 
 
