@@ -86,10 +86,12 @@ def test_the_static_file_fetches_over_https_as_nobody(tmp_path, serve, certifica
 
     chroot = [tool("chroot"), "--userspec=65534:65534", root, "/minictk"]
     env = {"HOME": "/home", "MINICTK_MIRROR": mirror}
-    toolkit = subprocess.check_output([*chroot, *FETCH.split()], env=env, text=True).strip()
+    # NVRTC needs libstdc++, which these roots lack, and would fail the self-test.
+    fewer = ["--without", "nvrtc"]
+    toolkit = subprocess.check_output([*chroot, *FETCH.split(), *fewer], env=env, text=True).strip()
     assert (root / toolkit[1:] / "bin/nvcc").is_file()
     if glibc:
-        run = [*chroot, "run", "--cuda", "12.9", "/lib64/libc.so.6"]
+        run = [*chroot, "run", "--cuda", "12.9", *fewer, "/lib64/libc.so.6"]
         assert f"version {glibc}" in subprocess.check_output(run, env=env, text=True)
 
 
