@@ -155,7 +155,9 @@ toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
   if (format == toolkit::Format::dotenv) {
     const auto own = toolkit::without_activation(context.variables());
     inherited = toolkit::lists_among(own);
-    for (const auto* name : cuda::architecture_variables) inherited[name] = own.get(name);
+    for (const auto* name : cuda::architecture_variables) {
+      if (!own.get(name).empty()) inherited[name] = own.get(name);
+    }
   }
   auto around = survey_for_another_machine(decision, toolkit, inherited);
   if (!context.settings().allow_mismatch)

@@ -51,7 +51,7 @@ Edits parse_edits(const std::string& text) {
     const bool is_name =
         !fields[1].empty() && lower_case(fields[1]).find_first_not_of(
                                   "abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
-    if (number && is_name && contains("safr", fields[0].substr(0, 1)))
+    if (number && is_name && contains("safre", fields[0].substr(0, 1)))
       edits.push_back(
           {static_cast<Edit::Kind>(fields[0][0]), fields[1], without_escapes(fields[2]), *number});
   }

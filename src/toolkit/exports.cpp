@@ -66,6 +66,8 @@ class Activator {
 
  private:
   void put(Export variable) {
+    if (own_.contains(variable.name) && own_.get(variable.name).empty())
+      edits_.push_back({Edit::Kind::filled, variable.name, ""});
     set(own_, variable.name, variable.value);
     std::erase_if(exports_, [&](const Export& earlier) { return earlier.name == variable.name; });
     exports_.push_back(std::move(variable));
@@ -87,7 +89,7 @@ class Activator {
     const auto earlier = own_.get(name);
     const bool is_told_by_root =
         name.starts_with("CUDA") && comparable(parts.front()) == comparable(root_.text());
-    if (!earlier.empty() || !is_told_by_root)
+    if (own_.contains(name) || !is_told_by_root)
       edits_.push_back({Edit::Kind::set, name, earlier, hash_of(parts.front())});
     put({.name = name,
          .value = parts.front(),
@@ -178,6 +180,9 @@ void undo(const Edits& edits, os::Variables& variables) {
                      text);
   }
   for (const auto& [name, entries] : lists) set(variables, name, join(entries, os::list_separator));
+  for (const auto& edit : edits) {
+    if (edit.kind == Edit::Kind::filled) variables.try_emplace(edit.name);
+  }
 }
 
 // Gives the edits that put them back, once all else is undone.
@@ -197,7 +202,9 @@ void add_differences(Exports& exports, const os::Variables& current, const os::V
   all.insert(current.begin(), current.end());
   const auto exported = with_exports(exports, current);
   for (const auto& [name, value] : all) {
-    if (exported.get(name) != wanted.get(name)) exports.push_back({name, wanted.get(name)});
+    const bool is_wanted = wanted.contains(name);
+    if (exported.get(name) != wanted.get(name) || exported.contains(name) != is_wanted)
+      exports.push_back({.name = name, .value = wanted.get(name), .stays_if_empty = is_wanted});
   }
 }
 
@@ -236,7 +243,12 @@ Exports exports_to_leave(const os::Variables& current) {
 }
 
 os::Variables with_exports(const Exports& exports, os::Variables variables) {
-  for (const auto& variable : exports) set(variables, variable.name, variable.value);
+  for (const auto& variable : exports) {
+    if (variable.unsets())
+      variables.erase(variable.name);
+    else
+      variables[variable.name] = variable.value;
+  }
   return variables;
 }
 

@@ -55,13 +55,13 @@ std::string for_git_bash(const Export& variable) {
 }
 
 std::string sh_line(const Export& variable) {
-  if (variable.value.empty()) return "unset " + variable.name;
+  if (variable.unsets()) return "unset " + variable.name;
   return fmt::format("export {}={}", variable.name,
                      in_sh_quotes(os::is_windows ? for_git_bash(variable) : variable.value));
 }
 
 std::string fish_line(const Export& variable) {
-  if (variable.value.empty()) return fmt::format("set -e {};", variable.name);
+  if (variable.unsets()) return fmt::format("set -e {};", variable.name);
   return fmt::format("set -gx {} '{}';", variable.name,
                      replace_all(replace_all(variable.value, "\\", "\\\\"), "'", "\\'"));
 }
@@ -76,7 +76,7 @@ std::string powershell_line(const Export& variable) {
     return fmt::format("$env:{} = [Text.Encoding]::UTF8.GetString([byte[]]({}))", variable.name,
                        join(bytes, ","));
   }
-  if (variable.value.empty()) return fmt::format("$env:{} = $null", variable.name);
+  if (variable.unsets()) return fmt::format("$env:{} = $null", variable.name);
   return fmt::format("$env:{} = '{}'", variable.name, replace_all(variable.value, "'", "''"));
 }
 

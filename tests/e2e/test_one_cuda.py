@@ -175,3 +175,10 @@ def test_a_path_that_a_cmake_subfolder_fixes_stops_the_configure(ctk, other):
     ctk(*configure)
     (ctk.folder / "CMakeLists.txt").write_text("add_subdirectory(src)\n")
     assert "src/CMakeLists.txt:1 has the path /opt/cuda" in ctk(*configure, code=125).stderr
+
+
+def test_an_empty_variable_is_given_back_empty(ctk):
+    ctk.env |= {"CUDA_HOME": "", "LD_LIBRARY_PATH": "", "LDFLAGS": ""}
+    activate = f'eval "$({BINARY} env {" ".join(RUN[1:])} --link-only)"'
+    left = ctk.shell(f'{activate}; {activate}; eval "$({BINARY} env --unset)"; env | sort')
+    assert left == ctk.shell("env | sort")

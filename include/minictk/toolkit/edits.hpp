@@ -20,6 +20,8 @@ struct Edit {
     added_flags = 'f',
     // `number` is its place in the list.
     removed_folder = 'r',
+    // The variable was set, but empty.
+    filled = 'e',
   };
 
   Kind kind;

@@ -11,7 +11,7 @@
 
 namespace minictk::toolkit {
 
-// One variable. An empty value unsets it.
+// One variable.
 struct Export {
   std::string name;
   std::string value;
@@ -20,6 +20,10 @@ struct Export {
   bool is_list_of_flags = false;
   // On another machine, a value that is set there stays.
   bool is_default = false;
+  // Otherwise an empty value unsets it.
+  bool stays_if_empty = false;
+
+  bool unsets() const { return value.empty() && !stays_if_empty; }
 };
 
 using Exports = std::vector<Export>;
