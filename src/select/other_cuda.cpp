@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/products.hpp"
+#include "minictk/cuda/soname.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
 
@@ -45,6 +47,8 @@ class Cleaner {
     for (const auto& [name, value] : own) {
       if (is_list_for_the_loader(name) || (builds && is_list_for_builds(name)))
         clean_list(name, own.list(name));
+      else if (name == "LD_PRELOAD")
+        clean_preloaded(value);
       else if (builds && (holds_flags(name) || names_a_toolkit(name)))
         rewrite(name, value);
     }
@@ -74,6 +78,16 @@ class Cleaner {
       if (name == "CPATH") result_.later_headers.push_back(entry);
       result_.is_crowded = true;
     }
+  }
+
+  // A profiler's or a product's library may stay, since the toolkit has none of that name.
+  void clean_preloaded(const std::string& value) {
+    auto files = split(value, " :");
+    const auto is_anothers = [&](const std::string& file) {
+      const auto soname = cuda::Soname::parse(name_of(file));
+      return soname && !cuda::WantedProduct::parse(soname->stem) && other_at(file);
+    };
+    if (std::erase_if(files, is_anothers) > 0) result_.rewritten["LD_PRELOAD"] = join(files, ":");
   }
 
   std::string in_toolkit(const std::string& path, const InstalledCuda& other) const {

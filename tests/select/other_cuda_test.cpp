@@ -46,6 +46,15 @@ TEST_CASE("Another CUDA leaves a list, unless its folder holds something else to
   CHECK(cleaned({{"CMAKE_PREFIX_PATH", "/env"}}).is_crowded);
 }
 
+TEST_CASE("Another CUDA's library is not preloaded") {
+  CHECK(
+      cleaned(
+          {{"LD_PRELOAD",
+            "/sw/12.4/lib64/libcublas.so.12 /env/lib/libjemalloc.so:/sw/12.4/lib64/libnccl.so.2"}})
+          .rewritten.at("LD_PRELOAD") == "/env/lib/libjemalloc.so:/sw/12.4/lib64/libnccl.so.2");
+  CHECK(cleaned({{"LD_PRELOAD", "/sw/12.9/lib64/libcublas.so.12"}}).rewritten.empty());
+}
+
 TEST_CASE("A path into another CUDA becomes the same path into the toolkit") {
   const auto result = cleaned({{"CUDACXX", "ccache /env/bin/nvcc"},
                                {"EBROOTCUDA", "/sw/12.4"},
