@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "minictk/base/path.hpp"
 
@@ -96,15 +97,34 @@ bool leaves_build_files_alone(const Strings& step) {
       program_of(step));
 }
 
-Strings without_launchers(Strings words) {
-  const auto first = std::ranges::find_if(words, [](const std::string& word) {
-    const bool is_launcher =
-        contains({"env", "nice", "time", "timeout", "nohup", "exec", "stdbuf", "ccache", "sccache"},
-                 name_of(word));
+void note_assignment(const std::string& word, os::Variables& variables) {
+  const auto equals = word.find('=');
+  if (equals != std::string::npos && !word.starts_with('-'))
+    variables[word.substr(0, equals)] = word.substr(equals + 1);
+}
+
+// `step` has what the earlier steps have left.
+Step past_launchers(const Strings& words, Step step) {
+  const auto program = std::ranges::find_if(words, [](const std::string& word) {
+    const bool is_launcher = contains({"env", "export", "nice", "time", "timeout", "nohup", "exec",
+                                       "stdbuf", "ccache", "sccache"},
+                                      name_of(word));
     return !is_launcher && !contains(word, "=") && word.find_first_of("-0123456789") != 0;
   });
-  words.erase(words.begin(), first);
-  return words;
+  for (const auto& word : std::span(words.begin(), program)) note_assignment(word, step.variables);
+  step.words.assign(program, words.end());
+  return step;
+}
+
+// Null unless the words are those of a shell with -c.
+const std::string* script_in(const Strings& words) {
+  const auto option = std::ranges::find_if(words, [](const std::string& word) {
+    return word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+  });
+  const bool has_script = contains({"sh", "bash", "zsh"}, program_of(words)) &&
+                          words.end() - option > 1 &&
+                          (option - words.begin() == 1 || words[1].starts_with('-'));
+  return has_script ? &*std::next(option) : nullptr;
 }
 
 // Heeds quotes, and drops redirections. It expands nothing.
@@ -128,7 +148,6 @@ std::vector<Strings> steps_of_script(const std::string& script) {
                                        return word.starts_with('>') || word.starts_with("2>");
                                      }),
                 words.end());
-    words = without_launchers(std::move(words));
   }
   return steps;
 }
@@ -146,37 +165,35 @@ bool is_compiler(const std::string& program) {
                   name.substr(0, name.find('-')));
 }
 
-std::vector<Strings> steps_in(const Strings& command) {
-  std::vector<Strings> steps{without_launchers(command)};
-  const auto first = steps.front();
-  const auto names_script = [](const std::string& word) {
-    return word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
-  };
-  const auto option = std::ranges::find_if(first, names_script);
-  if (contains({"sh", "bash", "zsh"}, program_of(first)) && first.end() - option > 1 &&
-      (option - first.begin() == 1 || first[1].starts_with('-')))
-    steps = steps_of_script(*std::next(option));
-  std::erase(steps, Strings());
+std::vector<Step> steps_of(const Strings& command) {
+  auto state = past_launchers(command, {});
+  const auto* script = script_in(state.words);
+  std::vector<Step> steps;
+  for (const auto& words :
+       script != nullptr ? steps_of_script(*script) : std::vector<Strings>(1, state.words)) {
+    auto step = past_launchers(words, state);
+    if (program_of(words) == "export")
+      state.variables = std::move(step.variables);
+    else if (program_of(words) == "cd" && words.size() == 2)
+      state.folder = from(state.folder, words[1] == "$PWD" ? "" : words[1]);
+    else if (!step.words.empty())
+      steps.push_back(std::move(step));
+  }
   return steps;
 }
 
-std::vector<Step> steps_with_folders(const Strings& command) {
-  std::vector<Step> steps;
-  std::string here = ".";
-  for (auto& words : steps_in(command)) {
-    if (program_of(words) == "cd" && words.size() == 2)
-      here = from(here, words[1] == "$PWD" ? "" : words[1]);
-    else
-      steps.push_back({std::move(words), here});
-  }
+std::vector<Strings> steps_in(const Strings& command) {
+  std::vector<Strings> steps;
+  for (auto& step : steps_of(command)) steps.push_back(std::move(step.words));
   return steps;
 }
 
 std::vector<Build> builds_in(const Strings& command) {
   std::vector<Build> builds;
   bool are_files_known = true;
-  for (const auto& [words, folder] : steps_with_folders(command)) {
-    const auto build = build_of(words, folder);
+  for (const auto& [words, folder, variables] : steps_of(command)) {
+    auto build = build_of(words, folder);
+    if (build) build->variables = variables;
     if (!build) are_files_known &= leaves_build_files_alone(words);
     // A compiler's words say all that it uses.
     if (build && !builds_nothing(*build) && (are_files_known || build->tool == Tool::compiler))

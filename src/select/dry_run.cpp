@@ -14,7 +14,11 @@ cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolki
     return word.starts_with("-j$") || word == "$(nproc)";
   });
   command.insert(command.begin() + 1, {"--dry-run", "--keep-going", "-C", make.start});
-  const auto outcome = os::capture(command, variables, std::chrono::seconds(60));
+  auto own = make.variables;
+  // Only the shell knows what these come to.
+  std::erase_if(own, [](const auto& variable) { return contains(variable.second, "$"); });
+  own.insert(variables.begin(), variables.end());
+  const auto outcome = os::capture(command, own, std::chrono::seconds(60));
   const auto output = replace_all(outcome.output, "\\\n", " ");
   host::CudaFinder finder;
   for (const auto& line : split(output, "\n")) {

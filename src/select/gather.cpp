@@ -156,10 +156,10 @@ void Context::scan_programs(const Facts& facts) {
 std::vector<Path> Context::programs_of_command() {
   const auto& environment = found_.python.environment;
   std::vector<Path> programs;
-  const auto steps = steps_with_folders(settings_.command);
+  const auto steps = steps_of(settings_.command);
   found_.command_only_builds = !steps.empty();
   found_.command_has_one_step = steps.size() == 1;
-  for (const auto& [step, folder] : steps) {
+  for (const auto& [step, folder, variables] : steps) {
     const auto words = without_wrapper(step);
     const auto& name = words.front();
     const bool is_relative = contains(name, "/") && !is_absolute(name);

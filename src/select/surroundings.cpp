@@ -134,6 +134,11 @@ class Surveyor {
   void look_for_other_cuda() {
     around_.other_cuda = without_other_cuda(around_.variables, toolkit_, finder_.as_function());
     append(result_.findings, around_.other_cuda.findings);
+    for (const auto& step : steps_of(context_.settings().command)) {
+      if (!step.variables.empty())
+        append(result_.findings,
+               judge_commands_variables(step.variables, toolkit_, finder_.as_function()));
+    }
     const auto& tree = toolkit_.tree;
     if (os::is_windows || !tree.is_for_builds() || tree.platform != context_.machine() ||
         tree.target)

@@ -182,3 +182,10 @@ def test_an_empty_variable_is_given_back_empty(ctk):
     activate = f'eval "$({BINARY} env {" ".join(RUN[1:])} --link-only)"'
     left = ctk.shell(f'{activate}; {activate}; eval "$({BINARY} env --unset)"; env | sort')
     assert left == ctk.shell("env | sort")
+
+
+def test_a_variable_that_the_command_sets_to_another_cuda_stops_it(ctk, other):
+    assert "sets CPATH" in ctk(*RUN, "env", f"CPATH={other}/include", "true", code=125).stderr
+    ctk(*RUN, "sh", "-c", f"export PATH={other}/bin:$PATH; nvcc", code=125)
+    ctk(*RUN, "sh", "-c", f"PATH=$PATH:{other}/bin ncu")
+    ctk(*RUN, "--allow-mismatch", "env", f"CUDACXX={other}/bin/nvcc", "true")

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "minictk/base/text.hpp"
+#include "minictk/os/process.hpp"
 
 // What the command of `run` is certain to build, by its words alone. Nothing here does any I/O.
 namespace minictk::select {
@@ -22,20 +23,26 @@ struct Build {
   std::string start = ".";
   // CMake's, which then says where it builds.
   std::string preset = {};
+  // As a step has them.
+  os::Variables variables = {};
 
   bool has_word(std::string_view start) const;
 };
 
-// The command, or each of a shell's script, past launchers such as env and timeout.
-std::vector<Strings> steps_in(const Strings& command);
+// The command, or one of a shell's script.
 struct Step {
+  // Past launchers such as env and timeout.
   Strings words;
   // In which it runs, from the current one.
-  std::string folder;
+  std::string folder = ".";
+  // Those that the command itself sets for it, as in `env A=1 make`.
+  os::Variables variables = {};
 };
 
-// The same, with each `cd` followed and left out.
-std::vector<Step> steps_with_folders(const Strings& command);
+// Each `cd` and `export` is followed, and left out.
+std::vector<Step> steps_of(const Strings& command);
+// Their words alone.
+std::vector<Strings> steps_in(const Strings& command);
 
 // A script is followed as far as its steps are such builds, or cannot change a build's folder.
 // Beyond that, only its compilers count.
