@@ -6,6 +6,7 @@
 #include <set>
 
 #include "minictk/base/error.hpp"
+#include "minictk/cuda/installed_cuda.hpp"
 #include "minictk/cuda/nvcc.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -46,6 +47,20 @@ std::string whole_path_in(std::string value) {
   return value.starts_with('/') && value.find_first_of(" $") == std::string::npos ? value : "";
 }
 
+// As $(HOME)/cuda-11.8/include, or a pattern.
+bool is_computed_toolkit_path(const std::string& word) {
+  return word.find_first_of("$*") != std::string::npos && contains(word, "/") &&
+         lower_case(name_of(cuda::root_around(word))).starts_with("cuda");
+}
+
+// A search of PATH finds the toolkit's own nvcc.
+bool asks_a_shell_for_the_toolkit(const Assignment& assignment) {
+  const auto text = join(assignment.values, " ");
+  return (cuda::is_name_of_a_root(assignment.variable) || assignment.variable == "NVCC") &&
+         (contains(text, "$(shell") || contains(text, "`")) && !contains(text, "which ") &&
+         !contains(text, "command -v");
+}
+
 class MakefileParser {
  public:
   explicit MakefileParser(const std::string& name) : name_(name) {}
@@ -54,13 +69,31 @@ class MakefileParser {
     for (std::size_t at = 0; at < text.size(); ++number_) {
       const auto end = std::min(text.find('\n', at), text.size());
       const auto line = text.substr(at, end - at);
-      read_line(line.substr(0, line.find('#')));
+      read_line(with_pieces_filled_in(line.substr(0, line.find('#'))));
       at = end + 1;
     }
     return std::move(found_);
   }
 
  private:
+  // As the PREFIX of $(PREFIX)/cuda. A toolkit's own path stays a variable, since that is
+  // overridden.
+  std::string with_pieces_filled_in(std::string_view line) const {
+    std::string text(line);
+    for (auto at = text.find("$("); at != std::string::npos; at = text.find("$(", at + 1)) {
+      const auto end = text.find(')', at);
+      if (end == std::string::npos) break;
+      const auto known =
+          found_.values.find(text.substr(at + 2, std::min<std::size_t>(end - at - 2, 64)));
+      if (known == found_.values.end() || text.compare(end, 6, ")/cuda") != 0) continue;
+      const auto& [piece, is_default] = known->second;
+      if (piece.starts_with('/') && !is_default && !contains(piece, "$") &&
+          !contains(lower_case(piece), "cuda"))
+        text.replace(at, end + 1 - at, piece);
+    }
+    return text;
+  }
+
   void read_line(std::string_view line) {
     const auto code = trim(line);
     if (code.starts_with("if") && !line.starts_with('\t')) ++conditions_;
@@ -84,6 +117,10 @@ class MakefileParser {
         contains(lower, "cuda") || contains(lower, "nvcc") || contains(lower, "-lcu");
     if (assignment && note_assignment(*assignment, may_name_toolkit)) return;
     if (may_name_toolkit) note_paths(line);
+    if ((assignment && asks_a_shell_for_the_toolkit(*assignment)) ||
+        (may_name_toolkit &&
+         std::ranges::any_of(split(line, " \t\r\"',;="), is_computed_toolkit_path)))
+      found_.paths.push_back({.path = "", .place = place(), .is_certain = false});
   }
 
   std::string place() const { return fmt::format("{}:{}", name_, number_); }

@@ -123,7 +123,7 @@ bool may_lead_to_another_cuda(const detect::FixedPaths& paths, const toolkit::To
                               const cuda::FindCuda& find) {
   return std::ranges::any_of(paths, [&](const detect::FixedPath& fixed) {
     return !moved_to(toolkit.root, fixed, find) &&
-           (contains(fixed.path, "$") || other_cuda_at(fixed.path, toolkit, find));
+           (fixed.path.empty() || other_cuda_at(fixed.path, toolkit, find));
   });
 }
 

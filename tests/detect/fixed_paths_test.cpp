@@ -18,6 +18,15 @@ TEST_CASE("A variable whose whole value is a path can be overridden") {
   CHECK(paths_in("# CUDA = /opt/cuda\nPREFIX = /usr").empty());
 }
 
+TEST_CASE("A path from pieces is put together, or else left to make") {
+  CHECK(paths_in("P = /opt\nCUDA = $(P)/cuda-11") == FixedPaths{{"/opt/cuda-11", "M:2", "CUDA"}});
+  for (const auto* text : {"I = -I$(HOME)/cuda/include", "CUDA_DIR := $(shell cat where)",
+                           "N = $(lastword $(wildcard /opt/cuda-*))"})
+    CHECK(paths_in(text).back().path.empty());
+  const auto plain = paths_in("N = $(shell which nvcc)\nS = $(SRC)/cuda/a.cu $(CUDA_HOME)/include");
+  CHECK(std::ranges::count(plain, "", &FixedPath::path) == 0);
+}
+
 TEST_CASE("A path is certain to be used only under no condition, and if it is not just tested") {
   CHECK(paths_in("FLAGS += -O2 -I/opt/cuda/include") == FixedPaths{{"/opt/cuda/include", "M:1"}});
   CHECK(paths_in("a:\n\t@/opt/cuda/bin/nvcc a.cu") == FixedPaths{{"/opt/cuda/bin/nvcc", "M:2"}});

@@ -189,3 +189,10 @@ def test_a_variable_that_the_command_sets_to_another_cuda_stops_it(ctk, other):
     ctk(*RUN, "sh", "-c", f"export PATH={other}/bin:$PATH; nvcc", code=125)
     ctk(*RUN, "sh", "-c", f"PATH=$PATH:{other}/bin ncu")
     ctk(*RUN, "--allow-mismatch", "env", f"CUDACXX={other}/bin/nvcc", "true")
+
+
+@pytest.mark.parametrize("line", ["CUDA = $(HOME)/sw/cuda-13", "CUDA := $(shell cat where)"])
+def test_a_path_that_make_works_out_stops_the_build(ctk, other, line):
+    (ctk.folder / "where").write_text(str(other))
+    (ctk.folder / "Makefile").write_text(f"{line}\nall:\n\t@$(CUDA)/bin/nvcc\n")
+    assert "where CUDA 13.0 lies" in ctk(*RUN, "make", code=125).stderr

@@ -12,7 +12,7 @@
 namespace minictk::detect {
 
 struct FixedPath {
-  // "/usr/local/cuda/bin/nvcc".
+  // "/usr/local/cuda/bin/nvcc". Empty where only make can work it out.
   std::string path;
   // "Makefile:3".
   std::string place;
