@@ -120,17 +120,25 @@ Detection scan_top_files(const Path& folder, unsigned threads, const Given& give
   return found;
 }
 
-CMakeProject read_cmake_project(const Path& folder) {
+CMakeProject read_cmake_project(const Path& folder, const std::optional<Switches>& given) {
   constexpr std::size_t most_files = 200;
   const auto* is_unix = os::is_windows ? "0" : "1";
-  const Switches system{
-      {"UNIX", is_unix}, {"LINUX", is_unix}, {"WIN32", os::is_windows ? "1" : "0"}, {"APPLE", "0"}};
+  auto known = given.value_or(Switches());
+  known.insert({{"UNIX", is_unix},
+                {"LINUX", is_unix},
+                {"WIN32", os::is_windows ? "1" : "0"},
+                {"APPLE", "0"}});
   CMakeProject project;
   // Each with the source folder that is current there.
   std::vector<std::pair<std::string, std::string>> files{{"CMakeLists.txt", ""}};
   for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
     const auto [file, current] = files[i];
-    const auto found = mentions_in_build_file(read_source(folder / file), Language::cmake, system);
+    const auto source = read_source(folder / file);
+    auto found = mentions_in_build_file(source, Language::cmake, known);
+    if (given && !found.options_on.empty()) {
+      for (const auto& name : found.options_on) known.emplace(name, "ON");
+      found = mentions_in_build_file(source, Language::cmake, known);
+    }
     for (const auto& [kind, text, line] : found.toolchain) {
       if (kind == ToolchainMention::Kind::fixed_root)
         project.fixed_roots.emplace(text, fmt::format("{}:{}", file, line));

@@ -177,6 +177,10 @@ class CMakeReader {
     scope_.is_off = contains(scope_.options, never);
     const auto subject = words.size() > 1 ? words[1] : "";
     may_do_nothing_ = functions_ > 0 || (command_ == "set" && is_without_effect(subject, line));
+    if (is_among(command_, "set unset")) {
+      assigned_.insert(subject);
+      found_.found().options_on.erase(subject);
+    }
     if (command_ == "cmake_minimum_required") take_least_version(words);
     const bool seeks_cuda =
         is_among(command_, "find_package enable_language") && is_among(subject, "CUDA CUDAToolkit");
@@ -258,7 +262,9 @@ class CMakeReader {
     const bool is_off = rest.empty() || is_among(lower_case(rest.front()), "off false no 0");
     found_.found().options[words[1]] |= !is_off || is_cuda_switch(words[1]);
     const bool is_on = !rest.empty() && is_among(lower_case(rest.front()), "on true yes 1");
-    if (is_on && command_ == "option") options_on_.insert(words[1]);
+    if (!is_on || command_ != "option") return;
+    options_on_.insert(words[1]);
+    if (is_certain() && !assigned_.contains(words[1])) found_.found().options_on.insert(words[1]);
   }
 
   const Strings& lines_;
@@ -273,6 +279,7 @@ class CMakeReader {
   std::size_t functions_ = 0;
   std::string option_;
   std::set<std::string> options_on_;
+  std::set<std::string> assigned_;
 };
 
 }  // namespace

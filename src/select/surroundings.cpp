@@ -11,6 +11,7 @@
 #include "minictk/select/fixed_paths.hpp"
 #include "minictk/select/guards.hpp"
 #include "minictk/select/on_demand.hpp"
+#include "minictk/select/switches.hpp"
 #include "minictk/source/wheels.hpp"
 
 namespace minictk::select {
@@ -46,7 +47,8 @@ detect::FixedPaths paths_used_by(const Build& build) {
   if (build.tool == Build::Tool::make)
     return detect::find_fixed_paths(os::absolute(build.folder), build.input);
   if (build.tool != Build::Tool::cmake_configure) return {};
-  return as_fixed_paths(detect::read_cmake_project(os::absolute(build.input)).fixed_roots);
+  return as_fixed_paths(
+      detect::read_cmake_project(os::absolute(build.input), switches_of(build)).fixed_roots);
 }
 
 class Surveyor {

@@ -1,5 +1,6 @@
 #include "minictk/select/switches.hpp"
 
+#include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/builds.hpp"
 
@@ -57,6 +58,20 @@ detect::Switches switches_in(const Strings& command) {
   // Its assignments before the program count too.
   take_words(command, switches);
   for (const auto& words : steps_in(command)) take_words(words, switches);
+  return switches;
+}
+
+std::optional<detect::Switches> switches_of(const Build& configure) {
+  if (configure.has_word("--preset") || configure.has_word("-C") || configure.has_word("-U"))
+    return std::nullopt;
+  detect::Switches switches;
+  const auto cache = configure.has_word("--fresh")
+                         ? ""
+                         : detect::read_source(os::absolute(configure.folder) / "CMakeCache.txt");
+  for (const auto& line : split(cache, "\r\n")) {
+    if (contains(line, ":BOOL=")) take_assignment(line, switches);
+  }
+  take_words(configure.words, switches);
   return switches;
 }
 

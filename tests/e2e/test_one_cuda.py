@@ -176,6 +176,15 @@ def test_a_path_that_a_cmake_subfolder_fixes_stops_the_configure(ctk, other):
     (ctk.folder / "CMakeLists.txt").write_text("add_subdirectory(src)\n")
     assert "src/CMakeLists.txt:1 has the path /opt/cuda" in ctk(*configure, code=125).stderr
 
+    (ctk.folder / "CMakeLists.txt").write_text(
+        'option(OLD "" ON)\nif(OLD)\nadd_subdirectory(src)\nendif()\n'
+    )
+    ctk(*configure, code=125)
+    ctk(*configure, "-DOLD=OFF")
+    (ctk.folder / "build").mkdir()
+    (ctk.folder / "build/CMakeCache.txt").write_text("OLD:BOOL=OFF\n")
+    ctk(*configure)
+
 
 def test_an_empty_variable_is_given_back_empty(ctk):
     ctk.env |= {"CUDA_HOME": "", "LD_LIBRARY_PATH": "", "LDFLAGS": ""}

@@ -72,6 +72,8 @@ struct CMakeProject {
   bool is_too_old_for_cmake_4 = false;
 };
 
-CMakeProject read_cmake_project(const Path& folder);
+// `given` are all the switches that CMake gets, if those are known. An option that is on by default
+// then counts.
+CMakeProject read_cmake_project(const Path& folder, const std::optional<Switches>& given = {});
 
 }  // namespace minictk::detect

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -72,6 +73,8 @@ struct FileMentions {
   std::vector<ToolchainMention> toolchain = {};
   // Of CMake: whether each option may be on, though the user does not ask for it.
   std::map<std::string, bool> options = {};
+  // Those that are on unless the user says otherwise, and that this file never sets.
+  std::set<std::string> options_on = {};
   std::vector<DerivedOption> derived_options = {};
   std::vector<Subfolder> subfolders = {};
   // The files that CMake goes on to read under no condition, from its current source folder. One

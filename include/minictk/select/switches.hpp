@@ -2,6 +2,7 @@
 
 #include "minictk/detect/detect.hpp"
 #include "minictk/os/process.hpp"
+#include "minictk/select/builds.hpp"
 #include "minictk/store/cache.hpp"
 
 namespace minictk::select {
@@ -10,6 +11,9 @@ namespace minictk::select {
 
 // From its words alone: -DX=ON, X=1, --features a,b and --extra a.
 detect::Switches switches_in(const Strings& command);
+
+// All that a configure gets, with those of its folder's cache. Nothing if a file may give it more.
+std::optional<detect::Switches> switches_of(const Build& configure);
 
 // With CMAKE_ARGS, and with what earlier commands have told the CMake folders that this one builds
 // in. CMake remembers those, so the configure and the build must get one toolkit.
