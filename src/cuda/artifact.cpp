@@ -7,6 +7,7 @@
 #include "minictk/base/error.hpp"
 #include "minictk/base/limits.hpp"
 #include "minictk/cuda/components.hpp"
+#include "minictk/cuda/names.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -92,5 +93,7 @@ Packages Artifact::packages(Subset subset) const {
   const auto* conda = std::get_if<CondaPackages>(&origin);
   return conda != nullptr ? packages_within(subset, conda->packages) : Packages();
 }
+
+std::string Artifact::stem() const { return is_product() ? product : stem_of(name); }
 
 }  // namespace minictk::cuda

@@ -6,6 +6,7 @@
 #include "minictk/cuda/components.hpp"
 #include "minictk/cuda/names.hpp"
 #include "minictk/cuda/products.hpp"
+#include "minictk/cuda/request.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -38,6 +39,19 @@ const Strings& offered_libraries() {
 
 bool can_arrive(const std::string& name) {
   return contains(offered_libraries(), component_stem(name));
+}
+
+bool is_offered_or_product(const std::string& name) {
+  return can_arrive(name) || WantedProduct::parse(name);
+}
+
+Strings libraries_to_watch(const Tree& tree, const Strings& without) {
+  const auto left_out = stems_of(without);
+  auto stems = offered_libraries();
+  std::erase_if(stems, [&](const std::string& stem) {
+    return !contains(tree.offers, stem) && (tree.has(stem) || left_out.contains(stem));
+  });
+  return stems;
 }
 
 Strings taken_unasked(SourceName source) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "minictk/cuda/names.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/install/assembly.hpp"
 #include "minictk/toolkit/apply.hpp"
@@ -34,8 +33,8 @@ std::vector<ArrivedFiles> get_libraries(const cuda::Trees& libraries, Supply& su
     supply.share(tree, entries);
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const auto& artifact = tree.artifacts[i];
-      const auto stem = artifact.is_product() ? artifact.product : cuda::stem_of(artifact.name);
-      arrived.push_back({{stem, artifact.version, tree.subset, entries[i].id}, entries[i]});
+      arrived.push_back(
+          {{artifact.stem(), artifact.version, tree.subset, entries[i].id}, entries[i]});
     }
   }
   return arrived;

@@ -4,17 +4,9 @@
 
 #include "minictk/cuda/components.hpp"
 #include "minictk/cuda/on_demand.hpp"
-#include "minictk/cuda/products.hpp"
 #include "minictk/cuda/soname.hpp"
 
 namespace minictk::select {
-namespace {
-
-bool is_offered_or_product(const std::string& name) {
-  return cuda::can_arrive(name) || cuda::WantedProduct::parse(name);
-}
-
-}  // namespace
 
 WantedLibraries libraries_to_take_now(const Decision& decision, bool may_wait) {
   WantedLibraries wanted;
@@ -25,7 +17,7 @@ WantedLibraries libraries_to_take_now(const Decision& decision, bool may_wait) {
     // torch brings those.
     if (asked.means_torch() && (stem == "torch" || contains(cuda::group_members("torch"), stem)))
       continue;
-    if (std::ranges::none_of(cuda::stems_of({name}), is_offered_or_product)) continue;
+    if (std::ranges::none_of(cuda::stems_of({name}), cuda::is_offered_or_product)) continue;
     if (!asked.detected.contains(name) || linked_statically.contains(stem))
       wanted.whole.push_back(name);
     else if (!may_wait)
@@ -47,7 +39,7 @@ Strings libraries_linked_from(const Path& root, const detect::Binaries& binaries
     for (const auto& name :
          std::ranges::any_of(file.elf.search_path, leads_there) ? file.elf.needed : Strings()) {
       if (const auto soname = cuda::Soname::parse(name);
-          soname && is_offered_or_product(soname->stem))
+          soname && cuda::is_offered_or_product(soname->stem))
         stems.insert(soname->stem);
     }
   }

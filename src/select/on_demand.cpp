@@ -44,8 +44,7 @@ Tree resolve_libraries(Context& context, const Tree& toolkit, Strings names, Sub
   auto libraries = requested_tree(context, context.gather_and_decide(std::move(facts)));
   std::erase_if(libraries.artifacts, [&](const cuda::Artifact& artifact) {
     const auto* own = toolkit.find(artifact.label());
-    return !(artifact.is_product() || cuda::can_arrive(artifact.name)) ||
-           (own != nullptr && own->is_installed());
+    return !cuda::is_offered_or_product(artifact.stem()) || (own != nullptr && own->is_installed());
   });
   return libraries;
 }
@@ -108,9 +107,10 @@ cuda::Trees libraries_for(Context& context, const Tree& tree) {
   return trees;
 }
 
-std::map<std::string, std::string> variables_for_hook(const Context& context, const Tree& tree) {
+std::map<std::string, std::string> variables_for_hook(const Context& context,
+                                                      const Strings& watched) {
   Strings names;
-  for (const auto& stem : tree.offers)
+  for (const auto& stem : watched)
     std::ranges::move(cuda::libraries_of(stem), std::back_inserter(names));
   return {{"MINICTK_ACTIVE_OFFER", join(names, ",")},
           {"MINICTK_ACTIVE_PROGRAM", os::own_program().text()},
@@ -120,7 +120,7 @@ std::map<std::string, std::string> variables_for_hook(const Context& context, co
 void supply_library(Context& context, const Toolkit& toolkit, const std::string& name) {
   const auto& tree = toolkit.tree;
   const auto soname = cuda::Soname::parse(name);
-  if (!tree.is_on_demand || !soname || !cuda::can_arrive(soname->stem))
+  if (!soname || !cuda::can_arrive(soname->stem))
     throw Error(ErrorKind::request, "the active toolkit has no " + in_quotes(name) + " on offer");
   // The loader then goes on to a CUDA that has it.
   if (!soname->majors().has(tree.version[0]) ||
@@ -130,6 +130,12 @@ void supply_library(Context& context, const Toolkit& toolkit, const std::string&
   if (is_product && has_machines_own(context, name, tree.version[0])) return;
 
   const auto component = cuda::provider_with_release(name).value_or(soname->stem);
+  if (!tree.is_on_demand)
+    throw Error(ErrorKind::unavailable,
+                fmt::format("minictk cannot fetch {0} into a toolkit that is not on demand; where "
+                            "there is a network, run `minictk fetch --cuda {1} --detect --with "
+                            "{2}`, or give `minictk pack` those options",
+                            name, tree.version.label(), component));
   try {
     bring(context, toolkit,
           resolve_libraries(context, tree, {component}, Subset::slim, Needs::left_to_the_loader));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "minictk/cuda/on_demand.hpp"
 #include "minictk/detect/detect.hpp"
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -72,14 +73,18 @@ class Surveyor {
     around_.has_users_libraries = toolkit_.has_users_libraries();
     if (tree.kind == cuda::TreeKind::empty) return std::move(result_);
 
-    // minictk's own checks download no library.
-    if (tree.is_on_demand && !is_for_checks_) around_.hook = context_.hook();
+    // minictk's own checks download no library. A complete toolkit may stand in for one on demand,
+    // as after `restore`.
+    if ((tree.is_on_demand || decision_.is_on_demand) && !is_for_checks_)
+      around_.hook = context_.hook();
     const bool builds_here =
         tree.is_for_builds() && tree.platform == context_.machine() && !os::is_windows;
     if (builds_here && !is_for_checks_)
       around_.build_tools = build_tools_for(context_, around_.variables);
     if (around_.hook || !around_.build_tools.folders.empty())
-      around_.for_hook = variables_for_hook(context_, tree);
+      around_.for_hook = variables_for_hook(
+          context_,
+          around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
     if (cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty()))
       around_.cmake_defaults = write_cmake_defaults(context_.cache());
     look_for_wheels();

@@ -50,7 +50,6 @@ Tree FetchPlan::with_libraries() const {
   auto tree = toolkit.tree;
   for (const auto& more : libraries) {
     for (auto library : more.artifacts) {
-      const auto stem = library.is_product() ? library.product : cuda::stem_of(library.name);
       const auto is_it = [&](const cuda::Artifact& one) {
         return cuda::stem_of(one.name) == cuda::stem_of(library.name);
       };
@@ -58,7 +57,7 @@ Tree FetchPlan::with_libraries() const {
       if (headers != tree.artifacts.end()) library.reason = headers->reason;
       library.keeps_library = true;
       std::erase_if(tree.artifacts, is_it);
-      std::erase(tree.offers, stem);
+      std::erase(tree.offers, library.stem());
       tree.artifacts.push_back(std::move(library));
     }
   }

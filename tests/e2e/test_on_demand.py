@@ -298,3 +298,18 @@ def test_offline_a_script_gets_the_release_that_was_prepared_here(ctk, project):
     driver(ctk, "550.54.15", "12.4")
     said = ctk("run", "--offline", "--", "printenv", "CUDA_HOME", cwd=project)
     assert "13.0.2" in said.stdout
+
+
+@pytest.mark.parametrize("name", ["libcusparse.so.12", "libcufft.so.11"])
+def test_no_other_cuda_stands_in_for_what_a_bundle_lacks(ctk, project, name):
+    other = put(ctk.folder / "other" / name, elf(name)).parent
+    ctk("pack", "--detect", "-o", "../bundle", cwd=project)
+    ctk("restore", "bundle")
+    said = ctk("run", "--offline", "--", *loading(name), cwd=project, code=1, LD_LIBRARY_PATH=other)
+    assert f"--with {name[3:].split('.')[0]}`" in said.stderr
+
+
+def test_no_other_cuda_stands_in_for_what_a_mirror_lacks(ctk, run):
+    other = put(ctk.folder / "other/libcufft.so.11", elf("libcufft.so.11"))
+    said = run(*loading(other.name), code=1, LD_LIBRARY_PATH=other.parent).stderr
+    assert "minictk cannot fetch libcufft.so.11" in said

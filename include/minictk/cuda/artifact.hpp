@@ -126,6 +126,8 @@ struct Artifact {
 
   // Such as cuDNN, which has releases of its own.
   bool is_product() const { return !is_installed() && product != "cuda"; }
+  // "cublas", or the name of its product.
+  std::string stem() const;
   // Unique within a tree.
   std::string label() const { return for_target ? name + "-target" : name; }
 };

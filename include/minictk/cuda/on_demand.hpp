@@ -4,6 +4,7 @@
 
 #include "minictk/cuda/artifact.hpp"
 #include "minictk/cuda/source_name.hpp"
+#include "minictk/cuda/tree.hpp"
 
 namespace minictk::cuda {
 
@@ -14,6 +15,12 @@ namespace minictk::cuda {
 const Strings& offered_libraries();
 // By any of its names.
 bool can_arrive(const std::string& name);
+
+// Such a library, or any product.
+bool is_offered_or_product(const std::string& name);
+// Those for which the loader must not go on to another CUDA: what is on offer, and what the tree
+// lacks though the user has not left it out.
+Strings libraries_to_watch(const Tree& tree, const Strings& without);
 
 // What it takes though nothing asks for it.
 Strings taken_unasked(SourceName source);

@@ -12,9 +12,9 @@ namespace minictk::select {
 // Those that are to come with `tree`, before any program loads them. None for any other toolkit.
 cuda::Trees libraries_for(Context& context, const cuda::Tree& tree);
 
-// What the hook reads, besides the root.
+// What the hook and the build tools' scripts read, besides the root. `watched` are stems.
 std::map<std::string, std::string> variables_for_hook(const Context& context,
-                                                      const cuda::Tree& tree);
+                                                      const Strings& watched);
 
 // For the hook: has the library of that file name arrive, unless another is to be loaded. Throws an
 // error of one line if it cannot be had.
