@@ -6,6 +6,7 @@
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/builds.hpp"
+#include "minictk/select/carried.hpp"
 #include "minictk/select/choose.hpp"
 #include "minictk/select/dry_run.hpp"
 #include "minictk/select/exports.hpp"
@@ -184,7 +185,8 @@ void refuse_unknown_program(Context& context, const std::string& program) {
 }
 
 os::Variables variables_for_command(Context& context, const Activated& activated) {
-  auto variables = toolkit::with_exports(activated.exports, context.variables());
+  auto variables = variables_for_nested_minictk(context);
+  variables.merge(toolkit::with_exports(activated.exports, context.variables()));
   // So that `python` is that of the environment which --for or --python names.
   auto folders = context.decision().facts.found.python_folders;
   const auto named = context.settings().python.empty() || os::is_windows

@@ -64,6 +64,20 @@ bool would_lose_a_secret(const Context& context) {
   });
 }
 
+os::Variables variables_for_nested_minictk(const Context& context) {
+  const auto& settings = context.settings();
+  os::Variables variables;
+  if (settings.offline) variables["MINICTK_OFFLINE"] = "1";
+  if (!settings.cache_dir.empty())
+    variables["MINICTK_CACHE_DIR"] = os::native(context.cache().root());
+  if (settings.mirrors == split_places(context.variables().get("MINICTK_MIRROR"))) return variables;
+  Strings places;
+  for (const auto& place : settings.mirrors)
+    places.push_back(without_secret(context.with_home_expanded(place)));
+  variables["MINICTK_MIRROR"] = join(places, " ");
+  return variables;
+}
+
 Carried read_carried(const os::Variables& present) {
   Carried carried{.settings = {}, .variables = toolkit::without_activation(present)};
   auto& settings = carried.settings;

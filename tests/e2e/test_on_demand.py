@@ -313,3 +313,13 @@ def test_no_other_cuda_stands_in_for_what_a_mirror_lacks(ctk, run):
     other = put(ctk.folder / "other/libcufft.so.11", elf("libcufft.so.11"))
     said = run(*loading(other.name), code=1, LD_LIBRARY_PATH=other.parent).stderr
     assert "minictk cannot fetch libcufft.so.11" in said
+
+
+def test_a_run_inside_a_run_keeps_the_cache_the_mirror_and_offline(ctk, project, server):
+    ctk.env["MINICTK_MIRROR"] = str(ctk.folder / "nowhere")
+    outer = ["--cache-dir", "../c", "--mirror", server.url, *RUN]
+    ctk(*outer, "sh", "-c", f"cd /; {BINARY} fetch --cuda 12.4 --no-self-test", cwd=project)
+    assert list(ctk.folder.glob("c/toolkits-v1/*-12.4.1-*"))
+    server.requests.clear()
+    ctk("--offline", *outer, BINARY, "fetch", "--cuda", "13.0", cwd=project, code=3)
+    assert server.requests == []

@@ -17,6 +17,10 @@ std::string carried_text(const Context& context);
 // Whether that text lacks a secret that only this command's flags have.
 bool would_lose_a_secret(const Context& context);
 
+// The variables that give a minictk inside the command of `run` this cache, these mirrors and
+// --offline.
+os::Variables variables_for_nested_minictk(const Context& context);
+
 // `present` are the variables of the program that asks. They may have the secrets.
 Carried read_carried(const os::Variables& present);
 
