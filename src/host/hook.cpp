@@ -12,13 +12,7 @@ namespace {
 
 std::optional<Path> as_file(std::string_view bytes, const store::Cache& cache) {
   if (bytes.empty()) return std::nullopt;
-  auto file = cache.hooks() / fmt::format("{:016x}.so", content_hash(bytes));
-  try {
-    if (os::read_file(file) != bytes) os::write_file(file, bytes, os::Sync::yes);
-    return file;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  return cache.put_among_hooks(fmt::format("{:016x}.so", content_hash(bytes)), bytes);
 }
 
 // The hook ends any program with this status, if it is asked so.

@@ -85,6 +85,7 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
   tell_of_substitute(context, environment.compiler);
   auto [around, findings, guarded, to_ask] =
       survey_this_machine(context, environment, is_for_checks);
+  std::ranges::move(around.build_tools.fetched, std::back_inserter(environment.tools));
   auto exports = exports_of(context, environment, decision, around, context.variables());
   for (const auto& make :
        context.settings().allow_mismatch ? std::vector<DoubtfulMake>() : to_ask) {

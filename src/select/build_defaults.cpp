@@ -37,13 +37,7 @@ std::optional<unsigned> age_of(const std::optional<Path>& library) {
 }  // namespace
 
 std::optional<Path> write_cmake_defaults(const store::Cache& cache) {
-  auto file = cache.hooks() / "architectures.cmake";
-  try {
-    if (os::read_file(file) != cmake_defaults) os::write_file(file, cmake_defaults);
-    return file;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  return cache.put_among_hooks("architectures.cmake", cmake_defaults);
 }
 
 std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host::Compiler& compiler,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "minictk/install/installer.hpp"
+#include "minictk/install/use_marks.hpp"
 #include "minictk/os/machine.hpp"
 #include "minictk/select/builds.hpp"
 #include "minictk/select/compiler_policy.hpp"
@@ -23,31 +24,28 @@ constexpr std::string_view script_body = R"(tool=${self%/*}/../fetched/bin/@PROG
 exec "$tool" "$@"
 )";
 
-std::string tool_in(const std::string& name) { return name.substr(0, name.find('@')); }
-
 // Beside the hook, where no command removes it.
-Path folder_of_scripts(const store::Cache& cache, const std::string& name) {
-  return cache.hooks() / replace_all(name, "@", "-");
-}
+std::string folder_of_scripts(const WantedTool& tool) { return replace_all(tool.name(), "@", "-"); }
 
 // Nothing if they cannot be written.
-std::optional<Path> write_scripts(const store::Cache& cache, const std::string& name) {
-  auto folder = folder_of_scripts(cache, name) / "bin";
-
-  try {
-    for (const auto& program : split(cuda::build_tool_with(tool_in(name))->programs, " ")) {
-      const auto text = std::string(toolkit::script_that_finds_itself) +
-                        replace_all(replace_all(script_body, "@PROGRAM@", program), "@NAME@", name);
-      if (os::read_file(folder / program) == text) continue;
-      os::make_folders(folder);
-      const os::Scratch next(folder / program);
-      os::File::create(next.path(), {.executable = true}).write(0, text);
-      os::rename(next.path(), folder / program);
-    }
-  } catch (const Error&) {
-    return std::nullopt;
+std::optional<Path> write_scripts(const store::Cache& cache, const WantedTool& tool) {
+  const auto folder = folder_of_scripts(tool) + "/bin/";
+  for (const auto& program : split(tool.row->programs, " ")) {
+    const auto text =
+        std::string(toolkit::script_that_finds_itself) +
+        replace_all(replace_all(script_body, "@PROGRAM@", program), "@NAME@", tool.name());
+    if (!cache.put_among_hooks(folder + program, text, true)) return std::nullopt;
   }
-  return folder;
+  return cache.hooks() / folder_of_scripts(tool) / "bin";
+}
+
+Path link_of(const store::Cache& cache, const WantedTool& tool) {
+  return cache.hooks() / folder_of_scripts(tool) / link_to_tool;
+}
+
+std::optional<toolkit::Toolkit> open_fetched(const store::Cache& cache, const WantedTool& tool) {
+  const auto root = os::real_path(link_of(cache, tool));
+  return root ? toolkit::Toolkit::open(cache.toolkits() / root->name()) : std::nullopt;
 }
 
 std::optional<cuda::Version> version_of_cmake(const Path& program, const os::Variables& variables,
@@ -63,7 +61,7 @@ std::optional<cuda::Version> version_of_cmake(const Path& program, const os::Var
   return words.size() > 2 ? cuda::Version::parse(words[2]) : std::nullopt;
 }
 
-std::string cmake_for(Context& context, const os::Variables& own) {
+std::optional<WantedTool> cmake_for(Context& context, const os::Variables& own) {
   const auto& found = context.decision().facts.found;
   auto sources =
       found.top.value_or(context.decision().facts.project_folder.value_or(os::absolute(".")));
@@ -72,23 +70,47 @@ std::string cmake_for(Context& context, const os::Variables& own) {
   }
   const auto project = detect::read_cmake_project(sources);
   const auto program = os::find_program("cmake", own);
-  if (program && !project.least_cmake) return "";
+  if (program && !project.least_cmake) return std::nullopt;
   const auto version = program ? version_of_cmake(*program, own, context.cache()) : std::nullopt;
   // One that gives no version is the user's business.
   return program && !version
-             ? ""
+             ? std::nullopt
              : cmake_to_supply(version, project, found.detection.has_old_cmake_file);
 }
 
 }  // namespace
 
-std::string cmake_to_supply(const std::optional<cuda::Version>& own,
-                            const detect::CMakeProject& project, bool has_old_vendored_file) {
+std::optional<WantedTool> WantedTool::parse(const std::string& name) {
+  const auto at = name.find('@');
+  const auto* row = cuda::build_tool_with(name.substr(0, at));
+  if (row == nullptr || row->name != name.substr(0, at)) return std::nullopt;
+  if (at == std::string::npos) return WantedTool{row};
+  const auto version = cuda::Version::parse(name.substr(at + 1));
+  return version && row->kind == cuda::TreeKind::cmake ? std::optional(WantedTool{row, version})
+                                                       : std::nullopt;
+}
+
+std::string WantedTool::name() const {
+  return std::string(row->name) + (version ? "@" + version->label() : "");
+}
+
+std::string WantedTool::conda_spec() const {
+  return replace_all(name(), "@", version && version->size() == 1 ? "=" : ">=");
+}
+
+std::optional<WantedTool> cmake_to_supply(const std::optional<cuda::Version>& own,
+                                          const detect::CMakeProject& project,
+                                          bool has_old_vendored_file) {
   const auto least = project.least_cmake.value_or(cuda::Version());
-  const bool is_new_enough = own && *own >= least;
-  if (least[0] >= 4) return is_new_enough ? "" : "cmake@" + least.line().label();
-  if (is_new_enough && ((*own)[0] < 4 || !project.is_too_old_for_cmake_4)) return "";
-  return project.is_too_old_for_cmake_4 || has_old_vendored_file ? "cmake@3" : "cmake";
+  const bool refuses_own = own && (*own)[0] >= 4 && least[0] < 4 && project.is_too_old_for_cmake_4;
+  if (own && *own >= least && !refuses_own) return std::nullopt;
+
+  WantedTool cmake{cuda::build_tool_with("cmake")};
+  if (least[0] >= 4)
+    cmake.version = least.line();
+  else if (project.is_too_old_for_cmake_4 || has_old_vendored_file)
+    cmake.version = cuda::Version::of({3});
+  return cmake;
 }
 
 BuildTools build_tools_for(Context& context, const os::Variables& own) {
@@ -97,42 +119,43 @@ BuildTools build_tools_for(Context& context, const os::Variables& own) {
   if (!source::conda::compiler_platform(context.machine()) ||
       (!may_download && !os::is_visible(cache.hooks())))
     return {};
-  Strings names{cmake_for(context, own)};
-  for (const auto* name : {"make", "ninja"})
-    names.emplace_back(os::find_program(name, own) ? "" : name);
+
+  std::vector<WantedTool> wanted;
+  if (const auto cmake = cmake_for(context, own)) wanted.push_back(*cmake);
+  for (const auto* name : {"make", "ninja"}) {
+    if (!os::find_program(name, own)) wanted.push_back({cuda::build_tool_with(name)});
+  }
+
   BuildTools tools;
-  for (const auto& name : names) {
-    if (name.empty() ||
-        (!may_download && !os::exists(folder_of_scripts(cache, name) / link_to_tool)))
-      continue;
-    if (const auto folder = write_scripts(cache, name)) tools.folders.push_back(folder->text());
-    if (tool_in(name) == "cmake") tools.certificates = os::certificate_bundle();
+  for (const auto& tool : wanted) {
+    auto fetched = open_fetched(cache, tool);
+    if (!may_download && !fetched) continue;
+    if (const auto folder = write_scripts(cache, tool)) tools.folders.push_back(folder->text());
+    if (tool.row->kind == cuda::TreeKind::cmake) tools.certificates = os::certificate_bundle();
+    if (!fetched) continue;
+    fetched->in_use =
+        install::UseMarks(fetched->root, install::Place::Kind::cache, cache, context.progress())
+            .mark();
+    tools.fetched.push_back(std::move(*fetched));
   }
   return tools;
 }
 
-bool is_build_tool(const std::string& name) {
-  return name == "make" || name == "ninja" || name == "cmake" ||
-         (name.starts_with("cmake@") && cuda::Version::parse(name.substr(6)));
-}
-
-Path supply_build_tool(Context& context, const std::string& name) {
+Path supply_build_tool(Context& context, const WantedTool& tool) {
   const auto cache = context.cache();
-  const auto folder = folder_of_scripts(cache, name);
-  const auto& row = *cuda::build_tool_with(tool_in(name));
-  const auto turn = os::Lock::wait(cache.lock(name), os::Lock::Mode::exclusive,
-                                   "another minictk that is fetching " + name, context.progress());
-  const auto present =
-      toolkit::Toolkit::open(os::real_path(folder / link_to_tool).value_or(folder));
+  const auto turn =
+      os::Lock::wait(cache.lock(tool.name()), os::Lock::Mode::exclusive,
+                     "another minictk that is fetching " + tool.name(), context.progress());
+  const auto present = open_fetched(cache, tool);
   const auto platform =
       source::conda::compiler_platform(context.machine()).value_or(context.machine());
-  const auto spec = replace_all(name, "@", name == "cmake@3" ? "=" : ">=");
   const auto tree =
-      present ? present->tree : context.sources().channel().build_tool(row, platform, spec);
+      present ? present->tree
+              : context.sources().channel().build_tool(*tool.row, platform, tool.conda_spec());
   auto root = install::Installer(install::Place(), context.supply(true)).install(tree).root;
-  write_scripts(cache, name);
+  write_scripts(cache, tool);
   os::replace_symlink(fmt::format("../../{}/{}", cache.toolkits().name(), root.name()),
-                      folder / link_to_tool);
+                      link_of(cache, tool));
   return root;
 }
 

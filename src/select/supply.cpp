@@ -11,9 +11,10 @@ namespace minictk::select {
 
 namespace {
 
-std::string supply_tool_or_say_why_not(Context& context, const std::string& name) {
+std::string supply_tool_or_say_why_not(Context& context, const WantedTool& tool) {
+  const auto name = tool.name();
   try {
-    return os::native(supply_build_tool(context, name));
+    return os::native(supply_build_tool(context, tool));
   } catch (const Error& error) {
     throw Error(
         error.kind(),
@@ -30,11 +31,12 @@ std::string supply(const std::string& name, const Context& caller) {
   auto [settings, carried] = read_carried(variables);
   if (settings.cache_dir.empty()) settings = caller.settings();
   settings.offline |= caller.settings().offline;
+  const auto tool = WantedTool::parse(name);
   // The script of a build tool names the cache in which it lies.
-  if (is_build_tool(name) && !caller.settings().cache_dir.empty())
+  if (tool && !caller.settings().cache_dir.empty())
     settings.cache_dir = caller.settings().cache_dir;
   Context context(settings, carried, caller.progress());
-  if (is_build_tool(name)) return supply_tool_or_say_why_not(context, name);
+  if (tool) return supply_tool_or_say_why_not(context, *tool);
 
   const auto root = variables.get(toolkit::active_root);
   // Another process may be adding a library just now.

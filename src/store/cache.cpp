@@ -19,6 +19,25 @@ void Cache::prepare() const {
     os::append_to_file(root_ / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
 }
 
+std::optional<Path> Cache::put_among_hooks(const std::string& name, std::string_view bytes,
+                                           bool executable) const {
+  auto path = hooks() / name;
+  try {
+    if (os::read_file(path) == bytes) return path;
+    os::make_folders(path.parent());
+    const os::Scratch next(path);
+    auto file = os::File::create(next.path(), {.executable = executable});
+    file.write(0, bytes);
+    // An open shell names it, so it must be whole after a power cut.
+    file.sync();
+    file.close();
+    os::move(next.path(), path);
+    return path;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 os::Lock Cache::lock_whole(os::Lock::Mode mode, Progress& progress) const {
   return os::Lock::wait(lock("cache"), mode, "another minictk to finish with the cache", progress);
 }

@@ -3,7 +3,7 @@
 import pytest
 from harness.channel import downloaded, forbid_micromamba, runs_micromamba
 from harness.machine import driver, gcc_suite, make_bare, script, with_nvcc
-from harness.program import tool
+from harness.program import BINARY, tool
 
 pytestmark = runs_micromamba
 RUN = ("run", "--cuda", "12.9.1", "--detect", "--")
@@ -96,3 +96,10 @@ def test_a_makefiles_compiler_is_overridden_only_if_it_cannot_serve(
     (ctk.folder / "Makefile").write_text(f"HOST = {named}\na:\n\tnvcc -ccbin $(HOST) a.cu\n")
     flags = ctk.json("env", "--cuda", "12.9.1").get("NVCC_APPEND_FLAGS", "")
     assert ("-ccbin=/usr/bin/g++" in flags) == is_overridden
+
+
+def test_a_tool_is_not_removed_under_a_build(bare):
+    bare(*RUN, "make")
+    said = bare(*RUN, "/bin/sh", "-c", f"{BINARY} cache clean; make")
+    assert "keeping minictk-v1-make" in said.stderr
+    assert "fetching" not in said.stderr

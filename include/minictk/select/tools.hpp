@@ -7,8 +7,8 @@
 
 namespace minictk::select {
 
-// The trees beside a toolkit: a fetched GCC and a newer driver. A build tool comes only when it is
-// called, and is none of these.
+// The trees beside a toolkit: a fetched GCC and a newer driver. The build tools join them
+// in activation.hpp, since each comes only when it is called.
 
 Environment with_tools(Context& context, const toolkit::Toolkit& toolkit, Purpose purpose);
 

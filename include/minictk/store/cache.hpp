@@ -26,6 +26,9 @@ class Cache {
   Path rescued() const { return root_ / "rescued-v1"; }
   // Nor here, where a shell's LD_AUDIT leads.
   Path hooks() const { return root_ / "hooks-v1"; }
+  // Makes the file of that name there have these bytes. Nothing if it cannot be written.
+  std::optional<Path> put_among_hooks(const std::string& name, std::string_view bytes,
+                                      bool executable = false) const;
   Path lock(const std::string& name) const { return root_ / "locks-v1" / name; }
   // Held while a command uses a cached toolkit, which keeps prune away from it.
   Path use_lock(const std::string& key) const { return lock(key + ".use"); }
