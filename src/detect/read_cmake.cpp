@@ -103,10 +103,10 @@ class CMakeReader {
     if (at != std::string::npos && is_among(command_, "set set_property"))
       here.has_architectures = scope_.has_architectures = true;
     // Under any condition, since CUDAARCHS is then only a default.
-    if (command_ == "set" && contains(code, "native") && contains(lower_case(code), "arch") &&
-        !here.is_off) {
+    if (command_.starts_with("set") && contains(code, "native") &&
+        (here.has_architectures || contains(lower_case(code), "arch")) && !here.is_off) {
       found_.found().toolchain.push_back({ToolchainMention::Kind::native_for_cmake, "native"});
-      if (contains(code, "CMAKE_CUDA_ARCHITECTURES")) return;
+      if (here.has_architectures || at != std::string::npos) return;
     }
     found_.take_toolchain(code, here);
     if (at == std::string::npos || command_ != "set_target_properties") return;

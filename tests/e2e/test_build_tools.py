@@ -76,6 +76,25 @@ def test_native_is_also_replaced_where_it_stands_before_the_project(ctk):
     assert "for 80-real;90." in ctk(*RUN, tool("cmake"), "-B", "a").stdout
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        'set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "" FORCE)\nadd_library(a a.c)',
+        "add_library(a a.c)\nset_target_properties(a PROPERTIES CUDA_ARCHITECTURES native)",
+    ],
+)
+def test_native_is_also_replaced_in_the_cache_and_in_a_target(ctk, line):
+    (ctk.folder / "sub").mkdir()
+    (ctk.folder / "sub/a.c").touch()
+    (ctk.folder / "sub/CMakeLists.txt").write_text(line)
+    (ctk.folder / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.24)\nproject(p C)\nadd_subdirectory(sub)\n"
+        'file(GENERATE OUTPUT seen CONTENT "$<TARGET_PROPERTY:a,CUDA_ARCHITECTURES>")\n'
+    )
+    assert "warning" not in ctk(*RUN, tool("cmake"), "-B", "b").stderr
+    assert (ctk.folder / "b/seen").read_text() == "80-real;90"
+
+
 def test_a_missing_cxx_is_named_before_the_build(bare):
     assert "CXX names 'g++-5'" in bare(*RUN, "make", CXX="g++-5").stderr
 
