@@ -20,10 +20,11 @@ namespace {
 auto members_of(auto& detection) {
   auto& [needed, suggested, static_libraries, uses_torch, has_python_lock, outsiders, majors,
          unread, architectures, native_architecture, cmake_may_ask_the_gpu, removed_names,
-         has_old_cmake_file, fixed_roots, makefiles] = detection;
+         has_old_cmake_file, most_demanding_cmake_project, fixed_roots, makefiles] = detection;
   return std::tie(needed, suggested, static_libraries, uses_torch, has_python_lock, outsiders,
                   majors, unread, architectures, native_architecture, cmake_may_ask_the_gpu,
-                  removed_names, has_old_cmake_file, fixed_roots, makefiles);
+                  removed_names, has_old_cmake_file, most_demanding_cmake_project, fixed_roots,
+                  makefiles);
 }
 
 std::string heading_of(const std::string& state, std::string_view body) {

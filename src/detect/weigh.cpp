@@ -283,8 +283,12 @@ class MentionWeigher {
     // A vendored library's choice is the build's too.
     found_.cmake_may_ask_the_gpu |=
         std::ranges::count(mentions.toolchain, Kind::native_for_cmake, &ToolchainMention::kind) > 0;
-    if (mentions.toolchain.empty() && !mentions.cuda_major) return;
+    if (mentions.toolchain.empty() && !mentions.cuda_major && !mentions.least_cmake) return;
     if (!may_choose_the_release(file)) return;
+    if (name_of(file.path) == "CMakeLists.txt" && mentions.least_cmake > least_cmake_) {
+      least_cmake_ = mentions.least_cmake;
+      found_.most_demanding_cmake_project = folder_of(file.path);
+    }
     const bool is_of_use = file.language == Language::cargo || is_installed_with_the_project(file);
     if (mentions.cuda_major && is_of_use)
       found_.majors.emplace(std::to_string(*mentions.cuda_major), file.path);
@@ -307,6 +311,7 @@ class MentionWeigher {
   // A fetched copy of one would hide the project's header.
   std::set<std::string> own_products_;
   bool has_cuda_sources_ = false;
+  std::optional<cuda::Version> least_cmake_;
   Detection found_;
 };
 

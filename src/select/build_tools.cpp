@@ -65,6 +65,10 @@ std::optional<WantedTool> cmake_for(Context& context, const os::Variables& own) 
   const auto& found = context.decision().facts.found;
   auto sources =
       found.top.value_or(context.decision().facts.project_folder.value_or(os::absolute(".")));
+  // A script may configure a subfolder.
+  if (const auto& subfolder = found.detection.most_demanding_cmake_project;
+      !subfolder.empty() && !os::is_visible(sources / "CMakeLists.txt"))
+    sources = sources / subfolder;
   for (const auto& build : builds_in(context.settings().command)) {
     if (build.tool == Build::Tool::cmake_configure) sources = os::absolute(build.input);
   }

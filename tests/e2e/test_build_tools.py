@@ -42,6 +42,14 @@ def test_cmake_is_one_that_the_project_takes(bare, own, least, used):
     assert bare(*RUN, "cmake", "-B", "build").stdout == f"cmake {used}\n"
 
 
+def test_a_script_that_configures_a_subfolder_gets_the_cmake_for_that(bare):
+    script(bare, "cmake", "echo cmake version 3.25")
+    (bare.folder / "p/src").mkdir(parents=True)
+    (bare.folder / "p/src/CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.28)\n")
+    build = script(bare, "build", "cmake src")
+    assert bare(*RUN, build, cwd=bare.folder / "p").stdout == "cmake 4.1\n"
+
+
 def test_a_removed_tool_comes_again(bare):
     bare(*RUN, "make")
     bare("cache", "clean")

@@ -44,6 +44,8 @@ struct Detection {
   Places removed_names = {};
   // One of its CMake files, even a vendored one, is too old for CMake 4.
   bool has_old_cmake_file = false;
+  // The folder of the CMakeLists.txt that asks for the latest CMake, from the top.
+  std::string most_demanding_cmake_project = {};
   // By the toolkit's root that a build file names, unless that is a Makefile.
   Places fixed_roots = {};
   // Those that name a toolkit's usual root. fixed_paths.hpp reads them.
