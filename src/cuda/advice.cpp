@@ -100,7 +100,8 @@ bool has_sign(const std::string& line, const std::string& sign) {
 std::optional<Advice> advice_on_removed_name(const std::string& line) {
   const bool is_member = contains(line, "no member") && contains(line, "cudaDeviceProp");
   if (!is_member && !contains(line, "is undefined") && !contains(line, "not declared") &&
-      !contains(line, "undeclared"))
+      !contains(line, "undeclared") && !contains(line, "No such file") &&
+      !contains(line, "file not found"))
     return std::nullopt;
   for (const auto& word : split(line, " \t'\"`(),:;")) {
     const auto last = last_line_with(is_member ? "." + word : word);

@@ -15,8 +15,8 @@ Lines Demand::lines() const {
 }
 
 std::string Demand::subject() const {
-  return removed_name.empty() ? architecture.name()
-                              : replace_all(removed_name, ".", "cudaDeviceProp::");
+  if (removed_name.empty()) return architecture.name();
+  return removed_name.starts_with('.') ? "cudaDeviceProp::" + removed_name.substr(1) : removed_name;
 }
 
 std::vector<WantedRelease> ever_wider(const WantedRelease& wanted, const Demands& demands) {

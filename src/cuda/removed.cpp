@@ -34,6 +34,7 @@ constexpr auto removals = std::to_array<Removal>({
      "cudaThreadSetLimit cudaThreadSynchronize "
      "cusolverDnGeqrf cusolverDnGesvd cusolverDnGetrf cusolverDnGetrs cusolverDnPotrf "
      "cusolverDnPotrs cusolverDnSyevd cusolverDnSyevdx "
+     "cuda_surface_types.h cuda_texture_types.h surface_functions.h texture_fetch_functions.h "
      "CUFFT_INCOMPLETE_PARAMETER_LIST CUFFT_LICENSE_ERROR CUFFT_PARSE_ERROR "
      ".clockRate .computeMode .cooperativeMultiDeviceLaunch .deviceOverlap "
      ".kernelExecTimeoutEnabled .maxTexture1DLinear .memoryClockRate "
@@ -50,7 +51,7 @@ std::optional<Version> last_line_with(std::string_view name) {
     }
     return all;
   }();
-  if (name.starts_with("cu")) name = name.substr(0, name.find('_'));
+  if (name.starts_with("cu") && !name.ends_with(".h")) name = name.substr(0, name.find('_'));
   auto found = by_name.find(name);
   constexpr std::string_view typed = "cusparse";
   if (found == by_name.end() && name.starts_with(typed) && name.size() > typed.size())

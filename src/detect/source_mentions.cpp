@@ -87,18 +87,30 @@ std::string removed_name_at(std::string_view text, std::size_t at, bool has_prop
   return name.size() > 8 && cuda::last_line_with(name) ? name : "";
 }
 
+// Empty unless the directive includes one.
+std::string removed_header_in(std::string_view directive) {
+  const auto header = directive.starts_with("include") ? quoted_in(directive) : "";
+  return header.ends_with(".h") && cuda::last_line_with(header) ? header : "";
+}
+
+bool names_the_properties(std::string_view text) {
+  return contains(text, "cudaDeviceProp") || contains(text, "cudaGetDeviceProperties");
+}
+
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
   for (auto at = text.find("cuda"); at != std::string::npos; at = text.find("cuda", at + 4)) {
-    if (text.substr(at).starts_with("cudaDeviceProp") ||
-        text.substr(at).starts_with("cudaReadMode") || !removed_name_at(text, at, false).empty())
+    if (names_the_properties(text.substr(at, 23)) || text.substr(at).starts_with("cudaReadMode") ||
+        !removed_name_at(text, at, false).empty())
       return true;
   }
   for (auto at = text.find("\"lib"); at != std::string::npos; at = text.find("\"lib", at + 1)) {
     if (library_named_at(text, at)) return true;
   }
   for (auto hash = text.find('#'); hash != std::string::npos; hash = text.find('#', hash + 1)) {
-    if (!needs_of_directive(directive_at(text, hash)).empty()) return true;
+    const auto directive = directive_at(text, hash);
+    if (!needs_of_directive(directive).empty() || !removed_header_in(directive).empty())
+      return true;
   }
   return false;
 }
@@ -174,6 +186,21 @@ class Conditions {
   std::string tested_ = "#";
 };
 
+void add_mentions_of(std::string_view directive, std::size_t line, const Conditions& conditions,
+                     Mentions& mentions) {
+  const auto needs = needs_of_directive(directive);
+  for (const auto& stem : needs) {
+    mentions.push_back({.stem = stem,
+                        .line = line,
+                        .is_conditional = conditions.is_conditional(),
+                        .header = quoted_in(directive),
+                        .is_for_torch = stem != "torch" && needs.front() == "torch"});
+  }
+  if (const auto header = removed_header_in(directive);
+      !header.empty() && !conditions.checks_the_toolkit())
+    mentions.push_back({.stem = "cudart", .line = line, .header = header, .removed_name = header});
+}
+
 // A use of a removed name, or the project's own definition of one, which is marked as off.
 std::optional<Mention> removed_at(std::string_view text, std::size_t at, bool has_properties,
                                   const Conditions& conditions) {
@@ -190,7 +217,7 @@ std::optional<Mention> removed_at(std::string_view text, std::size_t at, bool ha
 Mentions mentions_in_source(std::string_view text) {
   Mentions mentions;
   if (!may_mention_anything(text)) return mentions;
-  const bool has_properties = contains(text, "cudaDeviceProp");
+  const bool has_properties = names_the_properties(text);
   Conditions conditions;
   std::size_t line = 1;
   bool is_line_blank = true;
@@ -203,15 +230,7 @@ Mentions mentions_in_source(std::string_view text) {
       is_line_blank = false;
       const auto directive = directive_at(text, at);
       conditions.take(directive.substr(0, std::min(directive.find("//"), directive.find("/*"))));
-      if (conditions.is_dead()) continue;
-      const auto needs = needs_of_directive(directive);
-      for (const auto& stem : needs) {
-        mentions.push_back({.stem = stem,
-                            .line = line,
-                            .is_conditional = conditions.is_conditional(),
-                            .header = quoted_in(directive),
-                            .is_for_torch = stem != "torch" && needs.front() == "torch"});
-      }
+      if (!conditions.is_dead()) add_mentions_of(directive, line, conditions, mentions);
     } else if (c == '/' || c == '"' || c == '\'' || c == 'R') {
       const auto library =
           c == '"' && !conditions.is_dead() ? library_named_at(text, at) : std::nullopt;

@@ -183,3 +183,22 @@ def test_the_doctor_reads_the_makefile(ctk, check, line, cured):
 def test_a_list_of_architectures_is_read_wherever_it_stands(ctk, name, text, taken):
     (ctk.folder / name).write_text(text)
     assert release(ctk, "--detect").startswith(taken)
+
+
+@pytest.mark.parametrize(
+    ("text", "taken"),
+    [
+        ("#include <texture_fetch_functions.h>", "12"),
+        ("#if CUDART_VERSION < 13000\n#include <cuda_texture_types.h>\n#endif", "13"),
+        ("int f() { cudaGetDeviceProperties(&own, 0); return own.clockRate; }", "12"),
+    ],
+)
+def test_a_removed_header_or_member_bounds_the_release(ctk, text, taken):
+    (ctk.folder / "a.cu").write_text(text)
+    assert release(ctk, "--detect").startswith(taken)
+
+
+def test_a_removed_header_is_explained(ctk):
+    log = "a.cu:1:10: fatal error: cuda_texture_types.h: No such file or directory\n"
+    said = ctk.shell(f"printf '{log}' | {BINARY} provides - 2>&1 || true")
+    assert "CUDA 13 has removed" in said
