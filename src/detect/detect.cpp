@@ -7,6 +7,7 @@
 
 #include "minictk/base/parallel.hpp"
 #include "minictk/detect/detection_memo.hpp"
+#include "minictk/detect/fixed_paths.hpp"
 #include "minictk/detect/named_sources.hpp"
 #include "minictk/detect/requirements.hpp"
 #include "minictk/detect/source_tree.hpp"
@@ -17,11 +18,23 @@
 namespace minictk::detect {
 namespace {
 
-FileMentions mentions_in(const SourceFile& file, const Switches& given) {
+Switches switches_for(std::string_view text, Language language, const Given& given) {
+  auto switches = given.switches;
+  if (language != Language::make || given.for_make.empty()) return switches;
+  const auto own = parse_makefile(text, "").values;
+  for (const auto& [name, value] : given.for_make) {
+    if (!own.contains(name) || own.at(name).is_default) switches.emplace(name, value);
+  }
+  return switches;
+}
+
+FileMentions mentions_in(const SourceFile& file, const Given& given) {
   const auto text = read_source(file.path);
-  auto found = file.language == Language::c
-                   ? FileMentions{mentions_in_source(text)}
-                   : mentions_in_build_file(text, file.language, given, file.path.parent());
+  auto found =
+      file.language == Language::c
+          ? FileMentions{mentions_in_source(text)}
+          : mentions_in_build_file(text, file.language, switches_for(text, file.language, given),
+                                   file.path.parent());
   auto& mentions = found.components;
   if (file.path.text().ends_with(".cu")) mentions.insert(mentions.begin(), {"nvcc", 1});
   const bool says_anything = !mentions.empty() || file.language != Language::c;
@@ -67,7 +80,7 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
   std::vector<FileMentions> mentions(files.size());
   for_each_parallel(files.size(), threads, [&](std::size_t i) {
     os::Cancellation().check();
-    mentions[i] = mentions_in(files[i], given.switches);
+    mentions[i] = mentions_in(files[i], given);
   });
 
   const OwnHeaders own(files);

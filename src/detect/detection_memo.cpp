@@ -38,6 +38,7 @@ std::string state_of(const SourceTree& tree, const Given& given) {
   std::string inputs = MINICTK_VERSION;
   const auto add = [&](std::string_view text) { inputs.append(text).append(1, '\0'); };
   for (const auto& [name, value] : given.switches) add(join({name, value}, "="));
+  for (const auto& [name, value] : given.for_make) add(join({name, value}, "?="));
   for (const auto& words : given.steps) {
     // Most commands say nothing, and share one memo.
     const auto said = mentions_in_command(words);

@@ -182,6 +182,15 @@ class ArchitectureLines {
   std::map<std::string, std::string> numbers_;
 };
 
+void take_commands(const std::string& line, const Scope& scope, Collector& found) {
+  for (const auto& command : split(replace_all(line, "&&", ";"), ";")) {
+    for (const auto& word : split(command, word_separators)) {
+      if (is_among(word, "echo printf info warning error")) break;
+      found.take_word(word, scope);
+    }
+  }
+}
+
 }  // namespace
 
 void read_make(const Strings& lines, Collector& found) {
@@ -198,7 +207,13 @@ void read_make(const Strings& lines, Collector& found) {
     found.next_line();
     if (!std::exchange(is_continued, trim(line).ends_with('\\'))) variable = variable_set_by(line);
     const auto words = split(line, word_separators);
-    if (words.empty() || found.given(variable) != nullptr) continue;
+    if (const auto* value = found.given(variable)) {
+      if (architectures.counts(i, variable, goal))
+        found.take_toolchain(join({variable, *value}, "="),
+                             {.is_conditional = blocks.is_conditional()});
+      continue;
+    }
+    if (words.empty()) continue;
     blocks.follow(words, found);
 
     // A target's name is no tool, and what is printed is prose.
@@ -213,12 +228,7 @@ void read_make(const Strings& lines, Collector& found) {
         (!names_architecture || architectures.counts(i, variable, goal)))
       found.take_toolchain(names_architecture ? architectures.spelt_out(line) : line, scope);
     rules.read(line, scope, found);
-    for (const auto& command : split(replace_all(line, "&&", ";"), ";")) {
-      for (const auto& word : split(command, word_separators)) {
-        if (is_among(word, "echo printf info warning error")) break;
-        found.take_word(word, scope);
-      }
-    }
+    take_commands(line, scope, found);
   }
 }
 

@@ -121,7 +121,9 @@ void Context::scan_sources(const Facts& facts) {
   const auto crawled = folder_to_crawl(facts);
   const auto top = crawled ? *crawled : top_of(facts);
   const auto given =
-      facts.is_kept() ? detect::Given() : what_is_given(settings_.command, variables_, cache());
+      facts.is_kept()
+          ? detect::Given()
+          : what_is_given(settings_.command, toolkit::without_activation(variables_), cache());
   // A build and a run alternate, and each keeps its own.
   const auto name =
       store::Cache::memo_for("sources", fmt::format("{} {}", given.switches.size(), top.text()));

@@ -40,6 +40,14 @@ void take_words(const Strings& words, detect::Switches& switches) {
   }
 }
 
+// Any other variable would only make each shell scan the sources anew.
+bool may_choose_a_gpu(const std::string& name, const std::string& value) {
+  const auto is_in_it = [&](const std::string& part) { return contains(name, part); };
+  return !value.empty() && !contains(value, "/") && !contains(name, "VISIBLE") &&
+         !name.starts_with("MINICTK") &&
+         std::ranges::any_of(split("ARCH CAP CUDA GENCODE GPU SM", " "), is_in_it);
+}
+
 // Only those that are on or off, and the architectures. Another value may be a secret.
 std::string text_to_remember(const detect::Switches& switches) {
   Strings lines;
@@ -55,9 +63,10 @@ std::string text_to_remember(const detect::Switches& switches) {
 
 detect::Switches switches_in(const Strings& command) {
   detect::Switches switches;
-  // Its assignments before the program count too.
-  take_words(command, switches);
-  for (const auto& words : steps_in(command)) take_words(words, switches);
+  for (const auto& step : steps_of(command)) {
+    take_words({"CMAKE_ARGS=" + step.variables.get("CMAKE_ARGS")}, switches);
+    take_words(step.words, switches);
+  }
   return switches;
 }
 
@@ -81,6 +90,11 @@ detect::Given what_is_given(const Strings& command, const os::Variables& variabl
   detect::Switches inherited;
   take_words({"CMAKE_ARGS=" + variables.get("CMAKE_ARGS")}, inherited);
   given.switches.merge(inherited);
+  for (const auto& step : steps_of(command))
+    given.for_make.insert(step.variables.begin(), step.variables.end());
+  for (const auto& [name, value] : variables) {
+    if (may_choose_a_gpu(name, value)) given.for_make.emplace(name, value);
+  }
   for (const auto& build : builds_in(command)) {
     const auto folder = os::absolute(build.folder);
     const auto memo = store::Cache::memo_for("runs", "switches of " + folder.text());

@@ -5,7 +5,7 @@ import re
 import pytest
 from harness.archives import TOOLKIT
 from harness.machine import driver, gcc_suite, make_bare, torch
-from harness.program import linux_only
+from harness.program import BINARY, linux_only
 
 pytestmark = linux_only
 NVCC = ("-c", "nvcc", "--no-deps")
@@ -195,10 +195,21 @@ def test_a_list_of_architectures_is_read_wherever_it_stands(ctk, name, text, tak
 )
 def test_a_removed_header_or_member_bounds_the_release(ctk, text, taken):
     (ctk.folder / "a.cu").write_text(text)
-    assert release(ctk, "--detect").startswith(taken)
+    assert release(ctk, "--detect", "--skip-missing").startswith(taken)
 
 
 def test_a_removed_header_is_explained(ctk):
     log = "a.cu:1:10: fatal error: cuda_texture_types.h: No such file or directory\n"
+    ctk.env["PATH"] += ":/usr/bin"
     said = ctk.shell(f"printf '{log}' | {BINARY} provides - 2>&1 || true")
     assert "CUDA 13 has removed" in said
+
+
+@pytest.mark.parametrize(("sign", "taken"), [("=", "13"), ("?=", "12")])
+def test_the_environment_beats_only_a_makefiles_default(ctk, sign, taken):
+    (ctk.folder / "Makefile").write_text(f"ARCH {sign} -arch=sm_90\na:\n\tnvcc $(ARCH) a.cu\n")
+    ctk.env["PATH"] += ":/usr/bin"
+    run, show = ["run", "--without", "cudart", "--"], ["printenv", "CUDA_HOME"]
+    inside = ctk(*run, "env", "ARCH=-arch=sm_61", *show)
+    assert f"v1-{taken}." in inside.stdout
+    assert ctk(*run, *show, ARCH="-arch=sm_61").stdout == inside.stdout

@@ -56,6 +56,8 @@ struct Detection {
 struct Given {
   Switches switches = {};
   std::vector<Strings> steps = {};
+  // Variables of the environment, which only a Makefile reads. They lose to its `=`.
+  Switches for_make = {};
 };
 
 // What the sources and build files beneath `folder` use. Nothing is run.
