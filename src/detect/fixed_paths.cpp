@@ -86,8 +86,8 @@ class MakefileParser {
       const auto known =
           found_.values.find(text.substr(at + 2, std::min<std::size_t>(end - at - 2, 64)));
       if (known == found_.values.end() || text.compare(end, 6, ")/cuda") != 0) continue;
-      const auto& [piece, is_default] = known->second;
-      if (piece.starts_with('/') && !is_default && !contains(piece, "$") &&
+      const auto& [piece, is_default, is_certain] = known->second;
+      if (piece.starts_with('/') && !is_default && is_certain && !contains(piece, "$") &&
           !contains(lower_case(piece), "cuda"))
         text.replace(at, end + 1 - at, piece);
     }
@@ -110,7 +110,7 @@ class MakefileParser {
       const bool is_plain = conditions_ == 0 || !found_.values.contains(assignment->variable);
       const bool is_open = !is_plain || assignment->sign == "+=" || assignment->values.size() != 1;
       found_.values[assignment->variable] = {is_open ? "" : assignment->values.front(),
-                                             assignment->sign == "?="};
+                                             assignment->sign == "?=", conditions_ == 0};
     }
     const auto lower = contains(code, "/") ? lower_case(code) : "";
     const bool may_name_toolkit =
@@ -236,6 +236,20 @@ class MakefileReader {
     return programs;
   }
 
+  std::map<std::string, std::string> own_compilers(const Switches& given) const {
+    std::map<std::string, std::string> programs;
+    for (const auto* name : {"CC", "CXX"}) {
+      const auto own = values_.find(name);
+      if (own == values_.end() || given.contains(name)) continue;
+      // make has values of its own for these, so ?= does nothing.
+      const auto& [text, is_default, is_certain] = own->second;
+      if (is_certain && !is_default && !text.empty() &&
+          text.find_first_of("$@`") == std::string::npos)
+        programs[name] = text;
+    }
+    return programs;
+  }
+
   FixedPaths take() {
     for (auto& fixed : paths_) {
       fixed.has_other_values = set_otherwise_.contains(fixed.variable);
@@ -266,11 +280,11 @@ FixedPaths find_fixed_paths(const Path& folder, const std::string& file) {
   return reader.take();
 }
 
-Strings find_host_compilers(const Path& folder, const std::string& file, const Switches& given,
-                            const os::Variables& variables) {
+MakefileCompilers find_compilers(const Path& folder, const std::string& file, const Switches& given,
+                                 const os::Variables& variables) {
   MakefileReader reader(folder);
   reader.read_or_default(file);
-  return reader.host_compilers(given, variables);
+  return {reader.host_compilers(given, variables), reader.own_compilers(given)};
 }
 
 }  // namespace minictk::detect

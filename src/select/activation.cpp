@@ -28,9 +28,9 @@ void tell_of_substitute(Context& context, const host::HostCompiler& host) {
                    fmt::format("note: {}; using {}", problem, host.compiler.description())}});
   };
   if (host.origin == Origin::substitute) tell(host.problem);
-  if (!host.unfit_in_makefile.empty())
-    tell(fmt::format("the Makefile gives nvcc {}, which is missing or does not fit",
-                     in_quotes(host.unfit_in_makefile)));
+  for (const auto& [place, program] : host.unfit_in_makefile)
+    tell(fmt::format("the Makefile's {} is {}, which is missing or does not fit", place,
+                     in_quotes(program)));
 }
 
 void refuse_native_without_gpu(const Decision& decision, const cuda::Platform& platform) {

@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include "minictk/base/json.hpp"
-#include "minictk/detect/fixed_paths.hpp"
-#include "minictk/host/compiler_finder.hpp"
 #include "minictk/install/cached_tree.hpp"
 #include "minictk/install/prefix_use.hpp"
-#include "minictk/select/builds.hpp"
-#include "minictk/select/switches.hpp"
+#include "minictk/select/makefile_compilers.hpp"
 #include "minictk/source/conda/compiler.hpp"
 #include "minictk/toolkit/exports.hpp"
 #include "minictk/toolkit/plan.hpp"
@@ -184,32 +181,7 @@ class CompilerChooser {
     return chosen_;
   }
 
-  // What a Makefile here passes to nvcc's -ccbin, if that is missing or does not fit.
-  std::string unfit_in_makefile() const {
-    const auto& chosen = chosen_.compiler;
-    if (os::is_windows || toolkit_.target || !toolkit_.has("nvcc") || !chosen.is_usable() ||
-        chosen.compiler.path.text().empty())
-      return "";
-    auto variables = toolkit::without_activation(context_.variables());
-    for (const auto& [name, value] : chosen.variables()) variables.try_emplace(name, value);
-    if (!chosen_.tools.empty())
-      variables["PATH"] = chosen.compiler.path.parent().text() + ":" + variables.get("PATH");
-    variables.insert({{"CC", "cc"}, {"CXX", "g++"}});
-    const auto builds = builds_in(context_.settings().command);
-    const auto make = std::ranges::find(builds, Build::Tool::make, &Build::tool);
-    const auto names =
-        detect::find_host_compilers(os::absolute(make != builds.end() ? make->folder : "."),
-                                    make != builds.end() ? make->input : "",
-                                    switches_in(context_.settings().command), variables);
-    const auto cache = context_.cache();
-    const host::CompilerFinder finder(variables, cache);
-    for (const auto& name : names) {
-      if (os::is_folder(os::absolute(name))) continue;
-      const auto compiler = finder.identify(name);
-      if (!compiler || !limits_.fault_of(*compiler).empty()) return name;
-    }
-    return "";
-  }
+  const CompilerLimits& limits() const { return limits_; }
 
   std::vector<install::Forecast> forecast() {
     if (!wants_fetched() || !policy_.may_download) return {};
@@ -367,8 +339,8 @@ Environment with_compiler(Context& context, const Toolkit& toolkit, Purpose purp
   if (toolkit.tree.platform != context.machine() && purpose != Purpose::fetch) return {toolkit};
   CompilerChooser chooser(context, toolkit.tree, toolkit.root, purpose);
   auto environment = chooser.choose();
-  environment.compiler.unfit_in_makefile = chooser.unfit_in_makefile();
   environment.cuda = toolkit;
+  judge_makefiles_compilers(context, chooser.limits(), environment);
   return environment;
 }
 

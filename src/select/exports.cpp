@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "minictk/os/filesystem.hpp"
+#include "minictk/select/fixed_paths.hpp"
 #include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
@@ -28,7 +29,7 @@ void add_library_folders(const Decision& decision, const Surroundings& around,
 void add_compiler(const host::HostCompiler& host, Activation& activation) {
   activation.is_users_compiler = host.origin == host::HostCompiler::Origin::passed_on;
   if (host.is_named_by_exports()) activation.host_compiler = host.compiler.path;
-  if (!host.unfit_in_makefile.empty()) activation.forced_compiler = host.compiler.path;
+  if (host.unfit_in_makefile.contains("-ccbin")) activation.forced_compiler = host.compiler.path;
   // The machine's gfortran links what the fetched GCC has compiled.
   if (host.origin == host::HostCompiler::Origin::fetched)
     activation.libstdcxx_folders.push_back(
@@ -45,6 +46,18 @@ void keep_other_cuda_out(const Surroundings& around, Activation& activation) {
   activation.later_headers = around.other_cuda.later_headers;
   activation.is_crowded = around.other_cuda.is_crowded && around.audience == Audience::this_machine;
   activation.guards = around.guards;
+}
+
+void replace_makefiles_compilers(const host::HostCompiler& host, const Surroundings& around,
+                                 Activation& activation) {
+  auto ours = host.variables();
+  ours.insert({{"CC", "gcc"}, {"CXX", "g++"}});
+  for (const auto& [name, program] : ours) {
+    if (!host.unfit_in_makefile.contains(name)) continue;
+    auto& flags = activation.overrides.try_emplace("MAKEFLAGS", around.variables.get("MAKEFLAGS"))
+                      .first->second;
+    flags = with_make_variable(flags, name, program);
+  }
 }
 
 // With no GPU to ask, a build would stop for want of an architecture.
@@ -95,6 +108,7 @@ Activation activation_of(const Environment& environment, const Decision& decisio
   if (const auto& file = around.build_tools.certificates)
     activation.defaults["SSL_CERT_FILE"] = file->text();
   keep_other_cuda_out(around, activation);
+  replace_makefiles_compilers(environment.compiler, around, activation);
   activation.hook = around.hook;
   activation.overrides.insert(around.for_hook.begin(), around.for_hook.end());
   if (settings.no_ld_library_path) activation.left_out.erase("LD_LIBRARY_PATH");

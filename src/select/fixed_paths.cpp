@@ -77,6 +77,13 @@ bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, con
 
 }  // namespace
 
+std::string with_make_variable(const std::string& flags, const std::string& name,
+                               const std::string& value) {
+  if (contains(" " + flags, " " + name + "=")) return flags;
+  return fmt::format("{}{}{}={}", flags, flags.empty() ? "" : " ", name,
+                     replace_all(replace_all(value, "\\", "\\\\"), " ", "\\ "));
+}
+
 std::map<std::string, std::string> overrides_for(const detect::FixedPaths& paths, const Path& root,
                                                  const os::Variables& own,
                                                  const cuda::FindCuda& find) {
@@ -88,9 +95,8 @@ std::map<std::string, std::string> overrides_for(const detect::FixedPaths& paths
     if (!ours || (fixed.is_default && !own.get(name).empty())) continue;
     if (may_be_exported(fixed))
       overrides.emplace(name, *ours);
-    else if (!contains(" " + flags, " " + name + "="))
-      flags += fmt::format("{}{}={}", flags.empty() ? "" : " ", name,
-                           replace_all(replace_all(*ours, "\\", "\\\\"), " ", "\\ "));
+    else
+      flags = with_make_variable(flags, name, *ours);
   }
   if (flags != own.get("MAKEFLAGS")) overrides["MAKEFLAGS"] = flags;
   return overrides;

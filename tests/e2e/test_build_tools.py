@@ -92,15 +92,16 @@ def test_native_is_also_replaced_where_it_stands_before_the_project(ctk):
     ],
 )
 def test_native_is_also_replaced_in_the_cache_and_in_a_target(ctk, line):
-    (ctk.folder / "sub").mkdir()
-    (ctk.folder / "sub/a.c").touch()
-    (ctk.folder / "sub/CMakeLists.txt").write_text(line)
-    (ctk.folder / "CMakeLists.txt").write_text(
+    project = ctk.folder / "p"
+    (project / "sub").mkdir(parents=True)
+    (project / "sub/a.c").touch()
+    (project / "sub/CMakeLists.txt").write_text(line)
+    (project / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.24)\nproject(p C)\nadd_subdirectory(sub)\n"
         'file(GENERATE OUTPUT seen CONTENT "$<TARGET_PROPERTY:a,CUDA_ARCHITECTURES>")\n'
     )
-    assert "warning" not in ctk(*RUN, tool("cmake"), "-B", "b").stderr
-    assert (ctk.folder / "b/seen").read_text() == "80-real;90"
+    assert "warning" not in ctk(*RUN, tool("cmake"), "-B", "b", cwd=project).stderr
+    assert (project / "b/seen").read_text() == "80-real;90"
 
 
 def test_a_missing_cxx_is_named_before_the_build(bare):
@@ -130,3 +131,15 @@ def test_a_tool_is_not_removed_under_a_build(bare):
     said = bare(*RUN, "/bin/sh", "-c", f"{BINARY} cache clean; make")
     assert "keeping minictk-v1-make" in said.stderr
     assert "fetching" not in said.stderr
+
+
+def test_a_makefiles_missing_cxx_is_replaced_or_named(ctk, mirror):
+    with_nvcc(mirror, "#!/bin/sh\n")
+    makefile = ctk.folder / "Makefile"
+    makefile.write_text("CXX = g++-4.8\nCC = nvcc\na:\n\t@echo $(CC) $(CXX)\n")
+    assert ctk(*RUN, "make").stdout == "nvcc g++\n"
+    assert ctk(*RUN, "make", "CXX=mine").stdout == "nvcc mine\n"
+    makefile.write_text("CXX = mpiCC-none\nifdef OLD\nCC = gcc-4\nendif\na:\n\t@echo $(CC)\n")
+    said = ctk(*RUN, "make")
+    assert "CXX is 'mpiCC-none', which is not on this machine" in said.stderr
+    assert said.stdout == "cc\n"

@@ -33,6 +33,8 @@ struct Makefile {
   struct Value {
     std::string text;
     bool is_default = false;
+    // It stands under no condition.
+    bool is_certain = true;
   };
 
   FixedPaths paths = {};
@@ -55,8 +57,15 @@ Makefile parse_makefile(std::string_view text, const std::string& name);
 // plain name. Those of the folders where it plainly runs make again are never certain.
 FixedPaths find_fixed_paths(const Path& folder, const std::string& file = "");
 
-// The programs that those Makefiles pass to nvcc's -ccbin, as far as their text settles that.
-Strings find_host_compilers(const Path& folder, const std::string& file, const Switches& given,
-                            const os::Variables& variables);
+// The programs that those Makefiles name, as far as their text settles that.
+struct MakefileCompilers {
+  // After -ccbin.
+  Strings for_nvcc = {};
+  // Of CC and CXX.
+  std::map<std::string, std::string> by_variable = {};
+};
+
+MakefileCompilers find_compilers(const Path& folder, const std::string& file, const Switches& given,
+                                 const os::Variables& variables);
 
 }  // namespace minictk::detect

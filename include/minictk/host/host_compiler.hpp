@@ -41,8 +41,8 @@ struct HostCompiler {
   std::string newly_found_as = {};
   // The user's variables that must give way to it, because --compiler asks for it.
   Strings overruled = {};
-  // A Makefile passes this one to nvcc, and must be overridden.
-  std::string unfit_in_makefile = {};
+  // It must replace these programs of a Makefile, by "-ccbin", "CC" or "CXX".
+  std::map<std::string, std::string> unfit_in_makefile = {};
 
   bool is_usable() const { return origin == Origin::substitute || problem.empty(); }
   // Whether minictk must tell nvcc of it.

@@ -12,6 +12,10 @@
 // What becomes of a toolkit's path that a build has fixed. Nothing here does any I/O.
 namespace minictk::select {
 
+// MAKEFLAGS that also set this variable, unless they do already.
+std::string with_make_variable(const std::string& flags, const std::string& name,
+                               const std::string& value);
+
 // The variables that lead a Makefile to the toolkit: its own, or MAKEFLAGS where it ignores those.
 std::map<std::string, std::string> overrides_for(const detect::FixedPaths& paths, const Path& root,
                                                  const os::Variables& own,
