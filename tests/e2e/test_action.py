@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from harness.machine import driver
-from harness.program import BINARY, REPO, native_only, need, tool
+from harness.machine import driver, script
+from harness.program import BINARY, REPO, in_mount_namespace, native_only, need, tool
 from harness.projects import add_release
 
 pytestmark = native_only
@@ -24,9 +24,9 @@ def write(path, document):
 
 
 def write_cache_action(folder):
-    for name, script in CACHE_STEPS.items():
+    for name, text in CACHE_STEPS.items():
         variables = {"KEY": "${{ inputs.key }}", "FILE": "${{ inputs.path }}"}
-        step = {"id": "it", "shell": "bash", "run": script, "env": variables}
+        step = {"id": "it", "shell": "bash", "run": text, "env": variables}
         action = {
             "inputs": {"key": {}, "path": {}},
             "outputs": {"cache-hit": {"value": "${{ steps.it.outputs.hit }}"}},
@@ -200,3 +200,28 @@ def test_the_install_script_verifies_the_checksum(ctk, serve, release):
     assert [path.read_bytes() for path in (ctk.folder / "my bin").iterdir()] == [
         BINARY.read_bytes()
     ]
+
+
+@pytest.mark.parametrize(("runner", "is_linked"), [("github-hosted", True), ("self-hosted", False)])
+def test_on_a_hosted_runner_sudo_makes_the_usual_link(ctk, runner, is_linked):
+    prefix = ctk.fetch("--prefix", "temp/cuda")
+    state = ctk.folder / "temp/minictk-action"
+    (state / "bin").mkdir(parents=True)
+    (state / "bin/minictk").symlink_to(BINARY)
+    (state / "plan").write_text(
+        f"as_installer=true options=() prefix={prefix} first= toolchain=() pins_gcc="
+    )
+    script(ctk, "sudo", f'echo "$*" >>{ctk.folder}/asked')
+    ctk.env["PATH"] = f"{ctk.folder}/bin:{ctk.env['PATH']}"
+    ctk.wrapper = in_mount_namespace("mount -t tmpfs -o ro none /usr/local")
+    ctk.env |= {"RUNNER_TEMP": str(state.parent), "RUNNER_ENVIRONMENT": runner}
+    ctk.env |= {f"GITHUB_{name}": str(state / name) for name in ("ENV", "PATH", "OUTPUT")}
+    ctk.env |= dict.fromkeys(
+        ("INPUT_CUDA_PATH", "INPUT_HOST_PLATFORM", "INPUT_LD_LIBRARY_PATH"), ""
+    )
+    (ctk.folder / "asked").touch()
+    subprocess.run(
+        [*ctk.wrapper, REPO / "scripts/action", "activate"], cwd=ctk.folder, env=ctk.env, check=True
+    )
+    asked = (ctk.folder / "asked").read_text()
+    assert (f"-n ln -s {prefix} /usr/local/cuda\n" in asked) == is_linked
