@@ -12,8 +12,10 @@
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/products.hpp"
 #include "minictk/cuda/provides.hpp"
+#include "minictk/detect/declared.hpp"
 #include "minictk/detect/known_packages.hpp"
 #include "minictk/detect/own_libraries.hpp"
+#include "minictk/detect/sonames.hpp"
 
 namespace minictk::detect {
 namespace {
@@ -31,34 +33,6 @@ struct Want {
   // Its package requires it, so it is taken though programs often do without.
   bool is_required = false;
 };
-
-Majors span_of(const std::vector<Soname>& choices) {
-  auto span = choices.front().majors();
-  for (const auto& choice : choices) {
-    span.oldest = std::min(span.oldest, choice.majors().oldest);
-    span.newest = std::max(span.newest, choice.majors().newest);
-  }
-  return span;
-}
-
-// By library. A name in DT_NEEDED has no alternative, and a name with no version is the last
-// resort.
-std::map<std::string, std::vector<Soname>> sonames_of(const Elf& elf) {
-  std::map<std::string, std::vector<Soname>> by_library;
-  for (const auto& name : elf.named) {
-    if (const auto soname = Soname::parse(name))
-      by_library[std::string(soname->library())].push_back(*soname);
-  }
-  for (auto& [library, choices] : by_library) {
-    if (std::ranges::any_of(choices, &Soname::has_version))
-      std::erase_if(choices, [](const Soname& one) { return !one.has_version(); });
-  }
-  for (const auto& name : elf.needed) {
-    if (const auto soname = Soname::parse(name))
-      by_library[std::string(soname->library())] = {*soname};
-  }
-  return by_library;
-}
 
 // Programs look for these, and work without them.
 bool is_large_and_optional(const std::string& stem) {
@@ -118,39 +92,13 @@ std::set<const Binary*> among_several_builds(const std::vector<Binary>& all) {
   return found;
 }
 
-bool names_the_driver(const Elf& elf) {
-  const auto is_driver = [](const std::string& name) { return name.starts_with("libcuda.so"); };
-  return std::ranges::any_of(elf.needed, is_driver) || std::ranges::any_of(elf.named, is_driver);
-}
-
-// As "cublas" of $ORIGIN/../nvidia/cublas/lib, or "cu13".
-Strings wheel_folders_of(const Elf& elf) {
-  Strings names;
-  for (const auto& folder : elf.search_path) {
-    const auto steps = split(folder, "/");
-    if (steps.size() > 2 && steps[steps.size() - 3] == "nvidia")
-      names.push_back(steps[steps.size() - 2]);
-  }
-  return names;
-}
-
-// Up to CUDA 12 each library has a folder. From 13 on they share one, and only products keep
-// theirs.
-Majors majors_of_wheel_folders(const Strings& folders) {
-  Majors majors;
-  for (const auto& folder : folders) {
-    if (const auto major = number_after(folder, "cu")) return Majors::only(*major);
-    if (!cuda::WantedProduct::parse(folder)) majors = {11, 12};
-  }
-  return majors;
-}
-
 class LoadWeigher {
  public:
   LoadWeigher(const Binaries& binaries, const LoadSettings& settings)
       : binaries_(binaries),
         settings_(settings),
         own_(binaries, settings.architecture),
+        declared_(find_declared(binaries, settings.architecture)),
         alternatives_(among_several_builds(binaries.files)) {
     for (const auto& file : binaries.files) names_.insert(file.path.name());
   }
@@ -161,15 +109,18 @@ class LoadWeigher {
       if (file.is_named || !Soname::parse(file.path.name())) examine(file);
     }
     for (const auto& package : known_packages()) examine_package(package);
-    for (const auto& package : binaries_.packages) examine_records(package);
-    for (const auto& file : binaries_.files) examine_runpath(file);
+    for (const auto* known : declared_.known) take_what_it_compiles_with(*known);
+    for (const auto& [wheel, file, majors] : declared_.needs) take_declared(wheel, *file, majors);
+    if (declared_.not_understood != nullptr)
+      loads_.not_understood = place_of(*declared_.not_understood);
+
     loads_.major = choose_major();
     for (const auto& want : wants_) take(want);
     loads_.present = own_.use_all_for(loads_.major);
     // A component is taken whole if any of its libraries is missing.
     for (const auto& [name, place] : loads_.needed)
       std::erase(loads_.present, cuda::component_stem(name));
-    std::erase_if(loads_.suggested, [&](const auto& one) { return has_wheel_of(one.first); });
+    std::erase_if(loads_.suggested, [&](const auto& one) { return own_.has_wheel(one.first, {}); });
     loads_.folders = own_.folders_in_use();
     bound_by_own_nvjitlink();
     add_least_versions();
@@ -258,18 +209,12 @@ class LoadWeigher {
     }
   }
 
-  bool has_wheel_of(const std::string& stem) const {
-    return std::ranges::any_of(binaries_.wheels, [&](const std::string& record) {
-      return cuda::stem_of(record.substr(0, record.find('-'))) == stem;
-    });
-  }
-
   void take_declared(const WheelNeed& need, const Binary& file, const Majors& majors) {
     if (contains(settings_.left_out, need.stem)) return;
-    declared_.emplace_back(need, place_of(file));
+
     // JAX and TensorFlow take ptxas and libdevice from that wheel.
     if (need.stem == "nvcc" || need.stem == "nvvm") {
-      if (has_wheel_of("nvcc"))
+      if (own_.has_wheel("nvcc", majors))
         has_own_ptxas_ = true;
       else
         loads_.needed.emplace("nvcc", place_of(file));
@@ -282,32 +227,6 @@ class LoadWeigher {
       load({&file, {*soname}, majors, need.stem == "cupti" || need.stem == "nccl"});
   }
 
-  // A build for the CPU alone may require the same wheels under an extra.
-  void examine_records(const InstalledPackage& package) {
-    const Binary* user = nullptr;
-    Majors majors;
-    for (const auto& path : package.libraries) {
-      const auto file = std::ranges::lower_bound(
-          binaries_.files, path, {},
-          [](const Binary& one) -> const std::string& { return one.path.text(); });
-      if (file == binaries_.files.end() || file->path.text() != path ||
-          file->elf.architecture != settings_.architecture)
-        continue;
-      explained_.insert(&*file);
-      const auto sonames = sonames_of(file->elf);
-      for (const auto& [library, choices] : sonames) majors = majors.shared_with(span_of(choices));
-      if (user == nullptr &&
-          (names_the_driver(file->elf) || !sonames.empty() || !wheel_folders_of(file->elf).empty()))
-        user = &*file;
-    }
-    for (const auto& known : known_packages()) {
-      if (known.distribution == package.name) take_what_it_compiles_with(known);
-      // Its row says which of them it can do without.
-      if (user != nullptr && known.has(user->path)) return;
-    }
-    if (user != nullptr) take_requirements(package, *user, majors.is_empty() ? Majors() : majors);
-  }
-
   void take_what_it_compiles_with(const KnownPackage& known) {
     if (known.needs_compiler) loads_.needs_compiler = known.name;
     for (const auto& stem : split(known.compiles_with, " ")) {
@@ -315,47 +234,18 @@ class LoadWeigher {
     }
   }
 
-  void take_requirements(const InstalledPackage& package, const Binary& user,
-                         const Majors& of_files) {
-    std::vector<WheelNeed> needs;
-    std::set<unsigned> majors;
-    for (const auto& requirement : package.requirements) {
-      const auto need = need_of(requirement);
-      if (!need || !of_files.has(need->cuda_major.value_or(of_files.oldest))) continue;
-      needs.push_back(*need);
-      if (need->cuda_major) majors.insert(*need->cuda_major);
-    }
-    // It may have an extra for each major.
-    const auto span = majors.empty() ? of_files : Majors{*majors.begin(), *majors.rbegin()};
-    for (const auto& need : needs) take_declared(need, user, span);
-  }
-
-  // For a file that no record explains.
-  void examine_runpath(const Binary& file) {
-    if (explained_.contains(&file) || !examined_.contains(&file) ||
-        Soname::parse(file.path.name()) || !names_the_driver(file.elf))
-      return;
-    const auto folders = wheel_folders_of(file.elf);
-    const bool names_libraries = !sonames_of(file.elf).empty();
-    if (folders.empty() && !names_libraries && contains(file.path.name(), ".so"))
-      loads_.not_understood = place_of(file);
-    for (const auto& folder : names_libraries ? Strings() : folders) {
-      if (const auto need = need_of("nvidia-" + replace_all(folder, "_", "-")))
-        take_declared(*need, file, majors_of_wheel_folders(folders));
-    }
-  }
-
   void add_least_versions() {
     if (has_own_ptxas_) loads_.present.emplace_back("nvcc");
-    for (const auto& [need, place] : declared_) {
+    for (const auto& [need, file, majors] : declared_.needs) {
       const auto& stem = need.stem;
       const auto is_it = [&](const auto& needed) {
         return cuda::component_stem(needed.first) == stem;
       };
-      if (!need.least || need.cuda_major != loads_.major ||
+      if (!need.least || need.cuda_major != loads_.major || contains(settings_.left_out, stem) ||
           (std::ranges::none_of(loads_.needed, is_it) && !contains(settings_.versioned, stem)))
         continue;
-      loads_.least_versions.emplace(fmt::format("{}>={}", need.stem, need.least->label()), place);
+      loads_.least_versions.emplace(fmt::format("{}>={}", need.stem, need.least->label()),
+                                    place_of(*file));
       // Only the versions of these follow CUDA's.
       if (contains({"cudart", "cupti", "nvcc", "nvjitlink", "nvrtc"}, need.stem))
         loads_.oldest_line = std::max(loads_.oldest_line, std::optional(need.least->line()));
@@ -477,13 +367,13 @@ class LoadWeigher {
   const Binaries& binaries_;
   const LoadSettings& settings_;
   OwnLibraries own_;
+  Declared declared_;
   std::set<const Binary*> alternatives_;
   // Those of the files, and those that have been looked up as outsiders.
   std::set<std::string> names_;
-  // Of the packages that are understood.
-  std::set<const Binary*> explained_;
+
   bool has_own_ptxas_ = false;
-  std::vector<std::pair<WheelNeed, std::string>> declared_;
+
   std::set<const Binary*> examined_;
   std::vector<Want> wants_;
   // The newest first.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "minictk/cuda/names.hpp"
+#include "minictk/cuda/products.hpp"
 
 namespace minictk::detect {
 namespace {
@@ -32,6 +33,9 @@ OwnLibraries::OwnLibraries(const Binaries& binaries, const std::string& architec
     if (soname && can_be_found && file.elf.architecture == architecture && file.elf.is_dynamic)
       libraries_.push_back({&file, *soname});
   }
+  for (const auto& record : binaries.wheels) {
+    if (auto wheel = need_of(replace_all(record, "-", "=="))) wheels_.push_back(std::move(*wheel));
+  }
   std::ranges::stable_sort(libraries_, {}, [](const Library& one) { return rank_of(*one.file); });
 }
 
@@ -44,10 +48,10 @@ cuda::Majors OwnLibraries::majors_of(const Binary& library) const {
       shared && by_name.has(*shared))
     return cuda::Majors::only(*shared);
   std::set<unsigned> installed;
-  for (const auto& record : binaries_.wheels) {
-    const auto wheel = record.substr(0, record.find('-'));
-    const auto major = number_after(split(wheel, "_").back(), "cu");
-    if (major && by_name.has(*major) && cuda::stem_of(wheel) == soname->stem)
+  for (const auto& [stem, major, version] : wheels_) {
+    // From CUDA 13 on, only a product's wheel has a folder of its own.
+    if (stem == soname->stem && major && by_name.has(*major) &&
+        (*major < 13 || cuda::WantedProduct::parse(stem)))
       installed.insert(*major);
   }
   return installed.size() == 1 ? cuda::Majors::only(*installed.begin()) : by_name;
@@ -63,13 +67,16 @@ std::optional<unsigned> OwnLibraries::newest_major_among(const cuda::Majors& all
   return newest;
 }
 
+bool OwnLibraries::has_wheel(const std::string& stem, const cuda::Majors& majors) const {
+  return std::ranges::any_of(wheels_, [&](const WheelNeed& wheel) {
+    return wheel.stem == stem && majors.has(wheel.cuda_major.value_or(majors.oldest));
+  });
+}
+
 std::optional<cuda::Version> OwnLibraries::line_of_wheel(const std::string& stem,
                                                          unsigned major) const {
-  for (const auto& record : binaries_.wheels) {
-    const auto words = split(record, "-");
-    const auto version = cuda::Version::parse(words.back());
-    if (version && (*version)[0] == major && cuda::stem_of(words.front()) == stem)
-      return version->line();
+  for (const auto& wheel : wheels_) {
+    if (wheel.stem == stem && wheel.least && (*wheel.least)[0] == major) return wheel.least->line();
   }
   return std::nullopt;
 }

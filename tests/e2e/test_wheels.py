@@ -105,3 +105,9 @@ def test_the_lower_bound_gives_the_major_and_holds_beside_with(ctk, site):
     install(site, "engine", "cuda-toolkit[cublas]<13,>=12.8", "nvidia-cudnn-cu12>=9.8")
     assert ctk.plan("--for", "env")["libcublas"]["version"].startswith("12.")
     assert "requires cudnn>=9.8" in ctk.refuses(2, "--for", "env", "--with", "cudnn@8")
+
+
+def test_the_ptxas_of_another_majors_wheel_does_not_serve(ctk, site):
+    install(site, "engine", "nvidia-cublas-cu12", "nvidia-cuda-nvcc-cu12")
+    put(site / "nvidia_cuda_nvcc-13.0.88.dist-info/METADATA", b"")
+    assert "cuda_nvcc" in ctk.plan("--for", "env")

@@ -20,6 +20,7 @@ class OwnLibraries {
   cuda::Majors majors_of(const Binary& library) const;
   // Of those that one of the libraries is for.
   std::optional<unsigned> newest_major_among(const cuda::Majors& allowed) const;
+  bool has_wheel(const std::string& stem, const cuda::Majors& majors) const;
   // For a component whose version follows CUDA's.
   std::optional<cuda::Version> line_of_wheel(const std::string& stem, unsigned major) const;
   // The first that has one of these names and serves one of those majors, which is from now on in
@@ -39,6 +40,8 @@ class OwnLibraries {
   bool serves(const Library& library, const cuda::Majors& majors) const;
 
   const Binaries& binaries_;
+  // Each has its own version as the least.
+  std::vector<WheelNeed> wheels_;
   // The wheels come first.
   std::vector<Library> libraries_;
   std::set<const Binary*> in_use_;
