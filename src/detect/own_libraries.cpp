@@ -1,5 +1,7 @@
 #include "minictk/detect/own_libraries.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "minictk/cuda/names.hpp"
@@ -88,6 +90,16 @@ bool OwnLibraries::serves(const Library& library, const cuda::Majors& majors) co
 
 const Binary* OwnLibraries::use(const std::vector<cuda::Soname>& choices,
                                 const cuda::Majors& majors) {
+  auto question = fmt::format("{} {}", majors.oldest, majors.newest);
+  for (const auto& choice : choices) question.append(" ").append(choice.text);
+  const auto [answer, is_new] = answers_.try_emplace(question);
+  if (is_new) answer->second = first_among(choices, majors);
+  if (answer->second != nullptr) in_use_.insert(answer->second);
+  return answer->second;
+}
+
+const Binary* OwnLibraries::first_among(const std::vector<cuda::Soname>& choices,
+                                        const cuda::Majors& majors) const {
   for (const auto& library : libraries_) {
     // Wheels have no name without a version, and programs that try one know the other too.
     const auto is_it = [&](const cuda::Soname& wanted) {
@@ -95,9 +107,7 @@ const Binary* OwnLibraries::use(const std::vector<cuda::Soname>& choices,
                  ? wanted.text == library.soname.text
                  : lower_case(wanted.library()) == lower_case(library.soname.library());
     };
-    if (std::ranges::none_of(choices, is_it) || !serves(library, majors)) continue;
-    in_use_.insert(library.file);
-    return library.file;
+    if (std::ranges::any_of(choices, is_it) && serves(library, majors)) return library.file;
   }
   return nullptr;
 }

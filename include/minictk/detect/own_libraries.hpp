@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "minictk/cuda/soname.hpp"
@@ -38,6 +39,8 @@ class OwnLibraries {
   };
 
   bool serves(const Library& library, const cuda::Majors& majors) const;
+  const Binary* first_among(const std::vector<cuda::Soname>& choices,
+                            const cuda::Majors& majors) const;
 
   const Binaries& binaries_;
   // Each has its own version as the least.
@@ -45,6 +48,8 @@ class OwnLibraries {
   // The wheels come first.
   std::vector<Library> libraries_;
   std::set<const Binary*> in_use_;
+  // Thousands of programs ask the same few questions.
+  std::map<std::string, const Binary*> answers_;
 };
 
 }  // namespace minictk::detect
