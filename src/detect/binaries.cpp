@@ -282,7 +282,8 @@ class BinaryScanner {
     folders.push_back(binary.path.parent().text());
     for (const auto* names : {&elf.needed, &elf.named}) {
       for (const auto& name : *names) {
-        if (const auto file = find_library(name, folders)) pass_on(passed_on, *file);
+        if (const auto file = find_library(name, folders, elf.architecture))
+          pass_on(passed_on, *file);
       }
     }
   }
@@ -301,7 +302,8 @@ class BinaryScanner {
 
   // The first. A folder that is named in full belongs to this machine, and is not shipped with the
   // program. The program's own libraries there still count, but CUDA's do not.
-  std::optional<Path> find_library(const std::string& name, const Strings& folders) {
+  std::optional<Path> find_library(const std::string& name, const Strings& folders,
+                                   const std::string& architecture) {
     const auto is_file = [](const Path& path) {
       return os::info_behind(path).value_or(os::FileInfo()).type == FileType::file;
     };
@@ -312,9 +314,22 @@ class BinaryScanner {
       const bool is_machines = text.starts_with(in_full);
       if (is_machines && is_cudas) continue;
       const auto& folder = resolved(text.substr(is_machines ? 1 : 0));
-      if (names_in(folder).contains(name) && is_file(folder / name)) return folder / name;
+      if (names_in(folder).contains(name) && is_file(folder / name) &&
+          !is_for_another_machine(start_of(folder / name), architecture))
+        return folder / name;
     }
     return std::nullopt;
+  }
+
+  const std::string& start_of(const Path& file) {
+    const auto [known, is_new] = starts_.try_emplace(file.text(), 64, '\0');
+    if (!is_new) return known->second;
+    note_fingerprint(file);
+    try {
+      known->second.resize(os::File::open(file).read(0, known->second));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading all of it will say so.
+    }
+    return known->second;
   }
 
   // ".." goes up from where a link leads.
@@ -348,6 +363,7 @@ class BinaryScanner {
   std::map<std::string, std::size_t> positions_;
   std::deque<std::size_t> to_follow_;
   std::map<std::string, Path> resolved_;
+  std::map<std::string, std::string> starts_;
   std::set<std::string> named_;
   std::set<std::string> queued_;
   std::vector<Path> to_read_;

@@ -34,7 +34,7 @@ void read_record(char kind, const std::string& text, Binaries& binaries) {
     case 'Q': binaries.packages.back().requirements.push_back(text); break;
     case 'L': binaries.packages.back().libraries.push_back(text); break;
     case 'i': binaries.files.back().elf.is_path_inherited = true; break;
-    case 's': binaries.files.back().elf.is_dynamic = false; break;
+    case 's': binaries.files.back().elf.is_library = false; break;
     case 'F': binaries.files.push_back({Path(text)}); break;
     case 'x': binaries.files.back().is_named = true; break;
     case 'a': binaries.files.back().elf.architecture = text; break;
@@ -81,7 +81,7 @@ std::string Binaries::to_text() const {
     write('F', {file.path.text()});
     if (file.is_named) write('x', {""});
     if (file.elf.is_path_inherited) write('i', {""});
-    if (!file.elf.is_dynamic) write('s', {""});
+    if (!file.elf.is_library) write('s', {""});
     write('a', {file.elf.architecture});
     write('d', file.elf.needed);
     write('r', file.elf.search_path);

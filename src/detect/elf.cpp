@@ -25,6 +25,8 @@ constexpr unsigned dt_needed = 1;
 constexpr unsigned dt_strtab = 5;
 constexpr unsigned dt_rpath = 15;
 constexpr unsigned dt_runpath = 29;
+constexpr unsigned dt_flags_1 = 0x6ffffffb;
+constexpr unsigned df_1_pie = 0x8000000;
 
 constexpr std::size_t longest_library_name = 48;
 constexpr std::size_t longest_version = 16;
@@ -73,7 +75,7 @@ class ElfReader {
     if (elf_.architecture.empty()) return elf_;
     read_segments(header);
     // A static program loads nothing by DT_NEEDED, but may still call dlopen.
-    elf_.is_dynamic = dynamic_.has_value();
+    elf_.is_library = dynamic_ && field(header, 16, 2) == et_dyn;
     if (dynamic_) read_dynamic(*dynamic_);
     auto data = data_sections(header);
     search(data.empty() ? loaded_ : data);
@@ -136,6 +138,7 @@ class ElfReader {
       const auto value = field(entries, at + 8, 8);
       if (tag == 0) break;
       if (tag == dt_strtab) names = value;
+      if (tag == dt_flags_1 && (value & df_1_pie) != 0) elf_.is_library = false;
       if (tag == dt_needed || tag == dt_rpath || tag == dt_runpath) wanted.emplace_back(tag, value);
     }
     if (wanted.size() > limits::names_in_a_binary) throw damaged("it needs too many libraries");
@@ -241,6 +244,11 @@ Strings sonames_in(std::string_view bytes) {
       add_once(names, std::string(name));
   }
   return names;
+}
+
+bool is_for_another_machine(std::string_view start, const std::string& architecture) {
+  return start.size() >= file_header_bytes && start.starts_with("\177ELF") &&
+         architecture_of(start) != architecture;
 }
 
 std::optional<Elf> read_elf(const ReadAt& read, std::uint64_t size) {

@@ -32,7 +32,7 @@ OwnLibraries::OwnLibraries(const Binaries& binaries, const std::string& architec
 
     // The loader gives these characters a meaning in its search path.
     const bool can_be_found = folder_of(file.path.text()).find_first_of(":;$") == std::string::npos;
-    if (soname && can_be_found && file.elf.architecture == architecture && file.elf.is_dynamic)
+    if (soname && can_be_found && file.elf.architecture == architecture && file.elf.is_library)
       libraries_.push_back({&file, *soname});
   }
   for (const auto& record : binaries.wheels) {

@@ -111,3 +111,17 @@ def test_the_ptxas_of_another_majors_wheel_does_not_serve(ctk, site):
     install(site, "engine", "nvidia-cublas-cu12", "nvidia-cuda-nvcc-cu12")
     put(site / "nvidia_cuda_nvcc-13.0.88.dist-info/METADATA", b"")
     assert "cuda_nvcc" in ctk.plan("--for", "env")
+
+
+def test_a_file_for_another_machine_does_not_end_the_search(ctk, site):
+    engine = elf("libengine.so", needs=("libcublas.so.12",))
+    put(ctk.folder / "d/arm/libengine.so", engine[:18] + bytes([183]) + engine[19:])
+    put(ctk.folder / "d/x86/libengine.so", engine)
+    put(ctk.folder / "d/app", elf(needs=("libengine.so",), runpath="$ORIGIN/arm:$ORIGIN/x86"))
+    assert "libcublas" in ctk.plan("--for", "d/app")
+
+
+def test_a_program_with_a_librarys_name_is_no_library(ctk, site):
+    put(ctk.folder / "d/libcublas.so.12", elf())
+    put(ctk.folder / "d/app", elf(needs=("libcublas.so.12",)))
+    assert "libcublas" in ctk.plan("--for", "d")

@@ -23,8 +23,8 @@ struct Elf {
   Strings named = {};
   // It is DT_RPATH, which also serves the libraries that this file loads.
   bool is_path_inherited = false;
-  // A static program and a file of debugging symbols are not.
-  bool is_dynamic = true;
+  // The loader takes no program and no file of debugging symbols for one.
+  bool is_library = true;
 
   bool operator==(const Elf&) const = default;
 };
@@ -34,6 +34,9 @@ using ReadAt = std::function<std::size_t(std::uint64_t, std::span<char>)>;
 
 // Nothing if it is no ELF file. Throws ErrorKind::untrusted if it is a damaged one.
 std::optional<Elf> read_elf(const ReadAt& read, std::uint64_t size);
+
+// By a file's first 64 bytes. The loader passes over such a file, and searches on.
+bool is_for_another_machine(std::string_view start, const std::string& architecture);
 
 // The names in `bytes` that `Elf::named` holds.
 Strings sonames_in(std::string_view bytes);
