@@ -158,19 +158,19 @@ class ProgramDecider {
     return programs.size() == 1 ? in_quotes(programs.front()) : "what --for names";
   }
 
+  void say_what_is_not_understood(Level level, const detect::Loads& loads) {
+    if (loads.not_understood.empty()) return;
+    remark(level,
+           fmt::format("{} uses the NVIDIA driver, and does not say which CUDA libraries it loads; "
+                       "name any with --with, or leave out --for so that they arrive as it runs",
+                       loads.not_understood));
+  }
+
   void say_that_nothing_is_needed(const detect::Loads& loads) {
-    if (!loads.not_understood.empty()) {
-      remark(Level::warning,
-             fmt::format("{} uses the NVIDIA driver, and does not say which CUDA libraries it "
-                         "loads; name any with "
-                         "--with, or leave out --for so that they arrive as it runs",
-                         loads.not_understood));
-      return;
-    }
     const bool has_choices = !asked_.without.empty() || !asked_.components.empty();
     std::string needs = "no CUDA library";
-    if (loads.uses_driver) needs = "only the NVIDIA driver, and no CUDA library";
-    if (has_choices) needs += " but those that you took or left out";
+    if (loads.uses_driver) needs = "only the NVIDIA driver, as far as its files show";
+    if (has_choices) needs += ", but for the libraries that you took or left out";
     remark(Level::outcome, what_is_named() + " needs " + needs);
     if (!has_choices)
       remark(Level::hint,
@@ -188,8 +188,12 @@ class ProgramDecider {
       remark(Level::note, what_is_named() + " has every CUDA library that it loads");
     else if (!loads.compiles_with.empty())
       remark(Level::note, loads.needs_compiler + " runs nvcc, so that is taken");
-    else if (loads.suggested.empty() && facts_.found.missing_programs.empty())
+    else if (loads.suggested.empty() && facts_.found.missing_programs.empty() &&
+             loads.not_understood.empty())
       say_that_nothing_is_needed(loads);
+    const bool has_found_nothing =
+        told.empty() && loads.folders.empty() && loads.compiles_with.empty();
+    say_what_is_not_understood(has_found_nothing ? Level::warning : Level::hint, loads);
     if (asked_.detected.contains("cudart") && !loads.needs_headers.empty())
       remark(Level::note,
              loads.needs_headers + " compiles kernels as it runs, so the headers are kept too");

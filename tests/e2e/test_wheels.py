@@ -52,6 +52,10 @@ def test_what_is_not_understood_is_not_said_to_need_nothing(ctk, site):
     said = ctk("fetch", "--dry-run", "--for", "env").stderr
     assert "does not say which CUDA libraries" in said
     assert "no CUDA library" not in said
+    put(site / "app", elf(needs=("libcublas.so.12",)))
+    assert "does not say which" in ctk("fetch", "--dry-run", "--for", "env").stderr
+    put(ctk.folder / "app", elf(strings=("libcuda.so.1",)))
+    assert "no CUDA library" not in ctk("fetch", "--dry-run", "--for", "app").stderr
 
 
 def test_jax_is_not_led_away_from_its_own_ptxas(ctk, site):
