@@ -76,7 +76,7 @@ FileMentions mentions_in_build_file(std::string_view text, Language language, co
     case Language::autoconf: read_autoconf(lines(), found); break;
     case Language::go: read_go(lines(), found); break;
     case Language::cargo: read_cargo(text, found); break;
-    case Language::pyproject: read_pyproject(text, found); break;
+    case Language::pyproject: read_pyproject(text, folder, found); break;
     case Language::requirements: return mentions_in_requirements(lines(), folder);
     default: read_script(lines(), language, found);
   }

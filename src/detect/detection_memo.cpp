@@ -7,6 +7,7 @@
 
 #include "minictk/base/digest.hpp"
 #include "minictk/base/json.hpp"
+#include "minictk/base/toml.hpp"
 #include "minictk/detect/fingerprint.hpp"
 #include "minictk/detect/requirements.hpp"
 
@@ -25,6 +26,16 @@ auto members_of(auto& detection) {
                   majors, unread, architectures, native_architecture, cmake_may_ask_the_gpu,
                   removed_names, has_old_cmake_file, most_demanding_cmake_project, fixed_roots,
                   makefiles);
+}
+
+std::string files_named_by(const Path& pyproject) {
+  const auto text = read_source(pyproject);
+  const auto project = contains(text, "dynamic") ? try_parse_toml(text) : std::nullopt;
+  std::string all;
+  for (const auto& one :
+       requirements_in_named_files(project.value_or(toml::table()), pyproject.parent()))
+    all.append(one.text).append("\n");
+  return all;
 }
 
 std::string heading_of(const std::string& state, std::string_view body) {
@@ -54,6 +65,7 @@ std::string state_of(const SourceTree& tree, const Given& given) {
     add(std::to_string(fingerprint));
     if (std::exchange(last_chain, file.ignores.get()) != file.ignores.get())
       add(std::to_string(file.ignores ? file.ignores->digest : 0));
+    if (file.language == Language::pyproject) add(files_named_by(file.path));
     if (file.language == Language::requirements)
       add(join(with_included_files(split(read_source(file.path), "\r\n"), file.path.parent()),
                "\n"));

@@ -228,6 +228,17 @@ TorchLines lines_of_torchs_own_index(const toml::table& file, const Installation
   return lines;
 }
 
+// uv takes these in place of every other requirement of torch.
+Strings overrides_of_torch(const toml::table& file, const Installation& installation) {
+  Strings overrides;
+  for (const auto& [text, line] : strings_in(file["tool"]["uv"]["override-dependencies"])) {
+    const auto marker = contains(text, ";") ? text.substr(text.find(';') + 1) : "";
+    if (package_name_in(text) == "torch" && evaluate_marker(marker, installation) != false)
+      overrides.push_back(text);
+  }
+  return overrides;
+}
+
 TorchLines lines_in_requirements(const Strings& lines, const Path& folder,
                                  const Installation& installation) {
   return torchs_cuda_in_requirements(with_included_files(lines, folder), installation);
@@ -235,7 +246,8 @@ TorchLines lines_in_requirements(const Strings& lines, const Path& folder,
 
 TorchLines lines_in(const Path& file, const Installation& installation) {
   const auto name = file.name();
-  if (name == "pyproject.toml") return torchs_cuda_in_pyproject(read_source(file), installation);
+  if (name == "pyproject.toml")
+    return torchs_cuda_in_pyproject(read_source(file), installation, file.parent());
   if (name.ends_with(".txt"))
     return lines_in_requirements({"-r " + name}, file.parent(), installation);
   if (os::info_behind(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file) return {};
@@ -291,12 +303,20 @@ TorchLines torchs_cuda_in_lock(std::string_view text, const Installation& instal
   return LockReader(lock, installation).run();
 }
 
-TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation) {
+TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation,
+                                    const Path& folder) {
   const auto file = try_parse_toml(text).value_or(toml::table());
   if (auto lines = lines_of_torchs_own_index(file, installation); !lines.empty()) return lines;
   // Each installer has tables of its own for requirements and indexes, so every string counts.
   Strings lines;
   add_strings_under(file, "", limits::document_nesting, lines);
+  for (auto& [requirement, line] : requirements_in_named_files(file, folder))
+    lines.push_back(std::move(requirement));
+  if (auto overrides = overrides_of_torch(file, installation); !overrides.empty()) {
+    std::erase_if(lines, [](const std::string& line) { return package_name_in(line) == "torch"; });
+    std::ranges::move(overrides, std::back_inserter(lines));
+    return torchs_cuda_in_requirements(lines, installation);
+  }
   const auto extras = file["project"]["optional-dependencies"];
   for (const auto& extra : installation.extras) {
     Strings own;

@@ -4,6 +4,7 @@
 #include "minictk/detect/installed_package.hpp"
 #include "minictk/detect/package_lists.hpp"
 #include "minictk/detect/readers.hpp"
+#include "minictk/detect/requirements.hpp"
 
 namespace minictk::detect {
 namespace {
@@ -36,7 +37,8 @@ struct Requirement {
   bool is_off;
 };
 
-std::vector<Requirement> requirements_in(const toml::table& file, const Switches& given) {
+std::vector<Requirement> requirements_in(const toml::table& file, const Path& folder,
+                                         const Switches& given) {
   const auto is_on = [&](std::string_view name) {
     return is_cuda_switch(name) || given.contains(std::string(name));
   };
@@ -47,6 +49,8 @@ std::vector<Requirement> requirements_in(const toml::table& file, const Switches
   add_list(file["build-system"]["requires"], false);
   add_list(file["project"]["dependencies"], false);
   add_list(file["tool"]["uv"]["dev-dependencies"], false);
+  for (const auto& [text, line] : requirements_in_named_files(file, folder))
+    all.push_back({text, line, false});
   for (const auto extras : {file["project"]["optional-dependencies"], file["dependency-groups"]}) {
     // uv installs the group "dev" unasked.
     for (const auto& [name, list] : table_at(extras))
@@ -102,11 +106,11 @@ void SetupRequirements::read(std::string_view line, Collector& found) {
   }
 }
 
-void read_pyproject(std::string_view text, Collector& found) {
+void read_pyproject(std::string_view text, const Path& folder, Collector& found) {
   const auto file = try_parse_toml(text);
   found.found().is_malformed = !file;
   if (!file) return;
-  for (const auto& requirement : requirements_in(*file, found.switches())) {
+  for (const auto& requirement : requirements_in(*file, folder, found.switches())) {
     found.go_to_line(requirement.line);
     take_requirement(requirement.text, requirement.is_off, found);
   }

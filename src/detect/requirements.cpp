@@ -36,6 +36,20 @@ Strings with_included_files(const Strings& lines, const Path& folder) {
   return expanded(lines, folder, seen);
 }
 
+std::vector<TomlString> requirements_in_named_files(const toml::table& project,
+                                                    const Path& folder) {
+  const auto named = project["tool"]["setuptools"]["dynamic"]["dependencies"]["file"];
+  auto files = strings_in(named);
+  if (const auto* one = named.as_string()) files.push_back({one->get(), one->source().begin.line});
+
+  std::vector<TomlString> requirements;
+  for (const auto& [file, line] : files) {
+    for (auto& text : with_included_files({"-r " + file}, folder))
+      requirements.push_back({std::move(text), line});
+  }
+  return requirements;
+}
+
 Strings as_requirements(const Strings& command) {
   const bool installs = std::ranges::any_of(command, [](const std::string& word) {
     return contains({"install", "add", "wheel", "--with"}, word);

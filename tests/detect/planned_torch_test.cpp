@@ -73,6 +73,12 @@ tool.uv.index = [{name = "a", url = "/whl/cu126"}, {name = "b", url = "/whl/cu13
   CHECK(label_of(torchs_cuda_in_pyproject(file, {.extras = {"old"}})) == "12.6");
 }
 
+TEST_CASE("uv's override of torch beats the project's own requirement") {
+  CHECK(label_of(torchs_cuda_in_pyproject("project.dependencies = ['torch==2.8.0']\n"
+                                          "tool.uv.override-dependencies = ['torch==2.6.0']")) ==
+        "12.4");
+}
+
 TEST_CASE("A bound, a backend or a build without CUDA settles it") {
   const auto label = [](const Strings& lines) {
     return label_of(torchs_cuda_in_requirements(lines));

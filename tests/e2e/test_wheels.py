@@ -129,3 +129,12 @@ def test_a_program_with_a_librarys_name_is_no_library(ctk, site):
     put(ctk.folder / "d/libcublas.so.12", elf())
     put(ctk.folder / "d/app", elf(needs=("libcublas.so.12",)))
     assert "libcublas" in ctk.plan("--for", "d")
+
+
+def test_setuptools_may_take_the_requirements_from_a_file(ctk, mirror):
+    for release in ("12.4.1", "13.0.2"):
+        add_release(mirror, release)
+    put(ctk.folder / "p/deps/base.in", b"torch==2.6.0\n")
+    named = b'tool.setuptools.dynamic.dependencies = {file = ["deps/base.in"]}'
+    put(ctk.folder / "p/pyproject.toml", named)
+    assert ctk.json("fetch", "--dry-run", cwd=ctk.folder / "p")["cuda"] == "12.4.1"

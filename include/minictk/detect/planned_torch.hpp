@@ -27,7 +27,9 @@ using TorchLines = std::set<cuda::Version>;
 
 // For uv.lock and pylock.toml.
 TorchLines torchs_cuda_in_lock(std::string_view text, const Installation& installation = {});
-TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation = {});
+// It may name other files, from its `folder`.
+TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation = {},
+                                    const Path& folder = {});
 // Each is a requirement or an option, as in a requirements file.
 TorchLines torchs_cuda_in_requirements(const Strings& lines, const Installation& installation = {});
 

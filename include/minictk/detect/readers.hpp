@@ -72,7 +72,7 @@ void read_script(const Strings& lines, Language language, Collector& found);
 
 // These two take the whole file.
 void read_cargo(std::string_view text, Collector& found);
-void read_pyproject(std::string_view text, Collector& found);
+void read_pyproject(std::string_view text, const Path& folder, Collector& found);
 
 // The lists in which setup.py names what the project depends on, as `install_requires=[...]`.
 class SetupRequirements {

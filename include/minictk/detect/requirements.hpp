@@ -2,6 +2,7 @@
 
 #include "minictk/base/path.hpp"
 #include "minictk/detect/mentions.hpp"
+#include "minictk/detect/package_lists.hpp"
 
 namespace minictk::detect {
 
@@ -9,6 +10,10 @@ namespace minictk::detect {
 
 // With the lines of the files that they name with -r or -c, from that folder.
 Strings with_included_files(const Strings& lines, const Path& folder);
+
+// Those that a pyproject.toml in that folder has setuptools read from files, each with the line
+// that names its file.
+std::vector<TomlString> requirements_in_named_files(const toml::table& project, const Path& folder);
 
 // What a command such as `pip install` names, as such lines. None for another command.
 Strings as_requirements(const Strings& command);
