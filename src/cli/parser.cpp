@@ -235,6 +235,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   if (command != nullptr && command->run == run_run) arguments.command = arguments.operands;
   check_operands(*this);
   if (command == nullptr || command->run == nullptr) throw missing_command(command);
+  arguments.aim = command->aim;
   binder.fill_from(variables, global_options());
   binder.fill_from(variables, command->reads_request ? choosing_options() : command->options());
 }

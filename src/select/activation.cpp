@@ -104,7 +104,6 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
 }  // namespace
 
 void refuse_place_for(Context& context, toolkit::Format format) {
-  if (toolkit::is_for_elsewhere(format)) context.set_aim(Aim::pin);
   const auto place = find_place(context);
   const auto folder =
       place.kind == install::Place::Kind::cache ? context.cache().toolkits() : place.prefix;
@@ -139,7 +138,12 @@ Activated activate(Context& context, const Toolkit& toolkit) {
   return activated;
 }
 
-toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format) {
+toolkit::Exports activate_elsewhere(const Context& caller, toolkit::Format format) {
+  auto settings = caller.settings();
+  settings.aim = Aim::pin;
+  Context context(settings, caller.variables(), caller.progress());
+  refuse_place_for(context, format);
+
   const auto toolkit = locate(context, Intent::describe).toolkit;
   toolkit::refuse_unusable_root(toolkit.root, os::is_windows);
   const auto& decision = context.decision();

@@ -44,16 +44,16 @@ StepKind kind_of_step(const Strings& words, bool is_pythons) {
 
 CommandLoads weigh_command(const Facts& facts, const project::Spec& asked) {
   const auto& found = facts.found;
-  if (found.binaries_of_command->files.empty()) return {};
+  if (found.command.binaries->files.empty()) return {};
   CommandLoads result;
   auto& [loads, remarks] = result;
   try {
     auto settings = load_settings(facts, asked, facts.machine);
     // A soname may suit several majors, and the program was probably built with this one.
     if (const auto in_use = found.release_in_use();
-        in_use && !found.are_binaries_pythons && !facts.settings.refresh)
+        in_use && !found.command.are_binaries_pythons && !facts.settings.refresh)
       settings.preferred_major = (*in_use)[0];
-    loads = detect::weigh_loads(*found.binaries_of_command, settings);
+    loads = detect::weigh_loads(*found.command.binaries, settings);
   } catch (const Error& error) {
     remarks.push_back(
         {Remark::Level::warning, fmt::format("cannot tell what the command loads: {}; name the "
@@ -68,10 +68,11 @@ CommandLoads weigh_command(const Facts& facts, const project::Spec& asked) {
   constexpr unsigned oldest_major = 11;
   if (loads.major.value_or(oldest_major) < oldest_major && facts.settings.command.empty())
     loads = {};
-  if (found.command_only_builds) loads.needed.clear();
+  if (found.command.only_builds) loads.needed.clear();
   // A product is large, and a script may never import the package that loads it.
   for (const auto& [name, place] : detect::Places(loads.needed)) {
-    if (!found.are_binaries_pythons || !cuda::WantedProduct::parse(name) || cuda::can_arrive(name))
+    if (!found.command.are_binaries_pythons || !cuda::WantedProduct::parse(name) ||
+        cuda::can_arrive(name))
       continue;
     loads.needed.erase(name);
     if (!cuda::stems_of(asked.names()).contains(cuda::stem_of(name)))

@@ -198,13 +198,13 @@ class Decider {
     auto [loads, remarks] = weigh_command(facts(), decision_.asked);
     of_command_ = std::move(loads);
     const auto& found = facts().found;
-    const bool runs_cuda_program =
-        !of_command_.needed.empty() && !found.are_binaries_pythons && facts().aim == Aim::use;
+    const bool runs_cuda_program = !of_command_.needed.empty() &&
+                                   !found.command.are_binaries_pythons && facts().aim == Aim::use;
     const bool runs_plain_python =
-        found.command_runs_python && of_command_.needs_compiler.empty() &&
-        found.are_binaries_pythons && !found.detection.needed.contains("nvcc") &&
+        found.command.runs_python && of_command_.needs_compiler.empty() &&
+        found.command.are_binaries_pythons && !found.detection.needed.contains("nvcc") &&
         !found.detection.uses_torch;
-    decision_.compiles_nothing = decision_.is_on_demand && found.command_has_one_step &&
+    decision_.compiles_nothing = decision_.is_on_demand && found.command.has_one_step &&
                                  (runs_cuda_program || runs_plain_python);
     for (const auto& [name, place] : of_command_.needed) {
       if (arrives(name)) decision_.loaded_later.push_back(name);

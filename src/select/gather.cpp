@@ -88,7 +88,7 @@ Facts Context::read_facts(const Path& lock_path) const {
   auto facts = facts_without_files();
   facts.lock_path = lock_path;
   facts.implies_detect = implies_detect_;
-  facts.aim = aim_;
+  facts.aim = settings_.aim;
   facts.file = project::ProjectFile::read_beside(lock_path);
   facts.lock = read_lock(lock_path, settings_, progress_);
   if (os::is_visible(project::project_file_beside(lock_path)))
@@ -159,8 +159,8 @@ std::vector<Path> Context::programs_of_command() {
   const auto& environment = found_.python.environment;
   std::vector<Path> programs;
   const auto steps = steps_of(settings_.command);
-  found_.command_only_builds = !steps.empty();
-  found_.command_has_one_step = steps.size() == 1;
+  found_.command.only_builds = !steps.empty();
+  found_.command.has_one_step = steps.size() == 1;
   for (const auto& [step, folder, variables] : steps) {
     const auto words = without_wrapper(step);
     const auto& name = words.front();
@@ -171,8 +171,8 @@ std::vector<Path> Context::programs_of_command() {
     const bool is_pythons = (start.starts_with("#!") && contains(start, "python")) ||
                             (program && environment && program->parent() == *environment / "bin");
     const auto kind = kind_of_step(words, is_pythons);
-    found_.command_runs_python |= kind == StepKind::python;
-    found_.command_only_builds &= kind == StepKind::build;
+    found_.command.runs_python |= kind == StepKind::python;
+    found_.command.only_builds &= kind == StepKind::build;
     if (kind == StepKind::program && program && start.starts_with("\177ELF"))
       programs.push_back(*program);
   }
@@ -190,19 +190,19 @@ void Context::scan_command(const Facts& facts) {
   if (const auto top = facts.aim == Aim::use ? std::nullopt : folder_to_crawl(facts))
     paths.push_back(*top);
   try {
-    if (!paths.empty()) found_.binaries_of_command = binaries_at(paths);
+    if (!paths.empty()) found_.command.binaries = binaries_at(paths);
     // A program that loads CUDA itself has no use for the Python beside it.
-    const bool stands_alone = !settings_.command.empty() && !found_.command_runs_python &&
-                              std::ranges::any_of(found_.binaries_of_command->files, names_cuda);
+    const bool stands_alone = !settings_.command.empty() && !found_.command.runs_python &&
+                              std::ranges::any_of(found_.command.binaries->files, names_cuda);
     const auto& python = found_.python;
     // Of a conda environment only the packages count, and not what conda has put beside them.
-    auto sites = python.environment || found_.command_runs_python ? python.likely_sites(variables_)
+    auto sites = python.environment || found_.command.runs_python ? python.likely_sites(variables_)
                                                                   : std::vector<Path>();
     std::erase_if(sites, [](const Path& site) { return !os::is_visible(site); });
     if (stands_alone || sites.empty()) return;
     paths.insert(paths.end(), sites.begin(), sites.end());
-    found_.are_binaries_pythons = true;
-    found_.binaries_of_command = binaries_at(paths);
+    found_.command.are_binaries_pythons = true;
+    found_.command.binaries = binaries_at(paths);
   } catch (const Error& error) {
     progress_.warn(std::string("cannot tell what the command loads: ") + error.what());
   }

@@ -161,7 +161,7 @@ class DriverChooser {
     if (!driver) return;
     const auto& found = decision_.facts.found;
     const bool may_use_torch =
-        found.answered.contains(Question::torch) || found.command_runs_python || decision_.loads ||
+        found.answered.contains(Question::torch) || found.command.runs_python || decision_.loads ||
         (!context.settings().command.empty() && context.python().environment);
     if (const auto& torch = may_use_torch ? context.torch() : std::nullopt; torch && torch->cuda)
       line_ = std::max(line_, *torch->cuda);

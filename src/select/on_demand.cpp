@@ -153,8 +153,8 @@ bool must_look_after_command(Context& context, const Toolkit& toolkit) {
   if (!toolkit.tree.is_on_demand) return false;
   const auto& decision = context.decision();
   const bool runs_cuda_program =
-      !decision.loaded_later.empty() && !decision.facts.found.are_binaries_pythons;
-  return !runs_cuda_program && !decision.facts.found.command_runs_python &&
+      !decision.loaded_later.empty() && !decision.facts.found.command.are_binaries_pythons;
+  return !runs_cuda_program && !decision.facts.found.command.runs_python &&
          !where_cmake_builds(context, decision).empty() && context.has_gpu();
 }
 

@@ -216,7 +216,6 @@ bool is_left_behind(Context& context, const std::string& name) {
 }  // namespace
 
 LockUpdate update_lock(Context& context) {
-  context.set_aim(Aim::pin);
   auto& progress = context.progress();
   const auto writing = keep_other_writers_out(context.lock_path(), progress);
   const auto& decision = context.decision();

@@ -66,7 +66,6 @@ Tree FetchPlan::with_libraries() const {
 }
 
 Fetched fetch(Context& context) {
-  context.set_aim(Aim::prepare);
   install::Installer installer(find_place(context), context.supply(true));
   if (context.prefix()) installer.claim_prefix();
   require_programs(context.decision().facts);
@@ -89,7 +88,6 @@ Fetched fetch(Context& context) {
 }
 
 FetchPlan forecast_fetch(Context& context) {
-  context.set_aim(Aim::prepare);
   const install::Installer installer(find_place(context), context.supply(true));
   auto toolkit = installer.forecast(requested_tree(context, context.decision()));
   auto libraries = libraries_for(context, toolkit.tree);
@@ -112,7 +110,6 @@ std::string address_of(Context& context, const cuda::Artifact& artifact) {
 }
 
 Packed pack(Context& context, const std::string& output) {
-  context.set_aim(Aim::carry);
   const auto place = find_place(context);
   const auto present = place.kind == install::Place::Kind::cache
                            ? std::nullopt
@@ -142,7 +139,6 @@ toolkit::Toolkit restore(Context& context, const Path& bundle) {
 }
 
 void write_mirror(Context& context, const Path& folder) {
-  context.set_aim(Aim::pin);
   auto decision = context.decision();
   if (std::ranges::count(decision.sources, cuda::SourceName::nvidia) == 0)
     throw Error(ErrorKind::request, "a mirror holds NVIDIA's archives, and no conda packages",

@@ -32,7 +32,8 @@ class ReleaseChooser {
 
   // A Python environment that only lies beside a build must not fail it.
   bool suits_the_build(const cuda::Version& line) const {
-    return found_.command_runs_python || !found_.are_binaries_pythons || buildable_.has(line);
+    return found_.command.runs_python || !found_.command.are_binaries_pythons ||
+           buildable_.has(line);
   }
 
   bool take_torch_to_build_against() {
@@ -49,7 +50,7 @@ class ReleaseChooser {
 
   // Its line alone: the toolkit that "torch" means is for building an extension.
   bool take_line_of_pythons_torch() {
-    if (!found_.command_runs_python && !found_.are_binaries_pythons) return false;
+    if (!found_.command.runs_python && !found_.command.are_binaries_pythons) return false;
     result_.questions.push_back(Question::torch);
     const auto& torch = found_.torch;
     if (!torch || !torch->cuda || !suits_the_build(*torch->cuda)) return false;

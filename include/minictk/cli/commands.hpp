@@ -25,6 +25,7 @@ struct Command {
   std::string_view option_names = {};
   // "FILE"; "[PRODUCT]" if it may be left out; "NAME..." for several.
   std::string_view operand = {};
+  select::Aim aim = select::Aim::use;
 
   Options own_options() const;
   // All but the global ones.

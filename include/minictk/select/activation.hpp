@@ -25,7 +25,7 @@ void heed(Context& context, const cuda::Findings& findings);
 // For this machine's shells.
 Activated activate(Context& context, const toolkit::Toolkit& toolkit);
 // For a format that is read on another machine. With --prefix nothing is fetched.
-toolkit::Exports activate_elsewhere(Context& context, toolkit::Format format);
+toolkit::Exports activate_elsewhere(const Context& caller, toolkit::Format format);
 
 // Throws, before anything is downloaded, for a program that neither the machine nor minictk has.
 void refuse_unknown_program(Context& context, const std::string& program);

@@ -59,8 +59,7 @@ class Context {
   }
   // For a command that has an answer without a request. It must come before the decision.
   void detect_only_if_asked() { implies_detect_ = false; }
-  // Likewise.
-  void set_aim(Aim aim) { aim_ = aim; }
+
   // After the files have been written.
   void forget_decision() { decision_.reset(); }
 
@@ -100,7 +99,7 @@ class Context {
   std::optional<source::Sources> sources_;
   Answers found_;
   bool implies_detect_ = true;
-  Aim aim_ = Aim::use;
+
   std::optional<std::optional<Path>> hook_;
   std::optional<Decision> decision_;
 };

@@ -18,15 +18,15 @@ namespace minictk::select {
 // What costs a scan or a program's start to find out, and is therefore asked only where it matters.
 enum class Question : std::uint8_t { sources, torch, driver, gpu, binaries, command };
 
-// What a command does with the toolkit that --detect gives.
-enum class Aim : std::uint8_t {
-  use,
-  // `fetch`: it must also serve the programs that are built here, and with no network.
-  prepare,
-  // `pack`: the same, and the toolkit is complete.
-  carry,
-  // A lock, a mirror, or text for another machine. It is complete, and rests on the sources alone.
-  pin,
+// What the command of `run` starts.
+struct CommandFacts {
+  // Its own programs, and their Python environment.
+  std::shared_ptr<const detect::Binaries> binaries = std::make_shared<detect::Binaries>();
+  // Otherwise those are only its own programs.
+  bool are_binaries_pythons = false;
+  bool runs_python = false;
+  bool only_builds = false;
+  bool has_one_step = false;
 };
 
 // Each member means something only once its question is among the `answered`.
@@ -43,14 +43,7 @@ struct Answers {
   std::vector<host::Gpu> gpus = {};
   // Shared, since an environment has thousands and the facts are copied.
   std::shared_ptr<const detect::Binaries> binaries = std::make_shared<detect::Binaries>();
-  // The same for what the command of `run` starts: its own programs, and their Python environment.
-  std::shared_ptr<const detect::Binaries> binaries_of_command =
-      std::make_shared<detect::Binaries>();
-  bool command_runs_python = false;
-  bool command_only_builds = false;
-  bool command_has_one_step = false;
-  // Otherwise they are the command's own programs.
-  bool are_binaries_pythons = false;
+  CommandFacts command = {};
   // Of the toolkit that is active, and of the last `run` here.
   std::optional<cuda::Version> active_release = {};
   std::optional<cuda::Version> last_release = {};

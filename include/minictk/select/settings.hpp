@@ -1,10 +1,22 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "minictk/project/spec.hpp"
 
 namespace minictk::select {
+
+// What a command does with the toolkit that --detect gives.
+enum class Aim : std::uint8_t {
+  use,
+  // `fetch`: it must also serve the programs that are built here, and with no network.
+  prepare,
+  // `pack`: the same, and the toolkit is complete.
+  carry,
+  // A lock, a mirror, or text for another machine. It is complete, and rests on the sources alone.
+  pin,
+};
 
 // What the flags, or else the variables, say of which toolkit is meant and of how to get it. An
 // empty value is no value.
@@ -37,6 +49,7 @@ struct Settings : project::Spec {
   bool no_ld_library_path = false;
   bool stubs = false;
   bool allow_mismatch = false;
+  Aim aim = Aim::use;
   // That of `run`.
   Strings command;
 

@@ -64,12 +64,16 @@ void run_env(const Invocation& invocation) {
     print_unset(invocation, format);
     return;
   }
+  if (toolkit::is_for_elsewhere(format)) {
+    print(toolkit::render(select::activate_elsewhere(context, format), format));
+    return;
+  }
+
   select::refuse_place_for(context, format);
   if (format == Format::github)
     invocation.report(Json::parse(toolkit::render(append_for_github(invocation), Format::json)),
                       "");
-  else if (toolkit::is_for_elsewhere(format))
-    print(toolkit::render(select::activate_elsewhere(context, format), format));
+
   else
     print(toolkit::render(
         exports_of(invocation, select::locate(context, select::Intent::use).toolkit), format));
