@@ -9,6 +9,7 @@
 #include "minictk/select/command.hpp"
 #include "minictk/select/context.hpp"
 #include "minictk/select/in_use.hpp"
+#include "minictk/select/installing.hpp"
 #include "minictk/select/switches.hpp"
 #include "minictk/toolkit/exports.hpp"
 
@@ -43,27 +44,6 @@ std::string first_line_of(const Path& program) {
   } catch (const Error&) {
     return "";
   }
-}
-
-// As uv's `--python 3.11`.
-std::optional<cuda::Version> python_named_in(const Strings& words) {
-  const auto option = std::ranges::find_if(
-      words, [](const std::string& word) { return word == "-p" || word == "--python"; });
-  const auto version =
-      words.end() - option > 1 ? cuda::Version::parse(*std::next(option)) : std::nullopt;
-  return version && version->size() > 1 ? std::optional(version->line()) : std::nullopt;
-}
-
-// The variables of pip and uv that choose torch's index, as their options.
-Strings index_options_in(const os::Variables& variables) {
-  Strings options;
-  for (const auto* name :
-       {"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL"}) {
-    if (!variables.get(name).empty()) options.push_back("--index-url=" + variables.get(name));
-  }
-  if (const auto backend = variables.get("UV_TORCH_BACKEND"); !backend.empty())
-    options.push_back("--torch-backend=" + backend);
-  return options;
 }
 
 bool names_cuda(const detect::Binary& file) {
@@ -237,7 +217,7 @@ void Context::look_for_torch() {
   const auto here = os::absolute(".");
   found_.python = python();
   found_.torch = host::find_torch(found_.python, variables_);
-  detect::Installation installation{os::is_windows, os::architecture()};
+
   // As lib/python3.12/site-packages.
   const auto sites = found_.python.environment && os::is_visible(*found_.python.environment)
                          ? found_.python.sites()
@@ -246,16 +226,10 @@ void Context::look_for_torch() {
       sites.empty()
           ? std::nullopt
           : cuda::Version::parse(replace_all(sites.front().parent().name(), "python", ""));
-  if (version && version->size() == 2) installation.python = version;
-  for (const auto& [name, value] : switches_in(settings_.command))
-    installation.extras.push_back(name);
-  Strings words;
-  for (const auto& step : steps_in(settings_.command))
-    words.insert(words.end(), step.begin(), step.end());
-  const auto named = python_named_in(words);
-  installation.is_python_certain = named || (installation.python && contains(words, "pip"));
-  if (named) installation.python = named;
-  std::ranges::move(index_options_in(variables_), std::back_inserter(words));
+  auto [installation, words] =
+      installing_in(settings_.command, variables_,
+                    {os::is_windows, os::architecture(),
+                     version && version->size() == 2 ? version : std::nullopt});
   found_.planned_torch = detect::find_planned_torch(here, words, installation);
   // A launcher such as pyenv's does not show its version, and asking takes long.
   if (installation.python || !found_.planned_torch || found_.planned_torch->rival.empty()) return;
