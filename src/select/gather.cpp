@@ -170,19 +170,22 @@ void Context::scan_command(const Facts& facts) {
   if (const auto top = facts.aim == Aim::use ? std::nullopt : folder_to_crawl(facts))
     paths.push_back(*top);
   try {
-    if (!paths.empty()) found_.command.binaries = binaries_at(paths);
+    auto& command = found_.command;
     // A program that loads CUDA itself has no use for the Python beside it.
-    const bool stands_alone = !settings_.command.empty() && !found_.command.runs_python &&
-                              std::ranges::any_of(found_.command.binaries->files, names_cuda);
+    const bool may_stand_alone =
+        !settings_.command.empty() && !command.runs_python && !paths.empty();
+    if (may_stand_alone) command.binaries = binaries_at(paths);
+    if (std::ranges::any_of(command.binaries->files, names_cuda)) return;
+
     const auto& python = found_.python;
     // Of a conda environment only the packages count, and not what conda has put beside them.
-    auto sites = python.environment || found_.command.runs_python ? python.likely_sites(variables_)
-                                                                  : std::vector<Path>();
+    auto sites = python.environment || command.runs_python ? python.likely_sites(variables_)
+                                                           : std::vector<Path>();
     std::erase_if(sites, [](const Path& site) { return !os::is_visible(site); });
-    if (stands_alone || sites.empty()) return;
+    command.are_binaries_pythons = !sites.empty();
     paths.insert(paths.end(), sites.begin(), sites.end());
-    found_.command.are_binaries_pythons = true;
-    found_.command.binaries = binaries_at(paths);
+    if (!sites.empty() || (!may_stand_alone && !paths.empty()))
+      command.binaries = binaries_at(paths);
   } catch (const Error& error) {
     progress_.warn(std::string("cannot tell what the command loads: ") + error.what());
   }
