@@ -63,14 +63,15 @@ Setup setup_of(Context& context, const Toolkit& toolkit, Purpose purpose) {
           .doubt_about_files = doubt_about_files(context, toolkit),
           .doubt_about_wheels = doubt_about_wheels(context, toolkit.tree),
           .brought = loads ? loads->present : Strings(),
-          .driver = environment.driver ? environment.driver : context.driver(),
-          .why_no_newer_driver = environment.why_no_newer_driver};
+          .driver =
+              environment.newer_driver.driver ? environment.newer_driver.driver : context.driver(),
+          .why_no_newer_driver = environment.newer_driver.obstacle};
 }
 
 Checks after_fetch(Context& context, const Toolkit& toolkit, bool with_self_test) {
   const auto& tree = toolkit.tree;
   if (tree.platform != context.machine()) return {};
-  const auto newer = select::with_tools(context, toolkit, Purpose::look).driver;
+  const auto newer = select::with_tools(context, toolkit, Purpose::look).newer_driver.driver;
   const auto& driver = newer ? newer : context.driver();
   const auto verdict =
       check_driver(driver, tree.version, select::release_needs(context.decision(), tree));

@@ -89,7 +89,7 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     activation.ld_library_path = false;
   else
     add_library_folders(decision, around, activation);
-  if (!settings.no_ld_library_path) activation.driver = environment.newer_driver;
+  if (!settings.no_ld_library_path) activation.driver = environment.newer_driver.folder;
   // Beside torch too. The hook lets a wheel's library win even if it is installed later.
   if (!settings.no_ld_library_path && (around.hook || !environment.cuda.arrivals.empty()))
     activation.ld_library_path = true;

@@ -183,14 +183,15 @@ class DriverChooser {
     const auto gap =
         fmt::format("driver {} runs CUDA up to {}", driver_->version, driver_->cuda.label());
     if (!obstacle_.empty()) {
-      environment.why_no_newer_driver = obstacle_;
+      environment.newer_driver.obstacle = obstacle_;
       context_.tell(
           {{Remark::Level::note, fmt::format("note: {}, and no newer one can be used for {}: {}",
                                              gap, line_.label(), obstacle_)}});
       return;
     }
-    environment.newer_driver = root / "compat";
-    environment.driver = {driver_->version + " with NVIDIA's forward-compatibility package", line_};
+    environment.newer_driver.folder = root / "compat";
+    environment.newer_driver.driver = {
+        driver_->version + " with NVIDIA's forward-compatibility package", line_};
     context_.tell(
         {{Remark::Level::note, fmt::format("note: {}, so NVIDIA's forward-compatibility package is "
                                            "used for {}; --driver system turns that off",

@@ -10,17 +10,23 @@
 
 namespace minictk::select {
 
+// For a machine whose own driver is too old.
+struct NewerDriver {
+  // Has a libcuda that works here.
+  std::optional<Path> folder = {};
+  // What the machine's driver comes to with that.
+  std::optional<host::Driver> driver = {};
+  // Why there is none.
+  std::string obstacle = {};
+};
+
 // The trees under which a command runs. Each is marked as in use while this lives.
 struct Environment {
   toolkit::Toolkit cuda;
   std::vector<toolkit::Toolkit> tools = {};
   // The machine's, or one of the tools.
   host::HostCompiler compiler = {};
-  // The folder of a newer libcuda that works here, and what the machine's driver comes to with it.
-  std::optional<Path> newer_driver = {};
-  std::optional<host::Driver> driver = {};
-  // Why there is none, though the machine's own is too old.
-  std::string why_no_newer_driver = {};
+  NewerDriver newer_driver = {};
   // What would fail a build, though the trees are sound.
   cuda::Findings findings = {};
   // What the tools have just cost.
