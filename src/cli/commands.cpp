@@ -126,6 +126,16 @@ const std::vector<Command>& commands() {
   return table;
 }
 
+std::vector<const Command*> commands_below(const Command* parent) {
+  const auto above = parent != nullptr ? std::string(parent->name) + " " : "";
+  std::vector<const Command*> found;
+  for (const auto& command : commands()) {
+    if (command.name.starts_with(above) && !contains(command.name.substr(above.size()), " "))
+      found.push_back(&command);
+  }
+  return found;
+}
+
 Options Command::own_options() const {
   Options own;
   for (const auto& name : split(option_names, " ")) {

@@ -47,10 +47,8 @@ constexpr auto foreign_commands = std::to_array<ForeignCommand>({
 });
 
 std::vector<const Command*> commands_of(Group group) {
-  std::vector<const Command*> found;
-  for (const auto& command : commands()) {
-    if (command.group == group && !contains(command.name, " ")) found.push_back(&command);
-  }
+  auto found = commands_below(nullptr);
+  std::erase_if(found, [&](const Command* command) { return command->group != group; });
   return found;
 }
 
@@ -84,9 +82,7 @@ class HelpWriter {
   std::string of_parent(const Command& parent) {
     begin(parent.summary, fmt::format("{} COMMAND [OPTIONS]", parent.name));
     heading("Commands");
-    for (const auto& command : commands()) {
-      if (command.name.starts_with(fmt::format("{} ", parent.name))) add_command(command);
-    }
+    for (const auto* command : commands_below(&parent)) add_command(*command);
     return end_with_general_options();
   }
 

@@ -166,12 +166,9 @@ void refuse_foreign_command(const std::string& word) {
 }
 
 Error missing_command(const Command* parent) {
-  const auto above = parent != nullptr ? fmt::format("{} ", parent->name) : "";
   Strings names;
-  for (const auto& command : commands()) {
-    if (command.name.starts_with(above) && !contains(command.name.substr(above.size()), " "))
-      names.emplace_back(command.name.substr(above.size()));
-  }
+  for (const auto* command : commands_below(parent))
+    names.push_back(split(command->name, " ").back());
   const std::string start = parent != nullptr ? "" : "start with `minictk run -- make`, or ";
   return {ErrorKind::request, "name a command: " + join(names, ", "), start + help_hint(parent)};
 }

@@ -34,6 +34,8 @@ struct Command {
 
 // The parser, the help, the manual page and the completions are all made from this.
 const std::vector<Command>& commands();
+// Those one step below it. Null stands for the program.
+std::vector<const Command*> commands_below(const Command* parent);
 
 void run_init(const Invocation& invocation);
 void run_add(const Invocation& invocation);
