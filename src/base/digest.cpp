@@ -1,7 +1,6 @@
 #include "minictk/base/digest.hpp"
 
 #define XXH_INLINE_ALL
-#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "minictk/base/text.hpp"
@@ -9,7 +8,8 @@
 namespace minictk {
 
 Sha256::Sha256(const std::array<unsigned char, 32>& bytes) {
-  for (const auto byte : bytes) hex_ += fmt::format("{:02x}", byte);
+  constexpr std::string_view digits = "0123456789abcdef";
+  for (const auto byte : bytes) hex_.append({digits[byte / 16], digits[byte % 16]});
 }
 
 std::optional<Sha256> Sha256::parse(std::string_view hex) {

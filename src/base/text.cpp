@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <locale>
 #include <utility>
@@ -34,11 +35,15 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 Strings split(std::string_view text, std::string_view separators) {
+  // find_first_of would search the separators anew for each letter.
+  std::bitset<256> is_separator;
+  for (const char c : separators) is_separator[static_cast<unsigned char>(c)] = true;
+
   Strings pieces;
-  for (auto start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-    const auto end = text.find_first_of(separators, start);
-    pieces.emplace_back(text.substr(start, end - start));
-    start = text.find_first_not_of(separators, end);
+  for (std::size_t start = 0, end = 0; end <= text.size(); ++end) {
+    if (end < text.size() && !is_separator[static_cast<unsigned char>(text[end])]) continue;
+    if (end > start) pieces.emplace_back(text.substr(start, end - start));
+    start = end + 1;
   }
   return pieces;
 }

@@ -15,10 +15,12 @@ namespace {
 // Declares options to CLI11, and hands each value to its setting.
 class Binder {
  public:
-  explicit Binder(Arguments& arguments) : arguments_(arguments) {}
+  Binder(Arguments& arguments, const Strings& words) : arguments_(arguments), words_(words) {}
 
   void bind(CLI::App& app, const Options& options) {
     for (const auto& option : options) {
+      // Each one costs CLI11 a comparison with all the others.
+      if (!may_be_typed(option)) continue;
       const auto names = option.letter != 0 ? fmt::format("-{},--{}", option.letter, option.name)
                                             : fmt::format("--{}", option.name);
       auto* bound = option.value.empty()
@@ -45,6 +47,12 @@ class Binder {
   }
 
  private:
+  bool may_be_typed(const Option& option) const {
+    return option.letter != 0 || std::ranges::any_of(words_, [&](const std::string& word) {
+             return contains(word, option.name);
+           });
+  }
+
   void take(const Option& option, const std::string& text) {
     if (trim(text).empty()) return;
     option.assign(arguments_, text);
@@ -57,6 +65,7 @@ class Binder {
   }
 
   Arguments& arguments_;
+  const Strings& words_;
   std::vector<std::pair<Option, std::string>> given_;
   Strings typed_;
 };
@@ -208,7 +217,7 @@ void CommandLine::parse(Strings words, const os::Variables& variables) {
   typed = std::move(words);
   RootParser root;
   root.add_flag("-V,--version", wants_version);
-  Binder binder(arguments);
+  Binder binder(arguments, typed);
   binder.bind(root, global_options());
   const auto parsers = declare_commands(root, typed, binder, *this);
   try {

@@ -69,6 +69,8 @@ class Cleaner {
   void clean_list(const std::string& name, const Strings& entries) {
     const bool is_path = lower_case(name) == "path";
     for (const auto& entry : entries) {
+      // A toolkit's programs lie in a bin folder, and each look costs ten system calls.
+      if (is_path && !os::is_windows && !contains(entry, "/bin")) continue;
       const auto other = other_at(entry);
       if (!other) continue;
       const bool stays = is_path ? other->is_shared : has_something_else(*other);

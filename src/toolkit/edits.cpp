@@ -9,10 +9,11 @@ namespace {
 constexpr char escape_mark = '@';
 
 std::string with_escapes(const std::string& text) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789_-.=/";
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.=/";
   std::string escaped;
   for (const char letter : text) {
-    if (contains(plain, lower_case({&letter, 1})))
+    if (plain.find(letter) != std::string_view::npos)
       escaped += letter;
     else
       escaped += fmt::format("{}{:02x}", escape_mark, static_cast<unsigned char>(letter));

@@ -1,6 +1,7 @@
 #include "minictk/toolkit/exports.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "minictk/base/digest.hpp"
 #include "minictk/os/filesystem.hpp"
@@ -198,14 +199,18 @@ Edits take_out_compilers(const Strings& names, os::Variables& own) {
 
 // Adds what makes `current` into `wanted`, and is not among the exports yet.
 void add_differences(Exports& exports, const os::Variables& current, const os::Variables& wanted) {
-  auto all = wanted;
-  all.insert(current.begin(), current.end());
+  std::set<std::string, os::VariableOrder> differing;
   const auto exported = with_exports(exports, current);
-  for (const auto& [name, value] : all) {
-    const bool is_wanted = wanted.contains(name);
-    if (exported.get(name) != wanted.get(name) || exported.contains(name) != is_wanted)
-      exports.push_back({.name = name, .value = wanted.get(name), .stays_if_empty = is_wanted});
+  for (const auto& [name, value] : exported) {
+    if (!wanted.contains(name)) differing.insert(name);
   }
+  for (const auto& [name, value] : wanted) {
+    const auto present = exported.find(name);
+    if (present == exported.end() || present->second != value) differing.insert(name);
+  }
+  for (const auto& name : differing)
+    exports.push_back(
+        {.name = name, .value = wanted.get(name), .stays_if_empty = wanted.contains(name)});
 }
 
 }  // namespace
