@@ -120,6 +120,24 @@ std::vector<Path> Python::likely_sites(const os::Variables& variables) const {
   return {};
 }
 
+std::vector<Path> Python::sites_by_asking(const os::Variables& variables) const {
+  auto likely = likely_sites(variables);
+  // The real program has its version in its name, and so has that folder.
+  if (environment || likely.empty() || contains(likely.front().parent().name(), ".")) return likely;
+
+  const std::string code =
+      "import site; print('', site.getusersitepackages(), *site.getsitepackages(), sep='\\n')";
+  std::vector<Path> told;
+  for (const auto& program : programs) {
+    for (const auto& line :
+         split(os::capture({program, "-I", "-c", code}, variables).output, "\r\n")) {
+      if (is_absolute(line) && line.ends_with("-packages")) told.emplace_back(line);
+    }
+    if (!told.empty()) return told;
+  }
+  return likely;
+}
+
 Python find_python(const std::string& named, const Strings& command, const Path& start,
                    const os::Variables& variables) {
   if (!named.empty()) return named_python(named, variables);

@@ -177,10 +177,9 @@ void Context::scan_command(const Facts& facts) {
     if (may_stand_alone) command.binaries = binaries_at(paths);
     if (std::ranges::any_of(command.binaries->files, names_cuda)) return;
 
-    const auto& python = found_.python;
     // Of a conda environment only the packages count, and not what conda has put beside them.
-    auto sites = python.environment || command.runs_python ? python.likely_sites(variables_)
-                                                           : std::vector<Path>();
+    auto sites =
+        found_.python.environment || command.runs_python ? python_sites() : std::vector<Path>();
     std::erase_if(sites, [](const Path& site) { return !os::is_visible(site); });
     command.are_binaries_pythons = !sites.empty();
     paths.insert(paths.end(), sites.begin(), sites.end());
@@ -214,6 +213,17 @@ host::Python Context::python() const {
   });
   return host::find_python(with_home_expanded(settings_.python),
                            step == steps.end() ? Strings() : *step, os::absolute("."), variables_);
+}
+
+const std::vector<Path>& Context::python_sites() {
+  if (python_sites_) return *python_sites_;
+  const auto runs_python = [](const Strings& words) {
+    return kind_of_step(without_wrapper(words), false) == StepKind::python;
+  };
+  const bool may_ask =
+      found_.command.runs_python || std::ranges::any_of(steps_in(settings_.command), runs_python);
+  return python_sites_.emplace(may_ask ? python().sites_by_asking(variables_)
+                                       : python().likely_sites(variables_));
 }
 
 void Context::look_for_torch() {

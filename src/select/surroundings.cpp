@@ -118,10 +118,13 @@ class Surveyor {
     // --for has found the very folders that its programs load from.
     if (is_for_checks_ || os::is_windows || toolkit_.tree.is_beside_torch || decision_.loads)
       return;
-    const auto python = context_.python();
+    const auto& sites = context_.python_sites();
+    const auto has_wheels = [](const Path& site) { return os::is_visible(site / "nvidia"); };
     // direnv runs `env` unasked, in a project that may just have been cloned.
-    if (python.has_come_with_project && context_.settings().command.empty()) return;
-    for (const auto& site : python.likely_sites(context_.variables())) add_wheels_in(site);
+    if (std::ranges::none_of(sites, has_wheels) ||
+        (context_.settings().command.empty() && context_.python().has_come_with_project))
+      return;
+    for (const auto& site : sites) add_wheels_in(site);
   }
 
   // Not for a plain C++ build, which may link the system's libraries. Those need the newer one.

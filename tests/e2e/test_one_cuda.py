@@ -205,3 +205,11 @@ def test_a_path_that_make_works_out_stops_the_build(ctk, other, line):
     (ctk.folder / "where").write_text(str(other))
     (ctk.folder / "Makefile").write_text(f"{line}\nall:\n\t@$(CUDA)/bin/nvcc\n")
     assert "where CUDA 13.0 lies" in ctk(*RUN, "make", code=125).stderr
+
+
+def test_a_python_behind_a_launcher_is_asked_for_its_wheels(ctk):
+    site = ctk.folder / "versions/3.12/lib/python3.12/site-packages"
+    (site / "nvidia/nvjitlink/lib").mkdir(parents=True)
+    script(ctk.folder / "shims/python", f'[ "$1" = -I ] && echo {site} || echo "$LD_LIBRARY_PATH"')
+    said = ctk(*RUN, "python", PATH=f"{ctk.folder}/shims:{ctk.env['PATH']}").stdout
+    assert said.startswith(f"{site}/nvidia/nvjitlink/lib:")

@@ -23,6 +23,8 @@ struct Python {
   std::vector<Path> sites() const;
   // The same, or with no environment the usual places for its program.
   std::vector<Path> likely_sites(const os::Variables& variables) const;
+  // The same, but one behind a launcher such as pyenv's is run and asked. That takes long.
+  std::vector<Path> sites_by_asking(const os::Variables& variables) const;
 };
 
 // The one that `command` will run, if its words tell. Takes the first of these:

@@ -68,6 +68,8 @@ class Context {
   const std::optional<host::Torch>& torch();
   // Starts no program.
   host::Python python() const;
+  // Where its packages lie. It is asked only if the command is about to run it anyway.
+  const std::vector<Path>& python_sites();
   bool has_gpu();
   const std::vector<host::Gpu>& gpus();
   // Nothing where libraries cannot arrive as they are loaded.
@@ -101,6 +103,7 @@ class Context {
   bool implies_detect_ = true;
 
   std::optional<std::optional<Path>> hook_;
+  std::optional<std::vector<Path>> python_sites_;
   std::optional<Decision> decision_;
 };
 
