@@ -47,10 +47,12 @@ std::string whole_path_in(std::string value) {
   return value.starts_with('/') && value.find_first_of(" $") == std::string::npos ? value : "";
 }
 
-// As $(HOME)/cuda-11.8/include, or a pattern.
+// As $(HOME)/cuda-11.8/include, $(TOOLS)/bin/nvcc, or a pattern.
 bool is_computed_toolkit_path(const std::string& word) {
-  return word.find_first_of("$*") != std::string::npos && contains(word, "/") &&
-         lower_case(name_of(cuda::root_around(word))).starts_with("cuda");
+  if (word.find_first_of("$*") == std::string::npos || !contains(word, "/")) return false;
+  const auto root = lower_case(name_of(cuda::root_around(word)));
+  return root == "cuda" || root.starts_with("cuda-") ||
+         (word.ends_with("/bin/nvcc") && !contains(root, "cuda"));
 }
 
 // A search of PATH finds the toolkit's own nvcc.
@@ -76,8 +78,7 @@ class MakefileParser {
   }
 
  private:
-  // As the PREFIX of $(PREFIX)/cuda. A toolkit's own path stays a variable, since that is
-  // overridden.
+  // As the PREFIX of $(PREFIX)/cuda, if it is a folder where toolkits are installed.
   std::string with_pieces_filled_in(std::string_view line) const {
     std::string text(line);
     for (auto at = text.find("$("); at != std::string::npos; at = text.find("$(", at + 1)) {
@@ -85,10 +86,12 @@ class MakefileParser {
       if (end == std::string::npos) break;
       const auto known =
           found_.values.find(text.substr(at + 2, std::min<std::size_t>(end - at - 2, 64)));
-      if (known == found_.values.end() || text.compare(end, 6, ")/cuda") != 0) continue;
+      const auto rest = std::string_view(text).substr(end + 1);
+      if (known == found_.values.end() ||
+          !(rest.starts_with("/cuda") || rest.starts_with("/bin/nvcc")))
+        continue;
       const auto& [piece, is_default, is_certain] = known->second;
-      if (piece.starts_with('/') && !is_default && is_certain && !contains(piece, "$") &&
-          !contains(lower_case(piece), "cuda"))
+      if (!is_default && is_certain && contains({"/usr", "/usr/local", "/opt"}, piece))
         text.replace(at, end + 1 - at, piece);
     }
     return text;

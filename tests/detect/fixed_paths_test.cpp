@@ -21,9 +21,13 @@ TEST_CASE("A variable whose whole value is a path can be overridden") {
 TEST_CASE("A path from pieces is put together, or else left to make") {
   CHECK(paths_in("P = /opt\nCUDA = $(P)/cuda-11") == FixedPaths{{"/opt/cuda-11", "M:2", "CUDA"}});
   for (const auto* text : {"I = -I$(HOME)/cuda/include", "CUDA_DIR := $(shell cat where)",
-                           "N = $(lastword $(wildcard /opt/cuda-*))"})
+                           "N = $(lastword $(wildcard /opt/cuda-*))", "N = $(TOOLS)/bin/nvcc"})
     CHECK(paths_in(text).back().path.empty());
-  const auto plain = paths_in("N = $(shell which nvcc)\nS = $(SRC)/cuda/a.cu $(CUDA_HOME)/include");
+  CHECK(paths_in("P = /usr\nN = $(P)/bin/nvcc") == FixedPaths{{"/usr/bin/nvcc", "M:2", "N"}});
+  CHECK(paths_in("ROOT = /home/me\nSRC = $(ROOT)/cuda").back().variable.empty());
+  const auto plain = paths_in(
+      "N = $(shell which nvcc)\nS = $(SRC)/cuda/a.cu $(CUDA_HOME)/bin/nvcc\n"
+      "O = $(BUILD)/cuda_kernels.o");
   CHECK(std::ranges::count(plain, "", &FixedPath::path) == 0);
 }
 
