@@ -113,6 +113,42 @@ bool has_python_lock(const Path& folder) {
   return os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
 }
 
+using CMakeFiles = std::vector<std::pair<std::string, FileMentions>>;
+
+CMakeFiles cmake_files_that_are_read(const Path& folder, Switches known) {
+  constexpr std::size_t most_files = 200;
+  const auto* is_unix = os::is_windows ? "0" : "1";
+  known.insert({{"UNIX", is_unix},
+                {"LINUX", is_unix},
+                {"WIN32", os::is_windows ? "1" : "0"},
+                {"APPLE", "0"}});
+  CMakeFiles read;
+  // Each with the source folder that is current there.
+  std::vector<std::pair<std::string, std::string>> files{{"CMakeLists.txt", ""}};
+  for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
+    const auto [file, current] = files[i];
+    read.emplace_back(file,
+                      mentions_in_build_file(read_source(folder / file), Language::cmake, known));
+    for (const auto& next : read.back().second.always_read) {
+      const auto path = next.starts_with('/') ? next.substr(1) : current + next;
+      files.emplace_back(
+          path, path.ends_with("/CMakeLists.txt") ? fmt::format("{}/", folder_of(path)) : current);
+    }
+  }
+  return read;
+}
+
+Switches options_left_on(const CMakeFiles& files) {
+  Switches options;
+  for (const auto& [file, found] : files) {
+    for (const auto& name : found.options_on) options[name] = "ON";
+  }
+  for (const auto& [file, found] : files) {
+    for (const auto& name : found.assigned) options.erase(name);
+  }
+  return options;
+}
+
 }  // namespace
 
 Detection scan(const Path& folder, unsigned threads, const Given& given, std::string& memo) {
@@ -134,35 +170,20 @@ Detection scan_top_files(const Path& folder, unsigned threads, const Given& give
 }
 
 CMakeProject read_cmake_project(const Path& folder, const std::optional<Switches>& given) {
-  constexpr std::size_t most_files = 200;
-  const auto* is_unix = os::is_windows ? "0" : "1";
   auto known = given.value_or(Switches());
-  known.insert({{"UNIX", is_unix},
-                {"LINUX", is_unix},
-                {"WIN32", os::is_windows ? "1" : "0"},
-                {"APPLE", "0"}});
+  auto files = cmake_files_that_are_read(folder, known);
+  const auto named = known.size();
+  if (given) known.merge(options_left_on(files));
+  if (known.size() > named) files = cmake_files_that_are_read(folder, known);
+
   CMakeProject project;
-  // Each with the source folder that is current there.
-  std::vector<std::pair<std::string, std::string>> files{{"CMakeLists.txt", ""}};
-  for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
-    const auto [file, current] = files[i];
-    const auto source = read_source(folder / file);
-    auto found = mentions_in_build_file(source, Language::cmake, known);
-    if (given && !found.options_on.empty()) {
-      for (const auto& name : found.options_on) known.emplace(name, "ON");
-      found = mentions_in_build_file(source, Language::cmake, known);
-    }
+  for (const auto& [file, found] : files) {
     for (const auto& [kind, text, line] : found.toolchain) {
       if (kind == ToolchainMention::Kind::fixed_root)
         project.fixed_roots.emplace(text, fmt::format("{}:{}", file, line));
     }
     project.least_cmake = std::max(project.least_cmake, found.least_cmake);
     project.is_too_old_for_cmake_4 |= found.is_too_old_for_cmake_4();
-    for (const auto& next : found.always_read) {
-      const auto path = next.starts_with('/') ? next.substr(1) : current + next;
-      files.emplace_back(
-          path, path.ends_with("/CMakeLists.txt") ? fmt::format("{}/", folder_of(path)) : current);
-    }
   }
   return project;
 }

@@ -177,10 +177,7 @@ class CMakeReader {
     scope_.is_off = contains(scope_.options, never);
     const auto subject = words.size() > 1 ? words[1] : "";
     may_do_nothing_ = functions_ > 0 || (command_ == "set" && is_without_effect(subject, line));
-    if (is_among(command_, "set unset")) {
-      assigned_.insert(subject);
-      found_.found().options_on.erase(subject);
-    }
+    if (is_among(command_, "set unset")) found_.found().assigned.insert(subject);
     if (command_ == "cmake_minimum_required") take_least_version(words);
     const bool seeks_cuda =
         is_among(command_, "find_package enable_language") && is_among(subject, "CUDA CUDAToolkit");
@@ -264,7 +261,7 @@ class CMakeReader {
     const bool is_on = !rest.empty() && is_among(lower_case(rest.front()), "on true yes 1");
     if (!is_on || command_ != "option") return;
     options_on_.insert(words[1]);
-    if (is_certain() && !assigned_.contains(words[1])) found_.found().options_on.insert(words[1]);
+    if (is_certain()) found_.found().options_on.insert(words[1]);
   }
 
   const Strings& lines_;
@@ -279,7 +276,6 @@ class CMakeReader {
   std::size_t functions_ = 0;
   std::string option_;
   std::set<std::string> options_on_;
-  std::set<std::string> assigned_;
 };
 
 }  // namespace

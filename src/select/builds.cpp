@@ -193,10 +193,15 @@ std::vector<Build> builds_in(const Strings& command) {
   bool are_files_known = true;
   for (const auto& [words, folder, variables] : steps_of(command)) {
     auto build = build_of(words, folder);
-    if (build) build->variables = variables;
-    if (!build) are_files_known &= leaves_build_files_alone(words);
+    if (!build) {
+      are_files_known &= leaves_build_files_alone(words);
+      continue;
+    }
+    build->variables = variables;
+    build->follows_a_configure =
+        std::ranges::count(builds, Tool::cmake_configure, &Build::tool) > 0;
     // A compiler's words say all that it uses.
-    if (build && !builds_nothing(*build) && (are_files_known || build->tool == Tool::compiler))
+    if (!builds_nothing(*build) && (are_files_known || build->tool == Tool::compiler))
       builds.push_back(*build);
   }
   return builds;

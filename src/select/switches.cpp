@@ -71,7 +71,11 @@ detect::Switches switches_in(const Strings& command) {
 }
 
 std::optional<detect::Switches> switches_of(const Build& configure) {
-  if (configure.has_word("--preset") || configure.has_word("-C") || configure.has_word("-U"))
+  const auto may_give_more = [](const std::string& word) {
+    return word.starts_with("--preset") || word.starts_with("-C") || word.starts_with("-U") ||
+           contains(lower_case(word), "toolchain") || contains(word, "$");
+  };
+  if (configure.follows_a_configure || std::ranges::any_of(configure.words, may_give_more))
     return std::nullopt;
   detect::Switches switches;
   const auto cache = configure.has_word("--fresh")

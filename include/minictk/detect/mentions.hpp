@@ -73,8 +73,10 @@ struct FileMentions {
   std::vector<ToolchainMention> toolchain = {};
   // Of CMake: whether each option may be on, though the user does not ask for it.
   std::map<std::string, bool> options = {};
-  // Those that are on unless the user says otherwise, and that this file never sets.
+  // Those that are on unless the user or a file says otherwise.
   std::set<std::string> options_on = {};
+  // The variables that it sets or unsets.
+  std::set<std::string> assigned = {};
   std::vector<DerivedOption> derived_options = {};
   std::vector<Subfolder> subfolders = {};
   // The files that CMake goes on to read under no condition, from its current source folder. One

@@ -25,6 +25,8 @@ struct Build {
   std::string preset = {};
   // As a step has them.
   os::Variables variables = {};
+  // An earlier step of the same script has run CMake.
+  bool follows_a_configure = false;
 
   bool has_word(std::string_view start) const;
 };

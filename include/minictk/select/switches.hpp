@@ -12,7 +12,7 @@ namespace minictk::select {
 // From its words alone: -DX=ON, X=1, --features a,b and --extra a.
 detect::Switches switches_in(const Strings& command);
 
-// All that a configure gets, with those of its folder's cache. Nothing if a file may give it more.
+// All that a configure gets, with those of its folder's cache. Nothing if it may get more.
 std::optional<detect::Switches> switches_of(const Build& configure);
 
 // With CMAKE_ARGS, and with what earlier commands have told the CMake folders that this one builds
