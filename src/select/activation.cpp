@@ -13,6 +13,7 @@
 #include "minictk/select/findings.hpp"
 #include "minictk/select/locate.hpp"
 #include "minictk/select/place.hpp"
+#include "minictk/select/step_variables.hpp"
 #include "minictk/select/surroundings.hpp"
 #include "minictk/source/wheels.hpp"
 
@@ -79,6 +80,24 @@ toolkit::Exports exports_of(Context& context, const Environment& environment,
   return toolkit::exports_for(activation, current);
 }
 
+// What the command does with the exports.
+cuda::Findings judge_command(Context& context, const Toolkit& toolkit,
+                             const toolkit::Exports& exports,
+                             const std::vector<DoubtfulMake>& to_ask) {
+  const auto& command = context.settings().command;
+  if (command.empty()) return {};
+  const auto exported = toolkit::with_exports(exports, context.variables());
+  auto findings = builds_in(command).empty() ? cuda::Findings() : find_missing_cxx(exported);
+  if (context.settings().allow_mismatch) return findings;
+  host::CudaFinder finder;
+  for (const auto& step : steps_of(command))
+    std::ranges::move(judge_variables(step, "the command", exported, toolkit, finder.as_function()),
+                      std::back_inserter(findings));
+  for (const auto& make : to_ask)
+    std::ranges::move(judge_dry_run(make, toolkit, exported), std::back_inserter(findings));
+  return findings;
+}
+
 Activated activate_for(Context& context, const Decision& decision, const Toolkit& toolkit,
                        Purpose purpose, bool is_for_checks) {
   auto environment = with_tools(context, toolkit, purpose);
@@ -87,14 +106,7 @@ Activated activate_for(Context& context, const Decision& decision, const Toolkit
       survey_this_machine(context, environment, is_for_checks);
   std::ranges::move(around.build_tools.fetched, std::back_inserter(environment.tools));
   auto exports = exports_of(context, environment, decision, around, context.variables());
-  for (const auto& make :
-       context.settings().allow_mismatch ? std::vector<DoubtfulMake>() : to_ask) {
-    const auto variables = toolkit::with_exports(exports, context.variables());
-    std::ranges::move(judge_dry_run(make, toolkit, variables), std::back_inserter(findings));
-  }
-  if (!builds_in(context.settings().command).empty())
-    std::ranges::move(find_missing_cxx(toolkit::with_exports(exports, context.variables())),
-                      std::back_inserter(findings));
+  std::ranges::move(judge_command(context, toolkit, exports, to_ask), std::back_inserter(findings));
   std::ranges::move(findings, std::back_inserter(environment.findings));
   const auto beside = findings_beside(context, decision, toolkit);
   environment.findings.insert(environment.findings.begin(), beside.begin(), beside.end());

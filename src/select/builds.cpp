@@ -99,20 +99,29 @@ bool leaves_build_files_alone(const Strings& step) {
 
 void note_assignment(const std::string& word, os::Variables& variables) {
   const auto equals = word.find('=');
-  if (equals != std::string::npos && !word.starts_with('-'))
-    variables[word.substr(0, equals)] = word.substr(equals + 1);
+  if (equals == std::string::npos || word.starts_with('-')) return;
+  variables[word.substr(0, equals)] = expanded(word.substr(equals + 1), variables);
 }
 
 // `step` has what the earlier steps have left.
 Step past_launchers(const Strings& words, Step step) {
-  const auto program = std::ranges::find_if(words, [](const std::string& word) {
-    const bool is_launcher = contains({"env", "export", "nice", "time", "timeout", "nohup", "exec",
-                                       "stdbuf", "ccache", "sccache"},
-                                      name_of(word));
-    return !is_launcher && !contains(word, "=") && word.find_first_of("-0123456789") != 0;
-  });
-  for (const auto& word : std::span(words.begin(), program)) note_assignment(word, step.variables);
-  step.words.assign(program, words.end());
+  auto word = words.begin();
+  for (; word != words.end(); ++word) {
+    const bool has_value = std::next(word) != words.end();
+    if (*word == "-u" && has_value) {
+      step.variables[*++word] = "";
+    } else if (*word == "-C" && has_value) {
+      step.folder = from(step.folder, *++word);
+    } else if (contains(*word, "=")) {
+      note_assignment(*word, step.variables);
+    } else if (word->find_first_of("-0123456789") != 0 &&
+               !contains({"env", "export", "nice", "time", "timeout", "nohup", "exec", "stdbuf",
+                          "ccache", "sccache"},
+                         name_of(*word))) {
+      break;
+    }
+  }
+  step.words.assign(word, words.end());
   return step;
 }
 
@@ -131,7 +140,8 @@ const std::string* script_in(const Strings& words) {
 std::vector<Strings> steps_of_script(const std::string& script) {
   std::vector<Strings> steps(1, Strings(1));
   char quote = 0;
-  for (const char letter : script) {
+  // An export that may not happen becomes a step of which nothing is known.
+  for (const char letter : replace_all(script, "|| export ", "|| : ")) {
     if (letter == quote || (quote == 0 && (letter == '"' || letter == '\'')))
       quote = quote == 0 ? letter : '\0';
     else if (quote == 0 && contains(";&|\n", {&letter, 1}))
@@ -159,6 +169,34 @@ bool Build::has_word(std::string_view start) const {
                              [&](const std::string& word) { return word.starts_with(start); });
 }
 
+bool Step::is_build() const {
+  const auto build = build_of(words, folder);
+  return build && !builds_nothing(*build);
+}
+
+bool Step::is_harmless() const {
+  return build_of(words, folder) ? !is_build() : leaves_build_files_alone(words);
+}
+
+std::string expanded(const std::string& text, const os::Variables& variables) {
+  constexpr auto letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  // Linux passes on no longer variable.
+  constexpr std::size_t longest = 1U << 17U;
+  std::string result;
+  std::size_t copied = 0;
+  for (auto at = text.find('$'); at != std::string::npos; at = text.find('$', at + 1)) {
+    const bool has_braces = text[at + 1] == '{';
+    const auto start = at + (has_braces ? 2 : 1);
+    const auto end = std::min(text.find_first_not_of(letters, start), text.size());
+    const auto known = variables.find(text.substr(start, end - start));
+    if (known == variables.end() || (has_braces && text[end] != '}') || result.size() > longest)
+      continue;
+    result.append(text, copied, at - copied).append(known->second);
+    copied = end + (has_braces ? 1 : 0);
+  }
+  return result.append(text, copied);
+}
+
 bool is_compiler(const std::string& program) {
   const auto name = program_of({program});
   return contains({"nvcc", "cc", "c++", "gcc", "g++", "clang", "clang++", "mpicc", "mpicxx"},
@@ -172,12 +210,15 @@ std::vector<Step> steps_of(const Strings& command) {
   for (const auto& words :
        script != nullptr ? steps_of_script(*script) : std::vector<Strings>(1, state.words)) {
     auto step = past_launchers(words, state);
-    if (program_of(words) == "export")
+    if (program_of(words) == "export" || step.words.empty()) {
       state.variables = std::move(step.variables);
-    else if (program_of(words) == "cd" && words.size() == 2)
+    } else if (program_of(words) == "unset") {
+      for (const auto& name : std::span(words).subspan(1)) state.variables[name] = "";
+    } else if (program_of(words) == "cd" && words.size() == 2) {
       state.folder = from(state.folder, words[1] == "$PWD" ? "" : words[1]);
-    else if (!step.words.empty())
+    } else {
       steps.push_back(std::move(step));
+    }
   }
   return steps;
 }

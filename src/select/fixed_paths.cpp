@@ -52,13 +52,6 @@ cuda::Finding mismatch(const std::string& user, const cuda::InstalledCuda& other
           .is_mismatch = true};
 }
 
-bool links_cuda(const Strings& words) {
-  return std::ranges::any_of(words, [](const std::string& word) {
-    return word.starts_with("-l") && cuda::provider_of(word) &&
-           !contains(Strings{"-lcuda", "-lnvidia-ml", "-lOpenCL"}, word);
-  });
-}
-
 bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, const Strings& words) {
   const auto rest = path.substr(std::min(other.root.size(), path.size()));
   if (contains(rest, "/bin/")) return name_of(path) == "nvcc";

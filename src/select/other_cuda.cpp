@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/cuda/products.hpp"
+#include "minictk/cuda/provides.hpp"
 #include "minictk/cuda/soname.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -170,32 +173,15 @@ WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Too
   return Cleaner(toolkit, find).run(own);
 }
 
-cuda::Findings judge_commands_variables(const os::Variables& set, const toolkit::Toolkit& toolkit,
-                                        const cuda::FindCuda& find) {
-  auto cleaned = without_other_cuda(set, toolkit, find);
-  const auto add = [&](const std::string& name) {
-    cleaned.findings.push_back(
-        {.name = "other-cuda",
-         .advice = {fmt::format("the command sets {} so that it leads to another CUDA than this "
-                                "toolkit, which is {}",
-                                name, toolkit.tree.title()),
-                    "set it before `minictk run`, which then takes that CUDA out of it"},
-         .fails_the_build = true,
-         .is_mismatch = true});
-  };
-  for (const auto& [name, entries] : cleaned.left_out) {
-    // Programs and libraries are still sought in the toolkit first.
-    const bool follows_ours =
-        (name == "PATH" || is_list_for_the_loader(name)) && set.get(name).starts_with('$');
-    if (!follows_ours) add(name);
-  }
-  const auto is_anothers = [&](const std::string& word) {
-    return other_cuda_at(path_in(word), toolkit, find).has_value();
-  };
-  for (const auto& [name, value] : cleaned.rewritten) {
-    if (std::ranges::any_of(split(set.get(name), " :"), is_anothers)) add(name);
-  }
-  return std::move(cleaned.findings);
+bool is_search_list(const std::string& name) {
+  return is_list_for_the_loader(name) || is_list_for_builds(name);
+}
+
+bool links_cuda(const Strings& words) {
+  return std::ranges::any_of(words, [](const std::string& word) {
+    return word.starts_with("-l") && cuda::provider_of(word) &&
+           !contains(Strings{"-lcuda", "-lnvidia-ml", "-lOpenCL"}, word);
+  });
 }
 
 bool puts_headers_first(const std::string& path, const Strings& words) {

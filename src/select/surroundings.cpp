@@ -45,8 +45,14 @@ detect::FixedPaths as_fixed_paths(const detect::Places& roots) {
 }
 
 detect::FixedPaths paths_used_by(const Build& build) {
-  if (build.tool == Build::Tool::make)
-    return detect::find_fixed_paths(os::absolute(build.folder), build.input);
+  if (build.tool == Build::Tool::make) {
+    auto paths = detect::find_fixed_paths(os::absolute(build.folder), build.input);
+    // The command's own MAKEFLAGS may have lost the overrides.
+    if (build.variables.contains("MAKEFLAGS")) {
+      for (auto& fixed : paths) fixed.variable.clear();
+    }
+    return paths;
+  }
   if (build.tool != Build::Tool::cmake_configure) return {};
   return as_fixed_paths(
       detect::read_cmake_project(os::absolute(build.input), switches_of(build)).fixed_roots);
@@ -144,11 +150,6 @@ class Surveyor {
   void look_for_other_cuda() {
     around_.other_cuda = without_other_cuda(around_.variables, toolkit_, finder_.as_function());
     append(result_.findings, around_.other_cuda.findings);
-    for (const auto& step : steps_of(context_.settings().command)) {
-      if (!step.variables.empty())
-        append(result_.findings,
-               judge_commands_variables(step.variables, toolkit_, finder_.as_function()));
-    }
     const auto& tree = toolkit_.tree;
     if (os::is_windows || !tree.is_for_builds() || tree.platform != context_.machine() ||
         tree.target)

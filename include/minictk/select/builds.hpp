@@ -39,9 +39,17 @@ struct Step {
   std::string folder = ".";
   // Those that the command itself sets for it, as in `env A=1 make`.
   os::Variables variables = {};
+
+  // It is a compiler or a build tool, and has something to build.
+  bool is_build() const;
+  // As echo, or make clean.
+  bool is_harmless() const;
 };
 
-// Each `cd` and `export` is followed, and left out.
+// With $NAME and ${NAME} replaced, where `variables` has that name.
+std::string expanded(const std::string& text, const os::Variables& variables);
+
+// Each `cd`, `export`, `unset` and assignment is followed, and left out.
 std::vector<Step> steps_of(const Strings& command);
 // Their words alone.
 std::vector<Strings> steps_in(const Strings& command);

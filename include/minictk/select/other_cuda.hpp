@@ -30,10 +30,11 @@ struct WithoutOtherCuda {
 WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Toolkit& toolkit,
                                     const cuda::FindCuda& find);
 
-// The exports cannot clean the variables that a command sets for its own steps.
-cuda::Findings judge_commands_variables(const os::Variables& set, const toolkit::Toolkit& toolkit,
-                                        const cuda::FindCuda& find);
+// As PATH or CPATH.
+bool is_search_list(const std::string& name);
 
+// Whether a compiler's words name a library of the toolkit.
+bool links_cuda(const Strings& words);
 // Whether -I puts this folder before the toolkit's. A compiler keeps its own in their places.
 bool puts_headers_first(const std::string& path, const Strings& words);
 // The path in a word such as -I/a, -Wl,-rpath,/a or NAME=/a; empty if it has none.
