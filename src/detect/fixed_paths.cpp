@@ -63,6 +63,16 @@ bool asks_a_shell_for_the_toolkit(const Assignment& assignment) {
          !contains(text, "command -v");
 }
 
+// For all recipes, or in one.
+bool sets_a_search_list(std::string_view line) {
+  const auto equals = line.find('=');
+  if (equals == std::string_view::npos || !contains(line, "PATH")) return false;
+  const auto words = split(line.substr(0, equals), " \t:+@");
+  return !words.empty() &&
+         contains({"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"},
+                  words.back());
+}
+
 class MakefileParser {
  public:
   explicit MakefileParser(const std::string& name) : name_(name) {}
@@ -118,6 +128,10 @@ class MakefileParser {
     const auto lower = contains(code, "/") ? lower_case(code) : "";
     const bool may_name_toolkit =
         contains(lower, "cuda") || contains(lower, "nvcc") || contains(lower, "-lcu");
+    if (sets_a_search_list(line)) {
+      note_search_list(line);
+      if (assignment) return;
+    }
     if (assignment && note_assignment(*assignment, may_name_toolkit)) return;
     if (may_name_toolkit) note_paths(line);
     if ((assignment && asks_a_shell_for_the_toolkit(*assignment)) ||
@@ -143,6 +157,15 @@ class MakefileParser {
     else
       found_.paths.push_back({path, place(), variable, sign == "?=", conditions_ == 0});
     return !path.empty();
+  }
+
+  // Without the exports' folders, a compiler falls back on the system's.
+  void note_search_list(std::string_view line) {
+    for (const auto& word : split(std::string(line) + " /usr/local /usr", " \t\r\"':=")) {
+      if (is_computed_toolkit_path(word) || word.starts_with('/'))
+        found_.paths.push_back(
+            {.path = word.starts_with('/') ? word : "", .place = place(), .is_certain = false});
+    }
   }
 
   void note_subfolder(const Strings& words) {

@@ -203,8 +203,8 @@ bool is_compiler(const std::string& program) {
                   name.substr(0, name.find('-')));
 }
 
-std::vector<Step> steps_of(const Strings& command) {
-  auto state = past_launchers(command, {});
+std::vector<Step> steps_of(const Strings& command, const os::Variables& already_set) {
+  auto state = past_launchers(command, {.words = {}, .variables = already_set});
   const auto* script = script_in(state.words);
   std::vector<Step> steps;
   for (const auto& words :

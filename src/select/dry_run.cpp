@@ -1,33 +1,61 @@
 #include "minictk/select/dry_run.hpp"
 
+#include <algorithm>
+
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/select/fixed_paths.hpp"
+#include "minictk/select/step_variables.hpp"
 
 namespace minictk::select {
+namespace {
+
+constexpr std::string_view mark_of_a_variable = "minictk:";
+
+// make tries to remake a missing include even in a dry run, with the variables of any recipe.
+Strings words_for_dry_run(const Build& make) {
+  auto words = make.words;
+  // The shell would have filled these in, and the number of jobs changes no command.
+  std::erase_if(
+      words, [](const std::string& word) { return word.starts_with("-j$") || word == "$(nproc)"; });
+  words.insert(words.begin() + 1,
+               {"--dry-run", "--keep-going", "-C", make.start, "--eval=-include .minictk-variables",
+                "--eval=.minictk-variables: ; @env | sed s/^/minictk:/"});
+  return words;
+}
+
+os::Variables variables_for_dry_run(const Build& make, const os::Variables& exported) {
+  auto variables = exported;
+  for (const auto& [name, written] : make.variables) {
+    // Only the shell knows what the rest come to.
+    if (auto value = expanded(written, exported); !contains(value, "$"))
+      variables[name] = std::move(value);
+  }
+  return variables;
+}
+
+}  // namespace
 
 cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
-                             const os::Variables& variables) {
-  const auto& make = doubtful.make;
-  auto command = make.words;
-  // The shell would have filled these in, and the number of jobs changes no command.
-  std::erase_if(command, [](const std::string& word) {
-    return word.starts_with("-j$") || word == "$(nproc)";
-  });
-  command.insert(command.begin() + 1, {"--dry-run", "--keep-going", "-C", make.start});
-  auto own = make.variables;
-  // Only the shell knows what these come to.
-  std::erase_if(own, [](const auto& variable) { return contains(variable.second, "$"); });
-  own.insert(variables.begin(), variables.end());
-  const auto outcome = os::capture(command, own, std::chrono::seconds(60));
-  const auto output = replace_all(outcome.output, "\\\n", " ");
+                             const os::Variables& exported) {
+  const auto outcome =
+      os::capture(words_for_dry_run(doubtful.make), variables_for_dry_run(doubtful.make, exported),
+                  std::chrono::seconds(60));
   host::CudaFinder finder;
-  for (const auto& line : split(output, "\n")) {
-    for (const auto& words : steps_in({"sh", "-c", line})) {
-      if (!is_compiler(words.front())) continue;
-      if (auto found =
-              judge_words(words, "a command of the Makefile", toolkit, finder.as_function());
-          !found.empty())
-        return found;
+  const auto find = finder.as_function();
+  os::Variables of_recipes;
+  for (const auto& line : split(replace_all(outcome.output, "\\\n", " "), "\n")) {
+    if (line.starts_with(mark_of_a_variable)) {
+      const auto text = line.substr(mark_of_a_variable.size());
+      const auto name = text.substr(0, text.find('='));
+      if (name.ends_with("PATH") || name.starts_with("NVCC_"))
+        of_recipes[name] = text.substr(std::min(name.size() + 1, text.size()));
+      continue;
+    }
+    for (const auto& step : steps_of({"sh", "-c", line}, of_recipes)) {
+      if (!is_compiler(step.words.front())) continue;
+      auto found = judge_words(step.words, "a command of the Makefile", toolkit, find);
+      if (found.empty()) found = judge_variables(step, "the Makefile", exported, toolkit, find);
+      if (!found.empty()) return found;
     }
   }
   return outcome.status == 0 ? cuda::Findings() : doubtful.if_make_cannot_tell;

@@ -201,10 +201,34 @@ def test_an_empty_variable_is_given_back_empty(ctk):
 
 
 def test_a_variable_that_the_command_sets_to_another_cuda_stops_it(ctk, other):
-    assert "sets CPATH" in ctk(*RUN, "env", f"CPATH={other}/include", "true", code=125).stderr
+    assert "sets CPATH" in ctk(*RUN, "env", f"CPATH={other}/include", "id", code=125).stderr
     ctk(*RUN, "sh", "-c", f"export PATH={other}/bin:$PATH; nvcc", code=125)
     ctk(*RUN, "sh", "-c", f"PATH=$PATH:{other}/bin ncu")
-    ctk(*RUN, "--allow-mismatch", "env", f"CUDACXX={other}/bin/nvcc", "true")
+    ctk(*RUN, "--allow-mismatch", "env", f"CUDACXX={other}/bin/nvcc", "id")
+
+
+def test_the_commands_own_makeflags_do_not_let_a_fixed_path_in(ctk, other):
+    (ctk.folder / "Makefile").write_text(f"CUDA = {other}\nall:\n\t@$(CUDA)/bin/nvcc\n")
+    ctk(*RUN, "env", "MAKEFLAGS=-j2", "make", code=125)
+    assert "other" not in ctk(*RUN, "sh", "-c", 'MAKEFLAGS="$MAKEFLAGS -j2" make').stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "stops"),
+    [
+        ("export PATH := OTHER/bin:$(PATH)\nall:\n\t@nvcc", True),
+        ("export CPATH = OTHER/include\nall:\n\t@nvcc", True),
+        ("all:\n\t@PATH=OTHER/bin:$$PATH nvcc", True),
+        ("all:\n\t@$(MAKE) sub CPATH=OTHER/include\nsub:\n\t@nvcc", True),
+        ("export PATH := $(PATH):OTHER/bin\nall:\n\t@nvcc", False),
+        ("ifdef OLD\nexport PATH := OTHER/bin:$(PATH)\nendif\nall:\n\t@nvcc", False),
+    ],
+)
+def test_a_search_list_that_the_makefile_sets(ctk, other, text, stops):
+    (ctk.folder / "Makefile").write_text(text.replace("OTHER", str(other)) + "\n")
+    done = ctk(*RUN, "make", code=125 if stops else 0)
+    assert ("the Makefile sets" in done.stderr) == stops
+    assert "other" not in done.stdout
 
 
 @pytest.mark.parametrize("line", ["CUDA = $(HOME)/sw/cuda-13", "CUDA := $(shell cat where)"])

@@ -50,7 +50,7 @@ struct Step {
 std::string expanded(const std::string& text, const os::Variables& variables);
 
 // Each `cd`, `export`, `unset` and assignment is followed, and left out.
-std::vector<Step> steps_of(const Strings& command);
+std::vector<Step> steps_of(const Strings& command, const os::Variables& already_set = {});
 // Their words alone.
 std::vector<Strings> steps_in(const Strings& command);
 

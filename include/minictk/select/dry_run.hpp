@@ -14,9 +14,9 @@ struct DoubtfulMake {
   cuda::Findings if_make_cannot_tell;
 };
 
-// Has make print what this build would run under `variables`, and judges each compiler's words.
-// Only make knows which conditions hold, and which targets are built.
+// Has make print what this build would run under `exported`, and judges each compiler's words and
+// variables. Only make knows which conditions hold, and which targets are built.
 cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
-                             const os::Variables& variables);
+                             const os::Variables& exported);
 
 }  // namespace minictk::select
