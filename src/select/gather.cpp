@@ -141,7 +141,7 @@ std::vector<Path> Context::programs_of_command() {
   const auto steps = steps_of(settings_.command);
   found_.command.only_builds = !steps.empty();
   found_.command.has_one_step = steps.size() == 1;
-  for (const auto& [step, folder, variables] : steps) {
+  for (const auto& [step, folder, variables, is_conditional] : steps) {
     const auto words = without_wrapper(step);
     const auto& name = words.front();
     const bool is_relative = contains(name, "/") && !is_absolute(name);

@@ -63,14 +63,14 @@ class Judge {
   // Only a build is certain to want the CUDA in such a folder.
   bool is_taken_from_shared(const std::string& name, const std::string& folder) const {
     if (name == "CPATH") return puts_headers_first(folder, {});
-    return step_.is_build() && name != "LD_LIBRARY_PATH" &&
+    return is_build(step_) && name != "LD_LIBRARY_PATH" &&
            (name != "PATH" || name_of(folder) == "bin");
   }
 
   bool falls_back_on_the_system(const std::string& name) const {
     const auto& words = step_.words;
     const auto names_ours = [&](const std::string& word) { return is_ours(word); };
-    if (!step_.is_build() || !toolkit_.tree.is_for_builds() || name_of(words.front()) == "nvcc" ||
+    if (!is_build(step_) || !toolkit_.tree.is_for_builds() || name_of(words.front()) == "nvcc" ||
         std::ranges::any_of(words, names_ours))
       return false;
     if (name == "LIBRARY_PATH") return !is_compiler(words.front()) || links_cuda(words);
@@ -88,7 +88,7 @@ cuda::Findings judge_variables(const Step& step, const std::string& setter,
                                const os::Variables& exported, const toolkit::Toolkit& toolkit,
                                const cuda::FindCuda& find) {
   cuda::Findings findings;
-  if (step.variables.empty() || step.is_harmless()) return findings;
+  if (step.variables.empty() || is_harmless(step)) return findings;
   const Judge judge(step, toolkit, find);
   for (const auto& [name, written] : step.variables) {
     const auto value = expanded(written, exported);

@@ -29,13 +29,6 @@ TEST_CASE("What builds nothing, or in a place that is not known, is no build") {
   CHECK(folders_of_line("make clean all") == ".");
 }
 
-TEST_CASE("A step has the variables that the command sets for it") {
-  const auto steps = steps_of({"env", "A=1", "sh", "-c", "export B=2; C=3 make D=4; ninja"});
-  REQUIRE(steps.size() == 2);
-  CHECK(steps[0].variables == os::Variables{{"A", "1"}, {"B", "2"}, {"C", "3"}});
-  CHECK(steps[1].variables == os::Variables{{"A", "1"}, {"B", "2"}});
-}
-
 TEST_CASE("A script is followed until a command may have changed the folders") {
   CHECK(folders_of({"sh", "-ec", "mkdir -p b && cd b && cmake .. && make -C sub"}) == "b b/sub");
   CHECK(folders_of({"sh", "-c", "set -e; timeout 9 make -C 'a b' 2>&1 | tee log; ninja"}) ==

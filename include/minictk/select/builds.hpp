@@ -5,6 +5,7 @@
 
 #include "minictk/base/text.hpp"
 #include "minictk/os/process.hpp"
+#include "minictk/select/steps.hpp"
 
 // What the command of `run` is certain to build, by its words alone. Nothing here does any I/O.
 namespace minictk::select {
@@ -31,28 +32,10 @@ struct Build {
   bool has_word(std::string_view start) const;
 };
 
-// The command, or one of a shell's script.
-struct Step {
-  // Past launchers such as env and timeout.
-  Strings words;
-  // In which it runs, from the current one.
-  std::string folder = ".";
-  // Those that the command itself sets for it, as in `env A=1 make`.
-  os::Variables variables = {};
-
-  // It is a compiler or a build tool, and has something to build.
-  bool is_build() const;
-  // As echo, or make clean.
-  bool is_harmless() const;
-};
-
-// With $NAME and ${NAME} replaced, where `variables` has that name.
-std::string expanded(const std::string& text, const os::Variables& variables);
-
-// Each `cd`, `export`, `unset` and assignment is followed, and left out.
-std::vector<Step> steps_of(const Strings& command, const os::Variables& already_set = {});
-// Their words alone.
-std::vector<Strings> steps_in(const Strings& command);
+// It is a compiler or a build tool, and has something to build.
+bool is_build(const Step& step);
+// As echo, or make clean.
+bool is_harmless(const Step& step);
 
 // A script is followed as far as its steps are such builds, or cannot change a build's folder.
 // Beyond that, only its compilers count.
