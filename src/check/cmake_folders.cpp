@@ -204,9 +204,9 @@ cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
   for (const auto& build : builds) {
     const auto folder = folder_of_build(build);
     // With either of these, CMake forgets what it has found.
-    const bool starts_anew = build.has_word("--fresh") ||
-                             build.has_word("-DCMAKE_CUDA_COMPILER=") ||
-                             build.has_word("-DCMAKE_CUDA_COMPILER:");
+    const bool starts_anew =
+        (build.starts_anew && build.tool == select::Build::Tool::cmake_configure) ||
+        build.has_word("-DCMAKE_CUDA_COMPILER=") || build.has_word("-DCMAKE_CUDA_COMPILER:");
     if (build.tool != select::Build::Tool::compiler && seen.insert(folder.text()).second &&
         !starts_anew)
       look_at(folder, &build);

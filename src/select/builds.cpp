@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "minictk/base/path.hpp"
+#include "minictk/cuda/version.hpp"
 
 namespace minictk::select {
 namespace {
@@ -63,30 +66,100 @@ std::optional<Build> build_of(const Strings& words, const std::string& here) {
   return std::nullopt;
 }
 
+bool only_tidies(const std::string& word) {
+  return !word.starts_with('-') && word.ends_with("clean");
+}
+
 bool builds_nothing(const Build& build) {
-  const auto only_tidies = [](const std::string& word) {
-    return !word.starts_with('-') && word.ends_with("clean");
-  };
   const auto is_goal = [&](const std::string& word) {
     return !word.starts_with('-') && !contains(word, "=") && !parse_number(word) &&
            !only_tidies(word) && !build.folder.ends_with(word) && word != build.input;
   };
   if (build.tool == Tool::compiler || build.tool == Tool::cmake_configure) return false;
-  return build.has_word("--version") ||
+  return build.has_word("--version") || build.has_word("--dry-run") ||
+         contains(build.words, "-n") ||
          (std::ranges::any_of(build.words, only_tidies) &&
           std::none_of(build.words.begin() + 1, build.words.end(), is_goal));
 }
 
 bool leaves_build_files_alone(const Strings& step) {
-  const auto may_reach_one = [](const std::string& word) {
-    return (word.starts_with('-') && word != "-f") || word.ends_with('*') || contains(word, "$") ||
-           contains(lower_case(word), "make");
-  };
-  if (program_of(step) == "rm") return std::ranges::none_of(step, may_reach_one);
-  return contains(
-      {"mkdir", "set", "echo", "printf", "tee", "ls", "pwd", "date", "true", "nvidia-smi"},
-      program_of(step));
+  const auto program = program_of(step);
+  if (program == "git")
+    return step.size() > 1 &&
+           contains({"status", "log", "diff", "describe", "rev-parse", "submodule"}, step[1]);
+  static const auto programs = split(
+      "mkdir set echo printf tee ls pwd date true exit [ [[ test cat grep head tail which command "
+      "nproc uname nvidia-smi",
+      " ");
+  return contains(programs, program);
 }
+
+// "b" for ./b/ and for b/*, and "" for the current folder.
+std::string plain_folder(std::string path) {
+  if (name_of(path) == "*" || name_of(path) == "CMakeCache.txt") path = folder_of(path);
+  auto names = split(path, "/");
+  std::erase(names, ".");
+  return (path.starts_with('/') ? "/" : "") + join(names, "/");
+}
+
+// Takes a script's steps in their order, and knows what they have done to the folders.
+class BuildFinder {
+ public:
+  std::vector<Build> run(const std::vector<Step>& steps) {
+    for (const auto& step : steps) {
+      if (auto build = build_of(step.words, step.folder))
+        take_build(std::move(*build), step);
+      else if (program_of(step.words) == "rm")
+        take_removal(step);
+      else
+        are_files_known_ &= leaves_build_files_alone(step.words);
+    }
+    return std::move(builds_);
+  }
+
+ private:
+  void take_removal(const Step& step) {
+    has_cleaned_ = true;
+    for (const auto& word : std::span(step.words).subspan(1)) {
+      if (word.starts_with('-')) continue;
+      const auto path = plain_folder(path_from(step.folder, word));
+      are_files_known_ &=
+          !contains(path, "$") && !path.ends_with('*') &&
+          (!contains(lower_case(name_of(path)), "makefile") || name_of(path) == "CMakeFiles");
+      removed_.push_back(path);
+    }
+  }
+
+  bool is_removed(const std::string& folder) const {
+    const auto path = plain_folder(folder) + "/";
+    return std::ranges::any_of(removed_, [&](const std::string& removed) {
+      if (removed.empty()) return !path.starts_with("..");
+      return path.starts_with(removed + "/") && !path.starts_with(removed + "/../");
+    });
+  }
+
+  void take_build(Build build, const Step& step) {
+    const bool configures = build.tool == Tool::cmake_configure;
+    if (!configures) has_cleaned_ |= std::ranges::any_of(build.words, only_tidies);
+    build.variables = step.variables;
+    build.follows_a_configure = std::exchange(has_configured_, has_configured_ || configures);
+    build.starts_anew = configures ? build.has_word("--fresh") || is_removed(build.folder) ||
+                                         (has_cleaned_ && !build.preset.empty())
+                                   : build.tool == Tool::make && has_cleaned_;
+    if (configures && step.is_conditional) are_files_known_ &= !build.starts_anew;
+    const bool is_known = are_files_known_ && !step.is_conditional &&
+                          !is_removed(configures ? build.input : build.folder);
+    // A compiler's words say all that it uses.
+    if (!builds_nothing(build) && (is_known || build.tool == Tool::compiler))
+      builds_.push_back(std::move(build));
+  }
+
+  std::vector<Build> builds_;
+  Strings removed_;
+  bool are_files_known_ = true;
+  bool has_cleaned_ = false;
+  bool has_configured_ = false;
+};
 
 }  // namespace
 
@@ -101,32 +174,21 @@ bool is_build(const Step& step) {
 }
 
 bool is_harmless(const Step& step) {
-  return build_of(step.words, step.folder) ? !is_build(step) : leaves_build_files_alone(step.words);
+  if (build_of(step.words, step.folder)) return !is_build(step);
+  return program_of(step.words) == "rm" || leaves_build_files_alone(step.words);
 }
 
 bool is_compiler(const std::string& program) {
-  const auto name = program_of({program});
-  return contains({"nvcc", "cc", "c++", "gcc", "g++", "clang", "clang++", "mpicc", "mpicxx"},
-                  name.substr(0, name.find('-')));
+  // A target may come before the name, and a version after it.
+  auto parts = split(program_of({program}), "-");
+  if (parts.size() > 1 && cuda::Version::parse(parts.back())) parts.pop_back();
+  static const auto names =
+      split("nvcc cc c++ gcc g++ clang clang++ mpicc mpicxx mpic++ mpiCC", " ");
+  return !parts.empty() && contains(names, parts.back());
 }
 
 std::vector<Build> builds_in(const Strings& command) {
-  std::vector<Build> builds;
-  bool are_files_known = true;
-  for (const auto& [words, folder, variables, is_conditional] : steps_of(command)) {
-    auto build = build_of(words, folder);
-    if (!build) {
-      are_files_known &= leaves_build_files_alone(words);
-      continue;
-    }
-    build->variables = variables;
-    build->follows_a_configure =
-        std::ranges::count(builds, Tool::cmake_configure, &Build::tool) > 0;
-    // A compiler's words say all that it uses.
-    if (!builds_nothing(*build) && (are_files_known || build->tool == Tool::compiler))
-      builds.push_back(*build);
-  }
-  return builds;
+  return BuildFinder().run(steps_of(command));
 }
 
 }  // namespace minictk::select

@@ -20,6 +20,7 @@ Strings words_for_dry_run(const Build& make) {
   words.insert(words.begin() + 1,
                {"--dry-run", "--keep-going", "-C", make.start, "--eval=-include .minictk-variables",
                 "--eval=.minictk-variables: ; @env | sed s/^/minictk:/"});
+  if (make.starts_anew) words.insert(words.begin() + 1, "--always-make");
   return words;
 }
 

@@ -78,7 +78,7 @@ std::optional<detect::Switches> switches_of(const Build& configure) {
   if (configure.follows_a_configure || std::ranges::any_of(configure.words, may_give_more))
     return std::nullopt;
   detect::Switches switches;
-  const auto cache = configure.has_word("--fresh")
+  const auto cache = configure.starts_anew
                          ? ""
                          : detect::read_source(os::absolute(configure.folder) / "CMakeCache.txt");
   for (const auto& line : split(cache, "\r\n")) {
@@ -102,8 +102,8 @@ detect::Given what_is_given(const Strings& command, const os::Variables& variabl
   for (const auto& build : builds_in(command)) {
     const auto folder = os::absolute(build.folder);
     const auto memo = store::Cache::memo_for("runs", "switches of " + folder.text());
-    const bool is_configured =
-        os::is_visible(folder / "CMakeCache.txt") && !build.has_word("--fresh");
+    const bool is_configured = os::is_visible(folder / "CMakeCache.txt") &&
+                               !(build.starts_anew && build.tool == Build::Tool::cmake_configure);
     const auto earlier = is_configured ? split(cache.recall(memo).value_or(""), "\n") : Strings();
     Strings repeated{"cmake"};
     for (const auto& line : earlier) {

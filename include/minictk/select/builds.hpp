@@ -28,7 +28,10 @@ struct Build {
   os::Variables variables = {};
   // An earlier step of the same script has run CMake.
   bool follows_a_configure = false;
+  // What an earlier build has left will be gone: CMake's cache, or what make would find up to date.
+  bool starts_anew = false;
 
+  bool configures_anew() const { return starts_anew && tool == Tool::cmake_configure; }
   bool has_word(std::string_view start) const;
 };
 
