@@ -52,20 +52,46 @@ cuda::Finding mismatch(const std::string& user, const cuda::InstalledCuda& other
           .is_mismatch = true};
 }
 
-bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, const Strings& words) {
+// Whether an option such as -L names a folder of the toolkit's before that path.
+bool follows_ours(const std::string& option, const std::string& path, const Strings& words,
+                  const toolkit::Toolkit& toolkit) {
+  const auto end = std::ranges::find(words, path, path_in);
+  return std::any_of(words.begin(), end, [&](const std::string& word) {
+    return word.starts_with(option) && path_in(word).starts_with(toolkit.root.text());
+  });
+}
+
+bool supplies_a_library(const std::string& path, const cuda::InstalledCuda& other,
+                        const Strings& words, const toolkit::Toolkit& toolkit) {
+  if (name_of(path).starts_with("libcu")) return true;
+  const bool is_nvcc = name_of(words.front()) == "nvcc";
+  // The exports give nvcc and LDFLAGS the toolkit's libraries and its guards first.
+  const auto has_guards = [](const std::string& word) {
+    return word.ends_with(toolkit::linker_folder);
+  };
+  if ((other.is_shared && is_nvcc) || std::ranges::any_of(words, has_guards)) return false;
+  // Debian keeps CUDA in a folder below it.
+  if (path == "/usr/lib") return false;
+
+  auto linked = cuda_components_linked_by(words);
+  if (is_nvcc) linked.emplace_back("cudart");
+  const bool is_second = follows_ours("-L", path, words, toolkit);
+  return std::ranges::any_of(linked, [&](const std::string& stem) {
+    return !(is_second && toolkit.tree.has(stem)) &&
+           !(stem == "cudart" && contains(path, "/stubs"));
+  });
+}
+
+bool brings_it_in(const std::string& path, const cuda::InstalledCuda& other, const Strings& words,
+                  const toolkit::Toolkit& toolkit) {
   const auto rest = path.substr(std::min(other.root.size(), path.size()));
   if (contains(rest, "/bin/")) return name_of(path) == "nvcc";
-  if (contains(rest, "include")) return !other.is_shared || puts_headers_first(path, words);
-  if (contains(rest, "lib")) {
-    // The exports give nvcc and LDFLAGS the toolkit's libraries first.
-    const bool is_outranked = other.is_shared && name_of(words.front()) == "nvcc";
-    const bool follows_ours = std::ranges::any_of(
-        words, [](const std::string& word) { return word.ends_with(toolkit::linker_folder); });
-    const bool is_file = name_of(path).starts_with("libcu");
-    return is_file || (!is_outranked && !follows_ours &&
-                       (links_cuda(words) || name_of(words.front()) == "nvcc"));
+  if (contains(rest, "include")) {
+    // An on-demand toolkit has every header.
+    if (toolkit.tree.is_on_demand && follows_ours("-I", path, words, toolkit)) return false;
+    return !other.is_shared || puts_headers_first(path, words);
   }
-  return !other.is_shared;
+  return contains(rest, "lib") ? supplies_a_library(path, other, words, toolkit) : !other.is_shared;
 }
 
 }  // namespace
@@ -102,7 +128,7 @@ cuda::Findings judge_fixed_paths(const detect::FixedPaths& paths, bool are_used,
     if (!fixed.is_certain || moved_to(toolkit.root, fixed, find)) continue;
     const auto found = find(fixed.path);
     if (found && found->is_other_than(toolkit.tree.version) &&
-        brings_it_in(fixed.path, *found, {"cc"})) {
+        brings_it_in(fixed.path, *found, {"cc"}, toolkit)) {
       findings.push_back(mismatch(fixed.place, *found, toolkit));
       findings.back().is_mismatch = are_used;
       findings.back().fails_the_build = are_used;
@@ -131,7 +157,8 @@ cuda::Findings judge_words(const Strings& words, const std::string& user,
   for (const auto& word : words) {
     const auto path = path_in(word);
     const auto other = other_cuda_at(path, toolkit, find);
-    if (other && brings_it_in(path, *other, words)) return {mismatch(user, *other, toolkit)};
+    if (other && brings_it_in(path, *other, words, toolkit))
+      return {mismatch(user, *other, toolkit)};
   }
   return {};
 }

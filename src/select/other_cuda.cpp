@@ -177,11 +177,15 @@ bool is_search_list(const std::string& name) {
   return is_list_for_the_loader(name) || is_list_for_builds(name);
 }
 
-bool links_cuda(const Strings& words) {
-  return std::ranges::any_of(words, [](const std::string& word) {
-    return word.starts_with("-l") && cuda::provider_of(word) &&
-           !contains(Strings{"-lcuda", "-lnvidia-ml", "-lOpenCL"}, word);
-  });
+Strings cuda_components_linked_by(const Strings& words) {
+  Strings stems;
+  for (const auto& word : words) {
+    const bool is_the_drivers = contains({"-lcuda", "-lnvidia-ml", "-lOpenCL"}, word);
+    if (const auto stem =
+            word.starts_with("-l") && !is_the_drivers ? cuda::provider_of(word) : std::nullopt)
+      stems.push_back(*stem);
+  }
+  return stems;
 }
 
 bool puts_headers_first(const std::string& path, const Strings& words) {

@@ -73,7 +73,8 @@ class Judge {
     if (!is_build(step_) || !toolkit_.tree.is_for_builds() || name_of(words.front()) == "nvcc" ||
         std::ranges::any_of(words, names_ours))
       return false;
-    if (name == "LIBRARY_PATH") return !is_compiler(words.front()) || links_cuda(words);
+    if (name == "LIBRARY_PATH")
+      return !is_compiler(words.front()) || !cuda_components_linked_by(words).empty();
     return name == "C_INCLUDE_PATH" || name == "CPLUS_INCLUDE_PATH";
   }
 

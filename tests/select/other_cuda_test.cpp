@@ -103,13 +103,17 @@ TEST_CASE(
   const auto stops = [](std::string_view line) {
     return !judge_words(split(line, " "), "it", ours(), on_a_cluster).empty();
   };
-  for (const auto* line : {"/sw/13/bin/nvcc a.cu", "cc -isystem/sw/13/include", "cc -I/env/include",
-                           "make INC=-I/sw/13/include", "g++ -L/env/lib -lcudart",
-                           "nvcc -L/sw/13/lib64", "cmake -DCUDAToolkit_ROOT=/sw/13"})
+  for (const auto* line :
+       {"/sw/13/bin/nvcc a.cu", "cc -isystem/sw/13/include", "cc -I/env/include",
+        "make INC=-I/sw/13/include", "g++ -L/env/lib -lcudart", "nvcc -L/sw/13/lib64",
+        "g++ -L/ours/lib64 -L/env/lib -lcufft", "g++ -L/env/lib -L/ours/lib64 -lnvrtc",
+        "cmake -DCUDAToolkit_ROOT=/sw/13"})
     CHECK(stops(line));
-  for (const auto* line : {"cc -L/sw/13/lib64/stubs -lcuda", "cc -L/env/lib -lz", "nvcc -L/env/lib",
-                           "make NCU=/sw/13/bin/ncu", "g++ -L/ours/linker/lib -L/env/lib -lcudart",
-                           "cmake -DCMAKE_INSTALL_PREFIX=/env"})
+  for (const auto* line :
+       {"cc -L/sw/13/lib64/stubs -lcuda", "cc -L/env/lib -lz", "nvcc -L/env/lib",
+        "make NCU=/sw/13/bin/ncu", "g++ -L/ours/lib64 -L/env/lib -lnvrtc",
+        "cc -lcudart -L/sw/13/lib64/stubs -lcuda", "g++ -L/ours/linker/lib -L/env/lib -lcudart",
+        "cmake -DCMAKE_INSTALL_PREFIX=/env"})
     CHECK_FALSE(stops(line));
 }
 

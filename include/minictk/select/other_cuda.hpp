@@ -33,8 +33,8 @@ WithoutOtherCuda without_other_cuda(const os::Variables& own, const toolkit::Too
 // As PATH or CPATH.
 bool is_search_list(const std::string& name);
 
-// Whether a compiler's words name a library of the toolkit.
-bool links_cuda(const Strings& words);
+// By a compiler's -l options.
+Strings cuda_components_linked_by(const Strings& words);
 // Whether -I puts this folder before the toolkit's. A compiler keeps its own in their places.
 bool puts_headers_first(const std::string& path, const Strings& words);
 // The path in a word such as -I/a, -Wl,-rpath,/a or NAME=/a; empty if it has none.
