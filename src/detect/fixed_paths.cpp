@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "minictk/base/error.hpp"
 #include "minictk/cuda/installed_cuda.hpp"
@@ -125,6 +126,7 @@ class MakefileParser {
       found_.values[assignment->variable] = {is_open ? "" : assignment->values.front(),
                                              assignment->sign == "?=", conditions_ == 0};
     }
+    note_linking(code);
     const auto lower = contains(code, "/") ? lower_case(code) : "";
     const bool may_name_toolkit =
         contains(lower, "cuda") || contains(lower, "nvcc") || contains(lower, "-lcu");
@@ -137,10 +139,14 @@ class MakefileParser {
     if ((assignment && asks_a_shell_for_the_toolkit(*assignment)) ||
         (may_name_toolkit &&
          std::ranges::any_of(split(line, " \t\r\"',;="), is_computed_toolkit_path)))
-      found_.paths.push_back({.path = "", .place = place(), .is_certain = false});
+      found_.paths.push_back(uncertain(""));
   }
 
   std::string place() const { return fmt::format("{}:{}", name_, number_); }
+
+  FixedPath uncertain(const std::string& path) const {
+    return {.path = path, .place = place(), .is_certain = false};
+  }
 
   // Whether its whole value is one path.
   bool note_assignment(const Assignment& assignment, bool may_name_toolkit) {
@@ -159,13 +165,20 @@ class MakefileParser {
     return !path.empty();
   }
 
-  // Without the exports' folders, a compiler falls back on the system's.
+  void note_linking(std::string_view code) {
+    found_.links_cuda |= contains(code, "-lcu") || contains(code, "cudart");
+    if (contains(code, "/usr/local")) found_.system_folders.push_back(uncertain("/usr/local"));
+    if (contains(code, "/usr/lib/")) found_.system_folders.push_back(uncertain("/usr"));
+  }
+
   void note_search_list(std::string_view line) {
-    for (const auto& word : split(std::string(line) + " /usr/local /usr", " \t\r\"':=")) {
-      if (is_computed_toolkit_path(word) || word.starts_with('/'))
-        found_.paths.push_back(
-            {.path = word.starts_with('/') ? word : "", .place = place(), .is_certain = false});
+    for (const auto& word : split(line, " \t\r\"':=")) {
+      if (word.starts_with('/')) found_.paths.push_back(uncertain(word));
+      if (is_computed_toolkit_path(word)) found_.paths.push_back(uncertain(""));
     }
+    // Without its earlier value, a list has lost the toolkit, and the system's folders stand in.
+    if (!contains(line.substr(line.find('=')), "PATH"))
+      found_.paths.insert(found_.paths.end(), {uncertain("/usr/local"), uncertain("/usr")});
   }
 
   void note_subfolder(const Strings& words) {
@@ -228,8 +241,10 @@ class MakefileReader {
     }
     extended_.insert(makefile.extended.begin(), makefile.extended.end());
     set_otherwise_.insert(makefile.set_otherwise.begin(), makefile.set_otherwise.end());
-    for (const auto& included : makefile.includes) read(folder, included);
-    for (const auto& subfolder : makefile.subfolders) read_default(folder + subfolder + "/");
+    std::ranges::move(makefile.system_folders, std::back_inserter(system_folders_));
+    links_cuda_ |= makefile.links_cuda;
+    for (const auto& included : makefile.includes) read_included(folder, included);
+    for (const auto& subfolder : makefile.subfolders) read_subfolder(folder, subfolder);
     return true;
   }
 
@@ -277,6 +292,7 @@ class MakefileReader {
   }
 
   FixedPaths take() {
+    if (links_cuda_) std::ranges::move(system_folders_, std::back_inserter(paths_));
     for (auto& fixed : paths_) {
       fixed.has_other_values = set_otherwise_.contains(fixed.variable);
       if (extended_.contains(fixed.variable) && !fixed.is_default) fixed.variable.clear();
@@ -285,7 +301,37 @@ class MakefileReader {
   }
 
  private:
+  // The variable in $(ROOT)/config.mk mostly means this folder, or the top.
+  void read_included(const std::string& folder, const std::string& name) {
+    const auto end = name.find_last_of(")}");
+    if (end == std::string::npos) {
+      read(folder, name);
+      return;
+    }
+    const auto first = paths_.size();
+    const auto rest = "./" + name.substr(end + 1);
+    if (!read(folder, rest)) read("", rest);
+    for (auto& fixed : std::span(paths_).subspan(first)) fixed.is_certain = false;
+  }
+
+  // $(MAKE) -C $@ may mean any.
+  void read_subfolder(const std::string& folder, const std::string& name) {
+    const auto here = top_ / (folder + ".");
+    const bool is_open = contains(name, "$");
+    // CMake's Makefiles have nothing to override.
+    if (is_open && (!listed_.insert(folder).second || os::is_visible(here / "CMakeCache.txt")))
+      return;
+    for (const auto& subfolder : is_open ? os::list_folder(here) : Strings{name}) {
+      if (!is_open || (!subfolder.starts_with('.') && os::is_folder(here / subfolder) &&
+                       !os::is_visible(here / subfolder / "CMakeCache.txt")))
+        read_default(fmt::format("{}{}/", folder, subfolder));
+    }
+  }
+
   const Path& top_;
+  std::set<std::string> listed_;
+  FixedPaths system_folders_;
+  bool links_cuda_ = false;
   std::set<std::string> seen_;
   std::set<std::string> extended_;
   std::set<std::string> set_otherwise_;

@@ -34,6 +34,14 @@ os::Variables variables_for_dry_run(const Build& make, const os::Variables& expo
   return variables;
 }
 
+std::string place_of(const Strings& words, const detect::FixedPaths& paths) {
+  const auto line = join(words, " ");
+  const auto fixed = std::ranges::find_if(paths, [&](const detect::FixedPath& one) {
+    return one.variable.empty() && contains(one.path, "/") && contains(line, one.path);
+  });
+  return fixed != paths.end() ? fixed->place : "a command of the Makefile";
+}
+
 }  // namespace
 
 cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
@@ -54,7 +62,7 @@ cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolki
     }
     for (const auto& step : steps_of({"sh", "-c", line}, of_recipes)) {
       if (!is_compiler(step.words.front())) continue;
-      auto found = judge_words(step.words, "a command of the Makefile", toolkit, find);
+      auto found = judge_words(step.words, place_of(step.words, doubtful.paths), toolkit, find);
       if (found.empty()) found = judge_variables(step, "the Makefile", exported, toolkit, find);
       if (!found.empty()) return found;
     }

@@ -198,7 +198,7 @@ class Surveyor {
       std::erase_if(findings, is_mismatch);
       append(result_.findings, findings);
       if (is_make && may_lead_to_another_cuda(used, toolkit_, find))
-        result_.to_ask.push_back({build, std::move(doubtful)});
+        result_.to_ask.push_back({build, used, std::move(doubtful)});
       append(paths, used);
     }
     const auto nearby = paths_of_project(decision_.facts);

@@ -207,6 +207,30 @@ def test_a_variable_that_the_command_sets_to_another_cuda_stops_it(ctk, other):
     ctk(*RUN, "--allow-mismatch", "env", f"CUDACXX={other}/bin/nvcc", "id")
 
 
+@pytest.mark.parametrize("top", ["all:\n\t@$(MAKE) -s -C $(SUB)", "include $(ROOT)/src/Makefile"])
+def test_a_makefile_is_read_though_a_variable_leads_to_it(ctk, other, top):
+    (ctk.folder / "Makefile").write_text(f"SUB = src\nROOT = .\n{top}\n")
+    (ctk.folder / "src").mkdir()
+    (ctk.folder / "src/Makefile").write_text(f"CUDA = {other}\nall:\n\t@echo $(CUDA)\n")
+    assert ctk(*RUN, "make").stdout == ctk(*RUN, "printenv", "CUDA_HOME").stdout
+    (ctk.folder / "src/Makefile").write_text(f"all:\n\t@cc -I{other}/include a.c\n")
+    assert "src/Makefile:2 has the path" in ctk(*RUN, "make", code=125).stderr
+
+
+def test_a_build_that_is_up_to_date_stops_if_it_is_cleaned_first(ctk, other):
+    (ctk.folder / "Makefile").write_text(f"app:\n\tcc -I{other}/include a.c\nclean:\n\trm app\n")
+    (ctk.folder / "app").touch()
+    ctk(*RUN, "make")
+    ctk(*RUN, "sh", "-c", "make clean && make", code=125)
+
+
+def test_a_system_folder_stops_a_build_that_links_cuda_on_another_line(ctk, other):
+    as_the_systems(ctk, other)
+    text = "LDFLAGS = -L/usr/local/lib\nLIBS = -lcudart\nall:\n\tcc $(LDFLAGS) $(LIBS)\n"
+    (ctk.folder / "Makefile").write_text(text)
+    assert "Makefile:1 has the path /usr/local" in ctk(*RUN, "make", code=125).stderr
+
+
 def test_the_commands_own_makeflags_do_not_let_a_fixed_path_in(ctk, other):
     (ctk.folder / "Makefile").write_text(f"CUDA = {other}\nall:\n\t@$(CUDA)/bin/nvcc\n")
     ctk(*RUN, "env", "MAKEFLAGS=-j2", "make", code=125)

@@ -38,6 +38,9 @@ struct Makefile {
   };
 
   FixedPaths paths = {};
+  // The system's folders that it names. They matter only in a build that links CUDA.
+  FixedPaths system_folders = {};
+  bool links_cuda = false;
   // From the folder in which make runs.
   Strings includes = {};
   Strings subfolders = {};
@@ -53,8 +56,8 @@ struct Makefile {
 
 Makefile parse_makefile(std::string_view text, const std::string& name);
 
-// Of the one that make reads in that folder, or of `file` there, with all that it includes by a
-// plain name. Those of the folders where it plainly runs make again are never certain.
+// Of the one that make reads in that folder, or of `file` there, with those that it may include or
+// run make on. Only those of a file that it includes by a plain name are certain.
 FixedPaths find_fixed_paths(const Path& folder, const std::string& file = "");
 
 // The programs that those Makefiles name, as far as their text settles that.

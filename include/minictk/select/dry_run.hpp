@@ -1,6 +1,7 @@
 #pragma once
 
 #include "minictk/cuda/advice.hpp"
+#include "minictk/detect/fixed_paths.hpp"
 #include "minictk/os/process.hpp"
 #include "minictk/select/builds.hpp"
 #include "minictk/toolkit/toolkit.hpp"
@@ -10,6 +11,7 @@ namespace minictk::select {
 // A run of make that may use a fixed path where another release lies.
 struct DoubtfulMake {
   Build make;
+  detect::FixedPaths paths;
   // What the Makefile's text says.
   cuda::Findings if_make_cannot_tell;
 };
