@@ -10,7 +10,9 @@
 #include "minictk/check/cmake_presets.hpp"
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
 #include "minictk/select/builds.hpp"
+#include "minictk/select/dry_run.hpp"
 #include "minictk/toolkit/plan.hpp"
 
 namespace minictk::check {
@@ -113,6 +115,14 @@ class FolderJudge {
       : toolkit_(toolkit), decision_(decision) {}
 
   // `build` is null if the command may not build there.
+  void add_finding(const Path& folder, const select::Build* build, cuda::Findings& findings) {
+    try {
+      if (auto finding = judge(folder, build)) findings.push_back(std::move(*finding));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nor can CMake read that folder.
+    }
+  }
+
+ private:
   std::optional<cuda::Finding> judge(const Path& folder, const select::Build* build) {
     const auto file = folder / "CMakeCache.txt";
     if (os::info(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file)
@@ -149,7 +159,6 @@ class FolderJudge {
     return std::nullopt;
   }
 
- private:
   std::optional<std::string> other_architectures(const std::string& cache,
                                                  const select::Build* build) const {
     const auto& tree = toolkit_.tree;
@@ -185,41 +194,41 @@ Path folder_of_build(const select::Build& build) {
   return is_configured ? input : os::absolute(build.folder);
 }
 
-}  // namespace
-
-cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
-                                        const select::Decision& decision, const Strings& command) {
+cuda::Findings judge_builds(FolderJudge& judge, const std::vector<select::Build>& builds) {
+  using Tool = select::Build::Tool;
   cuda::Findings findings;
-  if (!toolkit.tree.is_for_builds()) return findings;
-  FolderJudge judge(toolkit, decision);
-  const auto look_at = [&](const Path& folder, const select::Build* build) {
-    try {
-      if (auto finding = judge.judge(folder, build)) findings.push_back(std::move(*finding));
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nor can CMake read that folder.
-    }
-  };
-
-  const auto builds = select::builds_in(command);
   std::set<std::string> seen;
   for (const auto& build : builds) {
     const auto folder = folder_of_build(build);
-    // With either of these, CMake forgets what it has found.
-    const bool starts_anew =
-        (build.starts_anew && build.tool == select::Build::Tool::cmake_configure) ||
-        build.has_word("-DCMAKE_CUDA_COMPILER=") || build.has_word("-DCMAKE_CUDA_COMPILER:");
-    if (build.tool != select::Build::Tool::compiler && seen.insert(folder.text()).second &&
-        !starts_anew)
-      look_at(folder, &build);
+    // With any of these, CMake forgets what it has found.
+    const bool starts_anew = build.configures_anew() || build.has_word("-DCMAKE_CUDA_COMPILER=") ||
+                             build.has_word("-DCMAKE_CUDA_COMPILER:");
+    if (build.tool != Tool::compiler && seen.insert(folder.text()).second && !starts_anew)
+      judge.add_finding(folder, &build, findings);
   }
-  // A script, or a Makefile that is not CMake's, may build in any of them.
+  return findings;
+}
+
+}  // namespace
+
+cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
+                                        const select::Decision& decision, const Strings& command,
+                                        const os::Variables& exported) {
+  if (!toolkit.tree.is_for_builds()) return {};
+  FolderJudge judge(toolkit, decision);
+  const auto builds = select::builds_in(command);
+  // A script, or a Makefile that is not CMake's, may build in any folder.
   const auto is_wrapper = [](const select::Build& build) {
     return build.tool == select::Build::Tool::make && build.folder == "." &&
            !os::is_visible(os::absolute("CMakeCache.txt"));
   };
-  if (std::ranges::all_of(builds, is_wrapper) && !contains(command, "--fresh")) {
-    for (const auto& folder : folders_nearby()) look_at(folder, nullptr);
-  }
-  return findings;
+  if (!std::ranges::all_of(builds, is_wrapper)) return judge_builds(judge, builds);
+
+  cuda::Findings nearby;
+  for (const auto& folder : folders_nearby()) judge.add_finding(folder, nullptr, nearby);
+  if (nearby.empty() || builds.empty() || os::is_windows) return nearby;
+  const auto of_recipes = select::builds_of_recipes(builds.front(), exported);
+  return of_recipes.empty() ? nearby : judge_builds(judge, of_recipes);
 }
 
 }  // namespace minictk::check

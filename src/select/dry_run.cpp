@@ -1,5 +1,7 @@
 #include "minictk/select/dry_run.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "minictk/host/cuda_finder.hpp"
@@ -17,9 +19,9 @@ Strings words_for_dry_run(const Build& make) {
   // The shell would have filled these in, and the number of jobs changes no command.
   std::erase_if(
       words, [](const std::string& word) { return word.starts_with("-j$") || word == "$(nproc)"; });
-  words.insert(words.begin() + 1,
-               {"--dry-run", "--keep-going", "-C", make.start, "--eval=-include .minictk-variables",
-                "--eval=.minictk-variables: ; @env | sed s/^/minictk:/"});
+  words.insert(words.begin() + 1, {"--dry-run", "--keep-going", "--no-print-directory", "-C",
+                                   make.start, "--eval=-include .minictk-variables",
+                                   "--eval=.minictk-variables: ; @env | sed s/^/minictk:/"});
   if (make.starts_anew) words.insert(words.begin() + 1, "--always-make");
   return words;
 }
@@ -34,6 +36,14 @@ os::Variables variables_for_dry_run(const Build& make, const os::Variables& expo
   return variables;
 }
 
+// Each command has a line of its own.
+os::Outcome dry_run(const Build& make, const os::Variables& exported) {
+  auto outcome = os::capture(words_for_dry_run(make), variables_for_dry_run(make, exported),
+                             std::chrono::seconds(60));
+  outcome.output = replace_all(outcome.output, "\\\n", " ");
+  return outcome;
+}
+
 std::string place_of(const Strings& words, const detect::FixedPaths& paths) {
   const auto line = join(words, " ");
   const auto fixed = std::ranges::find_if(paths, [&](const detect::FixedPath& one) {
@@ -46,13 +56,11 @@ std::string place_of(const Strings& words, const detect::FixedPaths& paths) {
 
 cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
                              const os::Variables& exported) {
-  const auto outcome =
-      os::capture(words_for_dry_run(doubtful.make), variables_for_dry_run(doubtful.make, exported),
-                  std::chrono::seconds(60));
+  const auto outcome = dry_run(doubtful.make, exported);
   host::CudaFinder finder;
   const auto find = finder.as_function();
   os::Variables of_recipes;
-  for (const auto& line : split(replace_all(outcome.output, "\\\n", " "), "\n")) {
+  for (const auto& line : split(outcome.output, "\n")) {
     if (line.starts_with(mark_of_a_variable)) {
       const auto text = line.substr(mark_of_a_variable.size());
       const auto name = text.substr(0, text.find('='));
@@ -68,6 +76,18 @@ cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolki
     }
   }
   return outcome.status == 0 ? cuda::Findings() : doubtful.if_make_cannot_tell;
+}
+
+std::vector<Build> builds_of_recipes(const Build& make, const os::Variables& exported) {
+  std::string script;
+  for (const auto& line : split(dry_run(make, exported).output, "\n")) {
+    if (!line.starts_with(mark_of_a_variable)) script += fmt::format("({}\n)\n", line);
+  }
+  auto builds = builds_in({"sh", "-c", script});
+  // The lines after that one may run in another folder.
+  const auto inner = std::ranges::find(builds, Build::Tool::make, &Build::tool);
+  if (inner != builds.end()) builds.erase(std::next(inner), builds.end());
+  return builds;
 }
 
 }  // namespace minictk::select

@@ -231,6 +231,16 @@ def test_a_system_folder_stops_a_build_that_links_cuda_on_another_line(ctk, othe
     assert "Makefile:1 has the path /usr/local" in ctk(*RUN, "make", code=125).stderr
 
 
+def test_a_makefile_that_builds_in_a_stale_cmake_folder_stops(ctk, other):
+    (ctk.folder / "build").mkdir()
+    (ctk.folder / "build/CMakeCache.txt").write_text(
+        f"CMAKE_CUDA_COMPILER:STRING={other}/bin/nvcc\n"
+    )
+    (ctk.folder / "Makefile").write_text("all:\n\tcmake --build build\nhelp:\n\t@echo all\n")
+    assert "cmake --fresh" in ctk(*RUN, "make", code=125).stderr
+    assert ctk(*RUN, "make", "help").stdout == "all\n"
+
+
 def test_the_commands_own_makeflags_do_not_let_a_fixed_path_in(ctk, other):
     (ctk.folder / "Makefile").write_text(f"CUDA = {other}\nall:\n\t@$(CUDA)/bin/nvcc\n")
     ctk(*RUN, "env", "MAKEFLAGS=-j2", "make", code=125)

@@ -10,6 +10,7 @@ namespace minictk::check {
 // mismatch in a folder that `command` builds in. If that is not known, the folders nearby are read.
 cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
                                         const select::Decision& decision,
-                                        const Strings& command = {});
+                                        const Strings& command = {},
+                                        const os::Variables& exported = {});
 
 }  // namespace minictk::check

@@ -16,7 +16,8 @@ void run_run(const Invocation& invocation) {
   const auto activated = select::activate(context, toolkit);
   activated.environment.keep_across_exec();
   const auto variables = select::variables_for_command(context, activated);
-  select::heed(context, check::find_stale_cmake_folders(toolkit, context.decision(), command));
+  select::heed(context,
+               check::find_stale_cmake_folders(toolkit, context.decision(), command, variables));
   command.front() = select::program_to_run(context, toolkit, command.front(), variables);
   invocation.say_ready_after_download(toolkit, select::titles_of(activated.environment.tools));
   context.remember_remarks();
