@@ -45,7 +45,8 @@ class ConditionReader {
   Truth judge(const Strings& test) const {
     if (test.size() == 2 && test[0] == "DEFINED" && given_.contains(test[1])) return true;
     const auto value = test.empty() ? given_.end() : given_.find(test[0]);
-    if (value == given_.end()) return std::nullopt;
+    // Only the shell knows what a $ comes to.
+    if (value == given_.end() || contains(value->second, "$")) return std::nullopt;
     if (test.size() == 1) return is_true_for_cmake(value->second);
     return test.size() == 3 && test[1] == "STREQUAL" ? Truth(value->second == test[2])
                                                      : std::nullopt;

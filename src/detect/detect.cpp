@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "minictk/base/parallel.hpp"
+#include "minictk/detect/cmake_condition.hpp"
 #include "minictk/detect/detection_memo.hpp"
 #include "minictk/detect/fixed_paths.hpp"
 #include "minictk/detect/named_sources.hpp"
@@ -129,6 +130,7 @@ CMakeFiles cmake_files_that_are_read(const Path& folder, Switches known) {
     const auto [file, current] = files[i];
     read.emplace_back(file,
                       mentions_in_build_file(read_source(folder / file), Language::cmake, known));
+    known.erase(no_other_variable_is_set);
     for (const auto& next : read.back().second.always_read) {
       const auto path = next.starts_with('/') ? next.substr(1) : current + next;
       files.emplace_back(
@@ -169,11 +171,12 @@ Detection scan_top_files(const Path& folder, unsigned threads, const Given& give
   return found;
 }
 
-CMakeProject read_cmake_project(const Path& folder, const std::optional<Switches>& given) {
-  auto known = given.value_or(Switches());
+CMakeProject read_cmake_project(const Path& folder, const ConfigureSwitches& switches) {
+  auto known = switches.given;
+  if (switches.are_all) known[no_other_variable_is_set] = "ON";
   auto files = cmake_files_that_are_read(folder, known);
   const auto named = known.size();
-  if (given) known.merge(options_left_on(files));
+  if (switches.are_all) known.merge(options_left_on(files));
   if (known.size() > named) files = cmake_files_that_are_read(folder, known);
 
   CMakeProject project;

@@ -75,6 +75,12 @@ class CMakeReader {
     const auto words = split(line, word_separators);
     if (open_brackets_ <= 0 && !words.empty()) begin_command(words, line);
     open_brackets_ += std::ranges::count(line, '(') - std::ranges::count(line, ')');
+    may_have_set_more_ |=
+        command_ == "project"
+            ? contains(words, "CUDA")
+            : !command_.empty() && !is_among(command_,
+                                             "cmake_minimum_required cmake_policy option set "
+                                             "message if elseif else endif");
     if (is_among(command_, "option cmake_dependent_option")) {
       option_ += line;
       if (open_brackets_ <= 0) take_option(std::exchange(option_, ""));
@@ -116,12 +122,22 @@ class CMakeReader {
     if (!values.empty()) found_.take_toolchain(values.front(), here);
   }
 
+  // As if(NOT DEFINED CUDAToolkit_ROOT), before anything can have set that.
+  bool gives_cuda_a_default(const Strings& words) const {
+    const bool tests_one = words.size() == 3 || (words.size() == 4 && words[2] == "DEFINED");
+    return tests_one && words[1] == "NOT" && contains(words.back(), "CUDA") &&
+           !may_have_set_more_ && found_.given(no_other_variable_is_set) != nullptr &&
+           found_.given(words.back()) == nullptr &&
+           !found_.found().assigned.contains(words.back()) &&
+           !found_.found().options.contains(words.back());
+  }
+
   Branch settled(Branch branch, const std::string& line, const Branch& earlier) const {
     const auto spaced =
         replace_all(replace_all(line.substr(line.find('(') + 1), "(", " ( "), ")", " ) ");
     branch.follows_taken = earlier.follows_taken || earlier.is_taken == true;
     branch.follows_unsettled = earlier.follows_unsettled || !earlier.is_taken;
-    branch.is_taken = command_ == "else"
+    branch.is_taken = command_ == "else" || gives_cuda_a_default(split(line, word_separators))
                           ? true
                           : evaluate_condition(split(spaced, " \t\r\"${}"), found_.switches());
     if (branch.follows_taken || branch.is_taken == false) {
@@ -268,6 +284,8 @@ class CMakeReader {
   Collector& found_;
   bool may_do_nothing_ = false;
   bool may_have_returned_ = false;
+  // Than those that it assigns.
+  bool may_have_set_more_ = false;
   std::vector<Branch> branches_;
   std::ptrdiff_t open_brackets_ = 0;
   std::string command_;

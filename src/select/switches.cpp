@@ -1,5 +1,8 @@
 #include "minictk/select/switches.hpp"
 
+#include <algorithm>
+
+#include "minictk/cuda/provides.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/builds.hpp"
@@ -70,22 +73,23 @@ detect::Switches switches_in(const Strings& command) {
   return switches;
 }
 
-std::optional<detect::Switches> switches_of(const Build& configure) {
-  const auto may_give_more = [](const std::string& word) {
-    return word.starts_with("--preset") || word.starts_with("-C") || word.starts_with("-U") ||
-           contains(lower_case(word), "toolchain") || contains(word, "$");
-  };
-  if (configure.follows_a_configure || std::ranges::any_of(configure.words, may_give_more))
-    return std::nullopt;
+detect::ConfigureSwitches switches_of(const Build& configure) {
   detect::Switches switches;
   const auto cache = configure.starts_anew
                          ? ""
                          : detect::read_source(os::absolute(configure.folder) / "CMakeCache.txt");
   for (const auto& line : split(cache, "\r\n")) {
-    if (contains(line, ":BOOL=")) take_assignment(line, switches);
+    // A fixed path that an earlier configure has put there still counts.
+    if (cuda::usual_root_in(line.substr(line.find('=') + 1)).empty())
+      take_assignment(line, switches);
   }
   take_words(configure.words, switches);
-  return switches;
+  const auto may_give_more = [](const std::string& word) {
+    return word.starts_with("--preset") || word.starts_with("-C") || word.starts_with("-U") ||
+           contains(lower_case(word), "toolchain") || word.starts_with('$');
+  };
+  return {switches,
+          !configure.follows_a_configure && std::ranges::none_of(configure.words, may_give_more)};
 }
 
 detect::Given what_is_given(const Strings& command, const os::Variables& variables,

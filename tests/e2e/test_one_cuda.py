@@ -193,6 +193,23 @@ def test_a_path_that_a_cmake_subfolder_fixes_stops_the_configure(ctk, other):
     ctk(*configure)
 
 
+def test_a_fixed_default_stops_a_configure_that_gives_no_other(ctk, other):
+    ctk.wrapper = in_mount_namespace(
+        f"mount -t tmpfs none /opt; mkdir /opt/cuda; mount --bind {other} /opt/cuda"
+    )
+    script(ctk.folder / "bin/cmake", "echo cmake version 4.0.0")
+    configure = [*RUN, ctk.folder / "bin/cmake", "-B", "build"]
+    default = "if(NOT CMAKE_CUDA_COMPILER)\nset(CMAKE_CUDA_COMPILER /opt/cuda/bin/nvcc)\nendif()\n"
+    (ctk.folder / "CMakeLists.txt").write_text(default)
+    assert "CMakeLists.txt:2 has the path" in ctk(*configure, code=125).stderr
+    ctk(*configure, "-DCMAKE_CUDA_COMPILER=$CUDA_HOME/bin/nvcc")
+    (ctk.folder / "CMakeLists.txt").write_text("check_language(CUDA)\n" + default)
+    ctk(*configure)
+    (ctk.folder / "CMakeLists.txt").write_text('set(CUDA_DIR /opt/cuda CACHE PATH "")\n')
+    ctk(*configure, code=125)
+    ctk(*configure, "-DCUDA_DIR=$CUDA_HOME")
+
+
 def test_an_empty_variable_is_given_back_empty(ctk):
     ctk.env |= {"CUDA_HOME": "", "LD_LIBRARY_PATH": "", "LDFLAGS": ""}
     activate = f'eval "$({BINARY} env {" ".join(RUN[1:])} --link-only)"'

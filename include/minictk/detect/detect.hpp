@@ -76,8 +76,12 @@ struct CMakeProject {
   bool is_too_old_for_cmake_4 = false;
 };
 
-// `given` are all the switches that CMake gets, if those are known. An option that is on by default
-// then counts.
-CMakeProject read_cmake_project(const Path& folder, const std::optional<Switches>& given = {});
+struct ConfigureSwitches {
+  Switches given = {};
+  // Then an option keeps its default, and another variable is not set.
+  bool are_all = false;
+};
+
+CMakeProject read_cmake_project(const Path& folder, const ConfigureSwitches& switches = {});
 
 }  // namespace minictk::detect

@@ -12,8 +12,8 @@ namespace minictk::select {
 // From its words alone: -DX=ON, X=1, --features a,b and --extra a.
 detect::Switches switches_in(const Strings& command);
 
-// All that a configure gets, with those of its folder's cache. Nothing if it may get more.
-std::optional<detect::Switches> switches_of(const Build& configure);
+// With those of its folder's cache.
+detect::ConfigureSwitches switches_of(const Build& configure);
 
 // With CMAKE_ARGS, and with what earlier commands have told the CMake folders that this one builds
 // in. CMake remembers those, so the configure and the build must get one toolkit.
