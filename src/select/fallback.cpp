@@ -121,7 +121,8 @@ class Turns {
     // NVIDIA has all that there is, so only a source that comes before it by choice must match
     // that.
     narrowed.refuses_gaps = is_another_left && source == usual() && source != SourceName::nvidia;
-    sources.channel().set_optional(narrowed.refuses_gaps);
+    // A firewall that has stopped one source may well stop the other.
+    sources.channel().set_optional(narrowed.refuses_gaps || blocked_);
     try {
       attempt_(narrowed);
       return std::nullopt;

@@ -122,7 +122,8 @@ Json Micromamba::run(const Strings& arguments, const std::function<void()>& show
     throw Error(ErrorKind::unavailable,
                 fmt::format("micromamba got next to nothing from conda-forge for {} s",
                             watch.timeout().count()),
-                "check the network, or allow it longer with --timeout");
+                options_.is_optional ? "check the network; --source conda waits longer"
+                                     : "check the network, or allow it longer with --timeout");
   if (outcome->status != 0) mirrors_.progress().detail(without_secrets(outcome->output));
   if (tells_of_a_full_disk(outcome->output)) throw_disk_full(folder_);
   if (outcome->status == 0) return report_in(outcome->output);
