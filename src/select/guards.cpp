@@ -82,6 +82,8 @@ std::optional<std::string> other_release_of(const Path& file, const std::string&
 
 // Every linker says that it cannot find a file of this name.
 std::string guard_text(const std::string& name, const std::string& message) {
+  // CMake links that one beside the shared cuBLAS too, which takes nothing from it.
+  if (name == "libculibos.a") return "!<arch>\n";
   return fmt::format(fmt::runtime(is_library(name) ? "INPUT(\"{}\")\n" : "#error \"{}\"\n"),
                      message);
 }

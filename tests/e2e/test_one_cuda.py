@@ -100,7 +100,7 @@ def test_a_makefiles_variable_is_overridden(ctk, other, line):
 def test_a_fixed_path_where_another_release_lies_stops_the_build(ctk, other):
     (ctk.folder / "Makefile").write_text(f"all:\n\t@{other}/bin/nvcc\nclean:\n")
     said = ctk(*RUN, "make", code=125).stderr
-    assert f"the Makefile has the path {other} fixed, where CUDA 13.0 lies" in said
+    assert f"Makefile:2 has the path {other} fixed, where CUDA 13.0 lies" in said
     assert ctk(*RUN, "--allow-mismatch", "make").stdout == "other\n"
     ctk(*RUN, "make", "clean")
     assert "SECRET" not in ctk(*RUN, "cc", f"-I{other}/include", "-DSECRET", code=125).stderr
@@ -256,6 +256,13 @@ def test_a_makefile_that_builds_in_a_stale_cmake_folder_stops(ctk, other):
     (ctk.folder / "Makefile").write_text("all:\n\tcmake --build build\nhelp:\n\t@echo all\n")
     assert "cmake --fresh" in ctk(*RUN, "make", code=125).stderr
     assert ctk(*RUN, "make", "help").stdout == "all\n"
+
+
+def test_another_cudas_culibos_is_hidden_and_fails_no_link(ctk, other):
+    (other / "lib64/libculibos.a").write_text("not an archive")
+    as_the_systems(ctk, other)
+    (ctk.folder / "a.c").write_text("int main() {}\n")
+    ctk(*RUN, tool("gcc"), "a.c", "-lculibos")
 
 
 def test_the_commands_own_makeflags_do_not_let_a_fixed_path_in(ctk, other):
