@@ -57,6 +57,10 @@ constexpr auto remedies = std::to_array<Remedy>({
      "add that line, or set NVCC_APPEND_FLAGS='-include cfloat'"},
     {"texture is not a template|surface is not a template",
      "the sources use texture references, which CUDA 12 has removed", "use --cuda 11"},
+    {"memlocation&convert|graphedgedata&incompatible|graphedgedata&convert|cuctxcreate_v4",
+     "the sources call a function whose parameters have changed in CUDA 13", "use --cuda 12"},
+    {"requires at least c++17", "the build asks for C++14 or earlier, which CUB and Thrust refuse from CUDA 13 on",
+     "use --cuda 12, or build with -std=c++17"},
     {"python.h&no such file|python.h&not found",
      "Python's headers are missing, and are no part of CUDA",
      "install python3-dev or python3-devel, or use a Python that has them, as `uv python install` gives"},
@@ -106,9 +110,8 @@ std::optional<Advice> advice_on_removed_name(const std::string& line) {
   for (const auto& word : split(line, " \t'\"`(),:;")) {
     const auto last = last_line_with(is_member ? "." + word : word);
     if (last)
-      return Advice{
-          fmt::format("the sources use {}, which CUDA {} has removed", word, (*last)[0] + 1),
-          fmt::format("use --cuda {}", (*last)[0])};
+      return Advice{fmt::format("the sources use {}, which ends with CUDA {}", word, last->label()),
+                    "use --cuda " + last->label()};
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include "minictk/cuda/files.hpp"
 #include "minictk/cuda/outsiders.hpp"
 #include "minictk/cuda/provides.hpp"
+#include "minictk/cuda/removed.hpp"
 
 namespace minictk::cuda {
 namespace {
@@ -94,7 +95,8 @@ void BuildLog::finish() {
     // No component helps a build that looks for it there.
     if (const auto root = usual_root_in(name); !root.empty())
       add_once(advice_, advice_on_fixed_root(root, "the build"));
-    else if (provider_of(name) || belongs_to_the_driver(name) || find_outsider(name) != nullptr)
+    else if (!last_line_with(name) &&
+             (provider_of(name) || belongs_to_the_driver(name) || find_outsider(name) != nullptr))
       add_once(missing_, name);
   }
 }

@@ -16,6 +16,8 @@ Lines Demand::lines() const {
 
 std::string Demand::subject() const {
   if (removed_name.empty()) return architecture.name();
+  if (removed_name.ends_with(')'))
+    return "the older " + removed_name.substr(0, removed_name.find('('));
   return removed_name.starts_with('.') ? "cudaDeviceProp::" + removed_name.substr(1) : removed_name;
 }
 

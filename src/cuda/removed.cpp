@@ -12,7 +12,8 @@ struct Removal {
   unsigned last_major;
   unsigned last_minor;
   // As scripts/removed-names prints them, but a function only up to any underscore. A ? stands for
-  // the letter by which cuSPARSE tells the type of number.
+  // the letter by which cuSPARSE tells the type of number. A name such as f(3) is a call with that
+  // many arguments.
   std::string_view names;
 };
 
@@ -28,7 +29,16 @@ constexpr auto removals = std::to_array<Removal>({
      "cusparseCreateCsrsm2Info cusparseCreateCsrsv2Info cusparseCsrmvEx "
      "cusparseDestroyCsrgemm2Info cusparseDestroyCsrsm2Info cusparseDestroyCsrsv2Info "
      "cusparseGetColorAlgs cusparseSetColorAlgs cusparseSpMatSetStridedBatch"},
+    {12, 8, "nvToolsExt.h"},
     {12, 9,
+     "cuCtxCreate(3) cuGraphAddDependencies(4) cuGraphAddNode(5) cuGraphGetEdges(4) "
+     "cuGraphNodeGetDependencies(3) cuGraphNodeGetDependentNodes(3) cuGraphRemoveDependencies(4) "
+     "cuMemAdvise(4) cuMemPrefetchAsync(4) cuMemcpy3DBatchAsync(5) cuMemcpyBatchAsync(9) "
+     "cuStreamGetCaptureInfo(6) cuStreamUpdateCaptureDependencies(4) cudaGraphAddDependencies(4) "
+     "cudaGraphAddNode(5) cudaGraphGetEdges(4) cudaGraphNodeGetDependencies(3) "
+     "cudaGraphNodeGetDependentNodes(3) cudaGraphRemoveDependencies(4) cudaMemAdvise(4) "
+     "cudaMemPrefetchAsync(3) cudaMemPrefetchAsync(4) cudaMemcpy3DBatchAsync(5) "
+     "cudaMemcpyBatchAsync(9) cudaStreamUpdateCaptureDependencies(3) "
      "cudaLaunchCooperativeKernelMultiDevice cudaSetDoubleForDevice cudaSetDoubleForHost "
      "cudaThreadExit cudaThreadGetCacheConfig cudaThreadGetLimit cudaThreadSetCacheConfig "
      "cudaThreadSetLimit cudaThreadSynchronize "

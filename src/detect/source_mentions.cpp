@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <utility>
 
 #include "minictk/base/path.hpp"
@@ -73,18 +76,55 @@ bool is_of_a_name(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
+std::size_t arguments_in(std::string_view call) {
+  std::size_t arguments = 1;
+  int depth = 0;
+  for (const char c : call) {
+    if (c == '(' || c == '{') ++depth;
+    if (c == ')' || c == '}') --depth;
+    if (c == ',' && depth == 1) ++arguments;
+    if (c == ')' && depth == 0) break;
+  }
+  return arguments;
+}
+
+// As "cuCtxCreate(3)"; empty unless later releases refuse that call.
+std::string older_call_at(std::string_view text, std::size_t at, const std::string& name) {
+  const auto rest = text.substr(at + name.size(), 512);
+  if (!trim(rest.substr(0, 4)).starts_with('(')) return "";
+  auto call = fmt::format("{}({})", name, arguments_in(rest));
+  // These take as many as before, but a location in place of a device's number.
+  const bool may_be_ported = contains(name, "MemAdvise") || contains(name, "MemPrefetch");
+  return cuda::last_line_with(call) && !(may_be_ported && contains(text, "emLocation")) ? call : "";
+}
+
+// Ported code may ask for the attribute, and keep it in a member of the old name.
+bool asks_for_attribute(std::string_view text, std::string member) {
+  member.front() = static_cast<char>(std::toupper(member.front()));
+  return contains(text, "cudaDevAttr" + member);
+}
+
 // As `cuda::last_line_with` takes it; empty unless such a name begins there.
 std::string removed_name_at(std::string_view text, std::size_t at, bool has_properties) {
   if (at > 0 && is_of_a_name(text[at - 1])) return "";
   const bool is_member = at > 0 && (text[at - 1] == '.' || text.substr(0, at).ends_with("->"));
-  const auto start = text.substr(at, 8);
-  if (start == "texture<" && !is_member && !text.substr(0, at).ends_with("::")) return "texture<>";
+  const auto start = text.substr(at, 9);
+  if (start.starts_with("texture<") || start == "texture <")
+    return is_member || text.substr(0, at).ends_with("::") ? "" : "texture<>";
   if (is_member ? !has_properties : !start.starts_with("cu") && !start.starts_with("CUFFT_"))
     return "";
   const auto rest = text.substr(at, 64);
-  const auto name = (is_member ? "." : "") +
-                    std::string(rest.begin(), std::ranges::find_if_not(rest, is_of_a_name));
-  return name.size() > 8 && cuda::last_line_with(name) ? name : "";
+  std::string name(rest.begin(), std::ranges::find_if_not(rest, is_of_a_name));
+  if (name.size() < 8) return "";
+  if (is_member)
+    return cuda::last_line_with("." + name) && !asks_for_attribute(text, name) ? "." + name : "";
+  return cuda::last_line_with(name) ? name : older_call_at(text, at, name);
+}
+
+// Other libraries have a template that is called texture.
+bool may_read_a_texture(std::string_view text) {
+  return std::ranges::any_of(std::array{"cudaReadMode", "tex1D", "tex2D", "tex3D"},
+                             [&](const char* sign) { return contains(text, sign); });
 }
 
 // Empty unless the directive includes one.
@@ -100,10 +140,10 @@ bool names_the_properties(std::string_view text) {
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
   for (auto at = text.find("cuda"); at != std::string::npos; at = text.find("cuda", at + 4)) {
-    if (names_the_properties(text.substr(at, 23)) || text.substr(at).starts_with("cudaReadMode") ||
-        !removed_name_at(text, at, false).empty())
+    if (names_the_properties(text.substr(at, 23)) || !removed_name_at(text, at, false).empty())
       return true;
   }
+  if (contains(text, "texture") && may_read_a_texture(text)) return true;
   for (auto at = text.find("\"lib"); at != std::string::npos; at = text.find("\"lib", at + 1)) {
     if (library_named_at(text, at)) return true;
   }
@@ -196,8 +236,10 @@ void add_mentions_of(std::string_view directive, std::size_t line, const Conditi
                         .header = quoted_in(directive),
                         .is_for_torch = stem != "torch" && needs.front() == "torch"});
   }
-  if (const auto header = removed_header_in(directive);
-      !header.empty() && !conditions.checks_the_toolkit())
+  const auto header = removed_header_in(directive);
+  // Most projects use NVTX only in a build for profiling.
+  const bool is_left_out = header == "nvToolsExt.h" && conditions.is_conditional();
+  if (!header.empty() && !conditions.checks_the_toolkit() && !is_left_out)
     mentions.push_back({.stem = "cudart", .line = line, .header = header, .removed_name = header});
 }
 
@@ -205,7 +247,7 @@ void add_mentions_of(std::string_view directive, std::size_t line, const Conditi
 std::optional<Mention> removed_at(std::string_view text, std::size_t at, bool has_properties,
                                   const Conditions& conditions) {
   auto name = conditions.is_dead() ? "" : removed_name_at(text, at, has_properties);
-  if (name.empty() || (name == "texture<>" && !contains(text, "cudaReadMode"))) return std::nullopt;
+  if (name.empty() || (name == "texture<>" && !may_read_a_texture(text))) return std::nullopt;
   const auto before = std::min<std::size_t>(at, 12);
   const bool is_defined = trim(text.substr(at - before, before)).ends_with("define");
   if (!is_defined && conditions.checks_the_toolkit()) return std::nullopt;

@@ -198,11 +198,28 @@ def test_a_removed_header_or_member_bounds_the_release(ctk, text, taken):
     assert release(ctk, "--detect", "--skip-missing").startswith(taken)
 
 
+@pytest.mark.parametrize(
+    ("text", "taken"),
+    [
+        ("cudaMemPrefetchAsync(p, 4, 0);", "12"),
+        ("cudaMemLocation to; cudaMemPrefetchAsync(p, 4, to, 0);", "13"),
+        ("cuCtxCreate(&c, f(1, 2), 0);", "12"),
+        ("cuCtxCreate(&c, NULL, 0, 0);", "13"),
+        ("cudaDeviceProp p; get(&mine.clockRate, cudaDevAttrClockRate);", "13"),
+        ("#ifdef PROFILE\n#include <nvToolsExt.h>\n#endif", "13"),
+    ],
+)
+def test_only_code_that_is_not_ported_bounds_the_release(ctk, text, taken):
+    (ctk.folder / "a.cu").write_text(f"#include <cuda.h>\n{text}\n")
+    assert release(ctk, "--detect", "--skip-missing").startswith(taken)
+
+
 def test_a_removed_header_is_explained(ctk):
     log = "a.cu:1:10: fatal error: cuda_texture_types.h: No such file or directory\n"
     ctk.env["PATH"] += ":/usr/bin"
     said = ctk.shell(f"printf '{log}' | {BINARY} provides - 2>&1 || true")
-    assert "CUDA 13 has removed" in said
+    assert "ends with CUDA 12.9" in said
+    assert "--with" not in said
 
 
 @pytest.mark.parametrize(("sign", "taken"), [("=", "13"), ("?=", "12")])
