@@ -100,6 +100,11 @@ FileMentions mentions_in_command(const Strings& words) {
   std::erase_if(found.found().toolchain, [](const ToolchainMention& one) {
     return one.kind != ToolchainMention::Kind::architecture;
   });
+  const auto asks_the_gpu = [](const std::string& word) {
+    return contains(word, "CUDA_ARCHITECTURES") && word.ends_with("=native");
+  };
+  if (std::ranges::any_of(words, asks_the_gpu))
+    found.found().toolchain.push_back({ToolchainMention::Kind::native_for_cmake, "native"});
   return std::move(found.found());
 }
 

@@ -48,7 +48,8 @@ bool may_choose_a_gpu(const std::string& name, const std::string& value) {
   const auto is_in_it = [&](const std::string& part) { return contains(name, part); };
   return !value.empty() && !contains(value, "/") && !contains(name, "VISIBLE") &&
          !name.starts_with("MINICTK") &&
-         std::ranges::any_of(split("ARCH CAP CUDA GENCODE GPU SM", " "), is_in_it);
+         (contains(value, "sm_") || contains(value, "compute_") ||
+          std::ranges::any_of(split("ARCH CAP COMPUTE CUDA GENCODE GPU SM", " "), is_in_it));
 }
 
 // Only those that are on or off, and the architectures. Another value may be a secret.
@@ -106,8 +107,8 @@ detect::Given what_is_given(const Strings& command, const os::Variables& variabl
   for (const auto& build : builds_in(command)) {
     const auto folder = os::absolute(build.folder);
     const auto memo = store::Cache::memo_for("runs", "switches of " + folder.text());
-    const bool is_configured = os::is_visible(folder / "CMakeCache.txt") &&
-                               !(build.starts_anew && build.tool == Build::Tool::cmake_configure);
+    const bool is_configured =
+        os::is_visible(folder / "CMakeCache.txt") && !build.configures_anew();
     const auto earlier = is_configured ? split(cache.recall(memo).value_or(""), "\n") : Strings();
     Strings repeated{"cmake"};
     for (const auto& line : earlier) {

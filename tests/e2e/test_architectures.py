@@ -204,6 +204,7 @@ def test_a_removed_header_or_member_bounds_the_release(ctk, text, taken):
         ("cudaMemPrefetchAsync(p, 4, 0);", "12"),
         ("cudaMemLocation to; cudaMemPrefetchAsync(p, 4, to, 0);", "13"),
         ("cuCtxCreate(&c, f(1, 2), 0);", "12"),
+        ("cudaGraphAddDependencies(g, from, to, 1);", "12"),
         ("cuCtxCreate(&c, NULL, 0, 0);", "13"),
         ("cudaDeviceProp p; get(&mine.clockRate, cudaDevAttrClockRate);", "13"),
         ("#ifdef PROFILE\n#include <nvToolsExt.h>\n#endif", "13"),
@@ -226,7 +227,14 @@ def test_a_removed_header_is_explained(ctk):
 def test_the_environment_beats_only_a_makefiles_default(ctk, sign, taken):
     (ctk.folder / "Makefile").write_text(f"ARCH {sign} -arch=sm_90\na:\n\tnvcc $(ARCH) a.cu\n")
     ctk.env["PATH"] += ":/usr/bin"
-    run, show = ["run", "--without", "cudart", "--"], ["printenv", "CUDA_HOME"]
+    run, show = ["run", "--without", "cudart,cccl", "--"], ["printenv", "CUDA_HOME"]
     inside = ctk(*run, "env", "ARCH=-arch=sm_61", *show)
     assert f"v1-{taken}." in inside.stdout
     assert ctk(*run, *show, ARCH="-arch=sm_61").stdout == inside.stdout
+
+
+def test_native_on_cmakes_command_line_gets_a_default_with_no_gpu(ctk):
+    (ctk.folder / "a.cu").touch()
+    ctk.env["PATH"] += ":/usr/bin"
+    shown = ["sh", "-c", "echo $CUDAARCHS; true -DCMAKE_CUDA_ARCHITECTURES=native"]
+    assert "80" in ctk("run", "--without", "cudart,cccl", "--", *shown).stdout
