@@ -84,7 +84,7 @@ Listing listing_of(const Path& folder, bool is_root) {
   std::ranges::sort(listing.names);
   if (!is_root && is_not_the_projects(folder, listing.names)) return {};
   for (const auto& name : listing.names) {
-    if (name == ".git" || name == "node_modules" || name == "site-packages") continue;
+    if (contains({".git", "node_modules", "site-packages", "CMakeFiles"}, name)) continue;
     auto path = folder / name;
     const auto found = os::info(path).value_or(os::FileInfo());
     const auto fingerprint = found.type == os::FileInfo::Type::file ? fingerprint_of(found) : 0;

@@ -192,7 +192,7 @@ void refuse_unknown_program(Context& context, const std::string& program) {
   if (!decision.is_on_demand || !context.settings().python.empty() ||
       cuda::owner_of_tool(program) || is_compiler(program) ||
       contains({"ar", "as", "nm", "objdump", "strip"}, program) ||
-      (is_supplied && os::is_visible(context.cache().hooks())))
+      (is_supplied && has_fetched(context.cache(), *cuda::build_tool_with(program))))
     return;
   throw Error(
       ErrorKind::not_found, "command not found: " + os::program_name_in(program),

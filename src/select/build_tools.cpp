@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/detect/source_tree.hpp"
 #include "minictk/install/installer.hpp"
 #include "minictk/install/use_marks.hpp"
 #include "minictk/os/machine.hpp"
@@ -61,6 +62,18 @@ std::optional<cuda::Version> version_of_cmake(const Path& program, const os::Var
   return words.size() > 2 ? cuda::Version::parse(words[2]) : std::nullopt;
 }
 
+// A folder that CMake has configured stands for its sources.
+Path sources_behind(const Path& folder) {
+  constexpr std::string_view entry = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
+  const auto cache = os::is_visible(folder / "CMakeLists.txt")
+                         ? ""
+                         : detect::read_source(folder / "CMakeCache.txt");
+  const auto at = cache.find(entry);
+  if (at == std::string::npos) return folder;
+  const auto start = at + entry.size();
+  return os::absolute(cache.substr(start, cache.find('\n', start) - start));
+}
+
 std::optional<WantedTool> cmake_for(Context& context, const os::Variables& own) {
   const auto& found = context.decision().facts.found;
   auto sources =
@@ -72,7 +85,7 @@ std::optional<WantedTool> cmake_for(Context& context, const os::Variables& own) 
   for (const auto& build : builds_in(context.settings().command)) {
     if (build.tool == Build::Tool::cmake_configure) sources = os::absolute(build.input);
   }
-  const auto project = detect::read_cmake_project(sources);
+  const auto project = detect::read_cmake_project(sources_behind(sources));
   const auto program = os::find_program("cmake", own);
   if (program && !project.least_cmake) return std::nullopt;
   const auto version = program ? version_of_cmake(*program, own, context.cache()) : std::nullopt;
@@ -161,6 +174,12 @@ Path supply_build_tool(Context& context, const WantedTool& tool) {
   os::replace_symlink(fmt::format("../../{}/{}", cache.toolkits().name(), root.name()),
                       link_of(cache, tool));
   return root;
+}
+
+bool has_fetched(const store::Cache& cache, const cuda::ToolRow& tool) {
+  return std::ranges::any_of(os::list_folder(cache.hooks()), [&](const std::string& name) {
+    return name.starts_with(tool.name) && os::is_visible(cache.hooks() / name / link_to_tool);
+  });
 }
 
 }  // namespace minictk::select

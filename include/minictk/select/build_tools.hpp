@@ -41,4 +41,7 @@ BuildTools build_tools_for(Context& context, const os::Variables& own);
 // Gives its root.
 Path supply_build_tool(Context& context, const WantedTool& tool);
 
+// In any version.
+bool has_fetched(const store::Cache& cache, const cuda::ToolRow& tool);
+
 }  // namespace minictk::select
