@@ -101,7 +101,7 @@ class MakefileParser {
       if (known == found_.values.end() ||
           !(rest.starts_with("/cuda") || rest.starts_with("/bin/nvcc")))
         continue;
-      const auto& [piece, is_default, is_certain] = known->second;
+      const auto& [piece, is_default, is_certain, program] = known->second;
       if (!is_default && is_certain && contains({"/usr", "/usr/local", "/opt"}, piece))
         text.replace(at, end + 1 - at, piece);
     }
@@ -120,12 +120,7 @@ class MakefileParser {
             contains(code, "-ccbin") || contains(code, "-bindir") ? cuda::ccbin_in(code) : "";
         !compiler.empty())
       found_.host_compilers.push_back(std::move(compiler));
-    if (assignment) {
-      const bool is_plain = conditions_ == 0 || !found_.values.contains(assignment->variable);
-      const bool is_open = !is_plain || assignment->sign == "+=" || assignment->values.size() != 1;
-      found_.values[assignment->variable] = {is_open ? "" : assignment->values.front(),
-                                             assignment->sign == "?=", conditions_ == 0};
-    }
+    if (assignment) note_value(*assignment);
     note_linking(code);
     const auto lower = contains(code, "/") ? lower_case(code) : "";
     const bool may_name_toolkit =
@@ -146,6 +141,19 @@ class MakefileParser {
 
   FixedPath uncertain(const std::string& path) const {
     return {.path = path, .place = place(), .is_certain = false};
+  }
+
+  void note_value(const Assignment& assignment) {
+    const auto& [variable, sign, values] = assignment;
+    const bool is_plain = conditions_ == 0 || !found_.values.contains(variable);
+    auto& value = found_.values[variable];
+    if (sign == "+=") {
+      value.text.clear();
+      value.is_default = false;
+      return;
+    }
+    const auto first = is_plain && !values.empty() ? values.front() : "";
+    value = {values.size() == 1 ? first : "", sign == "?=", conditions_ == 0, first};
   }
 
   // Whether its whole value is one path.
@@ -237,7 +245,9 @@ class MakefileReader {
     }
     std::ranges::move(makefile.host_compilers, std::back_inserter(host_compilers_));
     for (auto& [name, value] : makefile.values) {
-      if (!values_.emplace(name, value).second) values_[name].text.clear();
+      if (values_.emplace(name, value).second) continue;
+      values_[name].text.clear();
+      if (folder.empty()) values_[name].program.clear();
     }
     extended_.insert(makefile.extended.begin(), makefile.extended.end());
     set_otherwise_.insert(makefile.set_otherwise.begin(), makefile.set_otherwise.end());
@@ -277,18 +287,18 @@ class MakefileReader {
     return programs;
   }
 
-  std::map<std::string, std::string> own_compilers(const Switches& given) const {
-    std::map<std::string, std::string> programs;
+  void add_own_compilers(const Switches& given, MakefileCompilers& compilers) const {
     for (const auto* name : {"CC", "CXX"}) {
       const auto own = values_.find(name);
       if (own == values_.end() || given.contains(name)) continue;
       // make has values of its own for these, so ?= does nothing.
-      const auto& [text, is_default, is_certain] = own->second;
-      if (is_certain && !is_default && !text.empty() &&
-          text.find_first_of("$@`") == std::string::npos)
-        programs[name] = text;
+      const auto& [text, is_default, is_certain, program] = own->second;
+      if (!is_certain || is_default || program.empty() ||
+          program.find_first_of("$@`=") != std::string::npos)
+        continue;
+      compilers.by_variable[name] = program;
+      if (text.empty()) compilers.irreplaceable.emplace_back(name);
     }
-    return programs;
   }
 
   FixedPaths take() {
@@ -356,7 +366,9 @@ MakefileCompilers find_compilers(const Path& folder, const std::string& file, co
                                  const os::Variables& variables) {
   MakefileReader reader(folder);
   reader.read_or_default(file);
-  return {reader.host_compilers(given, variables), reader.own_compilers(given)};
+  MakefileCompilers compilers{reader.host_compilers(given, variables)};
+  reader.add_own_compilers(given, compilers);
+  return compilers;
 }
 
 }  // namespace minictk::detect

@@ -68,14 +68,15 @@ void judge_makefiles_compilers(Context& context, const host::CompilerLimits& lim
     if (name_of(name) == "nvcc" || (contains(name, "/") && !is_absolute(name)) ||
         os::find_program(name, variables))
       continue;
-    if (is_plain_gcc(name))
+    if (is_plain_gcc(name) && !contains(compilers.irreplaceable, variable))
       chosen.unfit_in_makefile[variable] = name;
     else if (named != builds.end())
       environment.findings.push_back(
           {"compiler",
            {fmt::format("the Makefile's {} is {}, which is not on this machine", variable,
                         in_quotes(name)),
-            fmt::format("install it, or give make another, as in {}=g++", variable)}});
+            fmt::format("install it, or give make another, as in {}={}", variable,
+                        variable == "CC" ? "gcc" : "g++")}});
   }
 }
 

@@ -31,6 +31,14 @@ TEST_CASE("A path from pieces is put together, or else left to make") {
   CHECK(std::ranges::count(plain, "", &FixedPath::path) == 0);
 }
 
+TEST_CASE("A compiler stays known where flags are added to it") {
+  for (const auto* text : {"CXX = g++-7 -O2", "CXX = g++-7\nCXX += -O2"}) {
+    const auto value = parse_makefile(text, "M").values.at("CXX");
+    CHECK(value.program == "g++-7");
+    CHECK(value.text.empty());
+  }
+}
+
 TEST_CASE("A path is certain to be used only under no condition, and if it is not just tested") {
   CHECK(paths_in("FLAGS += -O2 -I/opt/cuda/include") == FixedPaths{{"/opt/cuda/include", "M:1"}});
   CHECK(paths_in("a:\n\t@/opt/cuda/bin/nvcc a.cu") == FixedPaths{{"/opt/cuda/bin/nvcc", "M:2"}});

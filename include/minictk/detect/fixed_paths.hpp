@@ -35,6 +35,8 @@ struct Makefile {
     bool is_default = false;
     // It stands under no condition.
     bool is_certain = true;
+    // Its first word, which stays where flags follow or are added.
+    std::string program = {};
   };
 
   FixedPaths paths = {};
@@ -66,6 +68,8 @@ struct MakefileCompilers {
   Strings for_nvcc = {};
   // Of CC and CXX.
   std::map<std::string, std::string> by_variable = {};
+  // Those two, if they hold more than a program, or another one in a subfolder.
+  Strings irreplaceable = {};
 };
 
 MakefileCompilers find_compilers(const Path& folder, const std::string& file, const Switches& given,
