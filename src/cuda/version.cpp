@@ -95,7 +95,8 @@ std::string WantedRelease::text() const {
 }
 
 std::string WantedRelease::id() const {
-  if (oldest_line) return "from-" + oldest_line->label();
+  if (oldest_line)
+    return "from-" + oldest_line->label() + (newest_line ? "-up-to-" + newest_line->label() : "");
   if (newest_line) return "up-to-" + newest_line->label();
   return is_latest() ? "latest" : start.label();
 }

@@ -180,6 +180,7 @@ class BinaryScanner {
       if (auto package = read_installed_package(path)) {
         found_.packages.push_back(std::move(*package));
         note_fingerprint(path / "METADATA");
+        note_fingerprint(path / "RECORD");
       }
       // pip gives another version another folder.
       return;

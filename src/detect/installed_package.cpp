@@ -27,6 +27,29 @@ std::optional<cuda::Version> least_in(const std::string& bounds) {
   return std::nullopt;
 }
 
+std::optional<unsigned> last_major_in(const std::string& bounds) {
+  for (const auto& bound : split(bounds, ",")) {
+    const auto version = cuda::Version::parse(join(split(bound, "<>=~.*"), "."));
+    if (!version || bound.starts_with('>')) continue;
+    const bool ends_before = bound.starts_with('<') && !contains(bound, "=") && (*version)[1] == 0;
+    return (*version)[0] - (ends_before ? 1 : 0);
+  }
+  return std::nullopt;
+}
+
+// Its version is the release's, and says only the major of the libraries.
+Strings requirements_of_toolkit(const std::string& extras,
+                                const std::optional<cuda::Version>& least) {
+  const auto major = least ? fmt::format("-cu{}", (*least)[0]) : "";
+  const auto* all = "cublas,cufft,curand,cusolver,cusparse,npp,nvcc,nvjitlink,nvjpeg,nvrtc";
+  Strings requirements;
+  for (const auto& extra : split(extras == "all" ? all : extras, ","))
+    requirements.push_back(fmt::format("nvidia-{}{}", extra, major));
+  if (least && (*least)[1] > 0)
+    requirements.push_back(fmt::format("nvidia-cuda-runtime{}>={}", major, least->line().label()));
+  return requirements;
+}
+
 }  // namespace
 
 std::string package_name_in(std::string_view requirement) {
@@ -51,11 +74,9 @@ Strings nvidia_requirements_in(std::string_view metadata) {
     if (name.starts_with("nvidia-") && need_of(name)) requirements.push_back(name + bounds);
     const auto open = text.find('[');
     if (name != "cuda-toolkit" || open == std::string::npos) continue;
-    // Its version is the release's, and says only the major of each wheel.
-    const auto least = least_in(bounds);
-    for (const auto& extra : split(text.substr(open, text.find(']') - open), "[,"))
-      requirements.push_back(
-          fmt::format("nvidia-{}{}", extra, least ? fmt::format("-cu{}", (*least)[0]) : ""));
+    std::ranges::move(
+        requirements_of_toolkit(text.substr(open + 1, text.find(']') - open - 1), least_in(bounds)),
+        std::back_inserter(requirements));
   }
   return requirements;
 }
@@ -69,6 +90,7 @@ std::optional<WheelNeed> need_of(const std::string& requirement) {
   // From CUDA 13 on, the toolkit's own wheels have no major in their names.
   if (!need.cuda_major && !is_product) need.cuda_major = 13;
   need.least = least_in(requirement.substr(name.size()));
+  need.last_major = last_major_in(requirement.substr(name.size()));
   return need;
 }
 

@@ -210,7 +210,10 @@ class LoadWeigher {
   }
 
   void take_declared(const WheelNeed& need, const Binary& file, const Majors& majors) {
-    if (contains(settings_.left_out, need.stem)) return;
+    const bool is_for_another = settings_.named_major && !majors.is_one() && need.cuda_major &&
+                                need.cuda_major != settings_.named_major;
+    loads_.runs_a_tool |= need.stem == "nvcc" || need.stem == "nvvm";
+    if (contains(settings_.left_out, need.stem) || is_for_another) return;
 
     // JAX and TensorFlow take ptxas and libdevice from that wheel.
     if (need.stem == "nvcc" || need.stem == "nvvm") {
@@ -220,8 +223,12 @@ class LoadWeigher {
         loads_.needed.emplace("nvcc", place_of(file));
       return;
     }
+    // Without an upper bound, the files' own sonames say which one.
     const auto cudnn =
-        need.stem == "cudnn" && need.least ? fmt::format(".{}", (*need.least)[0]) : "";
+        need.stem == "cudnn" && need.last_major &&
+                need.last_major <= std::max(need.least.value_or(cuda::Version())[0], 9U)
+            ? fmt::format(".{}", *need.last_major)
+            : "";
     if (const auto soname = Soname::parse(fmt::format("lib{}.so{}", need.stem, cudnn));
         soname && cuda::is_of_use_in(Subset::run_only, need.stem))
       load({&file, {*soname}, majors, need.stem == "cupti" || need.stem == "nccl"});
@@ -229,6 +236,7 @@ class LoadWeigher {
 
   void take_what_it_compiles_with(const KnownPackage& known) {
     if (known.needs_compiler) loads_.needs_compiler = known.name;
+    loads_.runs_a_tool |= !known.compiles_with.empty();
     for (const auto& stem : split(known.compiles_with, " ")) {
       if (!contains(settings_.left_out, stem)) loads_.compiles_with.emplace(stem, known.name);
     }
@@ -241,11 +249,18 @@ class LoadWeigher {
       const auto is_it = [&](const auto& needed) {
         return cuda::component_stem(needed.first) == stem;
       };
-      if (!need.least || need.cuda_major != loads_.major || contains(settings_.left_out, stem) ||
-          (std::ranges::none_of(loads_.needed, is_it) && !contains(settings_.versioned, stem)))
+      if (!need.least || need.cuda_major != loads_.major.value_or(majors.newest) ||
+          contains(settings_.left_out, stem))
         continue;
-      loads_.least_versions.emplace(fmt::format("{}>={}", need.stem, need.least->label()),
-                                    place_of(*file));
+      const auto bound = fmt::format("{}>={}", stem, need.least->label());
+      if (std::ranges::none_of(loads_.needed, is_it) && !contains(settings_.versioned, stem)) {
+        const auto own = own_.version_of_wheel(stem, majors);
+        if (own && *own < *need.least)
+          loads_.outdated_wheels.emplace(
+              fmt::format("{}, and its wheel here is {}", bound, own->label()), place_of(*file));
+        continue;
+      }
+      loads_.least_versions.emplace(bound, place_of(*file));
       // Only the versions of these follow CUDA's.
       if (contains({"cudart", "cupti", "nvcc", "nvjitlink", "nvrtc"}, need.stem))
         loads_.oldest_line = std::max(loads_.oldest_line, std::optional(need.least->line()));
@@ -318,9 +333,11 @@ class LoadWeigher {
     const auto loads_it = [](const auto& needed) {
       return contains({"cufft", "cusolver", "cusparse"}, needed.first);
     };
-    if (loads_.major && contains(loads_.present, "nvjitlink") &&
-        std::ranges::any_of(loads_.needed, loads_it))
-      bound_by(own_.line_of_wheel("nvjitlink", *loads_.major));
+    if (!loads_.major || !contains(loads_.present, "nvjitlink") ||
+        std::ranges::none_of(loads_.needed, loads_it))
+      return;
+    if (const auto own = own_.version_of_wheel("nvjitlink", Majors::only(*loads_.major)))
+      bound_by(own->line());
   }
 
   void take(const Want& want) {

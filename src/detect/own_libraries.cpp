@@ -50,11 +50,12 @@ cuda::Majors OwnLibraries::majors_of(const Binary& library) const {
       shared && by_name.has(*shared))
     return cuda::Majors::only(*shared);
   std::set<unsigned> installed;
-  for (const auto& [stem, major, version] : wheels_) {
+  for (const auto& wheel : wheels_) {
+    if (wheel.stem != soname->stem || !wheel.cuda_major) continue;
+    const auto major = *wheel.cuda_major;
     // From CUDA 13 on, only a product's wheel has a folder of its own.
-    if (stem == soname->stem && major && by_name.has(*major) &&
-        (*major < 13 || cuda::WantedProduct::parse(stem)))
-      installed.insert(*major);
+    if (by_name.has(major) && (major < 13 || cuda::WantedProduct::parse(wheel.stem)))
+      installed.insert(major);
   }
   return installed.size() == 1 ? cuda::Majors::only(*installed.begin()) : by_name;
 }
@@ -75,10 +76,11 @@ bool OwnLibraries::has_wheel(const std::string& stem, const cuda::Majors& majors
   });
 }
 
-std::optional<cuda::Version> OwnLibraries::line_of_wheel(const std::string& stem,
-                                                         unsigned major) const {
+std::optional<cuda::Version> OwnLibraries::version_of_wheel(const std::string& stem,
+                                                            const cuda::Majors& majors) const {
   for (const auto& wheel : wheels_) {
-    if (wheel.stem == stem && wheel.least && (*wheel.least)[0] == major) return wheel.least->line();
+    if (wheel.stem == stem && majors.has(wheel.cuda_major.value_or(majors.oldest)))
+      return wheel.least;
   }
   return std::nullopt;
 }

@@ -26,6 +26,15 @@ void refuse_other_majors(const detect::Loads& loads) {
               "with no release named, --for chooses one that does; --without leaves a library out");
 }
 
+void refuse_crossed_bounds(const detect::Loads& loads) {
+  if (!loads.oldest_line || !loads.newest_line || *loads.oldest_line <= *loads.newest_line) return;
+  throw Error(ErrorKind::request,
+              fmt::format("a package requires CUDA {} or later, and an nvJitLink wheel or an old "
+                          "soname here allows only {} or earlier",
+                          loads.oldest_line->label(), loads.newest_line->label()),
+              "upgrade that wheel, or give --for one program at a time");
+}
+
 // `latest` and `driver` name none, and leave the major to the sonames.
 std::optional<unsigned> named_major(const project::Spec& asked) {
   const auto start = asked.release_start();
@@ -63,6 +72,7 @@ class ProgramDecider {
     const auto& loads = result_.loads.emplace(
         detect::weigh_loads(*facts_.found.binaries, load_settings(facts_, asked_, platform_)));
     refuse_other_majors(loads);
+    refuse_crossed_bounds(loads);
     add_components(loads);
     choose_subset(builds, loads);
     choose_release(loads);
@@ -186,10 +196,10 @@ class ProgramDecider {
       remark(Level::note, "the programs load " + join(told, ", "));
     else if (!loads.folders.empty())
       remark(Level::note, what_is_named() + " has every CUDA library that it loads");
-    else if (!loads.compiles_with.empty())
+    else if (asked_.detected.contains("nvcc"))
       remark(Level::note, loads.needs_compiler + " runs nvcc, so that is taken");
-    else if (loads.suggested.empty() && facts_.found.missing_programs.empty() &&
-             loads.not_understood.empty())
+    else if (loads.suggested.empty() && loads.compiles_with.empty() &&
+             facts_.found.missing_programs.empty() && loads.not_understood.empty())
       say_that_nothing_is_needed(loads);
     const bool has_found_nothing =
         told.empty() && loads.folders.empty() && loads.compiles_with.empty();
@@ -204,6 +214,10 @@ class ProgramDecider {
     for (const auto& path : facts_.found.missing_programs)
       remark(Level::warning,
              fmt::format("minictk.toml says for = {}, which is not there yet", in_quotes(path)));
+    // A wheel comes before the toolkit, so no download would help.
+    for (const auto& [lack, place] : loads.outdated_wheels)
+      remark(Level::warning, fmt::format("{} requires {}; upgrade that wheel, or uninstall it",
+                                         name_of(place), lack));
     for (const auto& what : facts_.found.binaries->unread)
       remark(Level::warning, "--for could not read " + what);
     for (const auto& [stem, place] : loads.suggested) {

@@ -138,3 +138,20 @@ def test_setuptools_may_take_the_requirements_from_a_file(ctk, mirror):
     named = b'tool.setuptools.dynamic.dependencies = {file = ["deps/base.in"]}'
     put(ctk.folder / "p/pyproject.toml", named)
     assert ctk.json("fetch", "--dry-run", cwd=ctk.folder / "p")["cuda"] == "12.4.1"
+
+
+def test_a_least_version_of_cudnn_allows_a_later_major(ctk, site):
+    install(site, "engine", "nvidia-cudnn-cu12>=8.9", binary=elf("plugin.so", ("libcudnn.so.9",)))
+    assert ctk.plan("--for", "env")["cudnn"]["version"].startswith("9")
+
+
+def test_a_wheel_that_is_too_old_is_named(ctk, site):
+    install(site, "engine", "nvidia-cublas-cu12", "nvidia-cuda-nvcc-cu12>=12.6.85")
+    put(site / "nvidia_cuda_nvcc_cu12-12.1.105.dist-info/METADATA", b"")
+    said = ctk("fetch", "--dry-run", "--for", "env").stderr
+    assert "requires nvcc>=12.6.85, and its wheel here is 12.1.105" in said
+
+
+def test_the_toolkits_own_wheel_gives_a_least_release(ctk, site):
+    install(site, "engine", "cuda-toolkit[cublas]>=12.8,<13")
+    assert "requires cudart>=12.8" in ctk.refuses(2, "--for", "env", cuda="12.4")

@@ -36,6 +36,8 @@ struct WheelNeed {
   std::string stem;
   std::optional<unsigned> cuda_major = {};
   std::optional<cuda::Version> least = {};
+  // The latest first number that it allows.
+  std::optional<unsigned> last_major = {};
 };
 
 // Nothing for a wheel that is no component or product.

@@ -51,6 +51,10 @@ struct Loads {
   Places compiles_with = {};
   // Likewise one that runs a host compiler for that.
   std::string needs_compiler = {};
+  // A package runs nvcc or ptxas, even if that is left out.
+  bool runs_a_tool = false;
+  // The least versions that an installed wheel does not meet, each with the file that asks for it.
+  Places outdated_wheels = {};
   bool uses_driver = false;
   // A shared library that names the driver, and of which nothing says what else it loads.
   std::string not_understood = {};

@@ -23,7 +23,8 @@ class OwnLibraries {
   std::optional<unsigned> newest_major_among(const cuda::Majors& allowed) const;
   bool has_wheel(const std::string& stem, const cuda::Majors& majors) const;
   // For a component whose version follows CUDA's.
-  std::optional<cuda::Version> line_of_wheel(const std::string& stem, unsigned major) const;
+  std::optional<cuda::Version> version_of_wheel(const std::string& stem,
+                                                const cuda::Majors& majors) const;
   // The first that has one of these names and serves one of those majors, which is from now on in
   // use. Null if there is none.
   const Binary* use(const std::vector<cuda::Soname>& choices, const cuda::Majors& majors);
