@@ -70,6 +70,10 @@ class DeclarationReader {
       if (user != nullptr && known.has(user->path)) return;
     }
     if (user != nullptr) take_requirements(package, *user, majors.is_empty() ? Majors() : majors);
+    for (const auto& requirement : package.libraries.empty() ? package.requirements : Strings()) {
+      if (const auto need = need_of(requirement))
+        found_.optional_stems.emplace(need->stem, package.name);
+    }
   }
 
   void take_requirements(const InstalledPackage& package, const Binary& user,
@@ -92,14 +96,15 @@ class DeclarationReader {
     if (explained_.contains(&file) || file.elf.architecture != architecture_ ||
         Soname::parse(file.path.name()) || !names_the_driver(file.elf))
       return;
+    if (!sonames_of(file.elf).empty()) return;
     const auto folders = wheel_folders_of(file.elf);
-    const bool names_libraries = !sonames_of(file.elf).empty();
-    if (folders.empty() && !names_libraries && contains(file.path.name(), ".so"))
-      found_.not_understood = &file;
-    for (const auto& folder : names_libraries ? Strings() : folders) {
+    const auto earlier = found_.needs.size();
+    for (const auto& folder : folders) {
       if (const auto need = need_of("nvidia-" + replace_all(folder, "_", "-")))
         found_.needs.push_back({*need, &file, majors_of_wheel_folders(folders)});
     }
+    if (found_.needs.size() == earlier && contains(file.path.name(), ".so"))
+      found_.not_understood = &file;
   }
 
   const Binaries& binaries_;

@@ -33,6 +33,7 @@ constexpr auto package_rows = std::to_array<KnownPackage>({
      .needs_compiler = true},
     {.name = "PyCUDA", .distribution = "pycuda", .compiles_with = "nvcc", .needs_compiler = true},
     {.name = "Triton", .distribution = "triton", .needs_compiler = true},
+    {.name = "Triton", .distribution = "pytorch-triton", .needs_compiler = true},
 });
 
 }  // namespace

@@ -114,6 +114,8 @@ class LoadWeigher {
     if (declared_.not_understood != nullptr)
       loads_.not_understood = place_of(*declared_.not_understood);
 
+    loads_.suggested.merge(declared_.optional_stems);
+
     loads_.major = choose_major();
     for (const auto& want : wants_) take(want);
     loads_.present = own_.use_all_for(loads_.major);

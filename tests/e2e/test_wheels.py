@@ -155,3 +155,10 @@ def test_a_wheel_that_is_too_old_is_named(ctk, site):
 def test_the_toolkits_own_wheel_gives_a_least_release(ctk, site):
     install(site, "engine", "cuda-toolkit[cublas]>=12.8,<13")
     assert "requires cudart>=12.8" in ctk.refuses(2, "--for", "env", cuda="12.4")
+
+
+def test_a_package_of_python_code_alone_gets_a_hint(ctk, site):
+    put(site / "pure-1.0.dist-info/METADATA", b"Requires-Dist: nvidia-cublas-cu12\n")
+    said = ctk("fetch", "--dry-run", "--for", "env").stderr
+    assert "pure may load cublas" in said
+    assert "no CUDA library" not in said

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "minictk/cuda/soname.hpp"
@@ -24,6 +25,9 @@ struct Declared {
   std::vector<const KnownPackage*> known = {};
   // A shared library that names the driver, and of which nothing says what else it loads.
   const Binary* not_understood = nullptr;
+  // What a package of Python code alone requires, mostly under an extra. Each has that package's
+  // name.
+  std::map<std::string, std::string> optional_stems = {};
 };
 
 // Only files of that architecture count.
