@@ -97,7 +97,9 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     activation.libstdcxx_folders.push_back(around.older_libstdcxx->text());
   add_compiler(environment.compiler, activation);
   if (activation.is_empty) return activation;
-  activation.is_named_to_xla = tree.has("nvcc") || !around.python_has_ptxas;
+  const bool lacks_a_tool = decision.loads && decision.loads->runs_a_tool && !tree.has("nvcc");
+  activation.is_named_to_xla = !lacks_a_tool && (tree.has("nvcc") || !around.python_has_ptxas);
+  activation.is_home = !lacks_a_tool || around.python_has_ptxas;
 
   activation.has_users_libraries = around.has_users_libraries;
   activation.stubs = settings.stubs && !around.has_driver;

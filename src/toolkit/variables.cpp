@@ -41,6 +41,10 @@ Strings the_root_on_linux(const Activation& activation) {
   return is_linux(activation) ? the_root(activation) : Strings();
 }
 
+Strings the_root_as_home(const Activation& activation) {
+  return activation.is_home ? the_root(activation) : Strings();
+}
+
 Strings the_root_for_jax(const Activation& activation) {
   return activation.is_named_to_xla ? the_root(activation) : Strings();
 }
@@ -202,8 +206,8 @@ struct Row {
 
 constexpr auto rows = std::to_array<Row>({
     // Tools disagree on which of these wins, so all are set.
-    {"CUDA_PATH", Merge::replaced, the_root},
-    {"CUDA_HOME", Merge::replaced, the_root},
+    {"CUDA_PATH", Merge::replaced, the_root_as_home},
+    {"CUDA_HOME", Merge::replaced, the_root_as_home},
     {"CUDA_ROOT", Merge::replaced, the_root_for_jax},
     {"CUDAToolkit_ROOT", Merge::replaced, the_root},
     {"CUDA_PATH_V{}", Merge::replaced, the_root},

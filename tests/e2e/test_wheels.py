@@ -162,3 +162,9 @@ def test_a_package_of_python_code_alone_gets_a_hint(ctk, site):
     said = ctk("fetch", "--dry-run", "--for", "env").stderr
     assert "pure may load cublas" in said
     assert "no CUDA library" not in said
+
+
+def test_a_package_keeps_the_users_toolkit_where_nvcc_is_left_out(ctk, site):
+    install(site, "engine", "nvidia-cublas-cu12", "nvidia-cuda-nvcc-cu12")
+    exports = ctk.json("env", "--for", "env", "--without", "nvcc", CUDA_HOME="/mine")
+    assert not {"CUDA_HOME", "CUDA_ROOT", "XLA_FLAGS"} & set(exports)

@@ -56,6 +56,8 @@ struct Activation {
   std::optional<Path> driver = {};
   // Otherwise JAX would take the root for one that has ptxas.
   bool is_named_to_xla = true;
+  // Otherwise a package would seek nvcc there, and not in the user's own toolkit.
+  bool is_home = true;
   // Such as CC. Each is set only if the user has not set it.
   std::map<std::string, std::string> defaults = {};
 
