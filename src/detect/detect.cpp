@@ -111,7 +111,7 @@ Detection scan_files(const std::vector<SourceFile>& files, const Path& folder, u
 }
 
 bool has_python_lock(const Path& folder) {
-  return os::is_visible(folder / "uv.lock") || os::is_visible(folder / "pylock.toml");
+  return std::ranges::any_of(os::list_folder(folder), is_python_lock);
 }
 
 using CMakeFiles = std::vector<std::pair<std::string, FileMentions>>;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -30,11 +31,15 @@ auto members_of(auto& detection) {
 
 std::string files_named_by(const Path& pyproject) {
   const auto text = read_source(pyproject);
-  const auto project = contains(text, "dynamic") ? try_parse_toml(text) : std::nullopt;
+  const auto project =
+      (contains(text, "dynamic") ? try_parse_toml(text) : std::nullopt).value_or(toml::table());
+  auto requirements = requirements_in_named_files(project, pyproject.parent());
+  for (const auto& [name, files] :
+       table_at(project["tool"]["setuptools"]["dynamic"]["optional-dependencies"]))
+    std::ranges::move(requirements_in_files(TomlView(files), pyproject.parent()),
+                      std::back_inserter(requirements));
   std::string all;
-  for (const auto& one :
-       requirements_in_named_files(project.value_or(toml::table()), pyproject.parent()))
-    all.append(one.text).append("\n");
+  for (const auto& one : requirements) all.append(one.text).append("\n");
   return all;
 }
 

@@ -84,10 +84,12 @@ bool is_index_without_cuda(const std::string& option) {
          (option.starts_with("--torch-backend") && option.ends_with("cpu"));
 }
 
+bool is_torch(const std::string& requirement) { return package_name_in(requirement) == "torch"; }
+
 // Then no other file may speak for it.
 bool pins_torch(const Strings& requirements) {
   return std::ranges::any_of(requirements, [](const std::string& line) {
-    return package_name_in(line) == "torch" && contains(line.substr(0, line.find(';')), "==");
+    return is_torch(line) && contains(line.substr(0, line.find(';')), "==");
   });
 }
 
@@ -178,8 +180,18 @@ class LockReader {
   const Installation& installation_;
 };
 
+// Poetry writes "2.6.0", "~2.6" or {version = "<2.7"}.
+std::string as_requirement_of_torch(const toml::node& value) {
+  const auto bounds = text_at(TomlView(value)) + text_at(TomlView(value)["version"]);
+  const bool is_tilde = bounds.starts_with('~') && !bounds.starts_with("~=");
+  if (is_tilde) return "torch==" + bounds.substr(1);
+  return (cuda::Version::parse(bounds) ? "torch==" : "torch ") + bounds;
+}
+
 void add_strings_under(const toml::node& value, const std::string& key, int depth, Strings& found) {
-  if (const auto* table = value.as_table(); table != nullptr && depth > 0) {
+  if (key == "torch" && !value.is_array()) {
+    found.push_back(as_requirement_of_torch(value));
+  } else if (const auto* table = value.as_table(); table != nullptr && depth > 0) {
     // uv takes from such an index only what names it.
     if ((*table)["explicit"].value_or(false)) return;
     for (const auto& [name, item] : *table)
@@ -190,15 +202,16 @@ void add_strings_under(const toml::node& value, const std::string& key, int dept
     found.push_back("--index-url /whl/" + text);
   } else if (contains(key, "url") || key == "find-links") {
     found.push_back("--index-url " + text);
-  } else if (key == "torch" && cuda::Version::parse(text)) {
-    found.push_back("torch==" + text);
+
   } else if (key != "description" && key != "keywords" && key != "text") {
     found.push_back(text);
   }
 }
 
-// uv's sources and Poetry's dependencies give torch an index of its own, by its name.
-TorchLines lines_of_torchs_own_index(const toml::table& file, const Installation& installation) {
+// uv's sources and Poetry's dependencies give torch an index of its own, by its name. Nothing if
+// they do not.
+std::optional<TorchLines> lines_of_torchs_own_index(const toml::table& file,
+                                                    const Installation& installation) {
   const auto tool = file["tool"];
   auto indexes = items_of(tool["uv"]["index"]);
   std::ranges::copy(items_of(tool["poetry"]["source"]), std::back_inserter(indexes));
@@ -211,7 +224,8 @@ TorchLines lines_of_torchs_own_index(const toml::table& file, const Installation
     return contains(installation.extras, text_at(source["extra"])) ||
            contains(installation.extras, text_at(source["group"]));
   };
-  if (std::ranges::any_of(sources, is_asked_for)) std::erase_if(sources, std::not_fn(is_asked_for));
+  const bool is_chosen = std::ranges::any_of(sources, is_asked_for);
+  if (is_chosen) std::erase_if(sources, std::not_fn(is_asked_for));
   TorchLines lines;
   for (const auto source : sources) {
     if (!may_hold(source, installation) ||
@@ -225,7 +239,7 @@ TorchLines lines_of_torchs_own_index(const toml::table& file, const Installation
         add(lines, line_of_index(text_at(index["url"])));
     }
   }
-  return lines;
+  return lines.empty() && !is_chosen ? std::nullopt : std::optional(lines);
 }
 
 // uv takes these in place of every other requirement of torch.
@@ -239,9 +253,117 @@ Strings overrides_of_torch(const toml::table& file, const Installation& installa
   return overrides;
 }
 
-TorchLines lines_in_requirements(const Strings& lines, const Path& folder,
-                                 const Installation& installation) {
-  return torchs_cuda_in_requirements(with_included_files(lines, folder), installation);
+// The extras and the groups, by their names.
+std::multimap<std::string, Strings> take_out_groups(toml::table& file, const Path& folder) {
+  std::multimap<std::string, Strings> groups;
+  const auto add_group = [&](std::string_view name, const std::vector<TomlString>& requirements) {
+    auto& texts = groups.emplace(name, Strings())->second;
+    for (const auto& [text, line] : requirements) texts.push_back(text);
+  };
+  const auto& whole = file;
+  for (const auto table : {whole["project"]["optional-dependencies"], whole["dependency-groups"]}) {
+    for (const auto& [name, list] : table_at(table)) add_group(name, strings_in(TomlView(list)));
+  }
+  for (const auto& [name, files] :
+       table_at(whole["tool"]["setuptools"]["dynamic"]["optional-dependencies"]))
+    add_group(name, requirements_in_files(TomlView(files), folder));
+  file.erase("dependency-groups");
+  if (auto* project = file["project"].as_table()) project->erase("optional-dependencies");
+  return groups;
+}
+
+// Whether torch's makers have built that release for that CUDA.
+bool has_build_for(const cuda::Version& torch, const cuda::Version& line) {
+  struct Builds {
+    unsigned cuda, first_minor, last_minor;
+  };
+  constexpr auto rows = std::to_array<Builds>({{118, 0, 7},
+                                               {121, 1, 5},
+                                               {124, 4, 6},
+                                               {126, 6, 99},
+                                               {128, 7, 99},
+                                               {129, 8, 99},
+                                               {130, 9, 99}});
+  return torch[0] != 2 || std::ranges::none_of(rows, [&](const Builds& row) {
+           return row.cuda == (line[0] * 10) + line[1] &&
+                  (torch[1] < row.first_minor || torch[1] > row.last_minor);
+         });
+}
+
+// All the lines hold at once, but for those whose marker may be false.
+class RequirementsReader {
+ public:
+  explicit RequirementsReader(const Installation& installation) : installation_(installation) {}
+
+  bool has_torch() const { return has_torch_; }
+
+  void read(const std::string& line) {
+    const auto text = lower_case(trim(line));
+    if (text.starts_with('-')) {
+      read_option(text);
+      return;
+    }
+    const auto mark = std::min(text.find(';'), text.size());
+    const auto marker = std::string(trim(line).substr(std::min(mark + 1, text.size())));
+    const auto name = package_name_in(text);
+    if (!name.starts_with("torch") && !is_the_runtime(name)) return;
+    const auto holds = evaluate_marker(marker.substr(0, marker.find(" --")), installation_);
+    if (holds == false) return;
+    const auto version = newest_allowed_by(text.substr(0, mark));
+    if (version && is_the_runtime(name)) of_runtime_.insert(version->line());
+    if (name.starts_with("torch"))
+      add(of_marks_,
+          std::max({line_after(text, "+cu"), line_after(text, "%2bcu"), line_of_index(text)}));
+    if (name != "torch") return;
+    has_torch_ = true;
+    is_without_cuda_ |= contains(text, "+cpu") || contains(text, "+rocm");
+    if (!version) return;
+    if (holds != true)
+      possible_.insert(*version);
+    else
+      (contains(text.substr(0, mark), "==") ? pinned_ : bounds_).insert(*version);
+  }
+
+  // By the weightiest sign that there is.
+  TorchLines lines() const {
+    if (!of_marks_.empty()) return of_marks_;
+    if (has_torch_ && !of_runtime_.empty()) return of_runtime_;
+    auto lines = of_indexes_;
+    for (const auto& line : of_extra_indexes_) {
+      if (pinned_.empty() || has_build_for(*pinned_.begin(), line)) lines.insert(line);
+    }
+    if (!lines.empty() || is_without_cuda_ || installation_.is_windows) return lines;
+    auto releases = pinned_.empty() ? possible_ : pinned_;
+    if (pinned_.empty() && !bounds_.empty()) releases.insert(*bounds_.begin());
+    for (const auto& release : releases) add(lines, line_of_plain_release(release));
+    return lines;
+  }
+
+ private:
+  void read_option(const std::string& text) {
+    is_without_cuda_ |= is_index_without_cuda(text);
+    // FlashInfer's index is laid out as torch's, and has no torch.
+    if (contains(text, "flashinfer")) return;
+    add(text.starts_with("--extra-index-url") ? of_extra_indexes_ : of_indexes_,
+        line_of_index(text));
+  }
+
+  const Installation& installation_;
+  TorchLines of_marks_;
+  TorchLines of_runtime_;
+  TorchLines of_indexes_;
+  TorchLines of_extra_indexes_;
+  // Releases of torch: the very one, the newest allowed, or either under a marker that is open.
+  std::set<cuda::Version> pinned_;
+  std::set<cuda::Version> bounds_;
+  std::set<cuda::Version> possible_;
+  bool has_torch_ = false;
+  bool is_without_cuda_ = false;
+};
+
+std::string text_of_lock(const Path& file) {
+  if (os::info_behind(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file) return "";
+  return os::read_file(file, limits::document_bytes).value_or("");
 }
 
 TorchLines lines_in(const Path& file, const Installation& installation) {
@@ -249,17 +371,19 @@ TorchLines lines_in(const Path& file, const Installation& installation) {
   if (name == "pyproject.toml")
     return torchs_cuda_in_pyproject(read_source(file), installation, file.parent());
   if (name.ends_with(".txt"))
-    return lines_in_requirements({"-r " + name}, file.parent(), installation);
-  if (os::info_behind(file).value_or(os::FileInfo()).type != os::FileInfo::Type::file) return {};
-  return torchs_cuda_in_lock(os::read_file(file, limits::document_bytes).value_or(""),
-                             installation);
+    return torchs_cuda_in_requirements(with_included_files({"-r " + name}, file.parent()),
+                                       installation);
+  return torchs_cuda_in_lock(text_of_lock(file), installation);
 }
 
 // Files of one rank are equals, and a lower rank comes first. Nothing for a file that says nothing.
-std::optional<int> rank_of(const std::string& name) {
+std::optional<int> rank_of(const std::string& name, Installer installer) {
+  // Those read a lock only if the command names it.
+  if ((installer == Installer::pip || installer == Installer::uv_pip) && is_python_lock(name))
+    return std::nullopt;
   if (name == "uv.lock") return 0;
   if (name == "pylock.toml") return 1;
-  if (name.starts_with("pylock.") && name.ends_with(".toml")) return 2;
+  if (is_python_lock(name)) return 2;
   if (name == "pyproject.toml") return 3;
   if (name == "requirements.txt") return 4;
   return language_of(name) == Language::requirements ? std::optional(5) : std::nullopt;
@@ -282,15 +406,21 @@ std::optional<PlannedTorch> planned_in(const Path& folder, Installation installa
   }
   std::map<int, std::set<std::string>> by_rank;
   for (const auto& name : os::list_folder(folder)) {
-    if (const auto rank = rank_of(name)) by_rank[*rank].insert(name);
+    if (const auto rank = rank_of(name, installation.installer)) by_rank[*rank].insert(name);
   }
   for (const auto& [rank, names] : by_rank) {
     std::map<cuda::Version, std::string> files;
     for (const auto& name : names) {
       for (const auto& line : lines_in(folder / name, installation)) files.emplace(line, name);
     }
-    const bool is_settled = names.contains("requirements.txt") &&
-                            pins_torch(with_included_files({"-r requirements.txt"}, folder));
+    const bool is_settled =
+        files.empty() && std::ranges::any_of(names, [&](const std::string& name) {
+          if (name == "requirements.txt")
+            return pins_torch(with_included_files({"-r " + name}, folder));
+          return is_python_lock(name) &&
+                 contains(replace_all(packages_worth_parsing(text_of_lock(folder / name)), " ", ""),
+                          "\nname=\"torch\"");
+        });
     if (!files.empty() || is_settled) return one_of(files);
   }
   return std::nullopt;
@@ -305,69 +435,65 @@ TorchLines torchs_cuda_in_lock(std::string_view text, const Installation& instal
 
 TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation,
                                     const Path& folder) {
-  const auto file = try_parse_toml(text).value_or(toml::table());
-  if (auto lines = lines_of_torchs_own_index(file, installation); !lines.empty()) return lines;
+  auto file = try_parse_toml(text).value_or(toml::table());
+  const bool is_pip = installation.installer == Installer::pip;
+  if (auto* tool = file["tool"].as_table(); tool != nullptr && is_pip) tool->erase("uv");
+  if (auto lines = lines_of_torchs_own_index(file, installation)) return *lines;
+
+  const auto groups = take_out_groups(file, folder);
   // Each installer has tables of its own for requirements and indexes, so every string counts.
   Strings lines;
   add_strings_under(file, "", limits::document_nesting, lines);
+  if (!is_pip && !folder.text().empty())
+    add_strings_under(try_parse_toml(read_source(folder / "uv.toml")).value_or(toml::table()), "",
+                      limits::document_nesting, lines);
   for (auto& [requirement, line] : requirements_in_named_files(file, folder))
     lines.push_back(std::move(requirement));
+  for (const auto& [name, requirements] : groups) {
+    if (contains(installation.extras, name) ||
+        (name == "dev" && installation.installer == Installer::uv))
+      lines.insert(lines.end(), requirements.begin(), requirements.end());
+  }
   if (auto overrides = overrides_of_torch(file, installation); !overrides.empty()) {
-    std::erase_if(lines, [](const std::string& line) { return package_name_in(line) == "torch"; });
+    std::erase_if(lines, is_torch);
     std::ranges::move(overrides, std::back_inserter(lines));
-    return torchs_cuda_in_requirements(lines, installation);
   }
-  const auto extras = file["project"]["optional-dependencies"];
-  for (const auto& extra : installation.extras) {
-    Strings own;
-    for (const auto& [requirement, line] : strings_in(extras[extra])) own.push_back(requirement);
-    if (auto chosen = torchs_cuda_in_requirements(own, installation); !chosen.empty())
-      return chosen;
+  auto found = torchs_cuda_in_requirements(lines, installation);
+  if (!found.empty() || installation.installer != Installer::unknown) return found;
+  // With no command to tell, any group may be meant.
+  for (auto [name, requirements] : groups) {
+    requirements.insert(requirements.end(), lines.begin(), lines.end());
+    found.merge(torchs_cuda_in_requirements(requirements, installation));
   }
-  return torchs_cuda_in_requirements(lines, installation);
+  return found;
 }
 
 TorchLines torchs_cuda_in_requirements(const Strings& lines, const Installation& installation) {
-  // The weightiest first.
-  TorchLines of_marks;
-  TorchLines of_runtime;
-  TorchLines of_indexes;
-  TorchLines of_releases;
-  bool has_torch = false;
-  bool is_without_cuda = false;
-  for (const auto& line : lines) {
-    const auto text = lower_case(trim(line));
-    if (text.starts_with('-')) add(of_indexes, line_of_index(text));
-    is_without_cuda |= text.starts_with('-') && is_index_without_cuda(text);
-    const auto mark = std::min(text.find(';'), text.size());
-    const auto marker = std::string(trim(line).substr(std::min(mark + 1, text.size())));
-    const auto name = package_name_in(text);
-    if ((!name.starts_with("torch") && !is_the_runtime(name)) ||
-        evaluate_marker(marker.substr(0, marker.find(" --")), installation) == false)
-      continue;
-    const auto version = newest_allowed_by(text.substr(0, mark));
-    is_without_cuda |= name == "torch" && (contains(text, "+cpu") || contains(text, "+rocm"));
-    has_torch |= name == "torch";
-    if (name.starts_with("torch"))
-      add(of_marks,
-          std::max({line_after(text, "+cu"), line_after(text, "%2bcu"), line_of_index(text)}));
-    if (version && is_the_runtime(name)) of_runtime.insert(version->line());
-    if (version && name == "torch" && !installation.is_windows)
-      add(of_releases, line_of_plain_release(*version));
-  }
-  if (!of_marks.empty()) return of_marks;
-  if (has_torch && !of_runtime.empty()) return of_runtime;
-  return of_indexes.empty() && !is_without_cuda ? of_releases : of_indexes;
+  RequirementsReader reader(installation);
+  for (const auto& line : lines) reader.read(line);
+  for (const auto& option : reader.has_torch() ? installation.index_options : Strings())
+    reader.read(option);
+  return reader.lines();
 }
 
-std::optional<PlannedTorch> find_planned_torch(const Path& start, const Strings& command,
-                                               const Installation& installation) {
-  std::map<cuda::Version, std::string> named;
-  for (const auto& line : lines_in_requirements(as_requirements(command), start, installation))
-    named.emplace(line, "the command");
-  if (!named.empty() || pins_torch(with_included_files(as_requirements(command), start)))
-    return one_of(named);
-  for (auto folder = start;; folder = folder.parent()) {
+std::optional<PlannedTorch> find_planned_torch(const Path& start, const Path& project,
+                                               const Strings& command, Installation installation) {
+  const auto named = as_requirements(command);
+  std::map<cuda::Version, std::string> files;
+  for (const auto& line : named) {
+    if (!line.starts_with("-r ") || !line.ends_with(".toml")) continue;
+    for (const auto& found : lines_in(os::absolute((start / line.substr(3)).text()), installation))
+      files.emplace(found, line.substr(3));
+  }
+  if (!files.empty()) return one_of(files);
+
+  const auto requirements = with_included_files(named, start);
+  for (const auto& line : torchs_cuda_in_requirements(requirements, installation))
+    files.emplace(line, "the command");
+  if (!files.empty() || pins_torch(requirements)) return one_of(files);
+  std::ranges::copy_if(named, std::back_inserter(installation.index_options),
+                       is_index_without_cuda);
+  for (auto folder = project;; folder = folder.parent()) {
     try {
       if (auto planned = planned_in(folder, installation)) return planned;
     } catch (const os::Denied&) {

@@ -57,6 +57,12 @@ std::vector<Requirement> requirements_in(const toml::table& file, const Path& fo
       add_list(TomlView(list), name.str() != "dev" && !is_on(name.str()));
   }
 
+  for (const auto& [name, files] :
+       table_at(file["tool"]["setuptools"]["dynamic"]["optional-dependencies"])) {
+    for (const auto& [text, line] : requirements_in_files(TomlView(files), folder))
+      all.push_back({text, line, !is_on(name.str())});
+  }
+
   // Poetry names a package by its key.
   const auto add_keys = [&](TomlView table, bool is_off) {
     for (const auto& [name, version] : table_at(table))

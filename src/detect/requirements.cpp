@@ -38,7 +38,11 @@ Strings with_included_files(const Strings& lines, const Path& folder) {
 
 std::vector<TomlString> requirements_in_named_files(const toml::table& project,
                                                     const Path& folder) {
-  const auto named = project["tool"]["setuptools"]["dynamic"]["dependencies"]["file"];
+  return requirements_in_files(project["tool"]["setuptools"]["dynamic"]["dependencies"], folder);
+}
+
+std::vector<TomlString> requirements_in_files(TomlView table, const Path& folder) {
+  const auto named = table["file"];
   auto files = strings_in(named);
   if (const auto* one = named.as_string()) files.push_back({one->get(), one->source().begin.line});
 
@@ -51,20 +55,25 @@ std::vector<TomlString> requirements_in_named_files(const toml::table& project,
 }
 
 Strings as_requirements(const Strings& command) {
-  const bool installs = std::ranges::any_of(command, [](const std::string& word) {
-    return contains({"install", "add", "wheel", "--with"}, word);
-  });
+  const bool syncs_files = contains(command, "pip") && contains(command, "sync");
+  const bool installs =
+      syncs_files || std::ranges::any_of(command, [](const std::string& word) {
+        return contains({"install", "add", "wheel", "--with", "--with-requirements"}, word);
+      });
   Strings lines;
   for (const auto& word : installs ? command : Strings()) {
     const bool is_value =
-        !lines.empty() && contains({"-r", "-c", "-i", "-f", "--requirement", "--constraint",
-                                    "--index-url", "--extra-index-url", "--index",
-                                    "--default-index", "--find-links", "--torch-backend"},
-                                   lines.back());
+        !lines.empty() &&
+        contains({"-r", "-c", "-i", "-f", "--constraint", "--index-url", "--extra-index-url",
+                  "--index", "--default-index", "--find-links", "--torch-backend"},
+                 lines.back());
     if (is_value)
       lines.back() += " " + word;
+    else if (word == "--requirement" || word == "--with-requirements")
+      lines.emplace_back("-r");
     else
-      lines.push_back(word);
+      lines.push_back(
+          syncs_files && (word.ends_with(".txt") || word.ends_with(".toml")) ? "-r " + word : word);
   }
   return lines;
 }
@@ -82,6 +91,10 @@ FileMentions mentions_in_requirements(const Strings& lines, const Path& folder) 
       take_requirement(requirement, false, found);
   }
   return std::move(found.found());
+}
+
+bool is_python_lock(const std::string& name) {
+  return name == "uv.lock" || (name.starts_with("pylock.") && name.ends_with(".toml"));
 }
 
 }  // namespace minictk::detect

@@ -13,18 +13,6 @@ namespace {
 
 using Tool = Build::Tool;
 
-// Of "-C DIR", "-CDIR" or "--directory=DIR".
-std::string value_of(const Strings& words, const std::string& letter,
-                     const std::string& name = "") {
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    const auto& word = words[i];
-    if ((word == letter || word == name) && i + 1 < words.size()) return words[i + 1];
-    if (!name.empty() && word.starts_with(name + "=")) return word.substr(name.size() + 1);
-    if (letter.size() == 2 && word.starts_with(letter)) return word.substr(2);
-  }
-  return "";
-}
-
 std::optional<Build> cmake_in(const Strings& words, const std::string& here) {
   const auto has = [&](const char* word) { return contains(words, word); };
   if (words.size() < 2 || has("-E") || has("-P") || has("--version") || has("--help") ||

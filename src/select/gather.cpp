@@ -227,7 +227,6 @@ const std::vector<Path>& Context::python_sites() {
 }
 
 void Context::look_for_torch() {
-  const auto here = os::absolute(".");
   found_.python = python();
   found_.torch = host::find_torch(found_.python, variables_);
 
@@ -239,17 +238,19 @@ void Context::look_for_torch() {
       sites.empty()
           ? std::nullopt
           : cuda::Version::parse(replace_all(sites.front().parent().name(), "python", ""));
-  auto [installation, words] =
+  auto [installation, words, folder, project] =
       installing_in(settings_.command, variables_,
                     {os::is_windows, os::architecture(),
                      version && version->size() == 2 ? version : std::nullopt});
-  found_.planned_torch = detect::find_planned_torch(here, words, installation);
+  found_.planned_torch =
+      detect::find_planned_torch(os::absolute(folder), os::absolute(project), words, installation);
   // A launcher such as pyenv's does not show its version, and asking takes long.
   if (installation.python || !found_.planned_torch || found_.planned_torch->rival.empty()) return;
   const auto banner = split(os::capture({"python3", "--version"}, variables_).output, " \r\n");
   if (const auto own = cuda::Version::parse(banner.empty() ? "" : banner.back()))
     installation.python = own->line();
-  found_.planned_torch = detect::find_planned_torch(here, words, installation);
+  found_.planned_torch =
+      detect::find_planned_torch(os::absolute(folder), os::absolute(project), words, installation);
 }
 
 void Context::find_out(Question question, const Facts& facts) {

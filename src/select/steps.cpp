@@ -228,4 +228,14 @@ std::string expanded(const std::string& text, const os::Variables& variables) {
   return result.append(text, copied);
 }
 
+std::string value_of(const Strings& words, const std::string& letter, const std::string& name) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const auto& word = words[i];
+    if ((word == letter || word == name) && i + 1 < words.size()) return words[i + 1];
+    if (!name.empty() && word.starts_with(name + "=")) return word.substr(name.size() + 1);
+    if (letter.size() == 2 && word.starts_with(letter)) return word.substr(2);
+  }
+  return "";
+}
+
 }  // namespace minictk::select

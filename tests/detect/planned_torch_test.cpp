@@ -91,6 +91,30 @@ TEST_CASE("A bound, a backend or a build without CUDA settles it") {
   CHECK(label({"torch==2.6.0; 'win' in sys_platform"}).empty());
 }
 
+TEST_CASE("Several requirements of torch hold at once") {
+  CHECK(in_requirements("torch>=2.1,<2.9\ntorch==2.6.0") == "12.4");
+  CHECK(in_requirements("torch<2.9\ntorch<2.7") == "12.4");
+  CHECK(in_requirements("torch==2.6.0; python_version < '3.10'\ntorch<2.9") == "12.4 12.8");
+}
+
+TEST_CASE("An extra index counts only for a torch that it has") {
+  CHECK(in_requirements("--extra-index-url /whl/cu118\ntorch==2.7.0") == "11.8");
+  CHECK(in_requirements("--extra-index-url /whl/cu118\ntorch==2.8.0") == "12.8");
+}
+
+TEST_CASE("Only the groups and the settings count that the installer takes") {
+  const std::string groups = "dependency-groups = {a = ['torch==2.6.0'], b = ['torch==2.8.0']}";
+  CHECK(label_of(torchs_cuda_in_pyproject(groups)) == "12.4 12.8");
+  CHECK(label_of(torchs_cuda_in_pyproject(groups, {.extras = {"a"}, .installer = Installer::uv})) ==
+        "12.4");
+  const std::string file =
+      "project.dependencies = ['torch==2.6.0']\ntool.uv.torch-backend = 'cu126'";
+  CHECK(label_of(torchs_cuda_in_pyproject(file, {.installer = Installer::pip})) == "12.4");
+  for (const std::string bounds : {"'~2.6.0'", "'==2.6.0'", "{version = '2.6.0'}"})
+    CHECK(label_of(torchs_cuda_in_pyproject("tool.poetry.dependencies.torch = " + bounds)) ==
+          "12.4");
+}
+
 TEST_CASE("A lock may be any TOML") {
   CHECK(label_of(torchs_cuda_in_lock("packages = [{version = '2.8.0+cu126', name = 'torch'}]")) ==
         "12.6");

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstdint>
+
 #include "minictk/base/text.hpp"
 #include "minictk/cuda/version.hpp"
 #include "minictk/detect/truth.hpp"
 
 namespace minictk::detect {
+
+// Each reads other files and settings.
+enum class Installer : std::uint8_t { unknown, pip, uv_pip, uv };
 
 // What is known of the Python that packages will be installed for.
 struct Installation {
@@ -17,6 +22,9 @@ struct Installation {
   Strings extras = {};
   // Otherwise .python-version has the last word, as it has for uv.
   bool is_python_certain = false;
+  Installer installer = Installer::unknown;
+  // Those of its variables and of its command, as in a requirements file.
+  Strings index_options = {};
 };
 
 // A marker of PEP 508, such as "sys_platform == 'linux'". An empty one holds.

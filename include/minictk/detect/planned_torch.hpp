@@ -17,10 +17,10 @@ struct PlannedTorch {
   std::string rival = {};
 };
 
-// From the words of a command such as `pip install`, or else from the nearest folder upwards,
-// within the repository, whose files say.
-std::optional<PlannedTorch> find_planned_torch(const Path& start, const Strings& command,
-                                               const Installation& installation);
+// From the words of a command such as `pip install` that runs in `start`. Or else from the nearest
+// folder whose files say, from `project` upwards within the repository.
+std::optional<PlannedTorch> find_planned_torch(const Path& start, const Path& project,
+                                               const Strings& command, Installation installation);
 
 // These give the CUDA lines of every torch that may be the one.
 using TorchLines = std::set<cuda::Version>;

@@ -15,10 +15,16 @@ Strings with_included_files(const Strings& lines, const Path& folder);
 // that names its file.
 std::vector<TomlString> requirements_in_named_files(const toml::table& project, const Path& folder);
 
+// The same for one of its tables, such as an extra's.
+std::vector<TomlString> requirements_in_files(TomlView table, const Path& folder);
+
 // What a command such as `pip install` names, as such lines. None for another command.
 Strings as_requirements(const Strings& command);
 
 // What those lines and the files that they include say. Each counts for the line that leads to it.
 FileMentions mentions_in_requirements(const Strings& lines, const Path& folder);
+
+// uv.lock, pylock.toml or pylock.NAME.toml.
+bool is_python_lock(const std::string& name);
 
 }  // namespace minictk::detect

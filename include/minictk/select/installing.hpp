@@ -8,8 +8,11 @@ namespace minictk::select {
 // What the command of `run` tells pip or uv. Nothing here does any I/O.
 struct Installing {
   detect::Installation installation;
-  // Of all its steps, and then the variables that choose an index, as their options.
+  // Of the steps that run an installer, or of all if none plainly does.
   Strings words = {};
+  // Where that runs, and where the project lies that it installs. Both are from the current folder.
+  std::string folder = ".";
+  std::string project = ".";
 };
 
 // `here` has the version of the Python that is found here, if its folders tell that.

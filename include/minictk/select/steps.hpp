@@ -28,6 +28,8 @@ std::vector<Strings> steps_in(const Strings& command);
 
 // Without its folder and its .exe.
 std::string program_of(const Strings& words);
+// Of "-C DIR", "-CDIR" or "--directory=DIR". Empty if the option is not there.
+std::string value_of(const Strings& words, const std::string& letter, const std::string& name = "");
 // Where `path` leads from that folder.
 std::string path_from(const std::string& folder, const std::string& path);
 // With $NAME and ${NAME} replaced, where `variables` has that name.
