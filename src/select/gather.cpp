@@ -85,8 +85,11 @@ Facts Context::read_facts(const Path& lock_path) const {
 }
 
 Path Context::top_of(const Facts& facts) const {
-  return facts.project_folder ? *facts.project_folder
-                              : detect::find_top(os::absolute("."), path_of("~"));
+  if (facts.project_folder) return *facts.project_folder;
+  const auto installing = installing_in(settings_.command, {}, {});
+  const bool names_another =
+      installing.only_installs && os::is_folder(os::absolute(installing.project));
+  return detect::find_top(os::absolute(names_another ? installing.project : "."), path_of("~"));
 }
 
 std::optional<Path> Context::folder_to_crawl(const Facts& facts) const {
@@ -238,7 +241,7 @@ void Context::look_for_torch() {
       sites.empty()
           ? std::nullopt
           : cuda::Version::parse(replace_all(sites.front().parent().name(), "python", ""));
-  auto [installation, words, folder, project] =
+  auto [installation, words, folder, project, only_installs] =
       installing_in(settings_.command, variables_,
                     {os::is_windows, os::architecture(),
                      version && version->size() == 2 ? version : std::nullopt});

@@ -63,8 +63,9 @@ Installing installing_in(const Strings& command, const os::Variables& variables,
                          detect::Installation here) {
   auto steps = steps_of(command);
   const auto is_other = [](const Step& step) { return installer_of(step) == Installer::unknown; };
-  if (!std::ranges::all_of(steps, is_other)) std::erase_if(steps, is_other);
   Installing installing;
+  installing.only_installs = !steps.empty() && std::ranges::none_of(steps, is_other);
+  if (!std::ranges::all_of(steps, is_other)) std::erase_if(steps, is_other);
   auto& words = installing.words;
   auto set = variables;
   for (const auto& step : steps) {

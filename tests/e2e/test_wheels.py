@@ -2,7 +2,8 @@
 
 import pytest
 from harness.binaries import add_loadable_libraries, elf, library, put
-from harness.program import linux_only, native_only
+from harness.channel import script
+from harness.program import BINARY, linux_only, native_only
 from harness.projects import add_release
 
 pytestmark = [linux_only, native_only]
@@ -168,3 +169,14 @@ def test_a_package_keeps_the_users_toolkit_where_nvcc_is_left_out(ctk, site):
     install(site, "engine", "nvidia-cublas-cu12", "nvidia-cuda-nvcc-cu12")
     exports = ctk.json("env", "--for", "env", "--without", "nvcc", CUDA_HOME="/mine")
     assert not {"CUDA_HOME", "CUDA_ROOT", "XLA_FLAGS"} & set(exports)
+
+
+@pytest.mark.parametrize("words", ["pip install ./sub", "uv sync --project sub"])
+def test_the_project_that_an_installer_names_is_the_one_that_is_read(ctk, site, words):
+    put(ctk.folder / "top/sub/pyproject.toml", b'project.dependencies = ["cupy-cuda12x"]')
+    program, *arguments = words.split()
+    script(ctk.folder / "bin" / program, "echo $CUDA_HOME")
+    line = (
+        f"cd top; {BINARY} run --skip-missing -- {ctk.folder}/bin/{program} {' '.join(arguments)}"
+    )
+    assert "v1-12." in ctk.shell(line)

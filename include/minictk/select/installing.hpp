@@ -13,6 +13,8 @@ struct Installing {
   // Where that runs, and where the project lies that it installs. Both are from the current folder.
   std::string folder = ".";
   std::string project = ".";
+  // Each step runs an installer.
+  bool only_installs = false;
 };
 
 // `here` has the version of the Python that is found here, if its folders tell that.
