@@ -184,7 +184,8 @@ class Conditions {
     const auto subject = words.size() > 1 ? words[1] : "";
     if (keyword.starts_with("if")) {
       const auto block = tests_the_toolkit(directive) ? Block::toolkit_check : Block::conditional;
-      enter(keyword == "if" && subject == "0" ? Block::dead : block);
+      const bool is_dead = (keyword == "if" && subject == "0") || is_for_another_maker(directive);
+      enter(is_dead ? Block::dead : block);
     } else if (keyword.starts_with("el") || keyword == "endif") {
       const bool is_check = tests_the_toolkit(directive) ||
                             (!blocks_.empty() && blocks_.back() == Block::toolkit_check);
@@ -208,6 +209,13 @@ class Conditions {
     const bool names_a_release = contains(directive, "CUDA1") || contains(directive, "CUDA_1");
     return names_a_release ||
            (contains(directive, "VER") && directive.find_first_of("<>=") != std::string_view::npos);
+  }
+
+  // Such code gives CUDA's names to AMD's functions.
+  static bool is_for_another_maker(std::string_view directive) {
+    return (contains(directive, "_HIP") || contains(directive, "_ROCM")) &&
+           !directive.starts_with("ifndef") &&
+           directive.find_first_of("!|=") == std::string_view::npos;
   }
 
   void enter(Block block) {

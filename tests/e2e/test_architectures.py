@@ -205,6 +205,8 @@ def test_a_removed_header_or_member_bounds_the_release(ctk, text, taken):
         ("cudaMemLocation to; cudaMemPrefetchAsync(p, 4, to, 0);", "13"),
         ("cuCtxCreate(&c, f(1, 2), 0);", "12"),
         ("cudaGraphAddDependencies(g, from, to, 1);", "12"),
+        ("#if defined(USE_HIP)\ncudaMemAdvise(p, 4, a, 0);\n#endif", "13"),
+        ("#ifdef USE_HIP\n#else\ncudaMemAdvise(p, 4, a, 0);\n#endif", "12"),
         ("cuCtxCreate(&c, NULL, 0, 0);", "13"),
         ("cudaDeviceProp p; get(&mine.clockRate, cudaDevAttrClockRate);", "13"),
         ("#ifdef PROFILE\n#include <nvToolsExt.h>\n#endif", "13"),
