@@ -90,9 +90,11 @@ cuda::Findings judge_command(Context& context, const Toolkit& toolkit,
   auto findings = builds_in(command).empty() ? cuda::Findings() : find_missing_cxx(exported);
   if (context.settings().allow_mismatch) return findings;
   host::CudaFinder finder;
-  for (const auto& step : steps_of(command))
+  for (const auto& step : steps_of(command)) {
+    if (step.is_conditional) continue;
     std::ranges::move(judge_variables(step, "the command", exported, toolkit, finder.as_function()),
                       std::back_inserter(findings));
+  }
   for (const auto& make : to_ask)
     std::ranges::move(judge_dry_run(make, toolkit, exported), std::back_inserter(findings));
   return findings;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -85,8 +86,13 @@ bool leaves_build_files_alone(const Strings& step) {
 // "b" for ./b/ and for b/*, and "" for the current folder.
 std::string plain_folder(std::string path) {
   if (name_of(path) == "*" || name_of(path) == "CMakeCache.txt") path = folder_of(path);
-  auto names = split(path, "/");
-  std::erase(names, ".");
+  Strings names;
+  for (auto& name : split(path, "/")) {
+    if (name == ".." && !names.empty() && names.back() != "..")
+      names.pop_back();
+    else if (name != ".")
+      names.push_back(std::move(name));
+  }
   return (path.starts_with('/') ? "/" : "") + join(names, "/");
 }
 
@@ -114,16 +120,16 @@ class BuildFinder {
       are_files_known_ &=
           !contains(path, "$") && !path.ends_with('*') &&
           (!contains(lower_case(name_of(path)), "makefile") || name_of(path) == "CMakeFiles");
-      removed_.push_back(path);
+      removed_.insert(path);
     }
   }
 
   bool is_removed(const std::string& folder) const {
     const auto path = plain_folder(folder) + "/";
-    return std::ranges::any_of(removed_, [&](const std::string& removed) {
-      if (removed.empty()) return !path.starts_with("..");
-      return path.starts_with(removed + "/") && !path.starts_with(removed + "/../");
-    });
+    for (auto end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1)) {
+      if (removed_.contains(path.substr(0, end))) return true;
+    }
+    return removed_.contains("") && !path.starts_with("..");
   }
 
   void take_build(Build build, const Step& step) {
@@ -135,15 +141,16 @@ class BuildFinder {
                                          (has_cleaned_ && !build.preset.empty())
                                    : build.tool == Tool::make && has_cleaned_;
     if (configures && step.is_conditional) are_files_known_ &= !build.starts_anew;
-    const bool is_known = are_files_known_ && !step.is_conditional &&
-                          !is_removed(configures ? build.input : build.folder);
     // A compiler's words say all that it uses.
-    if (!builds_nothing(build) && (is_known || build.tool == Tool::compiler))
+    const bool is_known =
+        build.tool == Tool::compiler ||
+        (are_files_known_ && !is_removed(configures ? build.input : build.folder));
+    if (is_known && !step.is_conditional && !builds_nothing(build))
       builds_.push_back(std::move(build));
   }
 
   std::vector<Build> builds_;
-  Strings removed_;
+  std::set<std::string> removed_;
   bool are_files_known_ = true;
   bool has_cleaned_ = false;
   bool has_configured_ = false;

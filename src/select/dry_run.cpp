@@ -22,7 +22,7 @@ Strings words_for_dry_run(const Build& make) {
   words.insert(words.begin() + 1, {"--dry-run", "--keep-going", "--no-print-directory", "-C",
                                    make.start, "--eval=-include .minictk-variables",
                                    "--eval=.minictk-variables: ; @env | sed s/^/minictk:/"});
-  if (make.starts_anew) words.insert(words.begin() + 1, "--always-make");
+
   return words;
 }
 
@@ -60,6 +60,7 @@ cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolki
   host::CudaFinder finder;
   const auto find = finder.as_function();
   os::Variables of_recipes;
+  bool has_seen_a_compiler = false;
   for (const auto& line : split(outcome.output, "\n")) {
     if (line.starts_with(mark_of_a_variable)) {
       const auto text = line.substr(mark_of_a_variable.size());
@@ -70,12 +71,15 @@ cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolki
     }
     for (const auto& step : steps_of({"sh", "-c", line}, of_recipes)) {
       if (!is_compiler(step.words.front())) continue;
+      has_seen_a_compiler = true;
       auto found = judge_words(step.words, place_of(step.words, doubtful.paths), toolkit, find);
       if (found.empty()) found = judge_variables(step, "the Makefile", exported, toolkit, find);
       if (!found.empty()) return found;
     }
   }
-  return outcome.status == 0 ? cuda::Findings() : doubtful.if_make_cannot_tell;
+  // What is about to be cleaned looks up to date. --always-make would really remake included files.
+  const bool has_told = outcome.status == 0 && (has_seen_a_compiler || !doubtful.make.starts_anew);
+  return has_told ? cuda::Findings() : doubtful.if_make_cannot_tell;
 }
 
 std::vector<Build> builds_of_recipes(const Build& make, const os::Variables& exported) {

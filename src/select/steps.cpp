@@ -220,10 +220,14 @@ std::string expanded(const std::string& text, const os::Variables& variables) {
     const auto start = at + (has_braces ? 2 : 1);
     const auto end = std::min(text.find_first_not_of(letters, start), text.size());
     const auto known = variables.find(text.substr(start, end - start));
-    if (known == variables.end() || (has_braces && text[end] != '}') || result.size() > longest)
+    // A default, as in ${NAME:-}, is not needed for one that is set.
+    const auto close = has_braces && text.compare(end, 2, ":-") == 0 ? text.find('}', end) : end;
+    if (known == variables.end() || result.size() > longest || close == std::string::npos ||
+        (has_braces && text[close] != '}'))
       continue;
     result.append(text, copied, at - copied).append(known->second);
-    copied = end + (has_braces ? 1 : 0);
+    copied = close + (has_braces ? 1 : 0);
+    at = copied - 1;
   }
   return result.append(text, copied);
 }

@@ -241,6 +241,14 @@ def test_a_build_that_is_up_to_date_stops_if_it_is_cleaned_first(ctk, other):
     ctk(*RUN, "sh", "-c", "make clean && make", code=125)
 
 
+def test_a_dry_run_remakes_no_included_file_that_is_up_to_date(ctk, other):
+    text = f"-include mine.mk\nall:\nold:\n\t{other}/bin/nvcc\nmine.mk:\n\techo >$@\nclean:\n"
+    (ctk.folder / "Makefile").write_text(text)
+    (ctk.folder / "mine.mk").write_text("A = 1\n")
+    ctk(*RUN, "make", "clean", "all", code=125)
+    assert (ctk.folder / "mine.mk").read_text() == "A = 1\n"
+
+
 def test_a_system_folder_stops_a_build_that_links_cuda_on_another_line(ctk, other):
     as_the_systems(ctk, other)
     text = "LDFLAGS = -L/usr/local/lib\nLIBS = -lcudart\nall:\n\tcc $(LDFLAGS) $(LIBS)\n"

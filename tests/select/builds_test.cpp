@@ -32,7 +32,8 @@ TEST_CASE("What builds nothing, or in a place that is not known, is no build") {
 
 TEST_CASE("A build starts anew where an earlier step removes what is there") {
   for (const auto* script : {"rm -rf ./b/ && cmake -B b && cmake --build b", "make clean && make",
-                             "cd b; rm -rf *; cmake ..", "rm b/CMakeCache.txt; cmake -B b"}) {
+                             "cd b; rm -rf *; cmake ..", "rm -r b; cd x; cmake .. -B ../b",
+                             "rm b/CMakeCache.txt; cmake -B b"}) {
     const auto builds = builds_in({"sh", "-c", script});
     REQUIRE(builds.size() == 1);
     CHECK(builds.front().starts_anew);

@@ -3,6 +3,8 @@
 #include "requests.hpp"
 #include "testing.hpp"
 
+// These lists are separated as on Linux.
+#ifndef _WIN32
 namespace minictk::select {
 namespace {
 
@@ -22,7 +24,6 @@ bool stops(const std::string& script) {
   });
 }
 
-#ifndef _WIN32
 TEST_CASE("A step stops if another CUDA comes before the toolkit, or in its place") {
   for (const auto* script :
        {"PATH=/sw/13/bin:$PATH; make", "export PATH=$HOME/bin:/sw/13/bin:$PATH; ./build.sh",
@@ -34,13 +35,14 @@ TEST_CASE("A step stops if another CUDA comes before the toolkit, or in its plac
 
 TEST_CASE("A step goes on if the toolkit stays first, or nothing of CUDA's is sought") {
   for (const auto* script :
-       {"PATH=${PATH}:/sw/13/bin make", "LIBRARY_PATH=./lib:$LIBRARY_PATH make",
-        "LIBRARY_PATH=./lib gcc a.c -lm", "CUDA_HOME=/sw/13 make clean",
-        "export CUDA_HOME=/sw/13; unset CUDA_HOME; make", "PATH=/usr/local/bin:$PATH python a.py",
+       {"PATH=${PATH}:/sw/13/bin make", "PATH=${PATH:-}:/sw/13/bin make",
+        "LIBRARY_PATH=./lib:$LIBRARY_PATH make", "LIBRARY_PATH=./lib gcc a.c -lm",
+        "CUDA_HOME=/sw/13 make clean", "export CUDA_HOME=/sw/13; unset CUDA_HOME; make",
+        "PATH=/usr/local/bin:$PATH python a.py",
         "[ -n \"$CUDA_HOME\" ] || export CUDA_HOME=/sw/13; make", "PATH=/sw/13/bin gcc a.c"})
     CHECK_FALSE(stops(script));
 }
-#endif
 
 }  // namespace
 }  // namespace minictk::select
+#endif

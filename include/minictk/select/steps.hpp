@@ -32,7 +32,7 @@ std::string program_of(const Strings& words);
 std::string value_of(const Strings& words, const std::string& letter, const std::string& name = "");
 // Where `path` leads from that folder.
 std::string path_from(const std::string& folder, const std::string& path);
-// With $NAME and ${NAME} replaced, where `variables` has that name.
+// With $NAME, ${NAME} and ${NAME:-} replaced, where `variables` has that name.
 std::string expanded(const std::string& text, const os::Variables& variables);
 
 }  // namespace minictk::select
