@@ -226,8 +226,12 @@ cuda::Findings find_stale_cmake_folders(const toolkit::Toolkit& toolkit,
 
   cuda::Findings nearby;
   for (const auto& folder : folders_nearby()) judge.add_finding(folder, nullptr, nearby);
-  if (nearby.empty() || builds.empty() || os::is_windows) return nearby;
-  const auto of_recipes = select::builds_of_recipes(builds.front(), exported);
+  if (nearby.empty() || builds.empty() || os::is_windows || decision.facts.settings.allow_mismatch)
+    return nearby;
+  auto of_recipes = select::builds_of_recipes(builds.front(), exported);
+  std::erase_if(of_recipes, [](const select::Build& build) {
+    return build.tool == select::Build::Tool::compiler;
+  });
   return of_recipes.empty() ? nearby : judge_builds(judge, of_recipes);
 }
 

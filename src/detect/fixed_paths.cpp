@@ -9,6 +9,7 @@
 #include "minictk/base/error.hpp"
 #include "minictk/cuda/installed_cuda.hpp"
 #include "minictk/cuda/nvcc.hpp"
+#include "minictk/cuda/provides.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
 
@@ -174,8 +175,13 @@ class MakefileParser {
   }
 
   void note_linking(std::string_view code) {
-    found_.links_cuda |= contains(code, "-lcu") || contains(code, "cudart");
-    if (contains(code, "/usr/local")) found_.system_folders.push_back(uncertain("/usr/local"));
+    const auto is_cudas = [](const std::string& word) {
+      return word == "cudart" || (word.starts_with("-lcu") && cuda::provider_of(word));
+    };
+    found_.links_cuda |= contains(code, "cu") && std::ranges::any_of(split(code, " \t="), is_cudas);
+    if (!contains(code, "/usr/l")) return;
+    if (contains(replace_all(code, "/usr/local/cuda", ""), "/usr/local"))
+      found_.system_folders.push_back(uncertain("/usr/local"));
     if (contains(code, "/usr/lib/")) found_.system_folders.push_back(uncertain("/usr"));
   }
 

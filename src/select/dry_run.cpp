@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "minictk/detect/source_tree.hpp"
 #include "minictk/host/cuda_finder.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/select/fixed_paths.hpp"
 #include "minictk/select/step_variables.hpp"
 
@@ -83,9 +85,14 @@ cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolki
 }
 
 std::vector<Build> builds_of_recipes(const Build& make, const os::Variables& exported) {
+  const auto makefile =
+      detect::read_source(os::absolute(make.input.empty() ? "Makefile" : make.input));
+  if (makefile.empty() || contains(makefile, "$(MAKE)") || contains(makefile, "${MAKE}")) return {};
   std::string script;
+  const auto here = (os::real_path(os::absolute(".")).value_or(os::absolute(".")) / "").text();
   for (const auto& line : split(dry_run(make, exported).output, "\n")) {
-    if (!line.starts_with(mark_of_a_variable)) script += fmt::format("({}\n)\n", line);
+    if (!line.starts_with(mark_of_a_variable))
+      script += fmt::format("({}\n)\n", replace_all(line, here, "./"));
   }
   auto builds = builds_in({"sh", "-c", script});
   // The lines after that one may run in another folder.

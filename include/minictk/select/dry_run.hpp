@@ -21,7 +21,8 @@ struct DoubtfulMake {
 cuda::Findings judge_dry_run(const DoubtfulMake& doubtful, const toolkit::Toolkit& toolkit,
                              const os::Variables& exported);
 
-// The builds in the recipes that this run of make would carry out, up to any further make.
+// The builds in the recipes that this run of make would carry out, up to any further make. None for
+// a Makefile with $(MAKE), since even a dry run carries out such a line.
 std::vector<Build> builds_of_recipes(const Build& make, const os::Variables& exported);
 
 }  // namespace minictk::select
