@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/detect/installed_package.hpp"
@@ -449,9 +450,11 @@ TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& i
                       limits::document_nesting, lines);
   for (auto& [requirement, line] : requirements_in_named_files(file, folder))
     lines.push_back(std::move(requirement));
+  auto taken = installation.extras;
+  for (const auto& [name, line] : strings_in(std::as_const(file)["tool"]["uv"]["default-groups"]))
+    taken.push_back(name);
   for (const auto& [name, requirements] : groups) {
-    if (contains(installation.extras, name) ||
-        (name == "dev" && installation.installer == Installer::uv))
+    if (contains(taken, name) || (name == "dev" && installation.installer == Installer::uv))
       lines.insert(lines.end(), requirements.begin(), requirements.end());
   }
   if (auto overrides = overrides_of_torch(file, installation); !overrides.empty()) {
@@ -459,8 +462,9 @@ TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& i
     std::ranges::move(overrides, std::back_inserter(lines));
   }
   auto found = torchs_cuda_in_requirements(lines, installation);
-  if (!found.empty() || installation.installer != Installer::unknown) return found;
-  // With no command to tell, any group may be meant.
+  if (!found.empty() || (installation.installer != Installer::unknown && taken.empty()))
+    return found;
+  // Any group may be meant: no command tells, or one that is taken may stand for others.
   for (auto [name, requirements] : groups) {
     requirements.insert(requirements.end(), lines.begin(), lines.end());
     found.merge(torchs_cuda_in_requirements(requirements, installation));

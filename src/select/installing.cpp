@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "minictk/select/builds.hpp"
 #include "minictk/select/switches.hpp"
@@ -19,12 +20,24 @@ std::optional<cuda::Version> python_named_in(const Strings& words) {
 }
 
 Installer installer_of(const Step& step) {
-  const auto program = program_of(step.words);
-  const bool names_pip = contains(step.words, "pip");
-  if (program == "uv") return names_pip ? Installer::uv_pip : Installer::uv;
-  return program.starts_with("pip") || (program.starts_with("py") && names_pip)
-             ? Installer::pip
-             : Installer::unknown;
+  const auto& words = step.words;
+  const auto program = program_of(words);
+  if (program == "uv")
+    return contains(words, "pip") && !contains(words, "run") ? Installer::uv_pip : Installer::uv;
+  const bool is_pip =
+      program.starts_with("pip") || (program.starts_with("py") && value_of(words, "-m") == "pip");
+  return is_pip ? Installer::pip : Installer::unknown;
+}
+
+// Without those of a program that `uv run` starts.
+Strings own_words_of(Strings words) {
+  const auto run = std::ranges::find(words, "run");
+  for (auto word = run; word != words.end(); ++word) {
+    const bool is_program = word != run && !word->starts_with('-') &&
+                            (word->ends_with(".py") || !std::prev(word)->starts_with('-'));
+    if (is_program) return {words.begin(), word};
+  }
+  return words;
 }
 
 // The variables that choose torch's index for that installer, as its options.
@@ -44,17 +57,20 @@ Strings index_options_in(const os::Variables& variables, Installer installer) {
   return options;
 }
 
-// As ./sub of `pip install -e ./sub[gpu]`.
-std::string project_in(const Strings& words) {
-  if (auto named = value_of(words, "", "--project"); !named.empty()) return named;
-  for (std::size_t i = 1; i < words.size(); ++i) {
+// As ./sub of `pip install -e ./sub[gpu]`. A step that names none means its own folder.
+std::set<std::string> projects_of(const Step& step) {
+  const auto words = own_words_of(step.words);
+  const auto folder = path_from(step.folder, value_of(words, "", "--directory"));
+  const bool installs = contains(words, "install");
+  std::set<std::string> projects;
+  for (std::size_t i = 1; installs && i < words.size(); ++i) {
     const auto path = words[i].substr(0, words[i].find('['));
-    const bool is_a_value = contains({"-r", "-c", "-f", "-p", "--python"}, words[i - 1]);
-    if (contains(words, "install") && !is_a_value && path.starts_with("./") &&
-        !contains(name_of(path), "."))
-      return path;
+    const bool is_folder = path == "." || (path.starts_with("./") && !contains(name_of(path), "."));
+    if (is_folder && !contains({"-r", "-c", "-f", "-p", "--python"}, words[i - 1]))
+      projects.insert(path_from(folder, path == "." ? "" : path));
   }
-  return "";
+  if (projects.empty()) projects.insert(path_from(folder, value_of(words, "", "--project")));
+  return projects;
 }
 
 }  // namespace
@@ -78,12 +94,15 @@ Installing installing_in(const Strings& command, const os::Variables& variables,
       return installer_of(step) == installer_of(last);
     };
     if (std::ranges::all_of(steps, is_the_same)) here.installer = installer_of(last);
-    installing.folder = path_from(last.folder, value_of(last.words, "", "--directory"));
-    installing.project = path_from(installing.folder, project_in(last.words));
+    installing.folder =
+        path_from(last.folder, value_of(own_words_of(last.words), "", "--directory"));
+    std::set<std::string> projects;
+    for (const auto& step : steps) projects.merge(projects_of(step));
+    if (projects.size() == 1) installing.project = *projects.begin();
   }
   for (const auto& [name, value] : switches_in(command)) here.extras.push_back(name);
 
-  const auto named = python_named_in(words);
+  const auto named = python_named_in(own_words_of(words));
   here.is_python_certain = named || (here.python && contains(words, "pip"));
   if (named) here.python = named;
   here.index_options = index_options_in(set, here.installer);

@@ -29,9 +29,9 @@ void take_words(const Strings& words, detect::Switches& switches) {
                             ? word.substr(equals + 1)
                             : words[i + 1];
       for (const auto& feature : split(list, ", ")) switches[std::string(name_of(feature))] = "ON";
-    } else if (word.starts_with(".[")) {
-      for (const auto& extra : split(word.substr(1), "[,]")) switches[extra] = "ON";
-    } else if (word == "--all-features") {
+    } else if (word.starts_with('.') && contains(word, "[")) {
+      for (const auto& extra : split(word.substr(word.find('[')), "[,]")) switches[extra] = "ON";
+    } else if (contains({"--all-features", "--all-extras", "--all-groups"}, word)) {
       switches[words[i]] = "ON";
     } else if (word.starts_with("CMAKE_ARGS=")) {
       take_words(split(word.substr(equals + 1), " ;"), switches);

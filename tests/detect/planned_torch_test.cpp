@@ -105,6 +105,9 @@ TEST_CASE("An extra index counts only for a torch that it has") {
 TEST_CASE("Only the groups and the settings count that the installer takes") {
   const std::string groups = "dependency-groups = {a = ['torch==2.6.0'], b = ['torch==2.8.0']}";
   CHECK(label_of(torchs_cuda_in_pyproject(groups)) == "12.4 12.8");
+  CHECK(label_of(torchs_cuda_in_pyproject(groups + "\ntool.uv.default-groups = ['b']")) == "12.8");
+  CHECK(label_of(torchs_cuda_in_pyproject(
+            groups, {.extras = {"--all-groups"}, .installer = Installer::uv})) == "12.4 12.8");
   CHECK(label_of(torchs_cuda_in_pyproject(groups, {.extras = {"a"}, .installer = Installer::uv})) ==
         "12.4");
   const std::string file =

@@ -33,6 +33,10 @@ TEST_CASE("A command names the project that it installs") {
   CHECK(of_line("cd a && pip install -r r.txt").folder == "a");
   CHECK(of_line("pip install -e ./b[gpu]").project == "./b");
   CHECK(of_line("uv sync --project c").project == "c");
+  for (const auto* line :
+       {"pip install -e . -e ./b", "pip install .; pip install ./b", "uv run a.py --project b"})
+    CHECK(of_line(line).project == ".");
+  CHECK(of_line("uv run pip install .").installation.installer == detect::Installer::uv);
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ struct Installing {
   detect::Installation installation;
   // Of the steps that run an installer, or of all if none plainly does.
   Strings words = {};
-  // Where that runs, and where the project lies that it installs. Both are from the current folder.
+  // Where that runs, and where the project lies if it installs only one. Both are from the current
+  // folder.
   std::string folder = ".";
   std::string project = ".";
   // Each step runs an installer.
