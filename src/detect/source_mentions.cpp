@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <set>
 #include <utility>
 
 #include "minictk/base/path.hpp"
@@ -76,54 +76,73 @@ bool is_of_a_name(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
-std::size_t arguments_in(std::string_view call) {
-  std::size_t arguments = 1;
+std::string name_at(std::string_view text, std::size_t at) {
+  const auto rest = text.substr(at, 64);
+  return {rest.begin(), std::ranges::find_if_not(rest, is_of_a_name)};
+}
+
+Strings arguments_in(std::string_view call) {
+  Strings arguments(1);
   int depth = 0;
-  for (const char c : call) {
+  for (const char c : call.substr(call.find('(') + 1)) {
     if (c == '(' || c == '{') ++depth;
-    if (c == ')' || c == '}') --depth;
-    if (c == ',' && depth == 1) ++arguments;
-    if (c == ')' && depth == 0) break;
+    if ((c == ')' || c == '}') && depth-- == 0) break;
+    if (c == ',' && depth == 0)
+      arguments.emplace_back();
+    else
+      arguments.back() += c;
   }
   return arguments;
 }
 
-// As "cuCtxCreate(3)"; empty unless later releases refuse that call.
-std::string older_call_at(std::string_view text, std::size_t at, const std::string& name) {
-  const auto rest = text.substr(at + name.size(), 512);
-  if (!trim(rest.substr(0, 4)).starts_with('(')) return "";
-  auto call = fmt::format("{}({})", name, arguments_in(rest));
-  // These take as many as before, but a location in place of a device's number.
-  const bool may_be_ported = contains(name, "MemAdvise") || contains(name, "MemPrefetch");
-  return cuda::last_line_with(call) && !(may_be_ported && contains(text, "emLocation")) ? call : "";
+bool is_number_of_a_device(const std::string& argument) {
+  const auto text = lower_case(trim(argument));
+  const bool names_one = contains(text, "dev") || contains(text, "gpu") || text.ends_with("id");
+  return parse_number(text) || (names_one && !contains(text, "loc") && !contains(text, "("));
 }
 
-// Ported code may ask for the attribute, and keep it in a member of the old name.
-bool asks_for_attribute(std::string_view text, std::string member) {
-  member.front() = static_cast<char>(std::toupper(member.front()));
-  return contains(text, "cudaDevAttr" + member);
+// As "cuCtxCreate(3)"; empty unless later releases refuse that call.
+std::string older_call(const std::string& name, std::string_view rest) {
+  if (!trim(rest.substr(0, 4)).starts_with('(')) return "";
+  const auto arguments = arguments_in(rest);
+  auto call = fmt::format("{}({})", name, arguments.size());
+  if (!cuda::last_line_with(call)) return "";
+  // These take as many as before, but a location in place of a device's number.
+  if (call.ends_with("MemAdvise(4)") && !is_number_of_a_device(arguments[3])) return "";
+  if (call.ends_with("MemPrefetchAsync(4)") && !is_number_of_a_device(arguments[2])) return "";
+  return call;
 }
+
+// What a whole file says of names that other code has too.
+struct Signs {
+  bool has_properties = false;
+  bool reads_textures = false;
+  // In lower case. Ported code may ask for one, and keep it in a member of the old name.
+  std::set<std::string> attributes = {};
+};
 
 // As `cuda::last_line_with` takes it; empty unless such a name begins there.
-std::string removed_name_at(std::string_view text, std::size_t at, bool has_properties) {
+std::string removed_name_at(std::string_view text, std::size_t at, const Signs& signs) {
   if (at > 0 && is_of_a_name(text[at - 1])) return "";
   const bool is_member = at > 0 && (text[at - 1] == '.' || text.substr(0, at).ends_with("->"));
   const auto start = text.substr(at, 9);
   if (start.starts_with("texture<") || start == "texture <")
-    return is_member || text.substr(0, at).ends_with("::") ? "" : "texture<>";
-  if (is_member ? !has_properties : !start.starts_with("cu") && !start.starts_with("CUFFT_"))
+    return signs.reads_textures && !is_member && !text.substr(0, at).ends_with("::") ? "texture<>"
+                                                                                     : "";
+  if (is_member ? !signs.has_properties : !start.starts_with("cu") && !start.starts_with("CUFFT_"))
     return "";
-  const auto rest = text.substr(at, 64);
-  std::string name(rest.begin(), std::ranges::find_if_not(rest, is_of_a_name));
+  auto name = name_at(text, at);
   if (name.size() < 8) return "";
   if (is_member)
-    return cuda::last_line_with("." + name) && !asks_for_attribute(text, name) ? "." + name : "";
-  return cuda::last_line_with(name) ? name : older_call_at(text, at, name);
+    return cuda::last_line_with("." + name) && !signs.attributes.contains(lower_case(name))
+               ? "." + name
+               : "";
+  return cuda::last_line_with(name) ? name : older_call(name, text.substr(at + name.size(), 512));
 }
 
-// Other libraries have a template that is called texture.
 bool may_read_a_texture(std::string_view text) {
-  return std::ranges::any_of(std::array{"cudaReadMode", "tex1D", "tex2D", "tex3D"},
+  return contains(text, "texture") &&
+         std::ranges::any_of(std::array{"cudaReadMode", "tex1D", "tex2D", "tex3D"},
                              [&](const char* sign) { return contains(text, sign); });
 }
 
@@ -137,13 +156,21 @@ bool names_the_properties(std::string_view text) {
   return contains(text, "cudaDeviceProp") || contains(text, "cudaGetDeviceProperties");
 }
 
+Signs signs_in(std::string_view text) {
+  constexpr std::string_view attribute = "cudaDevAttr";
+  Signs signs{names_the_properties(text), may_read_a_texture(text)};
+  for (auto at = text.find(attribute); at != std::string::npos; at = text.find(attribute, at + 1))
+    signs.attributes.insert(lower_case(name_at(text, at + attribute.size())));
+  return signs;
+}
+
 // Nearly every file ends here, unlexed.
 bool may_mention_anything(std::string_view text) {
   for (auto at = text.find("cuda"); at != std::string::npos; at = text.find("cuda", at + 4)) {
-    if (names_the_properties(text.substr(at, 23)) || !removed_name_at(text, at, false).empty())
+    if (names_the_properties(text.substr(at, 23)) || !removed_name_at(text, at, {}).empty())
       return true;
   }
-  if (contains(text, "texture") && may_read_a_texture(text)) return true;
+  if (may_read_a_texture(text)) return true;
   for (auto at = text.find("\"lib"); at != std::string::npos; at = text.find("\"lib", at + 1)) {
     if (library_named_at(text, at)) return true;
   }
@@ -183,14 +210,11 @@ class Conditions {
     const auto keyword = words.empty() ? "" : words.front();
     const auto subject = words.size() > 1 ? words[1] : "";
     if (keyword.starts_with("if")) {
-      const auto block = tests_the_toolkit(directive) ? Block::toolkit_check : Block::conditional;
-      const bool is_dead = (keyword == "if" && subject == "0") || is_for_another_maker(directive);
-      enter(is_dead ? Block::dead : block);
+      enter(keyword == "if" && subject == "0" ? Block::dead : block_of(directive));
     } else if (keyword.starts_with("el") || keyword == "endif") {
-      const bool is_check = tests_the_toolkit(directive) ||
-                            (!blocks_.empty() && blocks_.back() == Block::toolkit_check);
+      const auto earlier = blocks_.empty() ? Block::conditional : blocks_.back();
       leave();
-      if (keyword != "endif") enter(is_check ? Block::toolkit_check : Block::conditional);
+      if (keyword != "endif") enter(block_after(earlier, directive));
     } else if (keyword == "define" && blocks_.size() == 1 && subject == tested_) {
       leave();
       enter(Block::include_guard);
@@ -198,11 +222,13 @@ class Conditions {
     tested_ = keyword == "ifndef" || contains(directive, "!defined") ? words.back() : "#";
   }
   bool is_dead() const { return open_[Block::dead] > 0; }
-  bool is_conditional() const { return open_[Block::conditional] > 0 || checks_the_toolkit(); }
+  bool is_conditional() const {
+    return open_[Block::conditional] > 0 || open_[Block::not_for_amd] > 0 || checks_the_toolkit();
+  }
   bool checks_the_toolkit() const { return open_[Block::toolkit_check] > 0; }
 
  private:
-  enum Block : std::uint8_t { include_guard, conditional, toolkit_check, dead };
+  enum Block : std::uint8_t { include_guard, conditional, toolkit_check, not_for_amd, dead };
 
   // For its version, as with CUDART_VERSION or __CUDACC_VER_MAJOR__.
   static bool tests_the_toolkit(std::string_view directive) {
@@ -211,11 +237,20 @@ class Conditions {
            (contains(directive, "VER") && directive.find_first_of("<>=") != std::string_view::npos);
   }
 
-  // Such code gives CUDA's names to AMD's functions.
-  static bool is_for_another_maker(std::string_view directive) {
-    return (contains(directive, "_HIP") || contains(directive, "_ROCM")) &&
-           !directive.starts_with("ifndef") &&
-           directive.find_first_of("!|=") == std::string_view::npos;
+  static Block block_of(std::string_view directive) {
+    // Code for AMD's GPUs gives CUDA's names to other functions.
+    const bool tests_for_amd = (contains(directive, "_HIP") || contains(directive, "_ROCM")) &&
+                               directive.find_first_of("|=") == std::string_view::npos;
+    const bool is_negated =
+        directive.starts_with("ifndef") || contains(directive, "!") || contains(directive, "not ");
+    if (tests_for_amd && !is_negated) return Block::dead;
+    if (tests_the_toolkit(directive)) return Block::toolkit_check;
+    return tests_for_amd && !contains(directive, "&&") ? Block::not_for_amd : Block::conditional;
+  }
+
+  static Block block_after(Block earlier, std::string_view directive) {
+    if (earlier == Block::not_for_amd) return Block::dead;
+    return earlier == Block::toolkit_check ? earlier : block_of(directive);
   }
 
   void enter(Block block) {
@@ -229,7 +264,7 @@ class Conditions {
   }
 
   std::vector<Block> blocks_;
-  std::array<std::size_t, 4> open_{};
+  std::array<std::size_t, 5> open_{};
   // The name that the directive before this one found undefined.
   std::string tested_ = "#";
 };
@@ -252,10 +287,10 @@ void add_mentions_of(std::string_view directive, std::size_t line, const Conditi
 }
 
 // A use of a removed name, or the project's own definition of one, which is marked as off.
-std::optional<Mention> removed_at(std::string_view text, std::size_t at, bool has_properties,
+std::optional<Mention> removed_at(std::string_view text, std::size_t at, const Signs& signs,
                                   const Conditions& conditions) {
-  auto name = conditions.is_dead() ? "" : removed_name_at(text, at, has_properties);
-  if (name.empty() || (name == "texture<>" && !may_read_a_texture(text))) return std::nullopt;
+  auto name = conditions.is_dead() ? "" : removed_name_at(text, at, signs);
+  if (name.empty()) return std::nullopt;
   const auto before = std::min<std::size_t>(at, 12);
   const bool is_defined = trim(text.substr(at - before, before)).ends_with("define");
   if (!is_defined && conditions.checks_the_toolkit()) return std::nullopt;
@@ -267,7 +302,7 @@ std::optional<Mention> removed_at(std::string_view text, std::size_t at, bool ha
 Mentions mentions_in_source(std::string_view text) {
   Mentions mentions;
   if (!may_mention_anything(text)) return mentions;
-  const bool has_properties = names_the_properties(text);
+  const auto signs = signs_in(text);
   Conditions conditions;
   std::size_t line = 1;
   bool is_line_blank = true;
@@ -295,7 +330,7 @@ Mentions mentions_in_source(std::string_view text) {
       at = end;
     } else if (c != ' ' && c != '\t') {
       is_line_blank = false;
-      if (auto removed = removed_at(text, at, has_properties, conditions)) {
+      if (auto removed = removed_at(text, at, signs, conditions)) {
         removed->line = line;
         mentions.push_back(std::move(*removed));
       }

@@ -202,7 +202,9 @@ def test_a_removed_header_or_member_bounds_the_release(ctk, text, taken):
     ("text", "taken"),
     [
         ("cudaMemPrefetchAsync(p, 4, 0);", "12"),
-        ("cudaMemLocation to; cudaMemPrefetchAsync(p, 4, to, 0);", "13"),
+        ("cudaMemPrefetchAsync(p, 4, on(0), 0);", "13"),
+        ("cudaMemPrefetchAsync(p, 4, deviceId, stream);", "12"),
+        ("#ifndef USE_ROCM\n#else\ncudaMemAdvise(p, 4, a, 0);\n#endif", "13"),
         ("cuCtxCreate(&c, f(1, 2), 0);", "12"),
         ("cudaGraphAddDependencies(g, from, to, 1);", "12"),
         ("#if defined(USE_HIP)\ncudaMemAdvise(p, 4, a, 0);\n#endif", "13"),
