@@ -8,7 +8,7 @@
 #include "minictk/base/parallel.hpp"
 #include "minictk/detect/cmake_condition.hpp"
 #include "minictk/detect/detection_memo.hpp"
-#include "minictk/detect/fixed_paths.hpp"
+#include "minictk/detect/makefile.hpp"
 #include "minictk/detect/named_sources.hpp"
 #include "minictk/detect/requirements.hpp"
 #include "minictk/detect/source_tree.hpp"
