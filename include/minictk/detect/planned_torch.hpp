@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 
 #include "minictk/base/path.hpp"
 #include "minictk/detect/markers.hpp"
@@ -21,16 +20,5 @@ struct PlannedTorch {
 // folder whose files say, from `project` upwards within the repository.
 std::optional<PlannedTorch> find_planned_torch(const Path& start, const Path& project,
                                                const Strings& command, Installation installation);
-
-// These give the CUDA lines of every torch that may be the one.
-using TorchLines = std::set<cuda::Version>;
-
-// For uv.lock and pylock.toml.
-TorchLines torchs_cuda_in_lock(std::string_view text, const Installation& installation = {});
-// It may name other files, from its `folder`.
-TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& installation = {},
-                                    const Path& folder = {});
-// Each is a requirement or an option, as in a requirements file.
-TorchLines torchs_cuda_in_requirements(const Strings& lines, const Installation& installation = {});
 
 }  // namespace minictk::detect

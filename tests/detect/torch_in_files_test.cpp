@@ -1,4 +1,4 @@
-#include "minictk/detect/planned_torch.hpp"
+#include "minictk/detect/torch_in_files.hpp"
 
 #include "testing.hpp"
 
