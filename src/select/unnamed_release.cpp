@@ -67,16 +67,22 @@ class ReleaseChooser {
     auto release = of_command_.line.value_or(cuda::Version::of({*of_command_.major}));
     if (!suits_the_build(cuda::Version::of({release[0], 9})) && !suits_the_build(release))
       return false;
-    const auto& needed = of_command_.needed;
-    const auto why = fmt::format("; taking CUDA {}, which {} needs", release.label(),
-                                 needed.empty() ? found_.python.description()
-                                                : std::string(name_of(needed.begin()->second)));
     // A program then runs on the toolkit that has built it.
     const auto in_use = found_.release_in_use();
     const bool stays = in_use && in_use->begins_with(release) &&
                        !decision_.facts.settings.refresh &&
                        in_use->line() <= of_command_.newest_line.value_or(in_use->line());
-    return take(Release::of(stays ? *in_use : release), why);
+    const auto& needed = of_command_.needed;
+    if (needed.empty() && of_command_.present.empty()) return stays && take_release_in_use(*in_use);
+    return take(Release::of(stays ? *in_use : release),
+                fmt::format("; taking CUDA {}, which {} needs", release.label(),
+                            needed.empty() ? found_.python.description()
+                                           : std::string(name_of(needed.begin()->second))));
+  }
+
+  bool take_release_in_use(const cuda::Version& release) {
+    return take(Release::of(release),
+                fmt::format("; taking CUDA {}, which is in use here", release.label()));
   }
 
   bool take_major_of_a_package() {
@@ -92,8 +98,7 @@ class ReleaseChooser {
     const auto& settings = decision_.facts.settings;
     const auto active = settings.offline ? found_.release_in_use() : found_.active_release;
     if (!active || !buildable_.has(*active) || settings.refresh) return false;
-    return take(Release::of(*active),
-                fmt::format("; taking CUDA {}, which is in use here", active->label()));
+    return take_release_in_use(*active);
   }
 
   bool take_newest_that_runs() {

@@ -242,3 +242,10 @@ def test_native_on_cmakes_command_line_gets_a_default_with_no_gpu(ctk):
     ctk.env["PATH"] += ":/usr/bin"
     shown = ["sh", "-c", "echo $CUDAARCHS; true -DCMAKE_CUDA_ARCHITECTURES=native"]
     assert "80" in ctk("run", "--without", "cudart,cccl", "--", *shown).stdout
+
+
+def test_a_program_that_needs_no_cuda_keeps_the_last_release_and_says_so(ctk):
+    ctk.env["PATH"] += ":/usr/bin"
+    run = ["run", "--without", "cudart,cccl"]
+    ctk(*run, "--cuda", "12.9", "--detect", "--", "true")
+    assert "taking CUDA 12.9.1, which is in use here" in ctk(*run, "-v", "--", "true").stderr
