@@ -146,7 +146,8 @@ class FolderJudge {
       const auto what = root ? in_quotes(*root) + (release ? " of " + *release : "")
                              : in_quotes(release.value_or(""));
       return finding(fmt::format("with {}, which CMake will mix with this toolkit", what),
-                     release.has_value());
+                     release.has_value(),
+                     release ? replace_all(*release, "CUDA", "use --cuda") : "remove it");
     }
     if (const auto other = other_architectures(cache, build))
       return finding(fmt::format("for the architectures {}, and not for {}", in_quotes(*other),

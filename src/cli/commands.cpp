@@ -110,7 +110,7 @@ const std::vector<Command>& commands() {
        .example = "minictk cache clean",
        .run = run_cache_clean},
       {.name = "supply", .group = Group::upkeep,
-       .summary = "Fetch make, ninja, cmake or the active toolkit's soname now",
+       .summary = "Fetch make, ninja, cmake or a library now, before it is used",
        .example = "minictk supply cmake",
        .run = run_supply, .operand = "NAME"},
       {.name = "completions", .group = Group::upkeep,

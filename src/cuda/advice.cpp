@@ -170,4 +170,9 @@ std::optional<Advice> advice_on_refusal(const std::string& line) {
   return advice_on_removed_name(line);
 }
 
+Advice keeping_detection(Advice advice) {
+  advice.fix = replace_all(advice.fix, "use --cuda ", "use --detect --cuda ");
+  return advice;
+}
+
 }  // namespace minictk::cuda

@@ -65,7 +65,7 @@ constexpr SpecOption::Parsed parsed = {
 
 // clang-format off
 constexpr auto options = std::to_array<SpecOption>({
-    {.name = "cuda", .field = parsed<&Spec::cuda>, .help = "12.9.1, 12.9, 12, latest, driver or torch",
+    {.name = "cuda", .field = parsed<&Spec::cuda>, .help = "12.9.1, 12.9, 12, latest, driver or torch; exact, unless --detect is given too",
      .value = "VERSION", .variable = "MINICTK_CUDA", .choices = "latest driver torch"},
     {.name = "source", .field = parsed<&Spec::source>,
      .help = "nvidia, or conda for conda-forge (default: the first that answers)",
@@ -80,7 +80,7 @@ constexpr auto options = std::to_array<SpecOption>({
      .help = "Leave out components, whatever would bring them in", .value = "LIST",
      .choices = usual_components},
     {.name = "detect", .field = &Spec::detect,
-     .help = "Let the project and the command choose, with libraries on demand (the default if nothing is named)"},
+     .help = "Take what the project and the command need (the default if nothing is named)"},
     {.name = "compiler", .field = parsed<&Spec::compiler>,
      .help = "The host compiler: system, gcc or gcc@13 to fetch one, or auto if none fits",
      .value = "COMPILER", .variable = "MINICTK_COMPILER", .choices = "auto system gcc"},
@@ -88,7 +88,7 @@ constexpr auto options = std::to_array<SpecOption>({
      .help = "The GPU architectures to build for, such as 80,90 or native", .value = "LIST",
      .variable = "MINICTK_ARCH", .choices = "native all all-major 75 80 86 89 90 100 120"},
     {.name = "driver", .field = parsed<&Spec::driver>,
-     .help = "system never takes a newer driver than this machine's (default: auto)",
+     .help = "auto takes a newer driver where one is needed, and system never does",
      .value = "DRIVER", .variable = "MINICTK_DRIVER", .choices = "auto system"},
     {.name = "no-deps", .field = &Spec::no_deps, .help = "Take only what is named"},
     {.name = "skip-missing", .field = &Spec::skip_missing,

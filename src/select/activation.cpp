@@ -130,8 +130,9 @@ Activated activate_for_checks(Context& context, const Toolkit& toolkit, Purpose 
                       toolkit, purpose, true);
 }
 
-void heed(Context& context, const cuda::Findings& findings) {
-  for (const auto& [name, advice, fails_the_build, is_mismatch] : findings) {
+void heed(Context& context, cuda::Findings findings) {
+  for (auto& [name, advice, fails_the_build, is_mismatch] : findings) {
+    if (context.decision().is_on_demand) advice = cuda::keeping_detection(advice);
     if (is_mismatch && !context.settings().allow_mismatch)
       throw Error(ErrorKind::request, advice.problem,
                   advice.fix + "; --allow-mismatch goes on all the same");

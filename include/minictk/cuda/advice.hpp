@@ -45,4 +45,7 @@ Advice advice_on_native(const std::string& place, std::string fix);
 // For a line of a build's or a program's output whose cause is known, and is no missing component.
 std::optional<Advice> advice_on_refusal(const std::string& line);
 
+// --cuda alone asks for an exact toolkit, so a user who has named nothing needs --detect beside it.
+Advice keeping_detection(Advice advice);
+
 }  // namespace minictk::cuda

@@ -21,7 +21,7 @@ void refuse_place_for(Context& context, toolkit::Format format);
 // For checks, which say themselves what is wrong with it.
 Activated activate_for_checks(Context& context, const toolkit::Toolkit& toolkit, Purpose purpose);
 // Throws for a mismatch, and warns of the rest.
-void heed(Context& context, const cuda::Findings& findings);
+void heed(Context& context, cuda::Findings findings);
 // For this machine's shells.
 Activated activate(Context& context, const toolkit::Toolkit& toolkit);
 // For a format that is read on another machine. With --prefix nothing is fetched.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "minictk/cli/commands.hpp"
 #include "minictk/cli/output.hpp"
 #include "minictk/cuda/build_log.hpp"
@@ -73,6 +75,10 @@ void run_provides(const Invocation& invocation) {
     invocation.report(json, rows.empty() ? "" : table(rows));
   for (const auto& one : advice) invocation.console.warn(one.text());
   for (const auto& obstacle : obstacles) invocation.console.hint(obstacle);
+  if (std::ranges::any_of(advice,
+                          [](const cuda::Advice& one) { return contains(one.fix, "--cuda "); }))
+    invocation.console.hint(
+        "--cuda alone gives only the default set; add --detect to keep the project's libraries");
   if (!to_add.empty())
     invocation.console.hint(fmt::format("add {} with {}", to_add.size() == 1 ? "it" : "them all",
                                         select::how_to_add(invocation.context, to_add)));
