@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "minictk/base/json.hpp"
 #include "minictk/base/limits.hpp"
@@ -24,11 +25,9 @@ bool was_used_since_boot(const Path& root) {
   return !boot.empty() && os::read_file(boot_path(root)) == boot;
 }
 
-std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
-  const auto text = os::read_file(file, limits::document_bytes);
-  if (!text) return std::nullopt;
+std::optional<Toolkit> parse_stamp(const std::string& text, const Path& root, const Path& file) {
   try {
-    const auto json = parse_json(*text, os::native(file), ErrorKind::untrusted);
+    const auto json = parse_json(text, os::native(file), ErrorKind::untrusted);
     Toolkit toolkit{root,
                     cuda::Tree::from_json(json.at("selection")),
                     {},
@@ -58,6 +57,21 @@ std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
   } catch (const Json::exception&) {
     return std::nullopt;
   }
+}
+
+// A warm command looks at one stamp several times, since another process may change it meanwhile.
+std::optional<Toolkit> read_stamp(const Path& root, const Path& file) {
+  static std::mutex mutex;
+  static std::string last_text;
+  static std::optional<Toolkit> last;
+  auto text = os::read_file(file, limits::document_bytes);
+  if (!text) return std::nullopt;
+  const std::scoped_lock lock(mutex);
+  if (!last || last->root != root || last_text != *text) {
+    last = parse_stamp(*text, root, file);
+    last_text = std::move(*text);
+  }
+  return last;
 }
 
 }  // namespace
