@@ -27,4 +27,6 @@ set_target_properties(minictk_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${unit_tests} PROPERTIES UNITY_GROUP tests)
 # Tests are run once; compiling them is what takes the time.
 target_compile_options(minictk_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+# As one file, they have more sections than an ordinary object file of Windows holds.
+target_compile_options(minictk_tests PRIVATE $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
 add_test(NAME unit COMMAND minictk_tests)
