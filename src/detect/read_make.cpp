@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -104,16 +106,65 @@ bool may_read_variables_elsewhere(const std::string& line) {
          !lists_dependencies;
 }
 
+// The variables that a block reads whichever of its branches is taken, each as "$(NAME)".
+class ReadInEveryBranch {
+ public:
+  // Gives them at the end of an outermost block.
+  std::set<std::string> follow(const Strings& words, const std::string& line) {
+    if (is_among(words.front(), "ifeq ifneq ifdef ifndef")) {
+      open_.emplace_back();
+    } else if (!open_.empty() && is_among(words.front(), "else endif")) {
+      end_branch();
+      if (words.front() == "endif") return end_block();
+      open_.back().has_last_else = words.size() == 1;
+    } else if (!open_.empty()) {
+      for (auto at = line.find("$("); at != std::string::npos; at = line.find("$(", at + 1)) {
+        const auto start = line.substr(at, 64);
+        open_.back().in_this.insert(start.substr(0, start.find(')') + 1));
+      }
+    }
+    return {};
+  }
+
+ private:
+  struct Block {
+    std::set<std::string> in_this;
+    std::optional<std::set<std::string>> in_all;
+    bool has_last_else = false;
+  };
+
+  void end_branch() {
+    auto& block = open_.back();
+    auto read = std::exchange(block.in_this, {});
+    std::erase_if(
+        read, [&](const std::string& one) { return block.in_all && !block.in_all->contains(one); });
+    block.in_all = std::move(read);
+  }
+
+  std::set<std::string> end_block() {
+    auto block = std::move(open_.back());
+    open_.pop_back();
+    if (!block.has_last_else || !block.in_all) return {};
+    if (open_.empty()) return *block.in_all;
+    open_.back().in_this.merge(*block.in_all);
+    return {};
+  }
+
+  std::vector<Block> open_;
+};
+
 // Says which lines name an architecture that a plain `make` builds for.
 class ArchitectureLines {
  public:
   ArchitectureLines(const Strings& lines, const Collector& found) : lines_(lines), found_(found) {
     Blocks blocks;
+    ReadInEveryBranch always_read;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const auto words = split(lines[i], word_separators);
       if (words.empty()) continue;
       blocks.follow(words, found);
       if (!blocks.is_conditional()) certain_.push_back(lines[i]);
+      std::ranges::copy(always_read.follow(words, lines[i]), std::back_inserter(certain_));
       note_assignment(i, blocks.is_conditional());
       if (first_goal_.empty() && !lines[i].starts_with('.')) first_goal_ = goal_of(lines[i]);
     }

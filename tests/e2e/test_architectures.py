@@ -249,3 +249,10 @@ def test_a_program_that_needs_no_cuda_keeps_the_last_release_and_says_so(ctk):
     run = ["run", "--without", "cudart,cccl"]
     ctk(*run, "--cuda", "12.9", "--detect", "--", "true")
     assert "taking CUDA 12.9.1, which is in use here" in ctk(*run, "-v", "--", "true").stderr
+
+
+@pytest.mark.parametrize(("otherwise", "taken"), [("$(ARCH)", "12"), ("-O2", "13")])
+def test_an_architecture_counts_that_every_branch_reads(ctk, otherwise, taken):
+    block = f"ifdef OS\nFLAGS = $(ARCH)\nelse # Linux\nFLAGS = {otherwise}\nendif"
+    (ctk.folder / "Makefile").write_text(f"ARCH = -arch=sm_60\n{block}\na:\n\tnvcc $(FLAGS) a.cu\n")
+    assert release(ctk, "--detect", "--skip-missing").startswith(taken)
