@@ -45,8 +45,9 @@ std::optional<Version> release_without_runtime_headers(const Path& root) {
   const auto cublas = start_of(root / "include/cublas_api.h");
   if (const auto major = number_after(cublas, "#define CUBLAS_VER_MAJOR"))
     return Version::of({*major});
-  for (const auto* folder : {"lib64", "lib", "."}) {
-    if (!os::is_visible(root / folder)) continue;
+  // A root with no bin/ may be a folder of libraries itself.
+  for (const std::string folder : {"lib64", "lib", "."}) {
+    if (folder == "." ? os::is_visible(root / "bin") : !os::is_visible(root / folder)) continue;
     for (const std::string major : {"11.0", "12", "13"}) {
       if (!os::is_visible(root / folder / ("libcudart.so." + major))) continue;
       const auto real =

@@ -26,18 +26,15 @@ std::vector<Path> folders_to_search(const Strings& more) {
                 "/usr/local/lib",     "/usr/local/lib64", "/usr/local/lib/" + multiarch,
                 "/usr/lib",           "/usr/lib64",       "/usr/lib/" + multiarch};
   names.insert(names.begin(), more.begin(), more.end());
-  std::vector<Path> folders;
-  for (const auto& name : names) {
-    if (is_absolute(name) && os::info_behind(Path(name))) folders.emplace_back(name);
-  }
-  return folders;
+  std::erase_if(names, [](const std::string& name) { return !is_absolute(name); });
+  return {names.begin(), names.end()};
 }
 
 std::string name_for(const Toolkit& toolkit, const std::vector<Path>& folders) {
   auto state = toolkit.tree.key();
   for (const auto& folder : folders) {
-    const auto found = os::info_behind(folder).value_or(os::FileInfo());
-    state += fmt::format("\n{} {} {}", folder.text(), found.inode, found.change_time);
+    if (const auto found = os::info_behind(folder))
+      state += fmt::format("\n{} {} {}", folder.text(), found->inode, found->change_time);
   }
   return store::Cache::memo_for("guards", state);
 }

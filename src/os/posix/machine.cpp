@@ -62,9 +62,12 @@ void prepare_process() {
 }
 
 std::string architecture() {
-  utsname system{};
-  ::uname(&system);
-  return system.machine;
+  static const std::string machine = [] {
+    utsname system{};
+    ::uname(&system);
+    return std::string(system.machine);
+  }();
+  return machine;
 }
 
 bool is_jetson() {
