@@ -34,10 +34,8 @@ std::string files_named_by(const Path& pyproject) {
   const auto project =
       (contains(text, "dynamic") ? try_parse_toml(text) : std::nullopt).value_or(toml::table());
   auto requirements = requirements_in_named_files(project, pyproject.parent());
-  for (const auto& [name, files] :
-       table_at(project["tool"]["setuptools"]["dynamic"]["optional-dependencies"]))
-    std::ranges::move(requirements_in_files(TomlView(files), pyproject.parent()),
-                      std::back_inserter(requirements));
+  for (auto& [name, extra] : extras_in_named_files(project, pyproject.parent()))
+    std::ranges::move(extra, std::back_inserter(requirements));
   std::string all;
   for (const auto& one : requirements) all.append(one.text).append("\n");
   return all;

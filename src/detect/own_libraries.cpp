@@ -23,6 +23,14 @@ int rank_of(const Binary& file) {
   return contains(file.path.text(), "/targets/") ? 2 : 3;
 }
 
+const WheelNeed* wheel_among(const std::vector<WheelNeed>& wheels, const std::string& stem,
+                             const cuda::Majors& majors) {
+  for (const auto& wheel : wheels) {
+    if (wheel.stem == stem && majors.has(wheel.cuda_major.value_or(majors.oldest))) return &wheel;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 OwnLibraries::OwnLibraries(const Binaries& binaries, const std::string& architecture)
@@ -71,18 +79,13 @@ std::optional<unsigned> OwnLibraries::newest_major_among(const cuda::Majors& all
 }
 
 bool OwnLibraries::has_wheel(const std::string& stem, const cuda::Majors& majors) const {
-  return std::ranges::any_of(wheels_, [&](const WheelNeed& wheel) {
-    return wheel.stem == stem && majors.has(wheel.cuda_major.value_or(majors.oldest));
-  });
+  return wheel_among(wheels_, stem, majors) != nullptr;
 }
 
 std::optional<cuda::Version> OwnLibraries::version_of_wheel(const std::string& stem,
                                                             const cuda::Majors& majors) const {
-  for (const auto& wheel : wheels_) {
-    if (wheel.stem == stem && majors.has(wheel.cuda_major.value_or(majors.oldest)))
-      return wheel.least;
-  }
-  return std::nullopt;
+  const auto* wheel = wheel_among(wheels_, stem, majors);
+  return wheel != nullptr ? wheel->least : std::nullopt;
 }
 
 bool OwnLibraries::serves(const Library& library, const cuda::Majors& majors) const {

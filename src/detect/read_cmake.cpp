@@ -284,7 +284,7 @@ class CMakeReader {
   Collector& found_;
   bool may_do_nothing_ = false;
   bool may_have_returned_ = false;
-  // Than those that it assigns.
+  // A command such as find_package may have set variables that this file never names.
   bool may_have_set_more_ = false;
   std::vector<Branch> branches_;
   std::ptrdiff_t open_brackets_ = 0;

@@ -57,10 +57,8 @@ std::vector<Requirement> requirements_in(const toml::table& file, const Path& fo
       add_list(TomlView(list), name.str() != "dev" && !is_on(name.str()));
   }
 
-  for (const auto& [name, files] :
-       table_at(file["tool"]["setuptools"]["dynamic"]["optional-dependencies"])) {
-    for (const auto& [text, line] : requirements_in_files(TomlView(files), folder))
-      all.push_back({text, line, !is_on(name.str())});
+  for (const auto& [name, extra] : extras_in_named_files(file, folder)) {
+    for (const auto& [text, line] : extra) all.push_back({text, line, !is_on(name)});
   }
 
   // Poetry names a package by its key.

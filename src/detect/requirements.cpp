@@ -29,6 +29,19 @@ Strings expanded(const Strings& lines, const Path& folder, std::set<std::string>
   return all;
 }
 
+std::vector<TomlString> requirements_in_files(TomlView table, const Path& folder) {
+  const auto named = table["file"];
+  auto files = strings_in(named);
+  if (const auto* one = named.as_string()) files.push_back({one->get(), one->source().begin.line});
+
+  std::vector<TomlString> requirements;
+  for (const auto& [file, line] : files) {
+    for (auto& text : with_included_files({"-r " + file}, folder))
+      requirements.push_back({std::move(text), line});
+  }
+  return requirements;
+}
+
 }  // namespace
 
 Strings with_included_files(const Strings& lines, const Path& folder) {
@@ -41,17 +54,13 @@ std::vector<TomlString> requirements_in_named_files(const toml::table& project,
   return requirements_in_files(project["tool"]["setuptools"]["dynamic"]["dependencies"], folder);
 }
 
-std::vector<TomlString> requirements_in_files(TomlView table, const Path& folder) {
-  const auto named = table["file"];
-  auto files = strings_in(named);
-  if (const auto* one = named.as_string()) files.push_back({one->get(), one->source().begin.line});
-
-  std::vector<TomlString> requirements;
-  for (const auto& [file, line] : files) {
-    for (auto& text : with_included_files({"-r " + file}, folder))
-      requirements.push_back({std::move(text), line});
-  }
-  return requirements;
+std::map<std::string, std::vector<TomlString>> extras_in_named_files(const toml::table& project,
+                                                                     const Path& folder) {
+  std::map<std::string, std::vector<TomlString>> extras;
+  for (const auto& [name, files] :
+       table_at(project["tool"]["setuptools"]["dynamic"]["optional-dependencies"]))
+    extras.emplace(name.str(), requirements_in_files(TomlView(files), folder));
+  return extras;
 }
 
 Strings as_requirements(const Strings& command) {

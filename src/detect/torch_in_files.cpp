@@ -220,8 +220,7 @@ Strings overrides_of_torch(const toml::table& file, const Installation& installa
   Strings overrides;
   for (const auto& [text, line] : strings_in(file["tool"]["uv"]["override-dependencies"])) {
     const auto marker = contains(text, ";") ? text.substr(text.find(';') + 1) : "";
-    if (package_name_in(text) == "torch" && evaluate_marker(marker, installation) != false)
-      overrides.push_back(text);
+    if (is_torch(text) && evaluate_marker(marker, installation) != false) overrides.push_back(text);
   }
   return overrides;
 }
@@ -237,9 +236,7 @@ std::multimap<std::string, Strings> take_out_groups(toml::table& file, const Pat
   for (const auto table : {whole["project"]["optional-dependencies"], whole["dependency-groups"]}) {
     for (const auto& [name, list] : table_at(table)) add_group(name, strings_in(TomlView(list)));
   }
-  for (const auto& [name, files] :
-       table_at(whole["tool"]["setuptools"]["dynamic"]["optional-dependencies"]))
-    add_group(name, requirements_in_files(TomlView(files), folder));
+  for (const auto& [name, extra] : extras_in_named_files(file, folder)) add_group(name, extra);
   file.erase("dependency-groups");
   if (auto* project = file["project"].as_table()) project->erase("optional-dependencies");
   return groups;

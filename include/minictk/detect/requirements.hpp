@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "minictk/base/path.hpp"
 #include "minictk/detect/mentions.hpp"
 #include "minictk/detect/package_lists.hpp"
@@ -15,8 +17,9 @@ Strings with_included_files(const Strings& lines, const Path& folder);
 // that names its file.
 std::vector<TomlString> requirements_in_named_files(const toml::table& project, const Path& folder);
 
-// The same for one of its tables, such as an extra's.
-std::vector<TomlString> requirements_in_files(TomlView table, const Path& folder);
+// The same for its extras, by their names.
+std::map<std::string, std::vector<TomlString>> extras_in_named_files(const toml::table& project,
+                                                                     const Path& folder);
 
 // What a command such as `pip install` names, as such lines. None for another command.
 Strings as_requirements(const Strings& command);
