@@ -327,7 +327,8 @@ TorchLines torchs_cuda_in_pyproject(std::string_view text, const Installation& i
   if (auto* tool = file["tool"].as_table(); tool != nullptr && is_pip) tool->erase("uv");
   if (auto lines = lines_of_torchs_own_index(file, installation)) return *lines;
 
-  const auto groups = take_out_groups(file, folder);
+  auto groups = take_out_groups(file, folder);
+  if (contains(installation.extras, "--no-dev")) groups.erase("dev");
   // Each installer has tables of its own for requirements and indexes, so every string counts.
   Strings lines;
   add_strings_under(file, "", limits::document_nesting, lines);

@@ -31,7 +31,7 @@ void take_words(const Strings& words, detect::Switches& switches) {
       for (const auto& feature : split(list, ", ")) switches[std::string(name_of(feature))] = "ON";
     } else if (word.starts_with('.') && contains(word, "[")) {
       for (const auto& extra : split(word.substr(word.find('[')), "[,]")) switches[extra] = "ON";
-    } else if (contains({"--all-features", "--all-extras", "--all-groups"}, word)) {
+    } else if (contains({"--all-features", "--all-extras", "--all-groups", "--no-dev"}, word)) {
       switches[words[i]] = "ON";
     } else if (word.starts_with("CMAKE_ARGS=")) {
       take_words(split(word.substr(equals + 1), " ;"), switches);

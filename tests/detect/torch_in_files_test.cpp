@@ -118,6 +118,14 @@ TEST_CASE("Only the groups and the settings count that the installer takes") {
           "12.4");
 }
 
+TEST_CASE("uv takes the group dev unless it is told not to") {
+  const std::string file =
+      "project.dependencies = ['torch<2.9']\ndependency-groups.dev = ['torch==2.6.0']";
+  CHECK(label_of(torchs_cuda_in_pyproject(file, {.installer = Installer::uv})) == "12.4");
+  CHECK(label_of(torchs_cuda_in_pyproject(
+            file, {.extras = {"--no-dev"}, .installer = Installer::uv})) == "12.8");
+}
+
 TEST_CASE("A lock may be any TOML") {
   CHECK(label_of(torchs_cuda_in_lock("packages = [{version = '2.8.0+cu126', name = 'torch'}]")) ==
         "12.6");
