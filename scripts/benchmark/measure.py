@@ -57,21 +57,23 @@ class Bench:
     def seconds(
         self, *commands: str, prepare: str = EMPTY_OUT, batch: int = 1, is_slow: bool = False
     ) -> list[float]:
-        """Medians. The commands take turns, so that a machine's drift falls on all alike."""
+        """Medians. The commands take turns, also at being first, so drift falls on all alike."""
         export = self.scratch / "times.json"
         options = ["-N", "--style=none", f"--runs={batch}", f"--export-json={export}"]
         options += [f"--prepare=sh -c {shlex.quote(prepare)}"] if prepare else []
         times: list[list[float]] = [[] for _ in commands]
-        for _ in range((self.runs + 1) // 2 if is_slow else self.runs):
+        for turn in range((self.runs + 1) // 2 if is_slow else self.runs):
+            step = -1 if turn % 2 else 1
             result = subprocess.run(
-                ["hyperfine", *options, *commands],
+                ["hyperfine", *options, *commands[::step]],
                 cwd=self.scratch,
                 capture_output=True,
                 check=False,
             )
             if result.returncode != 0:
                 raise SystemExit(result.stderr.decode())
-            for own, measured in zip(times, json.loads(export.read_text())["results"], strict=True):
+            results = json.loads(export.read_text())["results"]
+            for own, measured in zip(times[::step], results, strict=True):
                 own.extend(measured["times"])
         return [statistics.median(own) for own in times]
 
