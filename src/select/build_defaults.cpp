@@ -6,6 +6,7 @@
 #include "minictk/base/error.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
 namespace {
@@ -44,6 +45,27 @@ if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
 endif()
 )";
 
+// Unlike -D, this gives way to a value of the user's.
+constexpr std::string_view initial_cache =
+    R"(set(CMAKE_PROJECT_INCLUDE "${CMAKE_CURRENT_LIST_DIR}/architectures.cmake" CACHE FILEPATH "From minictk")
+)";
+
+// It leaves PATH, because the next cmake may be a shim that searches PATH again.
+constexpr std::string_view launcher_body = R"(set -f
+IFS=: others=
+for folder in $PATH; do
+  [ "$folder/cmake" -ef "$self" ] || others=$others:$folder
+done
+PATH=${others#:}
+for word in "${@:---help}"; do
+  case $word in
+    --build | --install | --open | --workflow | --find-package | --system-information | \
+      --list-presets* | --version* | --help* | -E | -P*) exec cmake "$@" ;;
+  esac
+done
+exec cmake -C "${self%/*}/../initial-cache.cmake" "$@"
+)";
+
 // 30 for libstdc++.so.6.0.30.
 std::optional<unsigned> age_of(const std::optional<Path>& library) {
   const auto real = library ? os::real_path(*library) : std::nullopt;
@@ -52,8 +74,14 @@ std::optional<unsigned> age_of(const std::optional<Path>& library) {
 
 }  // namespace
 
-std::optional<Path> write_cmake_defaults(const store::Cache& cache) {
-  return cache.put_among_hooks("architectures.cmake", cmake_defaults);
+std::optional<CMakeDefaults> write_cmake_defaults(const store::Cache& cache) {
+  const auto file = cache.put_among_hooks("defaults/architectures.cmake", cmake_defaults);
+  const auto launcher = cache.put_among_hooks(
+      "defaults/bin/cmake", fmt::format("{}{}", toolkit::script_that_finds_itself, launcher_body),
+      true);
+  if (!file || !launcher || !cache.put_among_hooks("defaults/initial-cache.cmake", initial_cache))
+    return std::nullopt;
+  return CMakeDefaults{*file, launcher->parent()};
 }
 
 std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host::Compiler& compiler,

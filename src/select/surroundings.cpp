@@ -92,7 +92,7 @@ class Surveyor {
           context_,
           around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
     if (cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty()))
-      around_.cmake_defaults = write_cmake_defaults(context_.cache());
+      prepare_cmake_defaults();
     look_for_wheels();
     if (builds_here && !is_for_checks_) look_at_pythons_libstdcxx();
     if (decision_.loads) around_.python_has_ptxas |= contains(decision_.loads->present, "nvcc");
@@ -103,6 +103,15 @@ class Surveyor {
   }
 
  private:
+  void prepare_cmake_defaults() {
+    const auto has_cmake = [](const std::string& folder) {
+      return os::is_visible(Path(folder) / "cmake");
+    };
+    around_.cmake_defaults = write_cmake_defaults(context_.cache());
+    around_.has_cmake = std::ranges::any_of(around_.build_tools.folders, has_cmake) ||
+                        os::find_program("cmake", around_.variables);
+  }
+
   void add_wheels_in(const Path& site) {
     if (!os::is_visible(site / "nvidia")) return;
     around_.python_has_ptxas |=

@@ -1,5 +1,8 @@
 """make, ninja and CMake come from conda-forge when a machine lacks one and something calls it."""
 
+import json
+from pathlib import Path
+
 import pytest
 from harness.channel import downloaded, forbid_micromamba, runs_micromamba
 from harness.machine import driver, gcc_suite, make_bare, script, with_nvcc
@@ -102,6 +105,56 @@ def test_native_is_also_replaced_in_the_cache_and_in_a_target(ctk, line):
     )
     assert "warning" not in ctk(*RUN, tool("cmake"), "-B", "b", cwd=project).stderr
     assert (project / "b/seen").read_text() == "80-real;90"
+
+
+OWN_TOOLCHAIN = {
+    "option": "cmake -B b -DCMAKE_TOOLCHAIN_FILE=own.cmake",
+    "flag": "cmake -B b --toolchain own.cmake",
+    "variable": "cmake -B b",
+    "preset": "cmake --preset own",
+    "project": "cmake -B b",
+}
+
+
+def project_with_own_toolchain(ctk, way, toolchain=""):
+    """It prints whether its toolchain file was read, and its architectures."""
+    (ctk.folder / "own.cmake").write_text(f"set(OWN yes)\n{toolchain}")
+    default = 'set(CMAKE_TOOLCHAIN_FILE own.cmake CACHE FILEPATH "")' if way == "project" else ""
+    (ctk.folder / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.22)\n{default}\nproject(p NONE)\n"
+        "if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES native)\nendif()\n"
+        'message(STATUS "${OWN}, for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
+    )
+    preset = {"name": "own", "binaryDir": "b", "toolchainFile": "own.cmake"}
+    (ctk.folder / "CMakePresets.json").write_text(
+        json.dumps({"version": 3, "configurePresets": [preset]})
+    )
+    if way == "variable":
+        ctk.env["CMAKE_TOOLCHAIN_FILE"] = str(ctk.folder / "own.cmake")
+    ctk.env["PATH"] += f":{Path(tool('cmake')).parent}"
+
+
+@pytest.mark.parametrize("way", OWN_TOOLCHAIN)
+def test_native_is_replaced_beside_a_toolchain_file_of_the_users(ctk, way):
+    project_with_own_toolchain(ctk, way)
+    steps = f"{OWN_TOOLCHAIN[way]} && cmake --build b && cmake --install b && cmake -E true"
+    assert "yes, for 80-real;90." in ctk(*RUN, "sh", "-c", steps).stdout
+
+
+def test_the_architectures_of_a_toolchain_file_win(ctk):
+    project_with_own_toolchain(ctk, "flag", 'set(CMAKE_CUDA_ARCHITECTURES 87 CACHE STRING "")')
+    assert "yes, for 87." in ctk(*RUN, *OWN_TOOLCHAIN["flag"].split()).stdout
+
+
+def test_a_project_keeps_its_toolchain_file_with_a_cmake_that_is_not_on_path(ctk):
+    project_with_own_toolchain(ctk, "project")
+    assert "yes, for" in ctk(*RUN, tool("cmake"), "-B", "b").stdout
+
+
+def test_a_supplied_cmake_gets_the_default_too(bare):
+    (bare.folder / "CMakeLists.txt").write_text("set(CMAKE_CUDA_ARCHITECTURES native)\n")
+    said = bare(*RUN, "/bin/sh", "-c", "command -v cmake; cmake -B b").stdout
+    assert said.endswith("/defaults/bin/cmake\ncmake 4.1\n")
 
 
 def test_a_missing_cxx_is_named_before_the_build(bare):

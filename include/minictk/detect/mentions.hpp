@@ -46,7 +46,8 @@ struct ToolchainMention {
     native_architecture,
     fixed_root,
     any_root,
-    native_for_cmake
+    native_for_cmake,
+    cmake_toolchain_file
   };
 
   Kind kind = Kind::architecture;
