@@ -50,7 +50,9 @@ bool lies_in_toolkit(View path) {
 
 bool has_arrived(View name) {
   static PathBuffer path;
-  return exists(path.assign(state.root.view(), "/runtime/", name).text());
+  // Only a toolkit with stubs has runtime/, and then the name in lib/ may be a stub's.
+  const bool has_stubs = exists(path.assign(state.root.view(), "/runtime").text());
+  return exists(path.assign(state.root.view(), has_stubs ? "/runtime/" : "/lib/", name).text());
 }
 
 View runpath_of(const link_map& object) {

@@ -49,7 +49,11 @@ Strings libraries_to_watch(const Tree& tree, const Strings& without) {
   const auto left_out = stems_of(without);
   auto stems = offered_libraries();
   std::erase_if(stems, [&](const std::string& stem) {
-    return !contains(tree.offers, stem) && (tree.has(stem) || left_out.contains(stem));
+    const auto is_its_wheel = [&](const Artifact& one) {
+      return one.is_installed() && one.stem() == stem;
+    };
+    return !contains(tree.offers, stem) &&
+           (left_out.contains(stem) || std::ranges::any_of(tree.artifacts, is_its_wheel));
   });
   return stems;
 }

@@ -32,12 +32,13 @@ std::string with_secret(const std::string& place, const Strings& known) {
 
 }  // namespace
 
-std::string carried_text(const Context& context) {
+std::string carried_text(const Context& context, const cuda::Version& release) {
   const auto& settings = context.settings();
   toolkit::Edits fields;
   const auto add = [&](const std::string& name, const std::string& text) {
     if (!text.empty()) fields.push_back({toolkit::Edit::Kind::set, name, text});
   };
+  add("release", release.label());
   add("cache", context.cache().root().text());
   for (const auto& place : settings.mirrors)
     add("mirror", without_secret(context.with_home_expanded(place)));
@@ -85,6 +86,8 @@ Carried read_carried(const os::Variables& present) {
        toolkit::parse_edits(present.get(active_settings))) {
     if (name == "cache")
       settings.cache_dir = text;
+    else if (name == "release")
+      carried.release = cuda::Version::parse(text);
     else if (name == "mirror")
       settings.mirrors.push_back(with_secret(text, split_places(present.get("MINICTK_MIRROR"))));
     else if (name == "shared")

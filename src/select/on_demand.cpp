@@ -108,27 +108,35 @@ cuda::Trees libraries_for(Context& context, const Tree& tree) {
 }
 
 std::map<std::string, std::string> variables_for_hook(const Context& context,
+                                                      const cuda::Version& release,
                                                       const Strings& watched) {
   Strings names;
   for (const auto& stem : watched)
     std::ranges::move(cuda::libraries_of(stem), std::back_inserter(names));
   return {{"MINICTK_ACTIVE_OFFER", join(names, ",")},
           {"MINICTK_ACTIVE_PROGRAM", os::own_program().text()},
-          {active_settings, carried_text(context)}};
+          {active_settings, carried_text(context, release)}};
 }
 
-void supply_library(Context& context, const Toolkit& toolkit, const std::string& name) {
-  const auto& tree = toolkit.tree;
+void supply_library(Context& context, const Path& root, const cuda::Version& release,
+                    const std::string& name) {
   const auto soname = cuda::Soname::parse(name);
   if (!soname || !cuda::can_arrive(soname->stem))
     throw Error(ErrorKind::request, "the active toolkit has no " + in_quotes(name) + " on offer");
   // The loader then goes on to a CUDA that has it.
-  if (!soname->majors().has(tree.version[0]) ||
-      soname->line().value_or(tree.version.line()) != tree.version.line())
+  if (!soname->majors().has(release[0]) ||
+      soname->line().value_or(release.line()) != release.line())
     return;
   const bool is_product = cuda::WantedProduct::parse(soname->stem).has_value();
-  if (is_product && has_machines_own(context, name, tree.version[0])) return;
+  if (is_product && has_machines_own(context, name, release[0])) return;
 
+  // Another process may be adding a library just now.
+  const auto toolkit = Toolkit::intended(root);
+  if (!toolkit)
+    throw Error(ErrorKind::request, fmt::format("minictk cannot fetch {}: the active toolkit is "
+                                                "gone; start the command with `minictk run`",
+                                                name));
+  const auto& tree = toolkit->tree;
   const auto component = cuda::provider_with_release(name).value_or(soname->stem);
   if (!tree.is_on_demand)
     throw Error(ErrorKind::unavailable,
@@ -137,7 +145,7 @@ void supply_library(Context& context, const Toolkit& toolkit, const std::string&
                             "{2}`, or give `minictk pack` those options",
                             name, tree.version.label(), component));
   try {
-    bring(context, toolkit,
+    bring(context, *toolkit,
           resolve_libraries(context, tree, {component}, Subset::slim, Needs::left_to_the_loader));
   } catch (const Error& error) {
     const auto cure = error.kind() != ErrorKind::unavailable

@@ -28,7 +28,7 @@ std::string supply_tool_or_say_why_not(Context& context, const WantedTool& tool)
 
 std::string supply(const std::string& name, const Context& caller) {
   const auto& variables = caller.variables();
-  auto [settings, carried] = read_carried(variables);
+  auto [settings, carried, release] = read_carried(variables);
   if (settings.cache_dir.empty()) settings = caller.settings();
   settings.offline |= caller.settings().offline;
   const auto tool = WantedTool::parse(name);
@@ -39,13 +39,13 @@ std::string supply(const std::string& name, const Context& caller) {
   if (tool) return supply_tool_or_say_why_not(context, *tool);
 
   const auto root = variables.get(toolkit::active_root);
-  // Another process may be adding a library just now.
-  const auto toolkit = root.empty() ? std::nullopt : toolkit::Toolkit::intended(os::absolute(root));
-  if (!toolkit)
-    throw Error(ErrorKind::request, fmt::format("minictk cannot fetch {}: no toolkit is active, or "
-                                                "it is gone; start the command with `minictk run`",
-                                                in_quotes(name)));
-  supply_library(context, *toolkit, name);
+  if (root.empty() || !release)
+    throw Error(
+        ErrorKind::request,
+        fmt::format(
+            "minictk cannot fetch {}: no toolkit is active; start the command with `minictk run`",
+            in_quotes(name)));
+  supply_library(context, os::absolute(root), *release, name);
   return "";
 }
 

@@ -89,7 +89,7 @@ class Surveyor {
       around_.build_tools = build_tools_for(context_, around_.variables);
     if (around_.hook || !around_.build_tools.folders.empty())
       around_.for_hook = variables_for_hook(
-          context_,
+          context_, tree.version,
           around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
     if (cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty()))
       prepare_cmake_defaults();

@@ -309,6 +309,35 @@ def test_no_other_cuda_stands_in_for_what_a_bundle_lacks(ctk, project, name):
     assert f"--with {name[3:].split('.')[0]}`" in said.stderr
 
 
+def restore_elsewhere(ctk, project):
+    ctk("pack", "--detect", "-o", "../bundle", cwd=project)
+    ctk.env |= {"MINICTK_CACHE_DIR": str(ctk.folder / "elsewhere"), "MINICTK_OFFLINE": "1"}
+    ctk("restore", "bundle")
+
+
+@pytest.mark.parametrize("is_bundle", [False, True])
+def test_a_shell_whose_toolkit_is_gone_loads_only_another_majors_library(ctk, project, is_bundle):
+    other = ctk.folder / "other"
+    for name in ("libcublas.so.12", "libcublas.so.13"):
+        put(other / name, elf(name))
+    put(project.parent / "app-13", elf(needs=("libcublas.so.13",)))
+    activate = f'eval "$({BINARY} env --detect --cuda 12.9)"'
+    if is_bundle:
+        restore_elsewhere(ctk, project)
+    said = ctk.shell(
+        f"cd p; export LD_LIBRARY_PATH={other}; {activate}; ./app\n"
+        f"{BINARY} cache clean >/dev/null; ../app-13; ./app 2>&1 || echo failed"
+    )
+    assert "cannot fetch libcublas.so.12: the active toolkit is gone" in said
+    assert said.endswith("failed\n")
+
+
+def test_what_a_bundle_has_loads_without_minictk(ctk, project):
+    restore_elsewhere(ctk, project)
+    no_minictk = ["env", "MINICTK_ACTIVE_PROGRAM=/bin/false"]
+    ctk("run", "--", *no_minictk, "./app", cwd=project)
+
+
 def test_no_other_cuda_stands_in_for_what_a_mirror_lacks(ctk, run):
     other = put(ctk.folder / "other/libcufft.so.11", elf("libcufft.so.11"))
     said = run(*loading(other.name), code=1, LD_LIBRARY_PATH=other.parent).stderr

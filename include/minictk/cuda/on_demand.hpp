@@ -18,8 +18,8 @@ bool can_arrive(const std::string& name);
 
 // Such a library, or any product.
 bool is_offered_or_product(const std::string& name);
-// Those for which the loader must not go on to another CUDA: what is on offer, and what the tree
-// lacks though the user has not left it out.
+// Those for which the loader must not go on to another CUDA, even once the tree has been removed.
+// That is all of them, unless a wheel has one or the user has left it out.
 Strings libraries_to_watch(const Tree& tree, const Strings& without);
 
 // What it takes though nothing asks for it.

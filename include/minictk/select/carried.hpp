@@ -9,10 +9,12 @@ namespace minictk::select {
 struct Carried {
   Settings settings;
   os::Variables variables;
+  // Of the toolkit, which may be gone when a library is asked for.
+  std::optional<cuda::Version> release = {};
 };
 
 // One word, with no password and no token in it.
-std::string carried_text(const Context& context);
+std::string carried_text(const Context& context, const cuda::Version& release);
 
 // Whether that text lacks a secret that only this command's flags have.
 bool would_lose_a_secret(const Context& context);
