@@ -8,6 +8,7 @@
 
 #include "minictk/base/limits.hpp"
 #include "minictk/check/cmake_presets.hpp"
+#include "minictk/detect/cmake_cache.hpp"
 #include "minictk/host/cuda_finder.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/os/machine.hpp"
@@ -18,28 +19,17 @@
 namespace minictk::check {
 namespace {
 
+using detect::cache_entry;
+using detect::line_after;
+
 constexpr std::size_t most_names = 200;
 constexpr std::array toolkit_entries = {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR",
                                         "CUDA_TOOLKIT_ROOT_DIR"};
 
-// The rest of the line that begins with `key`.
-std::string after(const std::string& text, const std::string& key) {
-  const auto at = ("\n" + text).find("\n" + key);
-  if (at == std::string::npos) return "";
-  const auto start = at + key.size();
-  return text.substr(start, text.find_first_of("\r\n", start) - start);
-}
-
-std::string entry_of(const std::string& cache, const std::string& name) {
-  const auto typed = after(cache, name + ":");
-  const auto value = typed.substr(typed.find('=') + 1);
-  return value.ends_with("NOTFOUND") ? "" : value;
-}
-
 std::optional<std::string> other_root(const std::string& cache, const Path& root) {
   const auto ours = (os::real_path(root).value_or(root) / "").text();
   for (const std::string name : toolkit_entries) {
-    auto value = entry_of(cache, name);
+    auto value = cache_entry(cache, name);
     if (!contains(value, "/") ||
         (name == "CMAKE_CUDA_COMPILER" && !name_of(value).starts_with("nvcc")))
       continue;
@@ -55,16 +45,16 @@ std::optional<std::string> other_root(const std::string& cache, const Path& root
 std::optional<std::string> other_release(const Path& folder, const std::string& cache,
                                          const cuda::Version& cuda) {
   // The first is as "[/cuda/include][v12.9.86()]".
-  auto words = split(entry_of(cache, "FIND_PACKAGE_MESSAGE_DETAILS_CUDAToolkit"), "[]v(");
-  const auto cmake = fmt::format("{}.{}.", entry_of(cache, "CMAKE_CACHE_MAJOR_VERSION"),
-                                 entry_of(cache, "CMAKE_CACHE_MINOR_VERSION"));
+  auto words = split(cache_entry(cache, "FIND_PACKAGE_MESSAGE_DETAILS_CUDAToolkit"), "[]v(");
+  const auto cmake = fmt::format("{}.{}.", cache_entry(cache, "CMAKE_CACHE_MAJOR_VERSION"),
+                                 cache_entry(cache, "CMAKE_CACHE_MINOR_VERSION"));
   for (const auto& name : os::list_folder(folder / "CMakeFiles")) {
     if (cmake != ".." && !name.starts_with(cmake)) continue;
     const auto text = os::read_file(folder / "CMakeFiles" / name / "CMakeCUDACompiler.cmake",
                                     limits::source_bytes)
                           .value_or("");
-    if (contains(after(text, "set(CMAKE_CUDA_COMPILER_ID "), "Clang")) continue;
-    for (auto& word : split(after(text, "set(CMAKE_CUDA_COMPILER_VERSION "), "\")"))
+    if (contains(line_after(text, "set(CMAKE_CUDA_COMPILER_ID "), "Clang")) continue;
+    for (auto& word : split(line_after(text, "set(CMAKE_CUDA_COMPILER_VERSION "), "\")"))
       words.push_back(std::move(word));
   }
   for (const auto& word : words) {
@@ -78,9 +68,9 @@ std::optional<std::string> other_release(const Path& folder, const std::string& 
 // CMake reads LDFLAGS at the first configure alone.
 bool misses_the_stubs(const std::string& cache, const cuda::Tree& tree) {
   const bool uses_cuda = std::ranges::any_of(
-      toolkit_entries, [&](const char* name) { return !entry_of(cache, name).empty(); });
+      toolkit_entries, [&](const char* name) { return !cache_entry(cache, name).empty(); });
   return uses_cuda && tree.has_only_stubs() && !tree.platform.is_windows() &&
-         !contains(entry_of(cache, "CMAKE_EXE_LINKER_FLAGS"), toolkit::link_stubs_folder);
+         !contains(cache_entry(cache, "CMAKE_EXE_LINKER_FLAGS"), toolkit::link_stubs_folder);
 }
 
 Strings names_in(const Path& folder) {
@@ -164,7 +154,7 @@ class FolderJudge {
                                                  const select::Build* build) const {
     const auto& tree = toolkit_.tree;
     const auto asked = names_of(decision_.architectures(tree.platform), tree.version);
-    const auto text = entry_of(cache, "CMAKE_CUDA_ARCHITECTURES");
+    const auto text = cache_entry(cache, "CMAKE_CUDA_ARCHITECTURES");
     const auto configured = names_of(cuda::ArchitectureList::parse_leniently(text), tree.version);
     const bool sets_them = build != nullptr && (build->has_word("-DCMAKE_CUDA_ARCH") ||
                                                 build->has_word("CMAKE_CUDA_ARCH"));

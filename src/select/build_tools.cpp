@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "minictk/detect/cmake_cache.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/install/installer.hpp"
 #include "minictk/install/use_marks.hpp"
@@ -64,14 +65,10 @@ std::optional<cuda::Version> version_of_cmake(const Path& program, const os::Var
 
 // A folder that CMake has configured stands for its sources.
 Path sources_behind(const Path& folder) {
-  constexpr std::string_view entry = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
-  const auto cache = os::is_visible(folder / "CMakeLists.txt")
-                         ? ""
-                         : detect::read_source(folder / "CMakeCache.txt");
-  const auto at = cache.find(entry);
-  if (at == std::string::npos) return folder;
-  const auto start = at + entry.size();
-  return os::absolute(cache.substr(start, cache.find('\n', start) - start));
+  if (os::is_visible(folder / "CMakeLists.txt")) return folder;
+  const auto sources =
+      detect::cache_entry(detect::read_source(folder / "CMakeCache.txt"), "CMAKE_HOME_DIRECTORY");
+  return sources.empty() ? folder : os::absolute(sources);
 }
 
 std::optional<WantedTool> cmake_for(Context& context, const os::Variables& own) {
