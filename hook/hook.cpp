@@ -20,6 +20,9 @@ struct State {
   // Those that minictk has been asked for, and those that it could not get, likewise.
   PathBuffer asked;
   PathBuffer refused;
+  // What LD_LIBRARY_PATH has up to the toolkit, each between colons.
+  PathBuffer earlier_folders;
+  bool is_on_library_path;
   bool has_started;
 };
 
@@ -87,19 +90,41 @@ bool brings_its_own(const link_map& object, View name) {
   return false;
 }
 
-// Whether the loader may open this file.
-bool admits(View path, const link_map& requester, bool is_on_library_path) {
+// The loader looks only once into a folder that is missing, so it passes a removed toolkit unseen.
+bool has_passed_removed_toolkit(View path, const link_map& requester, unsigned place) {
+  static PathBuffer folder;
+  const bool is_rpath = place == LA_SER_RUNPATH && runpath_of(requester).size == 0;
+  const bool comes_first =
+      place == LA_SER_ORIG || is_rpath ||
+      (place == LA_SER_LIBPATH &&
+       state.earlier_folders.view().has(folder.assign(":", path.folder(), ":").view()));
+  return state.is_on_library_path && !comes_first && exists(path.data) &&
+         !exists(folder.assign(state.root.view(), "/lib").text()) &&
+         !brings_its_own(requester, path.name());
+}
+
+// Whether the loader may open this file. `place` says where it has the folder from.
+bool admits(View path, const link_map& requester, unsigned place) {
   const auto name = path.name();
   if (!name.starts_with("lib")) return true;
-  if (lies_in_toolkit(path) && !path.has("/stubs/")) {
-    if (is_on_library_path && brings_its_own(requester, name)) return false;
-    if (is_on_offer(name) && !has_arrived(name) && !is_listed(state.asked, name)) {
-      add_to(state.asked, name);
-      if (!ask_minictk_for(name.data)) add_to(state.refused, name);
-    }
+  const bool is_toolkits = lies_in_toolkit(path) && !path.has("/stubs/");
+  if (is_toolkits && place == LA_SER_LIBPATH && brings_its_own(requester, name)) return false;
+  if (is_on_offer(name) && !is_listed(state.asked, name) &&
+      (is_toolkits ? !has_arrived(name) : has_passed_removed_toolkit(path, requester, place))) {
+    add_to(state.asked, name);
+    if (!ask_minictk_for(name.data)) add_to(state.refused, name);
   }
   // The search would go on to another CUDA's copy.
   return !is_listed(state.refused, name) || has_arrived(name);
+}
+
+void note_library_path() {
+  state.earlier_folders.assign(":");
+  for (auto list = variable("LD_LIBRARY_PATH="); list.size > 0 && !state.is_on_library_path;) {
+    const auto folder = list.take_until(':');
+    state.is_on_library_path = lies_in_toolkit(folder);
+    (state.earlier_folders += folder) += ":";
+  }
 }
 
 // GNU ld seeks what a shared library needs on LD_LIBRARY_PATH, where the loader must see no stub.
@@ -119,6 +144,7 @@ __attribute__((constructor)) void start(int /*count*/, char** words, char** envi
   note_granted_room();
   state.root.assign(variable("MINICTK_ACTIVE_ROOT="));
   state.offer.assign(",", variable("MINICTK_ACTIVE_OFFER="), ",");
+  note_library_path();
   keep_variables_for_minictk();
   show_stubs_to_linker();
 }
@@ -152,9 +178,8 @@ extern "C" void la_activity(uintptr_t* /*cookie*/, unsigned flag) {
 extern "C" char* la_objsearch(const char* file, uintptr_t* cookie, unsigned flag) {
   const hook::View path(file);
   // A bare name is not searched for yet, and a RUNPATH may still have it.
-  const bool is_admitted =
-      path.folder().size == 0 || hook::state.root.view().size == 0 ||
-      hook::admits(path, *reinterpret_cast<const link_map*>(*cookie), flag == LA_SER_LIBPATH);
+  const bool is_admitted = path.folder().size == 0 || hook::state.root.view().size == 0 ||
+                           hook::admits(path, *reinterpret_cast<const link_map*>(*cookie), flag);
   return is_admitted ? const_cast<char*>(file) : nullptr;
 }
 

@@ -1,5 +1,6 @@
 """With no flags, a library arrives when a program first loads it."""
 
+import shlex
 import signal
 import subprocess
 import sys
@@ -320,7 +321,9 @@ def test_a_shell_whose_toolkit_is_gone_loads_only_another_majors_library(ctk, pr
     other = ctk.folder / "other"
     for name in ("libcublas.so.12", "libcublas.so.13"):
         put(other / name, elf(name))
-    put(project.parent / "app-13", elf(needs=("libcublas.so.13",)))
+    # The loader learns at the first library that the toolkit's folder is missing.
+    put(project / "app", elf(needs=("libm.so.6", "libcublas.so.12")))
+    put(project.parent / "app-13", elf(needs=("libm.so.6", "libcublas.so.13")))
     activate = f'eval "$({BINARY} env --detect --cuda 12.9)"'
     if is_bundle:
         restore_elsewhere(ctk, project)
@@ -330,6 +333,19 @@ def test_a_shell_whose_toolkit_is_gone_loads_only_another_majors_library(ctk, pr
     )
     assert "cannot fetch libcublas.so.12: the active toolkit is gone" in said
     assert said.endswith("failed\n")
+
+
+def test_with_the_toolkit_gone_dlopen_fails_unless_the_program_has_its_own(ctk, project):
+    name = "libcublas.so.12"
+    other, wheel = (put(ctk.folder / one / name, elf(name)).parent for one in ("other", "wheel"))
+    extension = put(wheel / "libe.so", elf("libe.so", (name,), runpath="$ORIGIN"))
+    said = ctk.shell(
+        f'cd p; eval "$({BINARY} env --detect --cuda 12.9)"; {BINARY} cache clean >/dev/null\n'
+        f"LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{other} {shlex.join(loading(name))} || echo failed\n"
+        f"LD_LIBRARY_PATH={wheel}:$LD_LIBRARY_PATH {shlex.join(loading(name))}\n"
+        f"{shlex.join(loading(extension))}; {shlex.join(loading(wheel / name))}"
+    )
+    assert said.split() == ["failed", *[str(wheel / name)] * 3]
 
 
 def test_what_a_bundle_has_loads_without_minictk(ctk, project):
