@@ -21,13 +21,12 @@ namespace {
 // A new member of Detection fails to compile here, and so cannot be forgotten.
 auto members_of(auto& detection) {
   auto& [needed, suggested, static_libraries, uses_torch, has_python_lock, outsiders, majors,
-         unread, architectures, native_architecture, cmake_may_ask_the_gpu,
-         cmake_sets_toolchain_file, removed_names, has_old_cmake_file, most_demanding_cmake_project,
-         fixed_roots, makefiles] = detection;
+         unread, architectures, native_architecture, cmake_may_ask_the_gpu, removed_names,
+         has_old_cmake_file, most_demanding_cmake_project, fixed_roots, makefiles] = detection;
   return std::tie(needed, suggested, static_libraries, uses_torch, has_python_lock, outsiders,
                   majors, unread, architectures, native_architecture, cmake_may_ask_the_gpu,
-                  cmake_sets_toolchain_file, removed_names, has_old_cmake_file,
-                  most_demanding_cmake_project, fixed_roots, makefiles);
+                  removed_names, has_old_cmake_file, most_demanding_cmake_project, fixed_roots,
+                  makefiles);
 }
 
 std::string files_named_by(const Path& pyproject) {

@@ -108,8 +108,6 @@ class CMakeReader {
     // The rest of such a command is the list, on however many lines.
     if (at != std::string::npos && is_among(command_, "set set_property"))
       here.has_architectures = scope_.has_architectures = true;
-    if (command_ == "set" && contains(code, "CMAKE_TOOLCHAIN_FILE"))
-      found_.found().toolchain.push_back({ToolchainMention::Kind::cmake_toolchain_file, ""});
     // Under any condition, since CUDAARCHS is then only a default.
     if (command_.starts_with("set") && contains(code, "native") &&
         (here.has_architectures || contains(lower_case(code), "arch")) && !here.is_off) {

@@ -280,12 +280,9 @@ class MentionWeigher {
     using Kind = ToolchainMention::Kind;
     const auto& mentions = file.mentions;
     found_.has_old_cmake_file |= mentions.is_too_old_for_cmake_4();
-    const auto has = [&](Kind kind) {
-      return std::ranges::count(mentions.toolchain, kind, &ToolchainMention::kind) > 0;
-    };
     // A vendored library's choice is the build's too.
-    found_.cmake_may_ask_the_gpu |= has(Kind::native_for_cmake);
-    found_.cmake_sets_toolchain_file |= has(Kind::cmake_toolchain_file);
+    found_.cmake_may_ask_the_gpu |=
+        std::ranges::count(mentions.toolchain, Kind::native_for_cmake, &ToolchainMention::kind) > 0;
     if (mentions.toolchain.empty() && !mentions.cuda_major && !mentions.least_cmake) return;
     if (!may_choose_the_release(file)) return;
     if (name_of(file.path) == "CMakeLists.txt" && mentions.least_cmake > least_cmake_) {

@@ -12,18 +12,18 @@ namespace minictk::select {
 namespace {
 
 constexpr std::string_view cmake_defaults =
-    R"(if(NOT DEFINED ENV{CUDAARCHS} OR "$ENV{CUDAARCHS}" STREQUAL "native" OR COMMAND minictk_name_the_gpu)
+    R"(if(DEFINED ENV{CUDAARCHS})
+  set(MINICTK_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE INTERNAL "For a configure outside minictk")
+endif()
+if(NOT MINICTK_ARCHITECTURES OR MINICTK_ARCHITECTURES STREQUAL "native" OR COMMAND minictk_name_the_gpu)
   return()
 endif()
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
-endif()
 if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
-  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}")
+  set(CMAKE_CUDA_ARCHITECTURES "${MINICTK_ARCHITECTURES}")
 endif()
 function(minictk_name_the_gpu variable access value)
   if(value STREQUAL "native")
-    set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" PARENT_SCOPE)
+    set(CMAKE_CUDA_ARCHITECTURES "${MINICTK_ARCHITECTURES}" PARENT_SCOPE)
   endif()
 endfunction()
 variable_watch(CMAKE_CUDA_ARCHITECTURES minictk_name_the_gpu)
@@ -32,7 +32,7 @@ function(minictk_name_the_gpu_of_targets folder)
   foreach(target IN LISTS targets)
     get_property(own TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
     if("${own}" STREQUAL "native")
-      set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "$ENV{CUDAARCHS}")
+      set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${MINICTK_ARCHITECTURES}")
     endif()
   endforeach()
   get_property(subfolders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
@@ -45,9 +45,10 @@ if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
 endif()
 )";
 
-// Unlike -D, this gives way to a value of the user's.
+// Of the variables that name a file for CMake to read, this is the one that builds seldom set.
+// Unlike -D, an initial cache draws no warning where CUDA is off.
 constexpr std::string_view initial_cache =
-    R"(set(CMAKE_PROJECT_INCLUDE "${CMAKE_CURRENT_LIST_DIR}/architectures.cmake" CACHE FILEPATH "From minictk")
+    R"(set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_DIR}/architectures.cmake" CACHE FILEPATH "From minictk")
 )";
 
 // It leaves PATH, because the next cmake may be a shim that searches PATH again.
@@ -60,7 +61,8 @@ PATH=${others#:}
 for word in "${@:---help}"; do
   case $word in
     --build | --install | --open | --workflow | --find-package | --system-information | \
-      --list-presets* | --version* | --help* | -E | -P*) exec cmake "$@" ;;
+      --list-presets* | --version* | --help* | --copyright | -version | -help | -usage | -h | -H | \
+      /V | '/?' | -E | -N | -P*) exec cmake "$@" ;;
   esac
 done
 exec cmake -C "${self%/*}/../initial-cache.cmake" "$@"
@@ -74,14 +76,13 @@ std::optional<unsigned> age_of(const std::optional<Path>& library) {
 
 }  // namespace
 
-std::optional<CMakeDefaults> write_cmake_defaults(const store::Cache& cache) {
-  const auto file = cache.put_among_hooks("defaults/architectures.cmake", cmake_defaults);
-  const auto launcher = cache.put_among_hooks(
+std::optional<Path> write_cmake_launcher(const store::Cache& cache) {
+  if (!cache.put_among_hooks("defaults/architectures.cmake", cmake_defaults) ||
+      !cache.put_among_hooks("defaults/initial-cache.cmake", initial_cache))
+    return std::nullopt;
+  return cache.put_among_hooks(
       "defaults/bin/cmake", fmt::format("{}{}", toolkit::script_that_finds_itself, launcher_body),
       true);
-  if (!file || !launcher || !cache.put_among_hooks("defaults/initial-cache.cmake", initial_cache))
-    return std::nullopt;
-  return CMakeDefaults{*file, launcher->parent()};
 }
 
 std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host::Compiler& compiler,

@@ -78,17 +78,6 @@ void add_default_architectures(const std::string& name, const Surroundings& arou
   }
 }
 
-void add_cmake_defaults(const CMakeDefaults& defaults, const Decision& decision,
-                        const Surroundings& around, Activation& activation, Remarks& remarks) {
-  if (!around.has_gpu) add_default_architectures("CUDAARCHS", around, activation, remarks);
-  // CMake would take it in place of the project's own.
-  if (!decision.facts.found.detection.cmake_sets_toolchain_file)
-    activation.defaults["CMAKE_TOOLCHAIN_FILE"] = defaults.toolchain_file.text();
-  if (around.has_cmake)
-    activation.tool_folders.insert(activation.tool_folders.begin(),
-                                   defaults.launcher_folder.text());
-}
-
 }  // namespace
 
 Activation activation_of(const Environment& environment, const Decision& decision,
@@ -130,8 +119,11 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     activation.overrides[name] = std::move(value);
   if ((tree.is_beside_torch || decision.builds_against_torch()) && !around.has_gpu)
     add_default_architectures("TORCH_CUDA_ARCH_LIST", around, activation, remarks);
-  if (around.cmake_defaults)
-    add_cmake_defaults(*around.cmake_defaults, decision, around, activation, remarks);
+  if (around.replaces_native && !around.has_gpu)
+    add_default_architectures("CUDAARCHS", around, activation, remarks);
+  if (around.cmake_launcher)
+    activation.tool_folders.insert(activation.tool_folders.begin(),
+                                   around.cmake_launcher->parent().text());
   return activation;
 }
 

@@ -91,8 +91,10 @@ class Surveyor {
       around_.for_hook = variables_for_hook(
           context_, tree.version,
           around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
-    if (cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty()))
-      prepare_cmake_defaults();
+    around_.replaces_native =
+        cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty());
+    if (around_.replaces_native && has_cmake())
+      around_.cmake_launcher = write_cmake_launcher(context_.cache());
     look_for_wheels();
     if (builds_here && !is_for_checks_) look_at_pythons_libstdcxx();
     if (decision_.loads) around_.python_has_ptxas |= contains(decision_.loads->present, "nvcc");
@@ -103,13 +105,12 @@ class Surveyor {
   }
 
  private:
-  void prepare_cmake_defaults() {
-    const auto has_cmake = [](const std::string& folder) {
+  bool has_cmake() const {
+    const auto supplies_it = [](const std::string& folder) {
       return os::is_visible(Path(folder) / "cmake");
     };
-    around_.cmake_defaults = write_cmake_defaults(context_.cache());
-    around_.has_cmake = std::ranges::any_of(around_.build_tools.folders, has_cmake) ||
-                        os::find_program("cmake", around_.variables);
+    return std::ranges::any_of(around_.build_tools.folders, supplies_it) ||
+           os::find_program("cmake", around_.variables);
   }
 
   void add_wheels_in(const Path& site) {

@@ -1,15 +1,14 @@
 """make, ninja and CMake come from conda-forge when a machine lacks one and something calls it."""
 
-import json
-from pathlib import Path
-
 import pytest
 from harness.channel import downloaded, forbid_micromamba, runs_micromamba
 from harness.machine import driver, gcc_suite, make_bare, script, with_nvcc
-from harness.program import BINARY, tool
+from harness.program import BINARY
 
 pytestmark = runs_micromamba
 RUN = ("run", "--cuda", "12.9.1", "--detect", "--")
+# What CMake does when it enables CUDA, which needs a real nvcc.
+ENABLE_CUDA = 'include("${CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA}" OPTIONAL)\n'
 
 
 @pytest.fixture
@@ -69,22 +68,23 @@ def test_with_a_mirror_a_missing_tool_stops_before_any_download(bare, server):
 def test_with_no_gpu_cmake_gets_architectures_in_place_of_native(ctk, guard):
     (ctk.folder / "CMakeLists.txt").write_text(
         f"cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\nif({guard})\n"
-        "set(CMAKE_CUDA_ARCHITECTURES native)\nendif()\n"
+        f"set(CMAKE_CUDA_ARCHITECTURES native)\nendif()\n{ENABLE_CUDA}"
         'message(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
     )
-    assert "for 80-real;90." in ctk(*RUN, tool("cmake"), "-B", "a").stdout
-    assert "for 75." in ctk(*RUN, tool("cmake"), "-B", "b", MINICTK_ARCH=75).stdout
+    assert "for 80-real;90." in ctk(*RUN, "cmake", "-B", "a").stdout
+    assert "for 75." in ctk(*RUN, "cmake", "-B", "b", MINICTK_ARCH=75).stdout
     driver(ctk, "580.1", "13.0")
     with_gpu = f"{ctk.folder}/bin:/usr/bin:/bin"
-    assert "for native." in ctk(*RUN, tool("cmake"), "-B", "c", PATH=with_gpu).stdout
+    assert "for native." in ctk(*RUN, "cmake", "-B", "c", PATH=with_gpu).stdout
 
 
 def test_native_is_also_replaced_where_it_stands_before_the_project(ctk):
     (ctk.folder / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.22)\nset(CMAKE_CUDA_ARCHITECTURES native)\n"
-        'project(p NONE)\nmessage(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
+        f"project(p NONE)\n{ENABLE_CUDA}"
+        'message(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
     )
-    assert "for 80-real;90." in ctk(*RUN, tool("cmake"), "-B", "a").stdout
+    assert "for 80-real;90." in ctk(*RUN, "cmake", "-B", "a").stdout
 
 
 @pytest.mark.parametrize(
@@ -100,55 +100,23 @@ def test_native_is_also_replaced_in_the_cache_and_in_a_target(ctk, line):
     (project / "sub/a.c").touch()
     (project / "sub/CMakeLists.txt").write_text(line)
     (project / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.24)\nproject(p C)\nadd_subdirectory(sub)\n"
+        f"cmake_minimum_required(VERSION 3.24)\nproject(p C)\n{ENABLE_CUDA}add_subdirectory(sub)\n"
         'file(GENERATE OUTPUT seen CONTENT "$<TARGET_PROPERTY:a,CUDA_ARCHITECTURES>")\n'
     )
-    assert "warning" not in ctk(*RUN, tool("cmake"), "-B", "b", cwd=project).stderr
+    assert "warning" not in ctk(*RUN, "cmake", "-B", "b", cwd=project).stderr
     assert (project / "b/seen").read_text() == "80-real;90"
 
 
-OWN_TOOLCHAIN = {
-    "option": "cmake -B b -DCMAKE_TOOLCHAIN_FILE=own.cmake",
-    "flag": "cmake -B b --toolchain own.cmake",
-    "variable": "cmake -B b",
-    "preset": "cmake --preset own",
-    "project": "cmake -B b",
-}
-
-
-def project_with_own_toolchain(ctk, way, toolchain=""):
-    """It prints whether its toolchain file was read, and its architectures."""
-    (ctk.folder / "own.cmake").write_text(f"set(OWN yes)\n{toolchain}")
-    default = 'set(CMAKE_TOOLCHAIN_FILE own.cmake CACHE FILEPATH "")' if way == "project" else ""
-    (ctk.folder / "CMakeLists.txt").write_text(
-        f"cmake_minimum_required(VERSION 3.22)\n{default}\nproject(p NONE)\n"
-        "if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES native)\nendif()\n"
-        'message(STATUS "${OWN}, for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
-    )
-    preset = {"name": "own", "binaryDir": "b", "toolchainFile": "own.cmake"}
-    (ctk.folder / "CMakePresets.json").write_text(
-        json.dumps({"version": 3, "configurePresets": [preset]})
-    )
-    if way == "variable":
-        ctk.env["CMAKE_TOOLCHAIN_FILE"] = str(ctk.folder / "own.cmake")
-    ctk.env["PATH"] += f":{Path(tool('cmake')).parent}"
-
-
-@pytest.mark.parametrize("way", OWN_TOOLCHAIN)
-def test_native_is_replaced_beside_a_toolchain_file_of_the_users(ctk, way):
-    project_with_own_toolchain(ctk, way)
-    steps = f"{OWN_TOOLCHAIN[way]} && cmake --build b && cmake --install b && cmake -E true"
-    assert "yes, for 80-real;90." in ctk(*RUN, "sh", "-c", steps).stdout
-
-
-def test_the_architectures_of_a_toolchain_file_win(ctk):
-    project_with_own_toolchain(ctk, "flag", 'set(CMAKE_CUDA_ARCHITECTURES 87 CACHE STRING "")')
-    assert "yes, for 87." in ctk(*RUN, *OWN_TOOLCHAIN["flag"].split()).stdout
-
-
-def test_a_project_keeps_its_toolchain_file_with_a_cmake_that_is_not_on_path(ctk):
-    project_with_own_toolchain(ctk, "project")
-    assert "yes, for" in ctk(*RUN, tool("cmake"), "-B", "b").stdout
+@pytest.mark.parametrize(
+    "words", ["", "-h", "-version", "--build b", "-E true", "-DA=1 -P a", "-N -L b"]
+)
+def test_only_a_configure_gets_the_default(ctk, words):
+    (ctk.folder / "CMakeLists.txt").write_text("set(CMAKE_CUDA_ARCHITECTURES native)\n")
+    script(ctk, "cmake", 'echo "$*"')
+    ctk.env["PATH"] = f"{ctk.folder}/bin:/usr/bin:/bin"
+    other, configure = ctk(*RUN, "sh", "-c", f"cmake {words}; cmake -B b").stdout.splitlines()
+    assert other == words
+    assert configure.startswith("-C ")
 
 
 def test_a_supplied_cmake_gets_the_default_too(bare):

@@ -40,7 +40,6 @@ struct Detection {
   std::string native_architecture = {};
   // CMake would build for it under some condition, and CUDAARCHS can prevent that.
   bool cmake_may_ask_the_gpu = false;
-  bool cmake_sets_toolchain_file = false;
   // By each name that a later release lacks, as `cuda::last_line_with` takes it.
   Places removed_names = {};
   // One of its CMake files, even a vendored one, is too old for CMake 4.

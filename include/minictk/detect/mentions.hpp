@@ -46,8 +46,7 @@ struct ToolchainMention {
     native_architecture,
     fixed_root,
     any_root,
-    native_for_cmake,
-    cmake_toolchain_file
+    native_for_cmake
   };
 
   Kind kind = Kind::architecture;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "minictk/select/build_defaults.hpp"
 #include "minictk/select/build_tools.hpp"
 #include "minictk/select/decide.hpp"
 #include "minictk/select/environment.hpp"
@@ -28,10 +27,10 @@ struct Surroundings {
   // Then it does not want the toolkit's.
   bool torch_has_own_runtime = true;
   bool has_users_libraries = false;
-  // Where a CMake project would ask for a GPU that is not there, or that --arch overrules.
-  std::optional<CMakeDefaults> cmake_defaults = {};
-  // Then whether PATH has a cmake, the machine's or a supplied one.
-  bool has_cmake = false;
+  // A CMake project would ask for a GPU that is not there, or that --arch overrules.
+  bool replaces_native = false;
+  // Only then, and only where there is a cmake to launch.
+  std::optional<Path> cmake_launcher = {};
   BuildTools build_tools = {};
   // Has the Python environment's libstdc++ for the linker, where that is the older one.
   std::optional<Path> older_libstdcxx = {};

@@ -1,0 +1,62 @@
+"""With no GPU, `native` gets a default also where the build has a toolchain file of its own."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness.program import tool
+
+pytestmark = pytest.mark.skipif(Path("/dev/nvidia0").exists(), reason="this machine has a GPU")
+RUN = ("run", "--cuda", "12.9.1", "--detect", "--")
+WAYS = {
+    "option": "-B b -DCMAKE_TOOLCHAIN_FILE=own.cmake",
+    "variable": "-B b",
+    "preset": "--preset own",
+    "project": "-B b",
+}
+
+
+def write_project(ctk, way, choice="set(CMAKE_CUDA_ARCHITECTURES native)", toolchain=""):
+    """It writes down whether its own two files were read, and its architectures."""
+    default = 'set(CMAKE_TOOLCHAIN_FILE own.cmake CACHE FILEPATH "")' if way == "project" else ""
+    preset = {"name": "own", "binaryDir": "b", "toolchainFile": "own.cmake"}
+    files = {
+        "a.cu": "",
+        "included.cmake": "set(OWN yes)",
+        "own.cmake": "set(CMAKE_PROJECT_INCLUDE ${CMAKE_CURRENT_LIST_DIR}/included.cmake"
+        f' CACHE FILEPATH "")\n{toolchain}',
+        "CMakePresets.json": json.dumps({"version": 3, "configurePresets": [preset]}),
+        "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.24)\n{default}\nproject(p CXX)\n"
+        f"{choice}\nenable_language(CUDA)\nadd_library(a a.cu)\n"
+        'file(GENERATE OUTPUT seen CONTENT "${OWN} $<TARGET_PROPERTY:a,CUDA_ARCHITECTURES>")\n',
+    }
+    for name, text in files.items():
+        (ctk.folder / name).write_text(text)
+    if way == "variable":
+        ctk.env["CMAKE_TOOLCHAIN_FILE"] = str(ctk.folder / "own.cmake")
+
+
+@pytest.mark.parametrize(
+    ("way", "cmake"), [*[(way, "/usr/bin/cmake") for way in WAYS], ("option", "cmake")]
+)
+def test_native_is_replaced_and_the_toolchain_file_is_read(ctk, way, cmake):
+    write_project(ctk, way)
+    ctk.env["PATH"] = f"{Path(tool(cmake)).parent}{os.pathsep}{ctk.env['PATH']}"
+    ctk(*RUN, "sh", "-ec", f"cmake {WAYS[way]}; cmake --build b")
+    assert (ctk.folder / "b/seen").read_text() == "yes 80-real;90"
+
+    # CMake configures again by itself, also in a build that runs outside minictk.
+    (ctk.folder / "b/seen").unlink()
+    subprocess.run([tool(cmake), "b"], cwd=ctk.folder, env=ctk.env, check=True)
+    assert (ctk.folder / "b/seen").read_text() == "yes 80-real;90"
+
+
+def test_the_architectures_of_a_toolchain_file_win(ctk):
+    choice = (
+        "if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES native)\nendif()"
+    )
+    write_project(ctk, "option", choice, 'set(CMAKE_CUDA_ARCHITECTURES 87 CACHE STRING "")')
+    ctk(*RUN, "cmake", *WAYS["option"].split())
+    assert (ctk.folder / "b/seen").read_text() == "yes 87"
