@@ -121,7 +121,8 @@ bool admits(View path, const link_map& requester, unsigned place) {
 void note_library_path() {
   state.earlier_folders.assign(":");
   for (auto list = variable("LD_LIBRARY_PATH="); list.size > 0 && !state.is_on_library_path;) {
-    const auto folder = list.take_until(':');
+    auto folder = list.take_until(':');
+    while (folder.ends_with("/")) --folder.size;
     state.is_on_library_path = lies_in_toolkit(folder);
     (state.earlier_folders += folder) += ":";
   }

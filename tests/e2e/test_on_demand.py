@@ -342,7 +342,7 @@ def test_with_the_toolkit_gone_dlopen_fails_unless_the_program_has_its_own(ctk, 
     said = ctk.shell(
         f'cd p; eval "$({BINARY} env --detect --cuda 12.9)"; {BINARY} cache clean >/dev/null\n'
         f"LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{other} {shlex.join(loading(name))} || echo failed\n"
-        f"LD_LIBRARY_PATH={wheel}:$LD_LIBRARY_PATH {shlex.join(loading(name))}\n"
+        f"LD_LIBRARY_PATH={wheel}/:$LD_LIBRARY_PATH {shlex.join(loading(name))}\n"
         f"{shlex.join(loading(extension))}; {shlex.join(loading(wheel / name))}"
     )
     assert said.split() == ["failed", *[str(wheel / name)] * 3]
