@@ -1,5 +1,6 @@
 // The library that LD_AUDIT names. glibc's loader calls it before it opens any file for a library
 // (man 7 rtld-audit). If that is one of the toolkit's and has not arrived, it has minictk fetch it.
+// Since it sees every program start, it also gives CMake a default for `native`.
 //
 // It is loaded into every program under the exports, so it has no libc and does next to nothing
 // until a name on offer comes up. It never redirects the loader, which would keep the wrong name
@@ -7,6 +8,7 @@
 
 #include <link.h>
 
+#include "cmake.hpp"
 #include "supply.hpp"
 #include "thread_storage.hpp"
 
@@ -142,6 +144,7 @@ void show_stubs_to_linker() {
 __attribute__((constructor)) void start(int /*count*/, char** words, char** environment) {
   arguments = words;
   variables = environment;
+  give_cmake_its_option();
   note_granted_room();
   state.root.assign(variable("MINICTK_ACTIVE_ROOT="));
   state.offer.assign(",", variable("MINICTK_ACTIVE_OFFER="), ",");

@@ -6,7 +6,6 @@
 #include "minictk/base/error.hpp"
 #include "minictk/host/system.hpp"
 #include "minictk/os/filesystem.hpp"
-#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
 namespace {
@@ -14,6 +13,9 @@ namespace {
 constexpr std::string_view cmake_defaults =
     R"(if(DEFINED ENV{CUDAARCHS})
   set(MINICTK_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE INTERNAL "For a configure outside minictk")
+endif()
+if(NOT "$CACHE{CMAKE_CUDA_ARCHITECTURES}" MATCHES "^(native)?$")
+  set(MINICTK_ARCHITECTURES "$CACHE{CMAKE_CUDA_ARCHITECTURES}" CACHE INTERNAL "The folder's own")
 endif()
 if(NOT MINICTK_ARCHITECTURES OR MINICTK_ARCHITECTURES STREQUAL "native" OR COMMAND minictk_name_the_gpu)
   return()
@@ -51,21 +53,11 @@ constexpr std::string_view initial_cache =
     R"(set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_DIR}/architectures.cmake" CACHE FILEPATH "From minictk")
 )";
 
-// It leaves PATH, because the next cmake may be a shim that searches PATH again.
-constexpr std::string_view launcher_body = R"(set -f
-IFS=: others=
-for folder in $PATH; do
-  [ "$folder/cmake" -ef "$self" ] || others=$others:$folder
-done
-PATH=${others#:}
-for word in "${@:---help}"; do
-  case $word in
-    --build | --install | --open | --workflow | --find-package | --system-information | \
-      --list-presets* | --version* | --help* | --copyright | -version | -help | -usage | -h | -H | \
-      /V | '/?' | -E | -N | -P*) exec cmake "$@" ;;
-  esac
-done
-exec cmake -C "${self%/*}/../initial-cache.cmake" "$@"
+// A project's own default, or its toolchain file's, gives way only to what the user has chosen.
+constexpr std::string_view chosen_architectures =
+    R"(if(DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
+endif()
 )";
 
 // 30 for libstdc++.so.6.0.30.
@@ -76,13 +68,12 @@ std::optional<unsigned> age_of(const std::optional<Path>& library) {
 
 }  // namespace
 
-std::optional<Path> write_cmake_launcher(const store::Cache& cache) {
-  if (!cache.put_among_hooks("defaults/architectures.cmake", cmake_defaults) ||
-      !cache.put_among_hooks("defaults/initial-cache.cmake", initial_cache))
-    return std::nullopt;
-  return cache.put_among_hooks(
-      "defaults/bin/cmake", fmt::format("{}{}", toolkit::script_that_finds_itself, launcher_body),
-      true);
+std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_architectures_chosen) {
+  if (!cache.put_among_hooks("architectures.cmake", cmake_defaults)) return std::nullopt;
+  return are_architectures_chosen
+             ? cache.put_among_hooks("chosen.cmake",
+                                     fmt::format("{}{}", initial_cache, chosen_architectures))
+             : cache.put_among_hooks("default.cmake", initial_cache);
 }
 
 std::optional<Path> link_to_older_libstdcxx(const Path& environment, const host::Compiler& compiler,

@@ -121,9 +121,6 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     add_default_architectures("TORCH_CUDA_ARCH_LIST", around, activation, remarks);
   if (around.replaces_native && !around.has_gpu)
     add_default_architectures("CUDAARCHS", around, activation, remarks);
-  if (around.cmake_launcher)
-    activation.tool_folders.insert(activation.tool_folders.begin(),
-                                   around.cmake_launcher->parent().text());
   return activation;
 }
 

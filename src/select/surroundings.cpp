@@ -79,22 +79,14 @@ class Surveyor {
     around_.has_users_libraries = toolkit_.has_users_libraries();
     if (tree.kind == cuda::TreeKind::empty) return std::move(result_);
 
-    // minictk's own checks download no library. A complete toolkit may stand in for one on demand,
-    // as after `restore`.
-    if ((tree.is_on_demand || decision_.is_on_demand) && !is_for_checks_)
-      around_.hook = context_.hook();
     const bool builds_here =
         tree.is_for_builds() && tree.platform == context_.machine() && !os::is_windows;
     if (builds_here && !is_for_checks_)
       around_.build_tools = build_tools_for(context_, around_.variables);
-    if (around_.hook || !around_.build_tools.folders.empty())
-      around_.for_hook = variables_for_hook(
-          context_, tree.version,
-          around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
     around_.replaces_native =
         cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty());
-    if (around_.replaces_native && has_cmake())
-      around_.cmake_launcher = write_cmake_launcher(context_.cache());
+    // minictk's own checks download no library.
+    if (!is_for_checks_) prepare_hook();
     look_for_wheels();
     if (builds_here && !is_for_checks_) look_at_pythons_libstdcxx();
     if (decision_.loads) around_.python_has_ptxas |= contains(decision_.loads->present, "nvcc");
@@ -105,12 +97,19 @@ class Surveyor {
   }
 
  private:
-  bool has_cmake() const {
-    const auto supplies_it = [](const std::string& folder) {
-      return os::is_visible(Path(folder) / "cmake");
-    };
-    return std::ranges::any_of(around_.build_tools.folders, supplies_it) ||
-           os::find_program("cmake", around_.variables);
+  void prepare_hook() {
+    const auto& tree = toolkit_.tree;
+    // A complete toolkit may stand in for one on demand, as after `restore`.
+    const bool watches = tree.is_on_demand || decision_.is_on_demand;
+    if (watches || around_.replaces_native) around_.hook = context_.hook();
+    if (!around_.hook && around_.build_tools.folders.empty()) return;
+    around_.for_hook = variables_for_hook(
+        context_, tree.version,
+        around_.hook && watches ? cuda::libraries_to_watch(tree, decision_.spec.without)
+                                : Strings());
+    if (!around_.hook || !around_.replaces_native) return;
+    if (const auto file = write_initial_cache(context_.cache(), !decision_.spec.arch.is_empty()))
+      around_.for_hook["MINICTK_ACTIVE_CMAKE_OPTION"] = "-C" + file->text();
   }
 
   void add_wheels_in(const Path& site) {

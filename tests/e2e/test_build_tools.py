@@ -107,22 +107,52 @@ def test_native_is_also_replaced_in_the_cache_and_in_a_target(ctk, line):
     assert (project / "b/seen").read_text() == "80-real;90"
 
 
+def prints_architectures(folder, choice="set(CMAKE_CUDA_ARCHITECTURES native)"):
+    folder.mkdir(exist_ok=True)
+    (folder / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\n{choice}\n{ENABLE_CUDA}"
+        'message(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
+    )
+
+
 @pytest.mark.parametrize(
-    "words", ["", "-h", "-version", "--build b", "-E true", "-DA=1 -P a", "-N -L b"]
+    "words", ["", "-h", "-version", "--build b", "--install b", "-E true", "-DA=1 -P a", "-N -L b"]
 )
 def test_only_a_configure_gets_the_default(ctk, words):
-    (ctk.folder / "CMakeLists.txt").write_text("set(CMAKE_CUDA_ARCHITECTURES native)\n")
-    script(ctk, "cmake", 'echo "$*"')
-    ctk.env["PATH"] = f"{ctk.folder}/bin:/usr/bin:/bin"
-    other, configure = ctk(*RUN, "sh", "-c", f"cmake {words}; cmake -B b").stdout.splitlines()
-    assert other == words
-    assert configure.startswith("-C ")
+    prints_architectures(ctk.folder)
+    (ctk.folder / "a").touch()
+    assert "initial cache" in ctk(*RUN, "cmake", "-B", "b").stdout
+    assert ctk(*RUN, "cmake", *words.split()).stdout == ctk.shell(f"cmake {words}")
 
 
-def test_a_supplied_cmake_gets_the_default_too(bare):
-    (bare.folder / "CMakeLists.txt").write_text("set(CMAKE_CUDA_ARCHITECTURES native)\n")
-    said = bare(*RUN, "/bin/sh", "-c", "command -v cmake; cmake -B b").stdout
-    assert said.endswith("/defaults/bin/cmake\ncmake 4.1\n")
+@pytest.mark.parametrize("options", [[], ["--prefix", "../prefix"]])
+def test_a_cmake_that_another_starts_by_its_path_gets_the_default(ctk, options):
+    project = ctk.folder / "p"
+    project.mkdir()
+    prints_architectures(project / "sub")
+    (project / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\ninclude(ExternalProject)\n"
+        'ExternalProject_Add(sub SOURCE_DIR ${CMAKE_SOURCE_DIR}/sub INSTALL_COMMAND "")\n'
+    )
+    steps = ["sh", "-c", "cmake -B b && cmake --build b"]
+    assert "for 80-real;90." in ctk("run", *options, *RUN[1:], *steps, cwd=project).stdout
+
+
+def test_a_projects_own_default_gives_way_to_arch_alone(ctk):
+    prints_architectures(
+        ctk.folder,
+        "if(NATIVE)\nset(CMAKE_CUDA_ARCHITECTURES native)\n"
+        "elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 75)\nendif()",
+    )
+    assert "for 75." in ctk(*RUN, "cmake", "-B", "a").stdout
+    assert "for 86." in ctk(*RUN, "cmake", "-B", "b", MINICTK_ARCH=86).stdout
+
+
+def test_a_folder_keeps_the_architectures_of_its_first_configure(ctk):
+    prints_architectures(ctk.folder)
+    ctk(*RUN, "cmake", "-B", "b", MINICTK_ARCH=86)
+    assert "for 86." in ctk(*RUN, "cmake", "-B", "b").stdout
+    assert "for 86." in ctk.shell("cmake -B b")
 
 
 def test_a_missing_cxx_is_named_before_the_build(bare):

@@ -9,10 +9,9 @@ namespace minictk::select {
 // Small files in the cache that the exports name, to keep a build from a known fault. No command
 // removes them, since CMake remembers their paths. Each gives nothing if it cannot be written.
 
-// A `cmake` for PATH. It has the next one take CUDAARCHS where a project would ask the GPU. CMake
-// itself reads that variable only after most projects have chosen. A toolchain file in the exports
-// would hide a project's own, and CMake 4.5 fails if the command names another.
-std::optional<Path> write_cmake_launcher(const store::Cache& cache);
+// A file for `cmake -C` that has CMake take CUDAARCHS where a project would ask the GPU. CMake
+// itself reads that variable only after most projects have chosen.
+std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_architectures_chosen);
 
 // A folder for LIBRARY_PATH, if this environment has an older libstdc++ than the system. GCC then
 // links against that one, and takes what it lacks from its own static one.

@@ -29,14 +29,12 @@ struct Surroundings {
   bool has_users_libraries = false;
   // A CMake project would ask for a GPU that is not there, or that --arch overrules.
   bool replaces_native = false;
-  // Only then, and only where there is a cmake to launch.
-  std::optional<Path> cmake_launcher = {};
   BuildTools build_tools = {};
   // Has the Python environment's libstdc++ for the linker, where that is the older one.
   std::optional<Path> older_libstdcxx = {};
   // Then JAX takes that one, unless a variable leads it elsewhere.
   bool python_has_ptxas = false;
-  // Only for an on-demand toolkit.
+  // Only for an on-demand toolkit, or to replace `native`.
   std::optional<Path> hook = {};
   std::map<std::string, std::string> for_hook = {};
 };
