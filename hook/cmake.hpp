@@ -6,14 +6,12 @@
 // CMAKE_TOOLCHAIN_FILE hides a project's own, and fails CMake 4.5 if the command names another.
 namespace hook {
 
-// With one of these CMake configures nothing, or does so again for a folder that has had the
-// option.
+// With one of these CMake configures nothing, or only a folder that has had the option.
 inline bool asks_for_no_new_configure(View word) {
   View others =
       "--build --install --open --workflow --find-package --system-information "
-      "--check-build-system --regenerate-during-build --copyright -version -help -usage -h -H /V "
-      "/? "
-      "-E -N";
+      "--check-build-system --regenerate-during-build --copyright "
+      "-E -N -h -H -help -usage -version /V /?";
   while (others.size > 0) {
     if (others.take_until(' ') == word) return true;
   }
