@@ -10,7 +10,7 @@ namespace hook {
 inline bool asks_for_no_new_configure(View word) {
   View others =
       "--build --install --open --workflow --find-package --system-information "
-      "--check-build-system --regenerate-during-build --copyright "
+      "--check-build-system --regenerate-during-build --copyright --print-config-dir "
       "-E -N -h -H -help -usage -version /V /?";
   while (others.size > 0) {
     if (others.take_until(' ') == word) return true;

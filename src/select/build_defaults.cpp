@@ -11,11 +11,12 @@ namespace minictk::select {
 namespace {
 
 constexpr std::string_view cmake_defaults =
-    R"(if(DEFINED ENV{CUDAARCHS})
-  set(MINICTK_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE INTERNAL "For a configure outside minictk")
-endif()
-if(NOT "$CACHE{CMAKE_CUDA_ARCHITECTURES}" MATCHES "^(native)?$")
-  set(MINICTK_ARCHITECTURES "$CACHE{CMAKE_CUDA_ARCHITECTURES}" CACHE INTERNAL "The folder's own")
+    R"(if(NOT DEFINED ENV{CUDAARCHS})
+  set(MINICTK_ARCHITECTURES "$ENV{MINICTK_ACTIVE_CUDAARCHS}" CACHE STRING "In place of native")
+elseif("$CACHE{CMAKE_CUDA_ARCHITECTURES}" MATCHES "^(native)?$")
+  set(MINICTK_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "In place of native" FORCE)
+else()
+  set(MINICTK_ARCHITECTURES "$CACHE{CMAKE_CUDA_ARCHITECTURES}" CACHE STRING "In place of native" FORCE)
 endif()
 if(NOT MINICTK_ARCHITECTURES OR MINICTK_ARCHITECTURES STREQUAL "native" OR COMMAND minictk_name_the_gpu)
   return()
@@ -42,15 +43,16 @@ function(minictk_name_the_gpu_of_targets folder)
     minictk_name_the_gpu_of_targets("${subfolder}")
   endforeach()
 endfunction()
-if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
-  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL minictk_name_the_gpu_of_targets .)
-endif()
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL minictk_name_the_gpu_of_targets .)
 )";
 
 // Of the variables that name a file for CMake to read, this is the one that builds seldom set.
-// Unlike -D, an initial cache draws no warning where CUDA is off.
+// Unlike -D, an initial cache draws no warning where CUDA is off. The copy outlives the cache.
 constexpr std::string_view initial_cache =
-    R"(set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_DIR}/architectures.cmake" CACHE FILEPATH "From minictk")
+    R"(if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
+  file(COPY "${CMAKE_CURRENT_LIST_DIR}/minictk-native.cmake" DESTINATION "${CMAKE_BINARY_DIR}/CMakeFiles")
+  set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_BINARY_DIR}/CMakeFiles/minictk-native.cmake" CACHE FILEPATH "From minictk")
+endif()
 )";
 
 // A project's own default, or its toolchain file's, gives way only to what the user has chosen.
@@ -69,7 +71,7 @@ std::optional<unsigned> age_of(const std::optional<Path>& library) {
 }  // namespace
 
 std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_architectures_chosen) {
-  if (!cache.put_among_hooks("architectures.cmake", cmake_defaults)) return std::nullopt;
+  if (!cache.put_among_hooks("minictk-native.cmake", cmake_defaults)) return std::nullopt;
   return are_architectures_chosen
              ? cache.put_among_hooks("chosen.cmake",
                                      fmt::format("{}{}", initial_cache, chosen_architectures))

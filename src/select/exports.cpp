@@ -78,6 +78,19 @@ void add_default_architectures(const std::string& name, const Surroundings& arou
   }
 }
 
+// CUDAARCHS would also change a project that never asks for `native`.
+void add_default_for_cmake(const Decision& decision, const Surroundings& around,
+                           Activation& activation, Remarks& remarks) {
+  if (decision.facts.found.detection.cmake_may_ask_the_gpu) {
+    add_default_architectures("CUDAARCHS", around, activation, remarks);
+    return;
+  }
+  for (const auto& [name, value] :
+       cuda::variables_for(cuda::default_architectures(activation.cuda))) {
+    if (name == "CUDAARCHS") activation.overrides["MINICTK_ACTIVE_CUDAARCHS"] = value;
+  }
+}
+
 }  // namespace
 
 Activation activation_of(const Environment& environment, const Decision& decision,
@@ -120,7 +133,7 @@ Activation activation_of(const Environment& environment, const Decision& decisio
   if ((tree.is_beside_torch || decision.builds_against_torch()) && !around.has_gpu)
     add_default_architectures("TORCH_CUDA_ARCH_LIST", around, activation, remarks);
   if (around.replaces_native && !around.has_gpu)
-    add_default_architectures("CUDAARCHS", around, activation, remarks);
+    add_default_for_cmake(decision, around, activation, remarks);
   return activation;
 }
 

@@ -69,8 +69,12 @@ class Surveyor {
 
   Surveyed run() {
     const auto& tree = toolkit_.tree;
+    // A preset or a toolchain file may ask too, and a pinned toolkit reads no sources.
+    const auto builds = builds_in(context_.settings().command);
     const bool cmake_may_ask =
-        decision_.facts.found.detection.cmake_may_ask_the_gpu && !os::is_windows;
+        !os::is_windows &&
+        (decision_.facts.found.detection.cmake_may_ask_the_gpu ||
+         std::ranges::count(builds, Build::Tool::cmake_configure, &Build::tool) > 0);
     const bool needs_gpu =
         tree.is_beside_torch || decision_.builds_against_torch() || cmake_may_ask;
     around_.variables = toolkit::without_activation(context_.variables());

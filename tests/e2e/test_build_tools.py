@@ -1,5 +1,7 @@
 """make, ninja and CMake come from conda-forge when a machine lacks one and something calls it."""
 
+import shutil
+
 import pytest
 from harness.channel import downloaded, forbid_micromamba, runs_micromamba
 from harness.machine import driver, gcc_suite, make_bare, script, with_nvcc
@@ -138,6 +140,15 @@ def test_a_cmake_that_another_starts_by_its_path_gets_the_default(ctk, options):
     assert "for 80-real;90." in ctk("run", *options, *RUN[1:], *steps, cwd=project).stdout
 
 
+def test_a_pinned_toolkit_gives_the_default_to_sources_elsewhere(ctk):
+    prints_architectures(ctk.folder / "p")
+    (ctk.folder / "b").mkdir()
+    pinned = ("run", "--cuda", "12.9.1", "--prefix", "../prefix", "--")
+    assert "for 80-real;90." in ctk(*pinned, "cmake", "../p", cwd=ctk.folder / "b").stdout
+    shutil.rmtree(ctk.cache / "hooks-v1")
+    assert "for 80-real;90." in ctk.shell("cmake b")
+
+
 def test_a_projects_own_default_gives_way_to_arch_alone(ctk):
     prints_architectures(
         ctk.folder,
@@ -153,6 +164,7 @@ def test_a_folder_keeps_the_architectures_of_its_first_configure(ctk):
     ctk(*RUN, "cmake", "-B", "b", MINICTK_ARCH=86)
     assert "for 86." in ctk(*RUN, "cmake", "-B", "b").stdout
     assert "for 86." in ctk.shell("cmake -B b")
+    assert "for 80-real;90." in ctk(*RUN, "cmake", "-B", "b", "--fresh").stdout
 
 
 def test_a_missing_cxx_is_named_before_the_build(bare):

@@ -60,3 +60,12 @@ def test_the_architectures_of_a_toolchain_file_win(ctk):
     write_project(ctk, "option", choice, 'set(CMAKE_CUDA_ARCHITECTURES 87 CACHE STRING "")')
     ctk(*RUN, "cmake", *WAYS["option"].split())
     assert (ctk.folder / "b/seen").read_text() == "yes 87"
+
+
+@pytest.mark.parametrize(
+    ("choice", "built"), [("set(CMAKE_CUDA_ARCHITECTURES native)", "80-real;90"), ("", "52")]
+)
+def test_a_pinned_toolkit_changes_only_native(ctk, choice, built):
+    write_project(ctk, "option", choice)
+    ctk("run", "--cuda", "12.9.1", "--", "cmake", *WAYS["option"].split())
+    assert (ctk.folder / "b/seen").read_text() == f"yes {built}"

@@ -27,7 +27,7 @@ struct Surroundings {
   // Then it does not want the toolkit's.
   bool torch_has_own_runtime = true;
   bool has_users_libraries = false;
-  // A CMake project would ask for a GPU that is not there, or that --arch overrules.
+  // CMake may ask for a GPU that is not there, or that --arch overrules.
   bool replaces_native = false;
   BuildTools build_tools = {};
   // Has the Python environment's libstdc++ for the linker, where that is the older one.
