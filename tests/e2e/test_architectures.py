@@ -5,7 +5,7 @@ import re
 import pytest
 from harness.archives import TOOLKIT
 from harness.machine import driver, gcc_suite, make_bare, torch
-from harness.program import BINARY, linux_only
+from harness.program import BINARY, RUNNER, linux_only, native_only
 
 pytestmark = linux_only
 NVCC = ("-c", "nvcc", "--no-deps")
@@ -222,7 +222,7 @@ def test_only_code_that_is_not_ported_bounds_the_release(ctk, text, taken):
 def test_a_removed_header_is_explained(ctk):
     log = "a.cu:1:10: fatal error: cuda_texture_types.h: No such file or directory\n"
     ctk.env["PATH"] += ":/usr/bin"
-    said = ctk.shell(f"printf '{log}' | {BINARY} provides - 2>&1 || true")
+    said = ctk.shell(f"printf '{log}' | {' '.join(RUNNER)} {BINARY} provides - 2>&1 || true")
     assert "ends with CUDA 12.9" in said
     assert "--with" not in said
 
@@ -244,6 +244,7 @@ def test_native_on_cmakes_command_line_gets_a_default_with_no_gpu(ctk):
     assert "80" in ctk("run", "--without", "cudart,cccl", "--", *shown).stdout
 
 
+@native_only
 def test_a_program_that_needs_no_cuda_keeps_the_last_release_and_says_so(ctk):
     ctk.env["PATH"] += ":/usr/bin"
     run = ["run", "--without", "cudart,cccl"]

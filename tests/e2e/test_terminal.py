@@ -44,6 +44,7 @@ def test_a_fetch_closes_with_what_is_ready_the_bytes_and_the_time(ctk):
 
 
 @linux_only
+@native_only
 def test_a_warm_run_is_silent_until_there_is_news(ctk, project):
     cold = ctk(*DETECT, "true", cwd=project).stderr
     assert "detected" in cold
