@@ -15,6 +15,7 @@
 #include "minictk/detect/weigh.hpp"
 #include "minictk/os/cancellation.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
 
 namespace minictk::detect {
 namespace {

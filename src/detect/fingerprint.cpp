@@ -7,6 +7,7 @@
 
 #include "minictk/base/digest.hpp"
 #include "minictk/base/error.hpp"
+#include "minictk/os/machine.hpp"
 
 namespace minictk::detect {
 

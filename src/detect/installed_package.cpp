@@ -12,6 +12,7 @@
 #include "minictk/detect/markers.hpp"
 #include "minictk/detect/source_tree.hpp"
 #include "minictk/os/filesystem.hpp"
+#include "minictk/os/machine.hpp"
 #include "minictk/os/process.hpp"
 
 namespace minictk::detect {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 // All the reading that a decision rests on.
 
 #include "minictk/base/limits.hpp"
