@@ -1,6 +1,6 @@
-#include <fmt/format.h>
-
 // All the reading that a decision rests on.
+
+#include <fmt/format.h>
 
 #include "minictk/base/limits.hpp"
 #include "minictk/cuda/soname.hpp"
