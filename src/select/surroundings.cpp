@@ -65,16 +65,16 @@ class Surveyor {
         decision_(context.decision()),
         toolkit_(environment.cuda),
         compiler_(environment.compiler),
+        builds_(builds_in(context.settings().command)),
         is_for_checks_(is_for_checks) {}
 
   Surveyed run() {
     const auto& tree = toolkit_.tree;
     // A preset or a toolchain file may ask too, and a pinned toolkit reads no sources.
-    const auto builds = builds_in(context_.settings().command);
     const bool cmake_may_ask =
         !os::is_windows &&
         (decision_.facts.found.detection.cmake_may_ask_the_gpu ||
-         std::ranges::count(builds, Build::Tool::cmake_configure, &Build::tool) > 0);
+         std::ranges::count(builds_, Build::Tool::cmake_configure, &Build::tool) > 0);
     const bool needs_gpu =
         tree.is_beside_torch || decision_.builds_against_torch() || cmake_may_ask;
     around_.variables = toolkit::without_activation(context_.variables());
@@ -149,9 +149,8 @@ class Surveyor {
   // Not for a plain C++ build, which may link the system's libraries. Those need the newer one.
   void look_at_pythons_libstdcxx() {
     const auto& own = around_.variables;
-    const auto builds = builds_in(context_.settings().command);
     const bool is_plain =
-        std::ranges::any_of(builds, [](const Build& build) { return !build.has_word("-shared"); });
+        std::ranges::any_of(builds_, [](const Build& build) { return !build.has_word("-shared"); });
     if (is_plain || compiler_.compiler.path.text().empty() ||
         (own.get("CONDA_PREFIX").empty() && own.get("VIRTUAL_ENV").empty()))
       return;
@@ -196,9 +195,8 @@ class Surveyor {
 
   void look_for_fixed_paths() {
     const auto find = finder_.as_function();
-    const auto builds = builds_in(context_.settings().command);
     detect::FixedPaths paths;
-    for (const auto& build : builds) {
+    for (const auto& build : builds_) {
       const auto used = paths_used_by(build);
       append(result_.findings, judge_words(build.words, "the command", toolkit_, find));
       const bool is_make = build.tool == Build::Tool::make;
@@ -219,7 +217,7 @@ class Surveyor {
     auto cleaned = around_.variables;
     for (const auto& [name, value] : around_.other_cuda.rewritten) cleaned[name] = value;
     around_.for_make = overrides_for(paths, toolkit_.root, cleaned, find);
-    if (!builds.empty()) return;
+    if (!builds_.empty()) return;
 
     // Nothing says what this command builds. doctor is asked about this folder.
     const auto& found = decision_.facts.found;
@@ -236,6 +234,7 @@ class Surveyor {
   const Decision& decision_;
   const Toolkit& toolkit_;
   const host::HostCompiler& compiler_;
+  std::vector<Build> builds_;
   bool is_for_checks_;
   host::CudaFinder finder_;
   Surveyed result_;
