@@ -20,7 +20,7 @@ namespace minictk::check {
 namespace {
 
 using detect::cache_entry;
-using detect::line_after;
+using detect::rest_of_line;
 
 constexpr std::size_t most_names = 200;
 constexpr std::array toolkit_entries = {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR",
@@ -53,8 +53,8 @@ std::optional<std::string> other_release(const Path& folder, const std::string& 
     const auto text = os::read_file(folder / "CMakeFiles" / name / "CMakeCUDACompiler.cmake",
                                     limits::source_bytes)
                           .value_or("");
-    if (contains(line_after(text, "set(CMAKE_CUDA_COMPILER_ID "), "Clang")) continue;
-    for (auto& word : split(line_after(text, "set(CMAKE_CUDA_COMPILER_VERSION "), "\")"))
+    if (contains(rest_of_line(text, "set(CMAKE_CUDA_COMPILER_ID "), "Clang")) continue;
+    for (auto& word : split(rest_of_line(text, "set(CMAKE_CUDA_COMPILER_VERSION "), "\")"))
       words.push_back(std::move(word));
   }
   for (const auto& word : words) {

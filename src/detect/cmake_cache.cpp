@@ -2,7 +2,7 @@
 
 namespace minictk::detect {
 
-std::string line_after(const std::string& text, const std::string& key) {
+std::string rest_of_line(const std::string& text, const std::string& key) {
   const auto at = ("\n" + text).find("\n" + key);
   if (at == std::string::npos) return "";
   const auto start = at + key.size();
@@ -10,7 +10,7 @@ std::string line_after(const std::string& text, const std::string& key) {
 }
 
 std::string cache_entry(const std::string& cache, const std::string& name) {
-  const auto typed = line_after(cache, name + ":");
+  const auto typed = rest_of_line(cache, name + ":");
   const auto value = typed.substr(typed.find('=') + 1);
   return value.ends_with("NOTFOUND") ? "" : value;
 }
