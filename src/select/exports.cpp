@@ -60,6 +60,14 @@ void replace_makefiles_compilers(const host::HostCompiler& host, const Surroundi
   }
 }
 
+std::optional<std::string> as_value_of(const std::string& name,
+                                       const cuda::Architectures& architectures) {
+  for (const auto& [variable, value] : cuda::variables_for(architectures)) {
+    if (variable == name) return value;
+  }
+  return std::nullopt;
+}
+
 // With no GPU to ask, a build would stop for want of an architecture.
 void add_default_architectures(const std::string& name, const Surroundings& around,
                                Activation& activation, Remarks& remarks) {
@@ -68,14 +76,13 @@ void add_default_architectures(const std::string& name, const Surroundings& arou
   auto architectures =
       cuda::ArchitectureList::parse_leniently(around.variables.get("CUDAARCHS")).named;
   if (architectures.empty()) architectures = cuda::default_architectures(activation.cuda);
-  for (const auto& [variable, value] : cuda::variables_for(architectures)) {
-    if (variable != name) continue;
-    activation.defaults[name] = value;
-    remarks.push_back(
-        {Remark::Level::note,
-         fmt::format("note: with no GPU to ask, {} builds for {}={}; --arch chooses others",
-                     name == "CUDAARCHS" ? "CMake" : "torch", name, value)});
-  }
+  const auto value = as_value_of(name, architectures);
+  if (!value) return;
+  activation.defaults[name] = *value;
+  remarks.push_back(
+      {Remark::Level::note,
+       fmt::format("note: with no GPU to ask, {} builds for {}={}; --arch chooses others",
+                   name == "CUDAARCHS" ? "CMake" : "torch", name, *value)});
 }
 
 // CUDAARCHS would also change a project that never asks for `native`.
@@ -85,10 +92,8 @@ void add_default_for_cmake(const Decision& decision, const Surroundings& around,
     add_default_architectures("CUDAARCHS", around, activation, remarks);
     return;
   }
-  for (const auto& [name, value] :
-       cuda::variables_for(cuda::default_architectures(activation.cuda))) {
-    if (name == "CUDAARCHS") activation.overrides["MINICTK_ACTIVE_CUDAARCHS"] = value;
-  }
+  if (const auto value = as_value_of("CUDAARCHS", cuda::default_architectures(activation.cuda)))
+    activation.overrides["MINICTK_ACTIVE_CUDAARCHS"] = *value;
 }
 
 }  // namespace
