@@ -1,0 +1,12 @@
+#pragma once
+
+#include "minictk/store/cache.hpp"
+
+// Small files beside the hook, with which CMake takes minictk's architectures where a project would
+// ask the GPU. Each function gives nothing if it cannot write them.
+namespace minictk::select {
+
+// A file for `cmake -C`. CUDAARCHS would not do: CMake reads it after most projects have chosen.
+std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_architectures_chosen);
+
+}  // namespace minictk::select
