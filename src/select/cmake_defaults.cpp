@@ -41,12 +41,13 @@ endfunction()
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL minictk_name_the_gpu_of_targets .)
 )";
 
-// Of the variables that name a file for CMake to read, this is the one that builds seldom set.
+// Each documented variable that names a file for CMake to read may be the build's own. This one is
+// a line of the CMakeCUDACompiler.cmake that CMake writes, and is empty unless MSVC is in use.
 // Unlike -D, an initial cache draws no warning where CUDA is off. The copy outlives the cache.
 constexpr std::string_view initial_cache =
     R"(if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
   file(COPY "${CMAKE_CURRENT_LIST_DIR}/minictk-native.cmake" DESTINATION "${CMAKE_BINARY_DIR}/CMakeFiles")
-  set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_BINARY_DIR}/CMakeFiles/minictk-native.cmake" CACHE FILEPATH "From minictk")
+  set(SET_MSVC_CUDA_ARCHITECTURE_ID [[include("${CMAKE_CURRENT_LIST_DIR}/../minictk-native.cmake" OPTIONAL)]] CACHE INTERNAL "From minictk")
 endif()
 )";
 

@@ -10,7 +10,10 @@ from harness.program import BINARY
 pytestmark = runs_micromamba
 RUN = ("run", "--cuda", "12.9.1", "--detect", "--")
 # What CMake does when it enables CUDA, which needs a real nvcc.
-ENABLE_CUDA = 'include("${CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA}" OPTIONAL)\n'
+ENABLE_CUDA = (
+    'file(WRITE "${CMAKE_PLATFORM_INFO_DIR}/cuda.cmake" "${SET_MSVC_CUDA_ARCHITECTURE_ID}")\n'
+    'include("${CMAKE_PLATFORM_INFO_DIR}/cuda.cmake")\n'
+)
 
 
 @pytest.fixture

@@ -69,3 +69,13 @@ def test_a_pinned_toolkit_changes_only_native(ctk, choice, built):
     write_project(ctk, "option", choice)
     ctk("run", "--cuda", "12.9.1", "--", "cmake", *WAYS["option"].split())
     assert (ctk.folder / "b/seen").read_text() == f"yes {built}"
+
+
+@pytest.mark.parametrize("cached", ["", 'CACHE FILEPATH ""'])
+@pytest.mark.parametrize("cmake", ["/usr/bin/cmake", "cmake"])
+def test_the_builds_own_rules_file_is_read(ctk, cmake, cached):
+    (ctk.folder / "rules.cmake").write_text("set(OWN rules)")
+    own = f"set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA ${{CMAKE_SOURCE_DIR}}/rules.cmake {cached})"
+    write_project(ctk, "option", f"{own}\nset(CMAKE_CUDA_ARCHITECTURES native)")
+    ctk(*RUN, tool(cmake), "-B", "b")
+    assert (ctk.folder / "b/seen").read_text() == "rules 80-real;90"
