@@ -1,6 +1,6 @@
 # Builds the two libraries of hook/ for the target, and leaves in embedded_hooks the source files
 # that hold their bytes. Where there is no hook, as on Windows, those are none.
-file(GLOB hook_sources CONFIGURE_DEPENDS hook/*pp)
+file(GLOB hook_sources CONFIGURE_DEPENDS hook/*pp include/minictk/select/cmake_modes.hpp)
 foreach(name hook probe)
   set(library "${PROJECT_BINARY_DIR}/${name}.so")
   set(embedded "${PROJECT_BINARY_DIR}/embedded_${name}.cpp")

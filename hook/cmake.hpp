@@ -1,22 +1,19 @@
 #pragma once
 
+#include "../include/minictk/select/cmake_modes.hpp"
 #include "process.hpp"
 
 // Gives each configure of CMake one more option, however it was started. No variable would do:
 // CMAKE_TOOLCHAIN_FILE hides a project's own, and fails CMake 4.5 if the command names another.
 namespace hook {
 
-// With one of these CMake configures nothing, or only a folder that has had the option.
-inline bool asks_for_no_new_configure(View word) {
-  View others =
-      "--build --install --open --workflow --find-package --system-information "
-      "--check-build-system --regenerate-during-build --copyright --print-config-dir "
-      "-E -N -h -H -help -usage -version /V /?";
-  while (others.size > 0) {
-    if (others.take_until(' ') == word) return true;
+inline bool names_another_mode(View word) {
+  for (View modes = minictk::select::other_cmake_modes; modes.size > 0;) {
+    const auto mode = modes.take_until(' ');
+    if (mode.ends_with("*") ? word.starts_with({mode.data, mode.size - 1}) : word == mode)
+      return true;
   }
-  return word.starts_with("-P") || word.starts_with("--help") || word.starts_with("--version") ||
-         word.starts_with("--list-presets");
+  return false;
 }
 
 // Nothing of the program has run yet, so it can start anew unnoticed.
@@ -28,7 +25,7 @@ inline void give_cmake_its_option() {
   words[0] = arguments[0];
   words[1] = option.data;
   for (std::size_t i = 1; arguments[i] != nullptr; ++i) {
-    if (i == most || option == arguments[i] || asks_for_no_new_configure(arguments[i])) return;
+    if (i == most || option == arguments[i] || names_another_mode(arguments[i])) return;
     words[i + 1] = arguments[i];
   }
   kernel(SYS_execve, own_path().data, words, variables);

@@ -8,22 +8,31 @@
 
 #include "minictk/base/path.hpp"
 #include "minictk/cuda/version.hpp"
+#include "minictk/select/cmake_modes.hpp"
 
 namespace minictk::select {
 namespace {
 
 using Tool = Build::Tool;
 
+bool leaves_cmake_idle(const std::string& word) {
+  static const auto modes = split(other_cmake_modes, " ");
+  const auto is_named = [&](std::string_view mode) {
+    return mode.ends_with('*') ? word.starts_with(mode.substr(0, mode.size() - 1)) : word == mode;
+  };
+  return word != "--build" && word != "--workflow" && std::ranges::any_of(modes, is_named);
+}
+
 std::optional<Build> cmake_in(const Strings& words, const std::string& here) {
-  const auto has = [&](const char* word) { return contains(words, word); };
-  if (words.size() < 2 || has("-E") || has("-P") || has("--version") || has("--help") ||
-      has("--install"))
+  // What follows -- is for make or ninja.
+  if (words.size() < 2 ||
+      std::any_of(words.begin(), std::ranges::find(words, "--"), leaves_cmake_idle))
     return std::nullopt;
   Build build{.tool = Tool::cmake_build,
               .words = words,
               .start = here,
               .preset = value_of(words, "--preset", "--preset")};
-  if (has("--build")) {
+  if (contains(words, "--build")) {
     build.folder = path_from(here, build.preset.empty() ? value_of(words, "--build") : "");
     return build;
   }
