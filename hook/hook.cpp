@@ -146,8 +146,12 @@ __attribute__((constructor)) void start(int /*count*/, char** words, char** envi
   variables = environment;
   give_cmake_its_option();
   note_granted_room();
+  const auto offer = variable("MINICTK_ACTIVE_OFFER=");
+  // With nothing on offer the hook is here for CMake alone, and the loader searches as it always
+  // does.
+  if (offer.size == 0) return;
   state.root.assign(variable("MINICTK_ACTIVE_ROOT="));
-  state.offer.assign(",", variable("MINICTK_ACTIVE_OFFER="), ",");
+  state.offer.assign(",", offer, ",");
   note_library_path();
   keep_variables_for_minictk();
   show_stubs_to_linker();
