@@ -2,12 +2,19 @@
 
 #include <fmt/format.h>
 
+#include "minictk/base/text.hpp"
+#include "minictk/select/cmake_modes.hpp"
+#include "minictk/toolkit/plan.hpp"
+
 namespace minictk::select {
 namespace {
 
+// The exports of a login node may reach a node with a GPU, which then answers for itself.
 constexpr std::string_view cmake_defaults =
     R"(if(NOT DEFINED ENV{CUDAARCHS})
-  set(MINICTK_ARCHITECTURES "$ENV{MINICTK_ACTIVE_CUDAARCHS}" CACHE STRING "In place of native")
+  if(NOT EXISTS /dev/nvidiactl OR NOT EXISTS /proc/driver/nvidia/version)
+    set(MINICTK_ARCHITECTURES "$ENV{MINICTK_ACTIVE_CUDAARCHS}" CACHE STRING "In place of native")
+  endif()
 elseif("$CACHE{CMAKE_CUDA_ARCHITECTURES}" MATCHES "^(native)?$")
   set(MINICTK_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "In place of native" FORCE)
 else()
@@ -16,14 +23,20 @@ endif()
 if(NOT MINICTK_ARCHITECTURES OR MINICTK_ARCHITECTURES STREQUAL "native" OR COMMAND minictk_name_the_gpu)
   return()
 endif()
-if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
-  set(CMAKE_CUDA_ARCHITECTURES "${MINICTK_ARCHITECTURES}")
-endif()
+function(minictk_tell_once)
+  get_property(has_told GLOBAL PROPERTY MINICTK_HAS_TOLD)
+  if(NOT has_told)
+    message(STATUS "minictk: CUDA architectures ${MINICTK_ARCHITECTURES} in place of native")
+  endif()
+  set_property(GLOBAL PROPERTY MINICTK_HAS_TOLD TRUE)
+endfunction()
 function(minictk_name_the_gpu variable access value)
   if(value STREQUAL "native")
     set(CMAKE_CUDA_ARCHITECTURES "${MINICTK_ARCHITECTURES}" PARENT_SCOPE)
+    minictk_tell_once()
   endif()
 endfunction()
+minictk_name_the_gpu(CMAKE_CUDA_ARCHITECTURES READ_ACCESS "${CMAKE_CUDA_ARCHITECTURES}")
 variable_watch(CMAKE_CUDA_ARCHITECTURES minictk_name_the_gpu)
 function(minictk_name_the_gpu_of_targets folder)
   get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
@@ -31,6 +44,7 @@ function(minictk_name_the_gpu_of_targets folder)
     get_property(own TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
     if("${own}" STREQUAL "native")
       set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${MINICTK_ARCHITECTURES}")
+      minictk_tell_once()
     endif()
   endforeach()
   get_property(subfolders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
@@ -58,6 +72,19 @@ constexpr std::string_view chosen_architectures =
 endif()
 )";
 
+// It leaves PATH, because the next cmake may be a shim that searches PATH again.
+constexpr std::string_view launcher_body = R"(set -f
+IFS=: others=
+for folder in $PATH; do
+  [ "$folder/cmake" -ef "$self" ] || others=$others:$folder
+done
+PATH=${others#:}
+for word in "${@:---help}"; do
+  case $word in @MODES@) exec cmake "$@" ;; esac
+done
+exec cmake ${MINICTK_ACTIVE_CMAKE_OPTION:+"$MINICTK_ACTIVE_CMAKE_OPTION"} "$@"
+)";
+
 }  // namespace
 
 std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_architectures_chosen) {
@@ -66,6 +93,14 @@ std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_arch
              ? cache.put_among_hooks("chosen.cmake",
                                      fmt::format("{}{}", initial_cache, chosen_architectures))
              : cache.put_among_hooks("default.cmake", initial_cache);
+}
+
+std::optional<Path> write_cmake_launcher(const store::Cache& cache) {
+  const auto modes = replace_all(replace_all(other_cmake_modes, " ", "|"), "?", "[?]");
+  const auto text =
+      std::string(toolkit::script_that_finds_itself) + replace_all(launcher_body, "@MODES@", modes);
+  const auto file = cache.put_among_hooks("launcher/cmake", text, true);
+  return file ? std::optional(file->parent()) : std::nullopt;
 }
 
 }  // namespace minictk::select

@@ -42,6 +42,12 @@ StepKind kind_of_step(const Strings& words, bool is_pythons) {
   return is_pythons ? StepKind::python : StepKind::program;
 }
 
+bool starts_a_build(const Strings& command) {
+  return std::ranges::any_of(steps_in(command), [](const Strings& words) {
+    return kind_of_step(words, false) == StepKind::build;
+  });
+}
+
 CommandLoads weigh_command(const Facts& facts, const project::Spec& asked) {
   const auto& found = facts.found;
   if (found.command.binaries->files.empty()) return {};

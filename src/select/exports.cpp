@@ -81,8 +81,8 @@ void add_default_architectures(const std::string& name, const Surroundings& arou
   activation.defaults[name] = *value;
   remarks.push_back(
       {Remark::Level::note,
-       fmt::format("note: with no GPU to ask, {} builds for {}={}; --arch chooses others",
-                   name == "CUDAARCHS" ? "CMake" : "torch", name, *value)});
+       fmt::format("note: with no GPU to ask, {} {}={}; --arch chooses others",
+                   name == "CUDAARCHS" ? "CMake is given" : "torch builds for", name, *value)});
 }
 
 // CUDAARCHS would also change a project that never asks for `native`.
@@ -92,8 +92,8 @@ void add_default_for_cmake(const Decision& decision, const Surroundings& around,
     add_default_architectures("CUDAARCHS", around, activation, remarks);
     return;
   }
-  if (const auto value = as_value_of("CUDAARCHS", cuda::default_architectures(activation.cuda)))
-    activation.overrides["MINICTK_ACTIVE_CUDAARCHS"] = *value;
+  const auto value = as_value_of("CUDAARCHS", cuda::default_architectures(activation.cuda));
+  if (value && !os::is_windows) activation.overrides["MINICTK_ACTIVE_CUDAARCHS"] = *value;
 }
 
 }  // namespace
@@ -109,7 +109,8 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     add_library_folders(decision, around, activation);
   if (!settings.no_ld_library_path) activation.driver = environment.newer_driver.folder;
   // Beside torch too. The hook lets a wheel's library win even if it is installed later.
-  if (!settings.no_ld_library_path && (around.hook || !environment.cuda.arrivals.empty()))
+  if (!settings.no_ld_library_path &&
+      (around.hook_watches_libraries || !environment.cuda.arrivals.empty()))
     activation.ld_library_path = true;
   if (around.older_libstdcxx)
     activation.libstdcxx_folders.push_back(around.older_libstdcxx->text());
@@ -125,6 +126,8 @@ Activation activation_of(const Environment& environment, const Decision& decisio
     remarks.push_back(
         {Remark::Level::note, "note: this machine has a driver, which --stubs leaves in place"});
   activation.tool_folders = around.build_tools.folders;
+  if (around.cmake_launcher)
+    activation.tool_folders.insert(activation.tool_folders.begin(), around.cmake_launcher->text());
   if (const auto& file = around.build_tools.certificates)
     activation.defaults["SSL_CERT_FILE"] = file->text();
   keep_other_cuda_out(around, activation);

@@ -9,6 +9,7 @@
 #include "minictk/os/machine.hpp"
 #include "minictk/select/carried.hpp"
 #include "minictk/select/cmake_defaults.hpp"
+#include "minictk/select/command.hpp"
 #include "minictk/select/fixed_paths.hpp"
 #include "minictk/select/guards.hpp"
 #include "minictk/select/older_libstdcxx.hpp"
@@ -59,6 +60,16 @@ detect::FixedPaths paths_used_by(const Build& build) {
       detect::read_cmake_project(os::absolute(build.input), switches_of(build)).fixed_roots);
 }
 
+// No file here need say `native`: a preset may, or the sources that pip downloads. So this is false
+// only for the plain exports of an exact toolkit, outside a CMake project.
+bool may_meet_cmake(const Decision& decision) {
+  const auto& facts = decision.facts;
+  const auto here = os::absolute(".");
+  return decision.is_on_demand || !facts.settings.command.empty() ||
+         facts.found.detection.cmake_may_ask_the_gpu || os::is_visible(here / "CMakeLists.txt") ||
+         (facts.project_folder && os::is_visible(*facts.project_folder / "CMakeLists.txt"));
+}
+
 class Surveyor {
  public:
   Surveyor(Context& context, const Environment& environment, bool is_for_checks)
@@ -71,11 +82,8 @@ class Surveyor {
 
   Surveyed run() {
     const auto& tree = toolkit_.tree;
-    // A preset or a toolchain file may ask too, and a pinned toolkit reads no sources.
     const bool cmake_may_ask =
-        !os::is_windows &&
-        (decision_.facts.found.detection.cmake_may_ask_the_gpu ||
-         std::ranges::count(builds_, Build::Tool::cmake_configure, &Build::tool) > 0);
+        !is_for_checks_ && tree.is_for_builds() && tree.has("nvcc") && may_meet_cmake(decision_);
     const bool needs_gpu =
         tree.is_beside_torch || decision_.builds_against_torch() || cmake_may_ask;
     around_.variables = toolkit::without_activation(context_.variables());
@@ -92,6 +100,7 @@ class Surveyor {
         cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty());
     // minictk's own checks download no library.
     if (!is_for_checks_) prepare_hook();
+    if (around_.replaces_native && !os::is_windows) prepare_cmake();
     look_for_wheels();
     if (builds_here && !is_for_checks_) look_at_pythons_libstdcxx();
     if (decision_.loads) around_.python_has_ptxas |= contains(decision_.loads->present, "nvcc");
@@ -106,15 +115,30 @@ class Surveyor {
     const auto& tree = toolkit_.tree;
     // A complete toolkit may stand in for one on demand, as after `restore`.
     const bool watches = tree.is_on_demand || decision_.is_on_demand;
-    if (watches || around_.replaces_native) around_.hook = context_.hook();
+    if (watches) around_.hook = context_.hook();
+    around_.hook_watches_libraries = around_.hook.has_value();
     if (!around_.hook && around_.build_tools.folders.empty()) return;
     around_.for_hook = variables_for_hook(
         context_, tree.version,
-        around_.hook && watches ? cuda::libraries_to_watch(tree, decision_.spec.without)
-                                : Strings());
-    if (!around_.hook || !around_.replaces_native) return;
-    if (const auto file = write_initial_cache(context_.cache(), !decision_.spec.arch.is_empty()))
-      around_.for_hook["MINICTK_ACTIVE_CMAKE_OPTION"] = "-C" + file->text();
+        around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
+  }
+
+  void prepare_cmake() {
+    const auto file = write_initial_cache(context_.cache(), !decision_.spec.arch.is_empty());
+    if (!file) return;
+    around_.for_hook["MINICTK_ACTIVE_CMAKE_OPTION"] = "-C" + file->text();
+    // Only the hook reaches a CMake that is started by its path. But the exports of a shell or a
+    // job may travel to where its file is missing, and every program would then complain.
+    if (!around_.hook && starts_a_build(context_.settings().command))
+      around_.hook = context_.hook();
+    if (!around_.hook && has_cmake())
+      around_.cmake_launcher = write_cmake_launcher(context_.cache());
+  }
+
+  bool has_cmake() const {
+    const auto supplies_it = [](const Path& folder) { return os::is_visible(folder / "cmake"); };
+    return os::find_program("cmake", around_.variables) ||
+           std::ranges::any_of(around_.build_tools.folders, supplies_it, os::absolute);
   }
 
   void add_wheels_in(const Path& site) {

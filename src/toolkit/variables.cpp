@@ -103,12 +103,9 @@ Strings program_folders(const Activation& activation) {
   const auto add = [&](const std::string& folder) {
     folders.push_back(spelt(activation.root / folder, activation));
   };
+  if (!activation.is_empty && is_linux(activation)) add("bin");
   folders.insert(folders.end(), activation.tool_folders.begin(), activation.tool_folders.end());
-  if (activation.is_empty) return folders;
-  if (is_linux(activation)) {
-    add("bin");
-    return folders;
-  }
+  if (activation.is_empty || is_linux(activation)) return folders;
   for (const std::string parent : {"bin", "nvvm/bin"}) {
     add(parent);
     // The toolkit's DLLs moved there in CUDA 13, and cuDNN's at a release of its own.

@@ -1,5 +1,6 @@
 """make, ninja and CMake come from conda-forge when a machine lacks one and something calls it."""
 
+import re
 import shutil
 
 import pytest
@@ -123,11 +124,57 @@ def prints_architectures(folder, choice="set(CMAKE_CUDA_ARCHITECTURES native)"):
 @pytest.mark.parametrize(
     "words", ["", "-h", "-version", "--build b", "--install b", "-E true", "-DA=1 -P a", "-N -L b"]
 )
-def test_only_a_configure_gets_the_default(ctk, words):
+@pytest.mark.parametrize("without_hook", [[], ["--no-ld-library-path"]])
+def test_only_a_configure_gets_the_default(ctk, words, without_hook):
     prints_architectures(ctk.folder)
     (ctk.folder / "a").touch()
-    assert "initial cache" in ctk(*RUN, "cmake", "-B", "b").stdout
-    assert ctk(*RUN, "cmake", *words.split()).stdout == ctk.shell(f"cmake {words}")
+    run = ("run", *without_hook, *RUN[1:])
+    assert "for 80-real;90." in ctk(*run, "cmake", "-B", "b").stdout
+    assert ctk(*run, "cmake", *words.split()).stdout == ctk.shell(f"cmake {words}")
+
+
+def test_a_script_under_a_pinned_toolkit_gets_the_default_and_no_hook(ctk):
+    prints_architectures(ctk.folder / "p")
+    build = script(ctk, "build", 'test -z "$LD_AUDIT" && cmake -S p -B "a b"')
+    said = ctk("run", "--cuda", "12.9.1", "--", build).stdout
+    assert "for 80-real;90." in said
+    assert said.count("minictk: CUDA architectures 80-real;90 in place of native") == 1
+
+
+@pytest.mark.parametrize("builder", ["pip", "make", "cargo"])
+def test_a_builder_under_a_pinned_toolkit_may_call_cmake_by_its_path(ctk, builder):
+    prints_architectures(ctk.folder / "p")
+    builder = script(ctk, builder, "/usr/bin/cmake -S p -B b")
+    assert "for 80-real;90." in ctk("run", "--cuda", "12.9.1", "--", builder).stdout
+
+
+@pytest.mark.parametrize(("choice", "folder"), [("--cuda 12.9.1", "p"), ("--detect", "empty")])
+def test_a_shell_gets_the_default_until_it_unsets_the_exports(ctk, choice, folder):
+    prints_architectures(ctk.folder / "p")
+    (ctk.folder / "empty").mkdir()
+    said = ctk.shell(
+        f'cd {folder}; eval "$({BINARY} env {choice})"; cmake -S ../p -B ../a;'
+        f'eval "$({BINARY} env --unset)"; cmake -S ../p -B ../b; command -v cmake'
+    )
+    assert re.findall("for (.*)[.]$", said, re.MULTILINE) == ["80-real;90", "native"]
+    assert said.endswith("\n/usr/bin/cmake\n")
+
+
+def test_a_shim_that_searches_path_again_reaches_the_real_cmake(ctk):
+    prints_architectures(ctk.folder)
+    (ctk.folder / "bin").mkdir()
+    script(ctk, "cmake", f'PATH=$(echo "$PATH" | sed "s|{ctk.folder}/bin:||") exec cmake "$@"')
+    path = f"{ctk.folder}/bin:/usr/bin:/bin"
+    said = ctk("run", "--no-ld-library-path", *RUN[1:], "cmake", "-B", "b", PATH=path).stdout
+    assert "for 80-real;90." in said
+    assert said.count("initial cache") == 1
+
+
+def test_a_project_that_names_its_architectures_hears_nothing_of_native(ctk):
+    prints_architectures(ctk.folder, "set(CMAKE_CUDA_ARCHITECTURES 75)")
+    said = ctk(*RUN, "cmake", "-B", "b").stdout
+    assert "for 75." in said
+    assert "in place of native" not in said
 
 
 @pytest.mark.parametrize("options", [[], ["--prefix", "../prefix"]])

@@ -107,3 +107,10 @@ def test_nvidias_own_windows_programs_run_from_the_tree(ctk):
     (ctk.folder / "k.ptx").write_text(ctk("run", *choice, ".\\a.exe").stdout)
     ctk("run", *choice, "ptxas", "-arch=sm_80", "k.ptx", "-o", "k.cubin")
     assert (ctk.folder / "k.cubin").read_bytes().startswith(b"\x7fELF")
+
+
+def test_with_no_gpu_a_project_that_asks_for_native_gets_cudaarchs(ctk):
+    (ctk.folder / "CMakeLists.txt").write_text(
+        "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES native)\n"
+    )
+    assert ctk.json("env", *CUDA, "--detect")["CUDAARCHS"] == "80-real;90"

@@ -28,6 +28,8 @@ TEST_CASE("What builds nothing, or in a place that is not known, is no build") {
                            "make -j 4 clean", "make --version", "make -n", "clang-format a.c"})
     CHECK(folders_of_line(line).empty());
   CHECK(folders_of_line("make clean all") == ".");
+  CHECK(folders_of_line("cmake --list-presets=all").empty());
+  CHECK(folders_of_line("cmake --build b -- -E") == "b");
 }
 
 TEST_CASE("A build starts anew where an earlier step removes what is there") {

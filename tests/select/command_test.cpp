@@ -28,5 +28,11 @@ TEST_CASE("A wrapper gives way to the program that it starts") {
   CHECK(inner("rm ./app") == "rm ./app");
 }
 
+TEST_CASE("A command starts a build if any of its steps does") {
+  CHECK(starts_a_build({"sh", "-c", "cd p && ./prepare && pip install ."}));
+  CHECK_FALSE(starts_a_build({"sbatch", "job.sh"}));
+  CHECK_FALSE(starts_a_build({}));
+}
+
 }  // namespace
 }  // namespace minictk::select

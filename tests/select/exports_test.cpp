@@ -32,5 +32,11 @@ TEST_CASE("torch gets architectures only where it can ask no GPU and the user ha
   CHECK(exported_for(flags, {.variables = {{name, "7.5"}}}).get(name) == "7.5");
 }
 
+TEST_CASE("CMake's launcher follows the toolkit on PATH, and precedes a supplied CMake") {
+  const Surroundings around{.build_tools = {.folders = {"/supplied"}},
+                            .cmake_launcher = Path("/launcher")};
+  CHECK(exported_for("--cuda 12.9", around).get("PATH") == "/cuda/bin:/launcher:/supplied");
+}
+
 }  // namespace
 }  // namespace minictk::select

@@ -21,6 +21,8 @@ enum class StepKind : std::uint8_t {
 Strings without_wrapper(const Strings& words);
 // A program is Python's if it is a Python script, or lies in the Python environment.
 StepKind kind_of_step(const Strings& words, bool is_pythons);
+// Whether any of its steps is of the kind `build`.
+bool starts_a_build(const Strings& command);
 
 struct CommandLoads {
   detect::Loads loads = {};

@@ -36,7 +36,10 @@ struct Surroundings {
   bool python_has_ptxas = false;
   // Only for an on-demand toolkit, or to replace `native`.
   std::optional<Path> hook = {};
+  bool hook_watches_libraries = false;
   std::map<std::string, std::string> for_hook = {};
+  // A folder for PATH, which replaces `native` where no hook does.
+  std::optional<Path> cmake_launcher = {};
 };
 
 // Adds to `remarks` what it has chosen in the user's place.
