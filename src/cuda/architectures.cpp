@@ -236,9 +236,10 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Architectur
 }
 
 Architectures default_architectures(const Version& release) {
-  Architectures all{{.number = 80, .only_code = true}, {90}};
+  // CMake gives 80 its PTX too. A superbuild that passes the list on unquoted keeps only that one.
+  Architectures all{{80}, {90}};
   if (!lines_for(all.back()).has(release)) all.pop_back();
-  all.back() = {.number = all.back().number, .wants_ptx = true};
+  all.back().wants_ptx = true;
   return all;
 }
 

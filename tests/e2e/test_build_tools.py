@@ -77,7 +77,7 @@ def test_with_no_gpu_cmake_gets_architectures_in_place_of_native(ctk, guard):
         f"set(CMAKE_CUDA_ARCHITECTURES native)\nendif()\n{ENABLE_CUDA}"
         'message(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
     )
-    assert "for 80-real;90." in ctk(*RUN, "cmake", "-B", "a").stdout
+    assert "for 80;90." in ctk(*RUN, "cmake", "-B", "a").stdout
     assert "for 75." in ctk(*RUN, "cmake", "-B", "b", MINICTK_ARCH=75).stdout
     driver(ctk, "580.1", "13.0")
     with_gpu = f"{ctk.folder}/bin:/usr/bin:/bin"
@@ -90,7 +90,7 @@ def test_native_is_also_replaced_where_it_stands_before_the_project(ctk):
         f"project(p NONE)\n{ENABLE_CUDA}"
         'message(STATUS "for ${CMAKE_CUDA_ARCHITECTURES}.")\n'
     )
-    assert "for 80-real;90." in ctk(*RUN, "cmake", "-B", "a").stdout
+    assert "for 80;90." in ctk(*RUN, "cmake", "-B", "a").stdout
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_native_is_also_replaced_in_the_cache_and_in_a_target(ctk, line):
         'file(GENERATE OUTPUT seen CONTENT "$<TARGET_PROPERTY:a,CUDA_ARCHITECTURES>")\n'
     )
     assert "warning" not in ctk(*RUN, "cmake", "-B", "b", cwd=project).stderr
-    assert (project / "b/seen").read_text() == "80-real;90"
+    assert (project / "b/seen").read_text() == "80;90"
 
 
 def prints_architectures(folder, choice="set(CMAKE_CUDA_ARCHITECTURES native)"):
@@ -129,7 +129,7 @@ def test_only_a_configure_gets_the_default(ctk, words, without_hook):
     prints_architectures(ctk.folder)
     (ctk.folder / "a").touch()
     run = ("run", *without_hook, *RUN[1:])
-    assert "for 80-real;90." in ctk(*run, "cmake", "-B", "b").stdout
+    assert "for 80;90." in ctk(*run, "cmake", "-B", "b").stdout
     assert ctk(*run, "cmake", *words.split()).stdout == ctk.shell(f"cmake {words}")
 
 
@@ -137,15 +137,15 @@ def test_a_script_under_a_pinned_toolkit_gets_the_default_and_no_hook(ctk):
     prints_architectures(ctk.folder / "p")
     build = script(ctk, "build", 'test -z "$LD_AUDIT" && cmake -S p -B "a b"')
     said = ctk("run", "--cuda", "12.9.1", "--", build).stdout
-    assert "for 80-real;90." in said
-    assert said.count("minictk: CUDA architectures 80-real;90 in place of native") == 1
+    assert "for 80;90." in said
+    assert said.count("minictk: CUDA architectures 80;90 in place of native") == 1
 
 
 @pytest.mark.parametrize("builder", ["pip", "make", "cargo"])
 def test_a_builder_under_a_pinned_toolkit_may_call_cmake_by_its_path(ctk, builder):
     prints_architectures(ctk.folder / "p")
     builder = script(ctk, builder, "/usr/bin/cmake -S p -B b")
-    assert "for 80-real;90." in ctk("run", "--cuda", "12.9.1", "--", builder).stdout
+    assert "for 80;90." in ctk("run", "--cuda", "12.9.1", "--", builder).stdout
 
 
 @pytest.mark.parametrize(("choice", "folder"), [("--cuda 12.9.1", "p"), ("--detect", "empty")])
@@ -156,7 +156,7 @@ def test_a_shell_gets_the_default_until_it_unsets_the_exports(ctk, choice, folde
         f'cd {folder}; eval "$({BINARY} env {choice})"; cmake -S ../p -B ../a;'
         f'eval "$({BINARY} env --unset)"; cmake -S ../p -B ../b; command -v cmake'
     )
-    assert re.findall("for (.*)[.]$", said, re.MULTILINE) == ["80-real;90", "native"]
+    assert re.findall("for (.*)[.]$", said, re.MULTILINE) == ["80;90", "native"]
     assert said.endswith("\n/usr/bin/cmake\n")
 
 
@@ -166,7 +166,7 @@ def test_a_shim_that_searches_path_again_reaches_the_real_cmake(ctk):
     script(ctk, "cmake", f'PATH=$(echo "$PATH" | sed "s|{ctk.folder}/bin:||") exec cmake "$@"')
     path = f"{ctk.folder}/bin:/usr/bin:/bin"
     said = ctk("run", "--no-ld-library-path", *RUN[1:], "cmake", "-B", "b", PATH=path).stdout
-    assert "for 80-real;90." in said
+    assert "for 80;90." in said
     assert said.count("initial cache") == 1
 
 
@@ -187,16 +187,16 @@ def test_a_cmake_that_another_starts_by_its_path_gets_the_default(ctk, options):
         'ExternalProject_Add(sub SOURCE_DIR ${CMAKE_SOURCE_DIR}/sub INSTALL_COMMAND "")\n'
     )
     steps = ["sh", "-c", "cmake -B b && cmake --build b"]
-    assert "for 80-real;90." in ctk("run", *options, *RUN[1:], *steps, cwd=project).stdout
+    assert "for 80;90." in ctk("run", *options, *RUN[1:], *steps, cwd=project).stdout
 
 
 def test_a_pinned_toolkit_gives_the_default_to_sources_elsewhere(ctk):
     prints_architectures(ctk.folder / "p")
     (ctk.folder / "b").mkdir()
     pinned = ("run", "--cuda", "12.9.1", "--prefix", "../prefix", "--")
-    assert "for 80-real;90." in ctk(*pinned, "cmake", "../p", cwd=ctk.folder / "b").stdout
+    assert "for 80;90." in ctk(*pinned, "cmake", "../p", cwd=ctk.folder / "b").stdout
     shutil.rmtree(ctk.cache / "hooks-v1")
-    assert "for 80-real;90." in ctk.shell("cmake b")
+    assert "for 80;90." in ctk.shell("cmake b")
 
 
 def test_a_projects_own_default_gives_way_to_arch_alone(ctk):
@@ -214,7 +214,7 @@ def test_a_folder_keeps_the_architectures_of_its_first_configure(ctk):
     ctk(*RUN, "cmake", "-B", "b", MINICTK_ARCH=86)
     assert "for 86." in ctk(*RUN, "cmake", "-B", "b").stdout
     assert "for 86." in ctk.shell("cmake -B b")
-    assert "for 80-real;90." in ctk(*RUN, "cmake", "-B", "b", "--fresh").stdout
+    assert "for 80;90." in ctk(*RUN, "cmake", "-B", "b", "--fresh").stdout
 
 
 def test_a_missing_cxx_is_named_before_the_build(bare):

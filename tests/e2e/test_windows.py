@@ -113,4 +113,4 @@ def test_with_no_gpu_a_project_that_asks_for_native_gets_cudaarchs(ctk):
     (ctk.folder / "CMakeLists.txt").write_text(
         "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES native)\n"
     )
-    assert ctk.json("env", *CUDA, "--detect")["CUDAARCHS"] == "80-real;90"
+    assert ctk.json("env", *CUDA, "--detect")["CUDAARCHS"] == "80;90"

@@ -45,12 +45,12 @@ def test_native_is_replaced_and_the_toolchain_file_is_read(ctk, way, cmake):
     write_project(ctk, way)
     ctk.env["PATH"] = f"{Path(tool(cmake)).parent}{os.pathsep}{ctk.env['PATH']}"
     ctk(*RUN, "sh", "-ec", f"cmake {WAYS[way]}; cmake --build b")
-    assert (ctk.folder / "b/seen").read_text() == "yes 80-real;90"
+    assert (ctk.folder / "b/seen").read_text() == "yes 80;90"
 
     # CMake configures again by itself, also in a build that runs outside minictk.
     (ctk.folder / "b/seen").unlink()
     subprocess.run([tool(cmake), "b"], cwd=ctk.folder, env=ctk.env, check=True)
-    assert (ctk.folder / "b/seen").read_text() == "yes 80-real;90"
+    assert (ctk.folder / "b/seen").read_text() == "yes 80;90"
 
 
 def test_the_architectures_of_a_toolchain_file_win(ctk):
@@ -63,7 +63,7 @@ def test_the_architectures_of_a_toolchain_file_win(ctk):
 
 
 @pytest.mark.parametrize(
-    ("choice", "built"), [("set(CMAKE_CUDA_ARCHITECTURES native)", "80-real;90"), ("", "52")]
+    ("choice", "built"), [("set(CMAKE_CUDA_ARCHITECTURES native)", "80;90"), ("", "52")]
 )
 def test_a_pinned_toolkit_changes_only_native(ctk, choice, built):
     write_project(ctk, "option", choice)
@@ -78,4 +78,4 @@ def test_the_builds_own_rules_file_is_read(ctk, cmake, cached):
     own = f"set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA ${{CMAKE_SOURCE_DIR}}/rules.cmake {cached})"
     write_project(ctk, "option", f"{own}\nset(CMAKE_CUDA_ARCHITECTURES native)")
     ctk(*RUN, tool(cmake), "-B", "b")
-    assert (ctk.folder / "b/seen").read_text() == "rules 80-real;90"
+    assert (ctk.folder / "b/seen").read_text() == "rules 80;90"
