@@ -11,8 +11,9 @@ namespace {
 
 // The exports of a login node may reach a node with a GPU, which then answers for itself.
 constexpr std::string_view cmake_defaults =
-    R"(if(NOT DEFINED ENV{CUDAARCHS})
-  if(NOT EXISTS /dev/nvidiactl OR NOT EXISTS /proc/driver/nvidia/version)
+    R"(cmake_policy(VERSION 3.24)
+if(NOT DEFINED ENV{CUDAARCHS})
+  if(DEFINED ENV{MINICTK_ACTIVE_CUDAARCHS} AND NOT (EXISTS /dev/nvidiactl AND EXISTS /proc/driver/nvidia/version))
     set(MINICTK_ARCHITECTURES "$ENV{MINICTK_ACTIVE_CUDAARCHS}" CACHE STRING "In place of native")
   endif()
 elseif("$CACHE{CMAKE_CUDA_ARCHITECTURES}" MATCHES "^(native)?$")
@@ -58,10 +59,18 @@ cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL minictk_name_the_gpu_o
 // Each documented variable that names a file for CMake to read may be the build's own. This one is
 // a line of the CMakeCUDACompiler.cmake that CMake writes, and is empty unless MSVC is in use.
 // Unlike -D, an initial cache draws no warning where CUDA is off. The copy outlives the cache.
+// A folder that has its compiler file already gets the line added.
 constexpr std::string_view initial_cache =
-    R"(if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
+    R"(if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24 AND EXISTS "${CMAKE_SOURCE_DIR}/CMakeLists.txt")
   file(COPY "${CMAKE_CURRENT_LIST_DIR}/minictk-native.cmake" DESTINATION "${CMAKE_BINARY_DIR}/CMakeFiles")
-  set(SET_MSVC_CUDA_ARCHITECTURE_ID [[include("${CMAKE_CURRENT_LIST_DIR}/../minictk-native.cmake" OPTIONAL)]] CACHE INTERNAL "From minictk")
+  set(SET_MSVC_CUDA_ARCHITECTURE_ID [[include(${CMAKE_CURRENT_LIST_DIR}/../minictk-native.cmake OPTIONAL)]] CACHE INTERNAL "From minictk")
+  set(minictk_file "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
+  if(EXISTS "${minictk_file}")
+    file(STRINGS "${minictk_file}" minictk_line REGEX "minictk-native[.]cmake")
+    if(NOT minictk_line)
+      file(APPEND "${minictk_file}" "${SET_MSVC_CUDA_ARCHITECTURE_ID}\n")
+    endif()
+  endif()
 endif()
 )";
 

@@ -170,6 +170,12 @@ def test_a_shim_that_searches_path_again_reaches_the_real_cmake(ctk):
     assert said.count("initial cache") == 1
 
 
+def test_a_mistyped_configure_leaves_nothing(ctk):
+    (ctk.folder / "empty").mkdir()
+    ctk(*RUN, "cmake", "-S", "nowhere", cwd=ctk.folder / "empty", code=1)
+    assert not list((ctk.folder / "empty").iterdir())
+
+
 def test_a_project_that_names_its_architectures_hears_nothing_of_native(ctk):
     prints_architectures(ctk.folder, "set(CMAKE_CUDA_ARCHITECTURES 75)")
     said = ctk(*RUN, "cmake", "-B", "b").stdout

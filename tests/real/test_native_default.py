@@ -79,3 +79,16 @@ def test_the_builds_own_rules_file_is_read(ctk, cmake, cached):
     write_project(ctk, "option", f"{own}\nset(CMAKE_CUDA_ARCHITECTURES native)")
     ctk(*RUN, tool(cmake), "-B", "b")
     assert (ctk.folder / "b/seen").read_text() == "rules 80;90"
+
+
+@pytest.mark.parametrize("cmake", ["/usr/bin/cmake", "cmake"])
+def test_a_folder_that_was_configured_without_the_default_gets_it(ctk, cmake):
+    write_project(ctk, "option")
+    # An old CMake fails here, and a new one does not.
+    without = f"env -u MINICTK_ACTIVE_CMAKE_OPTION {tool(cmake)} -B 'a b' || true"
+    ctk(*RUN, "sh", "-c", without)
+    for _ in range(2):
+        ctk(*RUN, tool(cmake), "a b")
+    assert (ctk.folder / "a b/seen").read_text() == " 80;90"
+    [compiler_file] = ctk.folder.glob("a b/CMakeFiles/*/CMakeCUDACompiler.cmake")
+    assert compiler_file.read_text().count("minictk-native") == 1
