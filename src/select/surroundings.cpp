@@ -14,6 +14,7 @@
 #include "minictk/select/guards.hpp"
 #include "minictk/select/older_libstdcxx.hpp"
 #include "minictk/select/on_demand.hpp"
+#include "minictk/select/place.hpp"
 #include "minictk/select/switches.hpp"
 #include "minictk/source/wheels.hpp"
 
@@ -127,9 +128,10 @@ class Surveyor {
     const auto file = write_initial_cache(context_.cache(), !decision_.spec.arch.is_empty());
     if (!file) return;
     around_.for_hook["MINICTK_ACTIVE_CMAKE_OPTION"] = "-C" + file->text();
-    // Only the hook reaches a CMake that is started by its path. But the exports of a shell or a
-    // job may travel to where its file is missing, and every program would then complain.
-    if (!around_.hook && starts_a_build(context_.settings().command))
+    // Only the hook reaches a CMake that is started by its path. But a prefix's exports may travel
+    // to where the cache is missing, and every program would then complain of the hook.
+    if (!around_.hook && (starts_a_build(context_.settings().command) ||
+                          find_place(context_).kind == install::Place::Kind::cache))
       around_.hook = context_.hook();
     if (!around_.hook && has_cmake())
       around_.cmake_launcher = write_cmake_launcher(context_.cache());

@@ -133,22 +133,31 @@ def test_only_a_configure_gets_the_default(ctk, words, without_hook):
     assert ctk(*run, "cmake", *words.split()).stdout == ctk.shell(f"cmake {words}")
 
 
-def test_a_script_under_a_pinned_toolkit_gets_the_default_and_no_hook(ctk):
+PREFIX = ("run", "--cuda", "12.9.1", "--prefix", "../prefix", "--")
+
+
+def test_a_script_under_a_prefix_gets_the_default_and_no_hook(ctk):
     prints_architectures(ctk.folder / "p")
-    build = script(ctk, "build", 'test -z "$LD_AUDIT" && cmake -S p -B "a b"')
-    said = ctk("run", "--cuda", "12.9.1", "--", build).stdout
+    build = script(ctk, "build", 'test -z "$LD_AUDIT" && cmake -B "a b"')
+    said = ctk(*PREFIX, build, cwd=ctk.folder / "p").stdout
     assert "for 80;90." in said
     assert said.count("minictk: CUDA architectures 80;90 in place of native") == 1
 
 
-@pytest.mark.parametrize("builder", ["pip", "make", "cargo"])
-def test_a_builder_under_a_pinned_toolkit_may_call_cmake_by_its_path(ctk, builder):
+@pytest.mark.parametrize(
+    ("run", "name"),
+    [(PREFIX, "pip"), (PREFIX, "make"), (("run", "--cuda", "12.9.1", "--"), "build.sh")],
+)
+def test_an_exact_toolkit_reaches_a_cmake_that_is_called_by_its_path(ctk, run, name):
     prints_architectures(ctk.folder / "p")
-    builder = script(ctk, builder, "/usr/bin/cmake -S p -B b")
-    assert "for 80;90." in ctk("run", "--cuda", "12.9.1", "--", builder).stdout
+    builder = script(ctk, name, "/usr/bin/cmake -B b")
+    assert "for 80;90." in ctk(*run, builder, cwd=ctk.folder / "p").stdout
 
 
-@pytest.mark.parametrize(("choice", "folder"), [("--cuda 12.9.1", "p"), ("--detect", "empty")])
+@pytest.mark.parametrize(
+    ("choice", "folder"),
+    [("--cuda 12.9.1", "p"), ("--cuda 12.9.1 --prefix ../prefix", "p"), ("--detect", "empty")],
+)
 def test_a_shell_gets_the_default_until_it_unsets_the_exports(ctk, choice, folder):
     prints_architectures(ctk.folder / "p")
     (ctk.folder / "empty").mkdir()
