@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "minictk/base/text.hpp"
+#include "minictk/os/filesystem.hpp"
 #include "minictk/select/cmake_modes.hpp"
-#include "minictk/toolkit/plan.hpp"
 
 namespace minictk::select {
 namespace {
@@ -81,17 +81,19 @@ constexpr std::string_view chosen_architectures =
 endif()
 )";
 
-// It leaves PATH, because the next cmake may be a shim that searches PATH again.
-constexpr std::string_view launcher_body = R"(set -f
-IFS=: others=
-for folder in $PATH; do
-  [ "$folder/cmake" -ef "$self" ] || others=$others:$folder
+// It leaves PATH, because the next cmake may be a shim that searches PATH again. dash would drop a
+// variable such as CC_x86_64-unknown-linux-gnu, and the function `module`. -p skips BASH_ENV.
+constexpr std::string_view launcher = R"(#!/bin/bash -p
+IFS=: read -ra minictk_folders <<<"$PATH:"
+PATH=
+for minictk_folder in "${minictk_folders[@]}"; do
+  [ "$minictk_folder/@PROGRAM@" -ef "$0" ] || PATH=$PATH:$minictk_folder
 done
-PATH=${others#:}
-for word in "${@:---help}"; do
-  case $word in @MODES@) exec cmake "$@" ;; esac
+PATH=${PATH#:}
+for minictk_word in "${@:---help}"; do
+  case $minictk_word in @MODES@) exec @PROGRAM@ "$@" ;; esac
 done
-exec cmake ${MINICTK_ACTIVE_CMAKE_OPTION:+"$MINICTK_ACTIVE_CMAKE_OPTION"} "$@"
+exec @PROGRAM@ ${MINICTK_ACTIVE_CMAKE_OPTION:+"$MINICTK_ACTIVE_CMAKE_OPTION"} "$@"
 )";
 
 }  // namespace
@@ -105,10 +107,16 @@ std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_arch
 }
 
 std::optional<Path> write_cmake_launcher(const store::Cache& cache) {
-  const auto modes = replace_all(replace_all(other_cmake_modes, " ", "|"), "?", "[?]");
-  const auto text =
-      std::string(toolkit::script_that_finds_itself) + replace_all(launcher_body, "@MODES@", modes);
-  const auto file = cache.put_among_hooks("launcher/cmake", text, true);
+  const auto write = [&](const std::string& program, const std::string& modes_with_no_option) {
+    const auto text = replace_all(launcher, "@MODES@", modes_with_no_option);
+    return cache.put_among_hooks("launcher/" + program, replace_all(text, "@PROGRAM@", program),
+                                 true);
+  };
+  // Scripts look for ctest and cpack beside cmake.
+  if (!os::exists(Path("/bin/bash")) || !write("ctest", "*") || !write("cpack", "*"))
+    return std::nullopt;
+  const auto file =
+      write("cmake", replace_all(replace_all(other_cmake_modes, " ", "|"), "?", "[?]"));
   return file ? std::optional(file->parent()) : std::nullopt;
 }
 

@@ -179,6 +179,15 @@ def test_a_shim_that_searches_path_again_reaches_the_real_cmake(ctk):
     assert said.count("initial cache") == 1
 
 
+def test_the_launcher_passes_on_every_variable_and_has_ctest_beside_it(ctk):
+    odd = {"CC_a-b": "1", "BASH_FUNC_module%%": "() {  :\n}", "folder": "2"}
+    without_hook = ("run", "--no-ld-library-path", *RUN[1:])
+    said = ctk(*without_hook, "cmake", "-E", "environment", **odd).stdout
+    assert all(f"{name}={value}\n" in said for name, value in odd.items())
+    beside = 'cmake=$(command -v cmake); echo "$cmake"; "${cmake%/*}/ctest" --version'
+    assert "/launcher/cmake\nctest version" in ctk(*without_hook, "sh", "-c", beside).stdout
+
+
 def test_a_mistyped_configure_leaves_nothing(ctk):
     (ctk.folder / "empty").mkdir()
     ctk(*RUN, "cmake", "-S", "nowhere", cwd=ctk.folder / "empty", code=1)
