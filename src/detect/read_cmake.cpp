@@ -66,6 +66,16 @@ Strings with_conditions_joined(Strings lines) {
   return lines;
 }
 
+// Not the CPU's, as in -march=native or set(TARGET_ARCH native).
+bool asks_for_the_native_gpu(const std::string& code, bool has_architectures) {
+  const auto text = lower_case(code);
+  const auto words = split(text, " \t\"();");
+  const bool is_about_gpus =
+      has_architectures ||
+      (contains(text, "arch") && (contains(text, "cuda") || contains(text, "gpu")));
+  return contains(words, "-arch=native") || (is_about_gpus && contains(words, "native"));
+}
+
 class CMakeReader {
  public:
   CMakeReader(const Strings& lines, Collector& found) : lines_(lines), found_(found) {}
@@ -109,8 +119,8 @@ class CMakeReader {
     if (at != std::string::npos && is_among(command_, "set set_property"))
       here.has_architectures = scope_.has_architectures = true;
     // Under any condition, since CUDAARCHS is then only a default.
-    if (command_.starts_with("set") && contains(code, "native") &&
-        (here.has_architectures || contains(lower_case(code), "arch")) && !here.is_off) {
+    if (command_.starts_with("set") && asks_for_the_native_gpu(code, here.has_architectures) &&
+        !here.is_off) {
       found_.found().toolchain.push_back({ToolchainMention::Kind::native_for_cmake, "native"});
       if (here.has_architectures || at != std::string::npos) return;
     }

@@ -72,6 +72,20 @@ TEST_CASE("An architecture that nothing passes to nvcc is no demand") {
   CHECK(count(Language::cmake, "check_cuda_arch(KEPLER sm_30)\nset(CUDA_ARCH sm_80)") == 1);
 }
 
+TEST_CASE("The CPU's native is no question to the GPU") {
+  const auto asks = [](const std::string& text) {
+    return std::ranges::count(mentions_in_build_file(text, Language::cmake).toolchain,
+                              ToolchainMention::Kind::native_for_cmake,
+                              &ToolchainMention::kind) > 0;
+  };
+  CHECK(asks("set(CMAKE_CUDA_ARCHITECTURES\n  \"native\")"));
+  CHECK(asks("set(MY_GPU_ARCHS native CACHE STRING \"\")"));
+  CHECK(asks("set(CMAKE_CUDA_FLAGS \"-O3 -arch=native\")"));
+  CHECK_FALSE(asks("set(FLAGS ${FLAGS} -march=native)"));
+  CHECK_FALSE(asks("set(CMAKE_CUDA_FLAGS \"-Xcompiler -march=native\")"));
+  CHECK_FALSE(asks("set(TARGET_ARCH native)"));
+}
+
 TEST_CASE("A Makefile's architectures are those of a plain make") {
   const auto named = [](const std::string& text) {
     std::set<std::string> found;
