@@ -76,6 +76,29 @@ bool asks_for_the_native_gpu(const std::string& code, bool has_architectures) {
   return contains(words, "-arch=native") || (is_about_gpus && contains(words, "native"));
 }
 
+// Flags seldom have four plain words in a row.
+bool is_prose(const std::string& text) {
+  int in_a_row = 0;
+  for (const auto& word : split(lower_case(text), " ")) {
+    const bool is_plain =
+        word.find_first_not_of("abcdefghijklmnopqrstuvwxyz,.") == std::string::npos;
+    in_a_row = is_plain ? in_a_row + 1 : 0;
+    if (in_a_row == 4) return true;
+  }
+  return contains(text, "e.g.");
+}
+
+// A project's own macro may take a help text, which names an architecture as an example.
+std::string without_help_texts(std::string code) {
+  for (auto start = code.find('"'); start != std::string::npos;) {
+    const auto end = code.find('"', start + 1);
+    const auto quoted = code.substr(start + 1, end - start - 1);
+    if (is_prose(quoted)) code.replace(start + 1, quoted.size(), quoted.size(), ' ');
+    start = end == std::string::npos ? end : code.find('"', end + 1);
+  }
+  return code;
+}
+
 class CMakeReader {
  public:
   CMakeReader(const Strings& lines, Collector& found) : lines_(lines), found_(found) {}
@@ -103,7 +126,7 @@ class CMakeReader {
     found_.take_words(code, here);
     if (!command_.starts_with("find_") && !may_do_nothing_ &&
         !is_among(command_, "if elseif string"))
-      take_toolchain(code, here);
+      take_toolchain(without_help_texts(code), here);
     // What follows is the variable's help.
     if (contains(words, "CACHE")) scope_.has_architectures = false;
   }

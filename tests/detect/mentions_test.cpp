@@ -70,6 +70,8 @@ TEST_CASE("An architecture that nothing passes to nvcc is no demand") {
   CHECK(count(Language::cmake,
               "function(f)\nadd_compile_options(-arch=sm_30)\nendfunction()\noffer(sm_35)") == 0);
   CHECK(count(Language::cmake, "check_cuda_arch(KEPLER sm_30)\nset(CUDA_ARCH sm_80)") == 1);
+  CHECK(count(Language::cmake, "flag(ARCH\n\"It is passed on as -arch=sm_70\")") == 0);
+  CHECK(count(Language::cmake, "flag(ARCH \"GPU, e.g. sm_70\" \"-x cu -arch=sm_80\")") == 1);
 }
 
 TEST_CASE("The CPU's native is no question to the GPU") {
