@@ -92,3 +92,21 @@ def test_a_folder_that_was_configured_without_the_default_gets_it(ctk, cmake):
     assert (ctk.folder / "a b/seen").read_text() == " 80;90"
     [compiler_file] = ctk.folder.glob("a b/CMakeFiles/*/CMakeCUDACompiler.cmake")
     assert compiler_file.read_text().count("minictk-native") == 1
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "project(p CUDA)\ncmake_minimum_required(VERSION 3.10)",
+        'cmake_minimum_required(VERSION 3.0)\noption(native "" ON)\nproject(p CUDA)',
+    ],
+)
+def test_an_old_project_configures_as_it_does_without_the_default(ctk, start):
+    (ctk.folder / "a.cu").touch()
+    (ctk.folder / "CMakeLists.txt").write_text(f"{start}\nadd_library(a a.cu)\n")
+    without = ctk(*RUN, "env", "-u", "MINICTK_ACTIVE_CMAKE_OPTION", "/usr/bin/cmake", "-B", "a")
+    given = ctk(*RUN, "/usr/bin/cmake", "-B", "b")
+    assert "initial cache" in given.stdout
+    assert given.stderr.count("CMake Warning") == without.stderr.count("CMake Warning")
+    flags = "CMakeFiles/a.dir/flags.make"
+    assert (ctk.folder / "b" / flags).read_text() == (ctk.folder / "a" / flags).read_text()
