@@ -11,6 +11,21 @@
 #include "minictk/select/programs.hpp"
 
 namespace minictk::select {
+namespace {
+
+bool is_pythons_installer(const Strings& words) {
+  const auto name = name_of(words.front());
+  const auto is_word = [&](std::size_t i, const char* word) {
+    return i < words.size() && words[i] == word;
+  };
+  if (name == "uv") return !is_word(1, "run");
+  if (name.starts_with("python"))
+    return is_word(1, "setup.py") ||
+           (is_word(1, "-m") && (is_word(2, "pip") || is_word(2, "build")));
+  return name == "pip" || name.starts_with("pip3");
+}
+
+}  // namespace
 
 Strings without_wrapper(const Strings& words) {
   static const auto wrappers = split(
@@ -26,25 +41,16 @@ Strings without_wrapper(const Strings& words) {
 
 StepKind kind_of_step(const Strings& words, bool is_pythons) {
   const std::string name(name_of(words.front()));
-  const auto is_word = [&](std::size_t i, const char* word) {
-    return i < words.size() && words[i] == word;
-  };
-  if (name == "uv") return is_word(1, "run") ? StepKind::python : StepKind::build;
-  if (name.starts_with("python")) {
-    const bool builds =
-        is_word(1, "setup.py") || (is_word(1, "-m") && (is_word(2, "pip") || is_word(2, "build")));
-    return builds ? StepKind::build : StepKind::python;
-  }
-  const bool builds =
-      is_compiler(name) || name == "pip" || name.starts_with("pip3") ||
-      contains({"make", "gmake", "cmake", "ninja", "meson", "cargo", "zig", "cibuildwheel"}, name);
-  if (builds) return StepKind::build;
+  if (is_pythons_installer(words) || is_compiler(name) ||
+      contains({"make", "gmake", "cmake", "ninja", "meson", "cargo", "zig", "cibuildwheel"}, name))
+    return StepKind::build;
+  if (name == "uv" || name.starts_with("python")) return StepKind::python;
   return is_pythons ? StepKind::python : StepKind::program;
 }
 
-bool starts_a_build(const Strings& command) {
+bool names_cmake_or_installer(const Strings& command) {
   return std::ranges::any_of(steps_in(command), [](const Strings& words) {
-    return kind_of_step(words, false) == StepKind::build;
+    return program_of(words) == "cmake" || is_pythons_installer(words);
   });
 }
 

@@ -61,14 +61,17 @@ detect::FixedPaths paths_used_by(const Build& build) {
       detect::read_cmake_project(os::absolute(build.input), switches_of(build)).fixed_roots);
 }
 
-// No file here need say `native`: a preset may, or the sources that pip downloads. So this is false
-// only for the plain exports of an exact toolkit, outside a CMake project.
+bool is_in_cmake_project(const Facts& facts) {
+  const auto here = os::absolute(".");
+  return os::is_visible(here / "CMakeLists.txt") || os::is_visible(here / "CMakeCache.txt") ||
+         (facts.project_folder && os::is_visible(*facts.project_folder / "CMakeLists.txt"));
+}
+
+// No file here need say `native`: a preset may, or the sources that pip downloads.
 bool may_meet_cmake(const Decision& decision) {
   const auto& facts = decision.facts;
-  const auto here = os::absolute(".");
   return decision.is_on_demand || !facts.settings.command.empty() ||
-         facts.found.detection.cmake_may_ask_the_gpu || os::is_visible(here / "CMakeLists.txt") ||
-         (facts.project_folder && os::is_visible(*facts.project_folder / "CMakeLists.txt"));
+         facts.found.detection.cmake_may_ask_the_gpu || is_in_cmake_project(facts);
 }
 
 class Surveyor {
@@ -128,13 +131,18 @@ class Surveyor {
     const auto file = write_initial_cache(context_.cache(), !decision_.spec.arch.is_empty());
     if (!file) return;
     around_.for_hook["MINICTK_ACTIVE_CMAKE_OPTION"] = "-C" + file->text();
-    // Only the hook reaches a CMake that is started by its path. But a prefix's exports may travel
-    // to where the cache is missing, and every program would then complain of the hook.
-    if (!around_.hook && (starts_a_build(context_.settings().command) ||
-                          find_place(context_).kind == install::Place::Kind::cache))
-      around_.hook = context_.hook();
+    if (!around_.hook && is_hook_worth_it_for_cmake()) around_.hook = context_.hook();
     if (!around_.hook && has_cmake())
       around_.cmake_launcher = write_cmake_launcher(context_.cache());
+  }
+
+  // Only the hook reaches a CMake that is started by its path. But a program complains of it under
+  // qemu, or where a prefix's exports have travelled and the cache has not.
+  bool is_hook_worth_it_for_cmake() {
+    if (toolkit_.tree.target) return false;
+    return names_cmake_or_installer(context_.settings().command) ||
+           (is_in_cmake_project(decision_.facts) &&
+            find_place(context_).kind == install::Place::Kind::cache);
   }
 
   bool has_cmake() const {

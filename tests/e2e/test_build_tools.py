@@ -146,12 +146,18 @@ def test_a_script_under_a_prefix_gets_the_default_and_no_hook(ctk):
 
 @pytest.mark.parametrize(
     ("run", "name"),
-    [(PREFIX, "pip"), (PREFIX, "make"), (("run", "--cuda", "12.9.1", "--"), "build.sh")],
+    [(PREFIX, "pip"), (("run", "--cuda", "12.9.1", "--"), "build.sh")],
 )
 def test_an_exact_toolkit_reaches_a_cmake_that_is_called_by_its_path(ctk, run, name):
     prints_architectures(ctk.folder / "p")
     builder = script(ctk, name, "/usr/bin/cmake -B b")
     assert "for 80;90." in ctk(*run, builder, cwd=ctk.folder / "p").stdout
+
+
+def test_outside_a_cmake_project_an_exact_toolkit_has_no_hook(ctk):
+    prints_architectures(ctk.folder / "p")
+    make = script(ctk, "make", 'test -z "$LD_AUDIT" && cmake -S p -B b')
+    assert "for 80;90." in ctk("run", "--cuda", "12.9.1", "--", make).stdout
 
 
 @pytest.mark.parametrize(

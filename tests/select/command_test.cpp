@@ -28,10 +28,12 @@ TEST_CASE("A wrapper gives way to the program that it starts") {
   CHECK(inner("rm ./app") == "rm ./app");
 }
 
-TEST_CASE("A command starts a build if any of its steps does") {
-  CHECK(starts_a_build({"sh", "-c", "cd p && ./prepare && pip install ."}));
-  CHECK_FALSE(starts_a_build({"sbatch", "job.sh"}));
-  CHECK_FALSE(starts_a_build({}));
+TEST_CASE("Any step of a command may name CMake or an installer") {
+  CHECK(names_cmake_or_installer({"sh", "-c", "cd p && ./prepare && pip install ."}));
+  CHECK(names_cmake_or_installer({"/usr/bin/cmake", "--build", "b"}));
+  CHECK_FALSE(names_cmake_or_installer({"make"}));
+  CHECK_FALSE(names_cmake_or_installer({"sbatch", "job.sh"}));
+  CHECK_FALSE(names_cmake_or_installer({}));
 }
 
 }  // namespace

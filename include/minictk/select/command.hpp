@@ -21,8 +21,8 @@ enum class StepKind : std::uint8_t {
 Strings without_wrapper(const Strings& words);
 // A program is Python's if it is a Python script, or lies in the Python environment.
 StepKind kind_of_step(const Strings& words, bool is_pythons);
-// Whether any of its steps is of the kind `build`.
-bool starts_a_build(const Strings& command);
+// An installer is Python's, such as pip, which may bring a CMake of its own.
+bool names_cmake_or_installer(const Strings& command);
 
 struct CommandLoads {
   detect::Loads loads = {};
