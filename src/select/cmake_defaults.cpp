@@ -5,6 +5,7 @@
 #include "minictk/base/text.hpp"
 #include "minictk/os/filesystem.hpp"
 #include "minictk/select/cmake_modes.hpp"
+#include "minictk/select/command.hpp"
 
 namespace minictk::select {
 namespace {
@@ -97,6 +98,19 @@ exec @PROGRAM@ ${MINICTK_ACTIVE_CMAKE_OPTION:+"$MINICTK_ACTIVE_CMAKE_OPTION"} "$
 )";
 
 }  // namespace
+
+bool may_meet_cmake(const Decision& decision, const cuda::Tree& tree, bool is_cmake_project) {
+  const auto& facts = decision.facts;
+  return tree.is_for_builds() && tree.has("nvcc") &&
+         (is_cmake_project || decision.is_on_demand || !facts.settings.command.empty() ||
+          facts.found.detection.cmake_may_ask_the_gpu);
+}
+
+bool is_hook_worth_it_for_cmake(const Strings& command, const cuda::Tree& tree,
+                                const install::Place& place, bool is_cmake_project) {
+  return !tree.target && (names_cmake_or_installer(command) ||
+                          (is_cmake_project && place.kind == install::Place::Kind::cache));
+}
 
 std::optional<Path> write_initial_cache(const store::Cache& cache, bool are_architectures_chosen) {
   if (!cache.put_among_hooks("minictk-native.cmake", cmake_defaults)) return std::nullopt;

@@ -9,7 +9,6 @@
 #include "minictk/os/machine.hpp"
 #include "minictk/select/carried.hpp"
 #include "minictk/select/cmake_defaults.hpp"
-#include "minictk/select/command.hpp"
 #include "minictk/select/fixed_paths.hpp"
 #include "minictk/select/guards.hpp"
 #include "minictk/select/older_libstdcxx.hpp"
@@ -67,13 +66,6 @@ bool is_in_cmake_project(const Facts& facts) {
          (facts.project_folder && os::is_visible(*facts.project_folder / "CMakeLists.txt"));
 }
 
-// No file here need say `native`: a preset may, or the sources that pip downloads.
-bool may_meet_cmake(const Decision& decision) {
-  const auto& facts = decision.facts;
-  return decision.is_on_demand || !facts.settings.command.empty() ||
-         facts.found.detection.cmake_may_ask_the_gpu || is_in_cmake_project(facts);
-}
-
 class Surveyor {
  public:
   Surveyor(Context& context, const Environment& environment, bool is_for_checks)
@@ -86,8 +78,8 @@ class Surveyor {
 
   Surveyed run() {
     const auto& tree = toolkit_.tree;
-    const bool cmake_may_ask =
-        !is_for_checks_ && tree.is_for_builds() && tree.has("nvcc") && may_meet_cmake(decision_);
+    const bool is_cmake_project = is_in_cmake_project(decision_.facts);
+    const bool cmake_may_ask = !is_for_checks_ && may_meet_cmake(decision_, tree, is_cmake_project);
     const bool needs_gpu =
         tree.is_beside_torch || decision_.builds_against_torch() || cmake_may_ask;
     around_.variables = toolkit::without_activation(context_.variables());
@@ -104,7 +96,7 @@ class Surveyor {
         cmake_may_ask && (!around_.has_gpu || !decision_.spec.arch.is_empty());
     // minictk's own checks download no library.
     if (!is_for_checks_) prepare_hook();
-    if (around_.replaces_native && !os::is_windows) prepare_cmake();
+    if (around_.replaces_native && !os::is_windows) prepare_cmake(is_cmake_project);
     look_for_wheels();
     if (builds_here && !is_for_checks_) look_at_pythons_libstdcxx();
     if (decision_.loads) around_.python_has_ptxas |= contains(decision_.loads->present, "nvcc");
@@ -127,22 +119,15 @@ class Surveyor {
         around_.hook ? cuda::libraries_to_watch(tree, decision_.spec.without) : Strings());
   }
 
-  void prepare_cmake() {
+  void prepare_cmake(bool is_cmake_project) {
     const auto file = write_initial_cache(context_.cache(), !decision_.spec.arch.is_empty());
     if (!file) return;
     around_.for_hook["MINICTK_ACTIVE_CMAKE_OPTION"] = "-C" + file->text();
-    if (!around_.hook && is_hook_worth_it_for_cmake()) around_.hook = context_.hook();
+    if (!around_.hook && is_hook_worth_it_for_cmake(context_.settings().command, toolkit_.tree,
+                                                    find_place(context_), is_cmake_project))
+      around_.hook = context_.hook();
     if (!around_.hook && has_cmake())
       around_.cmake_launcher = write_cmake_launcher(context_.cache());
-  }
-
-  // Only the hook reaches a CMake that is started by its path. But a program complains of it under
-  // qemu, or where a prefix's exports have travelled and the cache has not.
-  bool is_hook_worth_it_for_cmake() {
-    if (toolkit_.tree.target) return false;
-    return names_cmake_or_installer(context_.settings().command) ||
-           (is_in_cmake_project(decision_.facts) &&
-            find_place(context_).kind == install::Place::Kind::cache);
   }
 
   bool has_cmake() const {
