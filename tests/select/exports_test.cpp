@@ -35,7 +35,8 @@ TEST_CASE("torch gets architectures only where it can ask no GPU and the user ha
 TEST_CASE("CMake's launcher follows the toolkit on PATH, and precedes a supplied CMake") {
   const Surroundings around{.build_tools = {.folders = {"/supplied"}},
                             .cmake_launcher = Path("/launcher")};
-  CHECK(exported_for("--cuda 12.9", around).get("PATH") == "/cuda/bin:/launcher:/supplied");
+  CHECK(exported_for("--cuda 12.9", around).list("PATH") ==
+        Strings{"/cuda/bin", "/launcher", "/supplied"});
 }
 
 }  // namespace
